@@ -1,0 +1,81 @@
+//! The list of conversations.
+
+use std::cmp::Reverse;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Direction, ListingId, PersonId, ThreadId};
+
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct ThreadSummary {
+    pub thread_id: ThreadId,
+    pub guest: Option<String>,
+    /// The last message's direction.
+    pub last: Option<Direction>,
+    /// The last message's time. The page itself shows one only for today's messages.
+    pub at: Option<DateTime<Utc>>,
+    pub unread: bool,
+    pub reservation_id: Option<String>,
+    pub listing_id: Option<ListingId>,
+    pub snippet: Option<String>,
+    /// False only when the thread is known to be an own trip or with Support.
+    #[serde(skip)]
+    pub hosting: bool,
+}
+
+impl ThreadSummary {
+    /// An unread thread counts when we cannot tell who wrote last: overlooking a guest is the worse mistake.
+    pub fn awaits_reply(&self) -> bool {
+        self.last.map_or(self.unread, |last| last == Direction::Inbound)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct Inbox {
+    /// Who is signed in.
+    pub viewer: Option<PersonId>,
+    pub threads: Vec<ThreadSummary>,
+    /// Unknown without the responses: the page shows its end marker while more remain.
+    pub has_more: Option<bool>,
+}
+
+/// Unread inbound first, then inbound awaiting a reply, then the rest; newest first within each.
+/// Threads without a time follow in the site's order.
+pub fn prioritise(threads: &mut [ThreadSummary]) {
+    threads.sort_by_key(|thread| {
+        Reverse((thread.awaits_reply(), thread.awaits_reply() && thread.unread, thread.at))
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Direction::*, *};
+
+    #[test]
+    fn unread_guests_come_first_then_waiting_guests_then_the_rest_each_newest_first() {
+        let thread = |id: &str, last, unread, at: Option<i64>| ThreadSummary {
+            thread_id: id.parse().unwrap(),
+            guest: None,
+            last,
+            at: at.and_then(|at| DateTime::from_timestamp(at, 0)),
+            unread,
+            reservation_id: None,
+            listing_id: None,
+            snippet: None,
+            hosting: true,
+        };
+        let mut threads = [
+            thread("7", Some(System), true, Some(8)),
+            thread("6", Some(Outbound), false, Some(9)),
+            thread("4", Some(Inbound), false, None),
+            thread("5", Some(Inbound), false, None),
+            thread("3", Some(Inbound), false, Some(7)),
+            thread("2", None, true, Some(1)),
+            thread("1", Some(Inbound), true, Some(2)),
+        ];
+        prioritise(&mut threads);
+        assert_eq!(threads.map(|thread| thread.thread_id.to_string()).concat(), "1234567");
+    }
+}

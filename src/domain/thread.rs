@@ -1,0 +1,80 @@
+//! A conversation and its messages.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{ListingId, MessageId, PersonId, ThreadId};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Direction {
+    Inbound,
+    /// From the signed-in person's side, co-hosts included.
+    Outbound,
+    /// From the site. Every card is, whoever caused it.
+    System,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum MessageKind {
+    Text,
+    Media,
+    Card,
+    Unsent,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct Message {
+    pub id: Option<MessageId>,
+    pub kind: MessageKind,
+    pub direction: Direction,
+    pub sender: Option<String>,
+    pub sender_id: Option<PersonId>,
+    /// In whole seconds; the page itself shows only minutes.
+    pub at: Option<DateTime<Utc>>,
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, ToSchema)]
+pub struct Thread {
+    pub thread_id: Option<ThreadId>,
+    pub guest: Option<String>,
+    pub listing_id: Option<ListingId>,
+    pub reservation_id: Option<String>,
+    /// Oldest first.
+    pub messages: Vec<Message>,
+    pub has_older: bool,
+}
+
+impl Thread {
+    /// The last thing that a person on the other side said and has not taken back.
+    pub fn last_inbound(&self) -> Option<&Message> {
+        self.messages.iter().rfind(|message| {
+            message.direction == Direction::Inbound
+                && matches!(message.kind, MessageKind::Text | MessageKind::Media)
+        })
+    }
+}
+
+/// What a message seems to want, judged from cue words alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Intent {
+    Question,
+    Request,
+    Complaint,
+    Logistics,
+    Smalltalk,
+}
+
+/// Where a reading came from: the page's own responses, its markup, or both.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Responses,
+    Dom,
+    Both,
+}
