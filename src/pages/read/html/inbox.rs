@@ -1,0 +1,140 @@
+//! The conversation list's markup.
+
+use std::collections::HashSet;
+
+use scraper::{ElementRef, Html};
+
+use super::{dom, snippet::Snippet};
+use crate::{
+    domain::{Inbox, ThreadId, ThreadSummary},
+    pages::{
+        Unreadable,
+        read::{
+            Clock,
+            text::{non_empty, plain},
+        },
+    },
+    selectors::Pack,
+};
+
+/// Reads the conversation list in a page or a fragment, in the page's order.
+pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unreadable> {
+    let page = Html::parse_document(html);
+    let list = dom::only(pack, pack.entry("inbox.list"), page.root_element())?;
+    let entry = pack.entry("inbox.row");
+    let elements = entry.select(list);
+    if elements.is_empty() {
+        // Nothing tells an empty inbox from one that has not loaded.
+        return Err(Unreadable::new(&entry.name, "the list has no rows: it is empty, loading or changed"));
+    }
+    if !pack.entry("inbox.link").select(list).into_iter().all(|link| dom::within(link, &elements)) {
+        return Err(Unreadable::new(&entry.name, "a conversation lies outside every known row"));
+    }
+
+    let known_language = pack.entry("row.list_label").is_match(&dom::label(list));
+    let read = |element: &ElementRef| Row::read(pack, *element, known_language);
+    let mut rows = elements.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let mut seen = HashSet::new();
+    rows.retain(|row| seen.insert(row.id.clone()));
+
+    let mostly_trips = rows.iter().filter(|row| row.trip).count() * 2 > rows.len();
+    let threads = rows.into_iter().map(|row| row.summary(pack, clock, mostly_trips)).collect();
+    Ok(Inbox { viewer: None, threads, has_more: None })
+}
+
+struct Row {
+    id: ThreadId,
+    unread: bool,
+    names: String,
+    when: String,
+    snippet: String,
+    /// Its status is worded as for a guest.
+    trip: bool,
+}
+
+impl Row {
+    fn read(pack: &Pack, row: ElementRef, known_language: bool) -> Result<Self, Unreadable> {
+        let entry = pack.entry("inbox.link");
+        let (link, id) = dom::first(entry, row)
+            .and_then(|link| Some((link, dom::linked_thread(link)?)))
+            .ok_or_else(|| Unreadable::new(&entry.name, "a row has no thread id"))?;
+        let sentence = non_empty(plain(&dom::shown_text(link))).unwrap_or_else(|| dom::label(link));
+
+        let entry = pack.entry("row.unread");
+        let unread = entry.is_match(&sentence);
+        // The newer wording for a read row is unknown; in a language that we know, the lack of "Unread" will do.
+        let read = pack.entry("row.read").is_match(&sentence) || (known_language && !sentence.is_empty());
+        if !unread && !read {
+            let problem = format!("row {id} does not say whether it is read, in any language of the pack");
+            return Err(Unreadable::new(&entry.name, problem));
+        }
+
+        let entry = pack.entry("row.sentence");
+        let parts = entry.captures(&sentence);
+        let spoken = |name| Some(parts.as_ref()?.name(name)?.as_str().trim().to_owned());
+        // What is shown comes first: each field has its own element, so none can imitate another.
+        let pieces = dom::pieces(row, &[link]);
+        let shown = Shown::read(pack, &pieces);
+        let (Some(names), Some(snippet)) =
+            (shown.names.or_else(|| spoken("names")), shown.snippet.or_else(|| spoken("snippet")))
+        else {
+            return Err(Unreadable::new(
+                &entry.name,
+                format!("row {id} has no names or last message that we know"),
+            ));
+        };
+        Ok(Self {
+            id,
+            unread,
+            names,
+            when: spoken("when").or(shown.when).unwrap_or_default(),
+            snippet,
+            trip: pieces.last().is_some_and(|status| pack.entry("row.trip_status").is_match(status)),
+        })
+    }
+
+    fn summary(self, pack: &Pack, clock: Clock, mostly_trips: bool) -> ThreadSummary {
+        let snippet = Snippet::read(pack, &self.snippet, &self.names, self.trip || mostly_trips);
+        ThreadSummary {
+            thread_id: self.id,
+            last: snippet.direction,
+            at: clock.moment(pack, &self.when, Some(clock.today()), None),
+            unread: self.unread,
+            reservation_id: None,
+            listing_id: None,
+            snippet: non_empty(snippet.text),
+            hosting: !pack.entry("row.support").is_match(&self.names),
+            guest: non_empty(self.names),
+        }
+    }
+}
+
+/// A row's visible fields. They have no test ids, but names and snippet each come twice, around the time.
+#[derive(Default)]
+struct Shown {
+    names: Option<String>,
+    when: Option<String>,
+    snippet: Option<String>,
+}
+
+impl Shown {
+    fn read(pack: &Pack, pieces: &[String]) -> Self {
+        let repeats = |pair: &[String]| {
+            let prefix = pair[1].strip_suffix(&pair[0]);
+            prefix.is_some_and(|prefix| prefix.is_empty() || pack.entry("row.spoken_prefix").is_match(prefix))
+        };
+        let Some(names) = pieces.windows(2).position(|pair| pair[0] == pair[1]) else {
+            return Self::default();
+        };
+        let rest = &pieces[names + 2..];
+        // A guest's text may equal the time before it, so the pair after the time is tried first.
+        let snippet =
+            (1..rest.len()).chain([0]).find(|&index| rest.get(index..index + 2).is_some_and(repeats));
+        let is_blank = || rest.iter().any(|piece| pack.entry("row.spoken_prefix").is_match(piece));
+        Self {
+            names: Some(pieces[names].clone()),
+            when: rest.first().filter(|_| snippet != Some(0)).cloned(),
+            snippet: snippet.map(|index| rest[index].clone()).or_else(|| is_blank().then(String::new)),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Reading the markup: the cross-check on the responses, and the fallback without them.
+
+mod dom;
+mod inbox;
+mod item;
+mod label;
+mod sides;
+mod snippet;
+#[cfg(test)]
+mod tests;
+mod thread;
+
+pub use inbox::inbox_html;
+pub use thread::thread_html;

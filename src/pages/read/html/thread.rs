@@ -1,0 +1,113 @@
+//! The message list's markup.
+
+use chrono::{DateTime, Utc};
+use scraper::{ElementRef, Html};
+
+use super::{
+    dom,
+    item::{Item, Role},
+    sides::{self, Signs},
+};
+use crate::{
+    domain::{Direction, Message, Thread},
+    pages::{Unreadable, read::Clock},
+    selectors::Pack,
+};
+
+/// Reads the message list in a page or a fragment.
+pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unreadable> {
+    let page = Html::parse_document(html);
+    let page = page.root_element();
+    let list = dom::only(pack, pack.entry("thread.list"), page)?;
+    let start = pack.entry("thread.start").select(list);
+
+    let menus_shown = dom::first(pack.entry("thread.actions_menu"), list).is_some();
+    let read = |element| Item::read(pack, element, clock, menus_shown);
+    let mut items = elements(pack, list, &start)?.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    if is_newest_first(pack, &items, clock) {
+        items.reverse();
+    }
+
+    let signs = Signs {
+        hosting: dom::first(pack.entry("thread.hosting_sign"), page).is_some(),
+        travelling: dom::first(pack.entry("thread.travelling_sign"), list).is_some(),
+    };
+    let directions = sides::directions(&items, signs)
+        .map_err(|problem| Unreadable::new(&pack.entry("sender.button").name, problem))?;
+    let guest = guest(&items, &directions);
+    let times = times(pack, &items, clock);
+
+    let message = |((item, direction), at): ((Item, _), _)| Message {
+        id: item.id,
+        kind: item.kind,
+        direction,
+        sender: item.label.sender.filter(|_| direction != Direction::System),
+        sender_id: None,
+        at,
+        text: item.text,
+    };
+    let mut messages: Vec<_> = items.into_iter().zip(directions).zip(times).map(message).collect();
+    if messages.iter().all(|message| message.at.is_some()) {
+        messages.sort_by_key(|message| message.at);
+    }
+    Ok(Thread {
+        thread_id: dom::first(pack.entry("inbox.open_link"), page).and_then(dom::linked_thread),
+        guest,
+        messages,
+        has_older: start.is_empty(),
+        ..Thread::default()
+    })
+}
+
+/// One element a message, with none left out.
+fn elements<'a>(
+    pack: &Pack,
+    list: ElementRef<'a>,
+    start: &[ElementRef],
+) -> Result<Vec<ElementRef<'a>>, Unreadable> {
+    let entry = pack.entry("thread.message");
+    let mut elements = entry.select(list);
+    elements.retain(|element| !dom::within(*element, start));
+    if elements.is_empty() {
+        return Err(Unreadable::new(&entry.name, "the list has no messages: it is loading or changed"));
+    }
+    let is_covered = |wrapper| dom::within(wrapper, &elements) || dom::within(wrapper, start);
+    if !pack.entry("thread.wrapper").select(list).into_iter().all(is_covered) {
+        return Err(Unreadable::new(&entry.name, "a message lies outside every known item"));
+    }
+    Ok(elements)
+}
+
+/// The order in the markup is unconfirmed since April 2026.
+fn is_newest_first(pack: &Pack, items: &[Item], clock: Clock) -> bool {
+    match items.iter().position(|item| item.label.most_recent) {
+        Some(0) => true,
+        Some(index) if index == items.len() - 1 => false,
+        _ => {
+            let moment = |item: &Item| clock.moment(pack, &item.label.when, None, None);
+            let times: Vec<_> = items.iter().filter_map(moment).collect();
+            times.first() > times.last()
+        }
+    }
+}
+
+/// A stamp without a day falls on the day of the message before it, unless it opens a new one.
+fn times(pack: &Pack, items: &[Item], clock: Clock) -> Vec<Option<DateTime<Utc>>> {
+    let mut previous: Option<DateTime<Utc>> = None;
+    let time = |item: &Item| {
+        let day = item.label.day.or_else(|| match &item.heading {
+            Some(heading) => clock.day(pack, heading),
+            None => previous.map(|at| at.with_timezone(&clock.zone).date_naive()),
+        });
+        previous = clock.moment(pack, &item.label.when, day, previous);
+        previous
+    };
+    items.iter().map(time).collect()
+}
+
+fn guest(items: &[Item], directions: &[Direction]) -> Option<String> {
+    let booker = items.iter().find(|item| item.role == Some(Role::Booker));
+    let first_inbound =
+        || items.get(directions.iter().position(|direction| *direction == Direction::Inbound)?);
+    booker.or_else(first_inbound)?.label.sender.clone()
+}

@@ -1,0 +1,105 @@
+//! A thread's participants, and the side that each is on.
+
+use serde::Deserialize;
+
+use super::envelope::{Connection, Digits};
+use crate::{
+    domain::{Direction, PersonId},
+    pages::read::text::{non_empty, plain},
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Participant {
+    account_id: Option<Digits<PersonId>>,
+    participant_role: Option<String>,
+    product_role: Option<String>,
+    enriched_participant_info: Option<Info>,
+}
+
+#[derive(Deserialize)]
+struct Info {
+    name: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Hosts,
+    Guests,
+}
+
+impl Participant {
+    fn roles(&self) -> impl Iterator<Item = &str> {
+        self.participant_role.iter().chain(&self.product_role).map(String::as_str)
+    }
+
+    fn side(&self) -> Option<Side> {
+        self.roles().find_map(|role| match role {
+            "GUEST" | "BOOKER" | "COTRAVELER" => Some(Side::Guests),
+            // No capture shows how a co-host's role is spelt.
+            _ => role.contains("HOST").then_some(Side::Hosts),
+        })
+    }
+
+    fn name(&self) -> Option<String> {
+        non_empty(plain(self.enriched_participant_info.as_ref()?.name.as_ref()?))
+    }
+}
+
+/// The participants, as the signed-in person sees them.
+pub struct People<'a> {
+    all: Vec<&'a Participant>,
+    viewer: Option<&'a PersonId>,
+    support: bool,
+}
+
+impl<'a> People<'a> {
+    pub fn new(
+        participants: Option<&'a Connection<Participant>>,
+        viewer: Option<&'a PersonId>,
+        thread_type: Option<&str>,
+    ) -> Self {
+        Self {
+            all: participants.into_iter().flat_map(Connection::nodes).collect(),
+            viewer,
+            support: thread_type.is_some_and(|kind| kind.contains("SUPPORT")),
+        }
+    }
+
+    pub fn hosting(&self) -> bool {
+        !self.support && self.our_side() == Side::Hosts
+    }
+
+    pub fn direction(&self, sender: &PersonId) -> Option<Direction> {
+        if self.viewer == Some(sender) {
+            return Some(Direction::Outbound);
+        }
+        if self.support && self.viewer.is_some() {
+            return Some(Direction::Inbound);
+        }
+        let ours = self.find(sender)?.side()? == self.our_side();
+        Some(if ours { Direction::Outbound } else { Direction::Inbound })
+    }
+
+    pub fn name(&self, person: &PersonId) -> Option<String> {
+        self.find(person)?.name()
+    }
+
+    /// The booker; on an own trip, the host.
+    pub fn counterpart(&self) -> Option<String> {
+        let ours = self.our_side();
+        let others = self.all.iter().filter(|person| person.side().is_some_and(|side| side != ours));
+        let rank = |person: &&&Participant| {
+            ["BOOKER", "PRIMARY_HOST", "GUEST", "HOST"].map(|lead| !person.roles().any(|role| role == lead))
+        };
+        others.min_by_key(rank)?.name()
+    }
+
+    fn our_side(&self) -> Side {
+        self.viewer.and_then(|viewer| self.find(viewer)?.side()).unwrap_or(Side::Hosts)
+    }
+
+    fn find(&self, id: &PersonId) -> Option<&'a Participant> {
+        self.all.iter().copied().find(|person| person.account_id.as_ref().is_some_and(|own| own.0 == *id))
+    }
+}

@@ -1,0 +1,87 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::domain::{Direction::*, Thread};
+
+fn thread() -> Value {
+    serde_json::from_str(include_str!("../../../../fixtures/pages/thread-response.json")).unwrap()
+}
+
+fn inbox() -> Value {
+    serde_json::from_str(include_str!("../../../../fixtures/pages/inbox-response.json")).unwrap()
+}
+
+fn with(mut body: Value, pointer: &str, value: Value) -> Value {
+    *body.pointer_mut(pointer).unwrap() = value;
+    body
+}
+
+fn seen_by(viewer: &str) -> Thread {
+    thread_response(&thread(), Some(&viewer.parse().unwrap())).unwrap()
+}
+
+#[test]
+fn a_card_with_the_guests_account_is_not_their_last_message() {
+    assert_eq!(seen_by("2").last_inbound().unwrap().text.as_deref(), Some("¿Hay cuna?\nGracias"));
+}
+
+#[test]
+fn directions_follow_the_viewers_side() {
+    let directions =
+        |viewer| seen_by(viewer).messages.iter().map(|message| message.direction).collect::<Vec<_>>();
+    assert_eq!(directions("3"), [System, Inbound, Outbound, Inbound, Outbound, System]);
+    assert_eq!(directions("1"), [System, Outbound, Inbound, Outbound, Inbound, System]);
+}
+
+#[test]
+fn messages_come_oldest_first_in_whatever_order_they_were_sent_to_us() {
+    let mut body = thread();
+    body["data"]["threadData"]["messageData"]["messages"].as_array_mut().unwrap().reverse();
+    assert_eq!(thread_response(&body, None).unwrap(), seen_by("2"));
+}
+
+#[test]
+fn an_empty_first_response_has_no_messages_but_an_error_or_a_renamed_field_is_unreadable() {
+    for (pointer, nothing) in
+        [("", Value::Null), ("/messageData", Value::Null), ("/messageData/messages", json!([]))]
+    {
+        let mut body = with(thread(), &format!("/data/threadData{pointer}"), nothing);
+        assert_eq!(thread_response(&body, None).unwrap().messages, []);
+        body["errors"] = json!([{ "message": "Not allowed" }]);
+        assert!(thread_response(&body, None).unwrap_err().problem.contains("Not allowed"));
+    }
+    let renamed = serde_json::from_str(&thread().to_string().replace("messageData", "segment")).unwrap();
+    assert!(thread_response(&renamed, None).unwrap_err().problem.contains("messageData"));
+}
+
+#[test]
+fn a_stranger_or_new_content_is_an_error_that_quotes_no_text() {
+    for (pointer, value, entry) in [
+        ("account/accountId", json!("77"), "participants"),
+        ("hydratedContent/content", json!({ "words": "secret" }), "hydratedContent"),
+        ("createdAtMs", json!("secret"), "messages[3].createdAtMs"),
+    ] {
+        let body = with(thread(), &format!("/data/threadData/messageData/messages/3/{pointer}"), value);
+        let error = thread_response(&body, None).unwrap_err();
+        assert!(error.entry.ends_with(entry) && !error.problem.contains("secret"), "{error}");
+    }
+}
+
+#[test]
+fn own_trips_and_support_are_not_hosting() {
+    let hosting = |body: Value| inbox_response(&body).unwrap().threads[0].hosting;
+    let kind = "/data/node/messagingInbox/inboxItems/edges/0/node/messageThreadType";
+    assert!(hosting(inbox()));
+    assert!(!hosting(with(inbox(), "/data/node/id", json!("1"))));
+    assert!(!hosting(with(inbox(), kind, json!("SUPPORT_MESSAGING_THREAD"))));
+}
+
+#[test]
+fn an_id_is_digits_or_their_base64_with_a_kind() {
+    for id in ["42", "TWVzc2FnZTo0Mg==", "TWVzc2FnZTo0Mg"] {
+        assert_eq!(plain_id(id).as_deref(), Some("42"));
+    }
+    for id in ["", "-1", "TWVzc2FnZTp4", "NDI="] {
+        assert_eq!(plain_id(id), None);
+    }
+}

@@ -1,0 +1,86 @@
+//! The response that carries a thread.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    envelope::{Connection, Digits, THREAD, Tags, field, refusal},
+    message::RawMessage,
+    people::{Participant, People},
+};
+use crate::{
+    domain::{Message, MessageKind, PersonId, Thread, ThreadId},
+    pages::Unreadable,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RawThread {
+    id: Option<Digits<ThreadId>>,
+    message_thread_type: Option<String>,
+    user_thread_tags: Option<Tags>,
+    participants: Option<Connection<Participant>>,
+    // May be null, but not absent: a renamed field must not read as an empty thread.
+    #[serde(deserialize_with = "Option::deserialize")]
+    message_data: Option<Segment>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Segment {
+    messages: Vec<RawMessage>,
+    has_older: Option<String>,
+}
+
+/// Reads a thread as `viewer` sees it, or without one, as its hosts do.
+///
+/// A page's first response can be empty; it gives a thread without messages.
+pub fn thread_response(body: &Value, viewer: Option<&PersonId>) -> Result<Thread, Unreadable> {
+    let thread = match field::<Option<RawThread>>(body, THREAD)? {
+        Some(raw) => read(raw, viewer)?,
+        None => Thread::default(),
+    };
+    match refusal(body) {
+        Some(refusal) if thread.messages.is_empty() => Err(refusal),
+        _ => Ok(thread),
+    }
+}
+
+fn read(raw: RawThread, viewer: Option<&PersonId>) -> Result<Thread, Unreadable> {
+    let people = People::new(raw.participants.as_ref(), viewer, raw.message_thread_type.as_deref());
+    let (mut messages, has_older) =
+        raw.message_data.map(|segment| (segment.messages, segment.has_older)).unwrap_or_default();
+    messages.sort_by_key(|message| message.created_at_ms.0);
+    messages.dedup_by(|a, b| a.id.0 == b.id.0);
+    Ok(Thread {
+        thread_id: raw.id.map(|id| id.0),
+        guest: people.counterpart(),
+        listing_id: raw.user_thread_tags.and_then(|tags| tags.listing()),
+        reservation_id: messages.iter().rev().find_map(RawMessage::confirmation_code),
+        has_older: !messages.is_empty() && has_older.as_deref() != Some("NO"),
+        messages: messages.iter().map(|raw| message(raw, &people)).collect::<Result<_, _>>()?,
+    })
+}
+
+fn message(raw: &RawMessage, people: &People) -> Result<Message, Unreadable> {
+    let unreadable = |field, problem| {
+        Unreadable::new(&format!("{THREAD}.{field}"), format!("message {} {problem}", raw.id.0))
+    };
+    let text = raw.text();
+    let kind = raw
+        .kind()
+        .filter(|kind| *kind != MessageKind::Text || text.is_some())
+        .ok_or_else(|| unreadable("messageData.messages[].hydratedContent", "has no content that we know"))?;
+    let direction = raw
+        .direction(people)
+        .ok_or_else(|| unreadable("participants", "is from nobody with a known role"))?;
+    Ok(Message {
+        id: Some(raw.id.0.clone()),
+        kind,
+        direction,
+        sender: raw.author().and_then(|author| people.name(author)),
+        sender_id: raw.author().cloned(),
+        at: raw.at(),
+        text,
+    })
+}
