@@ -1,0 +1,77 @@
+//! `parse`: prints what the readers make of a saved page or response.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::Context;
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
+
+use crate::{
+    operations::saved::{self, Clock, Kind},
+    selectors::Pack,
+};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// What the file holds
+    kind: Kind,
+    /// A whole page, a fragment of one, or a response, in UTF-8
+    file: PathBuf,
+    /// When the page was saved, in RFC 3339: "Today" and "Monday" count from it [default: now]
+    #[arg(long, env = "AIRBNB_GATEWAY_NOW", value_name = "TIME", value_parser = time)]
+    now: Option<DateTime<Utc>>,
+    /// The zone of the page's times, such as Europe/Lisbon [default: this computer's]
+    #[arg(long, env = "AIRBNB_GATEWAY_TIMEZONE", value_name = "TZ", value_parser = zone)]
+    timezone: Option<Tz>,
+    /// The page's locale, such as en-GB, which settles a date like 3/4/2026
+    #[arg(long, env = "AIRBNB_GATEWAY_LOCALE", value_name = "TAG", value_parser = locale)]
+    locale: Option<Locale>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Locale {
+    day_first: Option<bool>,
+}
+
+pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
+    let local_zone = || zone(&iana_time_zone::get_timezone().ok()?).ok();
+    let clock = Clock {
+        now: args.now.unwrap_or_else(Utc::now),
+        zone: args.timezone.or_else(local_zone).unwrap_or(Tz::UTC),
+        day_first: args.locale.and_then(|locale| locale.day_first),
+    };
+    let failed = || format!("cannot read {}", args.file.display());
+    let text = fs::read_to_string(&args.file).with_context(failed)?;
+    let reading = saved::read(pack, args.kind, &text, clock).with_context(failed)?;
+    match writeln!(io::stdout(), "{reading:#}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+fn time(text: &str) -> Result<DateTime<Utc>, &'static str> {
+    text.parse().map_err(|_| "give a date, a time and an offset, such as 2026-04-28T17:00:00Z")
+}
+
+fn zone(name: &str) -> Result<Tz, &'static str> {
+    Tz::from_str_insensitive(name).map_err(|_| "give an IANA zone, such as Europe/Lisbon or UTC")
+}
+
+fn locale(tag: &str) -> Result<Locale, &'static str> {
+    let tag = tag.to_ascii_lowercase();
+    let mut parts = tag.split(['-', '_', '.']);
+    let is_language =
+        |part: &&str| (2..=3).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_lowercase());
+    let language = parts.next().filter(is_language).ok_or("give a language tag, such as en-GB or fr")?;
+    let day_first = match (language, parts.next()) {
+        ("en", Some("us" | "ph")) | ("ja" | "ko" | "zh", _) => Some(false),
+        // Both orders are in use.
+        ("en", None | Some("ca" | "za")) => None,
+        _ => Some(true),
+    };
+    Ok(Locale { day_first })
+}
