@@ -1,0 +1,170 @@
+//! The requests that the pages make: `/api/v3/<Operation>/<hash>`, reads by GET and writes by POST.
+
+mod calendar;
+mod inbox;
+mod message;
+mod operations;
+mod reservations;
+mod save;
+mod send;
+mod thread;
+
+use std::collections::HashMap;
+use std::io;
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::{Body, Bytes};
+use axum::extract::{Path, Query, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use futures_util::{StreamExt, stream};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+pub use operations::addresses;
+pub use reservations::embedded_listings;
+
+use super::Site;
+use super::gates::Gate;
+use super::model::{World, Write};
+
+/// An operation's `data`, or the message of its error.
+type Data = Result<Value, String>;
+
+/// What became of a write.
+struct Written {
+    data: Data,
+    stored: bool,
+    answer_dropped: bool,
+}
+
+impl Written {
+    fn refused(why: impl Into<String>) -> Self {
+        Self { data: Err(why.into()), stored: false, answer_dropped: false }
+    }
+
+    fn stored(data: Value) -> Self {
+        Self { data: Ok(data), stored: true, answer_dropped: false }
+    }
+}
+
+pub async fn read(
+    State(site): State<Site>,
+    Path((operation, _hash)): Path<(String, String)>,
+    Query(query): Query<HashMap<String, String>>,
+    headers: HeaderMap,
+) -> Response {
+    let world = &mut *site.world();
+    if let Some(gate) = Gate::facing(world, &headers) {
+        return gate.refusal();
+    }
+    let variables =
+        query.get("variables").and_then(|text| serde_json::from_str(text).ok()).unwrap_or(json!({}));
+    answer(match operations::usual_name(&operation) {
+        "ViaductInboxData" => inbox::page(world, &variables),
+        "ViaductGetThreadAndDataQuery" => thread::with_messages(world, &variables),
+        "HostReservationDetailsQuery" => reservations::details(world, &variables),
+        "multicalListingsAndCalendars" => calendar::grid(world, &variables),
+        "multicalAdditionalReservationData" => reservations::payouts(world, &variables),
+        "getDLSHostCalendar" => calendar::one_listing(world, &variables),
+        _ => Err("PersistedQueryNotFound".into()),
+    })
+}
+
+pub async fn read_v2(
+    State(site): State<Site>,
+    Path(resource): Path<String>,
+    Query(query): Query<reservations::Page>,
+    headers: HeaderMap,
+) -> Response {
+    let world = site.world();
+    match Gate::facing(&world, &headers) {
+        Some(gate) => gate.refusal(),
+        None if operations::usual_name(&resource) == "reservations" => {
+            Json(reservations::page(&world, &query)).into_response()
+        }
+        None => StatusCode::NOT_FOUND.into_response(),
+    }
+}
+
+pub async fn write(
+    State(site): State<Site>,
+    Path((operation, _hash)): Path<(String, String)>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    let world = &mut *site.world();
+    let gate = Gate::facing(world, &headers);
+    if let Some(data) = background(world, &operation) {
+        return gate.map_or_else(|| answer(Ok(data)), |gate| gate.refusal());
+    }
+    let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+    let variables = body["variables"].clone();
+    if let Some(gate) = gate {
+        world.writes.push(Write { operation, variables, stored: false });
+        return gate.refusal();
+    }
+    let written = match operation.as_str() {
+        "CreateBulkMessagesMutation" => send::messages(world, &variables),
+        "CreateLastMessageReadViaductMutation" => send::mark_read(world, &variables),
+        "UpdateHostNoteMutation" => send::note(world, &variables),
+        "UpdateCalendarsForHost" => save::grid(world, &variables),
+        "EditPanelPricingSettingsMutation" => save::price(world, &variables),
+        "EditPanelAvailabilityMutation" => save::availability(world, &variables),
+        _ => Err("The practice site records this request but does not carry it out.".into()),
+    }
+    .unwrap_or_else(Written::refused);
+    world.writes.push(Write { operation, variables, stored: written.stored });
+    if written.answer_dropped { broken_answer() } else { answer(written.data) }
+}
+
+/// The POSTs that pages make unasked, which change nothing.
+fn background(world: &World, operation: &str) -> Option<Value> {
+    match operation {
+        "SyncProtocolSubscription" => {
+            let messages: usize = world.threads.iter().map(|thread| thread.visible().count()).sum();
+            Some(json!({"syncProtocol": {"cursor": messages.to_string()}}))
+        }
+        "CreateInstantEventViaductMutation" => Some(json!({"createInstantEvent": {"success": true}})),
+        _ => None,
+    }
+}
+
+/// Errors come with HTTP 200 too.
+fn answer(data: Data) -> Response {
+    let extensions = json!({"traceId": STANDARD.encode(fastrand::u64(..).to_be_bytes())});
+    Json(match data {
+        Ok(data) => json!({"data": data, "extensions": extensions}),
+        Err(message) => json!({"data": null, "errors": [{"message": message}], "extensions": extensions}),
+    })
+    .into_response()
+}
+
+/// Closes the connection one byte into the body. If it closed before the headers, Chrome would
+/// send the request again by itself, but only on a reused connection: the fault would vary by run.
+fn broken_answer() -> Response {
+    let cut = stream::once(async {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+        Err(io::Error::from(io::ErrorKind::ConnectionAborted))
+    });
+    let body = Body::from_stream(stream::iter([Ok("{")]).chain(cut));
+    ([(CONTENT_TYPE, "application/json")], body).into_response()
+}
+
+fn parse<T: DeserializeOwned>(variables: &Value) -> Result<T, String> {
+    T::deserialize(variables).map_err(|error| format!("Invalid variables: {error}"))
+}
+
+fn global_id(kind: &str, id: &str) -> String {
+    STANDARD.encode(format!("{kind}:{id}"))
+}
+
+/// The digits of an id, whether or not it came wrapped.
+fn plain_id(id: &str) -> String {
+    let wrapped = STANDARD.decode(id).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    wrapped.as_deref().and_then(|text| text.split_once(':')).map_or(id, |(_, digits)| digits).to_owned()
+}

@@ -1,0 +1,107 @@
+//! The ways the site can be told to misbehave.
+
+use serde::{Deserialize, Serialize};
+
+use super::locale::Locale;
+
+/// An unknown name is refused, so that a typo cannot make a test pass against a healthy site.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Faults {
+    pub latency_ms: u32,
+    pub send_lost: bool,
+    pub send_refused: bool,
+    pub send_answer_dropped: bool,
+    pub send_visible_after_ms: u32,
+    pub send_withheld: bool,
+    pub send_doubled: bool,
+    pub composer_missing: bool,
+    pub save_lost: bool,
+    pub save_refused: bool,
+    pub save_answer_dropped: bool,
+    pub save_partial: bool,
+    pub selection_off_by_one: bool,
+    pub month_stall: bool,
+    pub signed_out: bool,
+    pub challenge: Switch<Challenge>,
+    pub rate_limited: bool,
+    pub overlays: Switch<Overlays>,
+    pub no_grid: bool,
+    pub reservations_retired: bool,
+    pub markup: Markup,
+    pub responses_renamed: bool,
+    pub locale: Locale,
+}
+
+/// A fault that comes in several kinds; `true` picks the usual one.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(untagged, expecting = "true, false or the name of a kind")]
+pub enum Switch<Kind> {
+    Plain(bool),
+    Named(Kind),
+}
+
+impl<Kind> Default for Switch<Kind> {
+    fn default() -> Self {
+        Self::Plain(false)
+    }
+}
+
+impl<Kind: Default> Switch<Kind> {
+    pub fn kind(self) -> Option<Kind> {
+        match self {
+            Self::Plain(on) => on.then(Kind::default),
+            Self::Named(kind) => Some(kind),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Challenge {
+    #[default]
+    Airlock,
+    Code,
+    Captcha,
+    Phone,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Overlays {
+    #[default]
+    Known,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub enum Markup {
+    #[serde(rename = "2026-04")]
+    April,
+    #[default]
+    #[serde(rename = "2026-09")]
+    September,
+    #[serde(rename = "unknown")]
+    Unknown,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_misspelt_fault_or_value_is_refused() {
+        assert!(from_value::<Faults>(json!({"send_lots": true})).is_err());
+        assert!(from_value::<Faults>(json!({"locale": "tlh"})).is_err());
+    }
+
+    #[test]
+    fn true_picks_the_usual_kind() {
+        let kind = |value| from_value::<Faults>(json!({"challenge": value})).unwrap().challenge.kind();
+        assert_eq!(kind(json!(true)), Some(Challenge::Airlock));
+        assert_eq!(kind(json!("captcha")), Some(Challenge::Captcha));
+        assert_eq!(kind(json!(false)), None);
+    }
+}

@@ -1,0 +1,75 @@
+//! Which address shows which page. Every page is the same empty shell, which a script fills.
+
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use serde_json::json;
+use url::form_urlencoded::byte_serialize;
+
+use super::faults::Challenge;
+use super::gates::{AIRLOCK_ID, Gate};
+use super::model::{World, today};
+use super::{Site, api, assets};
+
+pub async fn page(State(site): State<Site>, uri: Uri, headers: HeaderMap) -> Response {
+    let world = site.world();
+    let redirect = |to: &str| Redirect::to(to).into_response();
+    match Gate::facing(&world, &headers) {
+        Some(Gate::RateLimited) => {
+            return (StatusCode::TOO_MANY_REQUESTS, shell(&world, "rate-limited")).into_response();
+        }
+        Some(Gate::SignedOut) => {
+            let back: String = byte_serialize(uri.to_string().as_bytes()).collect();
+            return redirect(&format!("/login?redirect_url={back}"));
+        }
+        Some(Gate::Challenged(Challenge::Airlock)) if uri.path() != "/airlock" => {
+            return redirect(&format!("/airlock?al_id={AIRLOCK_ID}"));
+        }
+        Some(Gate::Challenged(_)) => return shell(&world, "challenge").into_response(),
+        None => {}
+    }
+    let path: Vec<&str> = uri.path().split('/').filter(|part| !part.is_empty()).collect();
+    let page = match path[..] {
+        [] | ["airlock"] => return redirect("/hosting"),
+        ["hosting"] => "today",
+        ["hosting", "messages"] | ["hosting", "messages", _] => "messages",
+        ["hosting", "listings"] => "listings",
+        ["hosting", "reservations", "details", _] | ["hosting", "stay", _] => "stay",
+        ["hosting", "reservations", ..] if world.faults.reservations_retired => return redirect("/hosting"),
+        ["hosting", "reservations"]
+        | ["hosting", "reservations", "upcoming" | "completed" | "canceled" | "all"] => "reservations",
+        ["multicalendar"] if world.faults.no_grid => return redirect("/prohost-opt-in"),
+        ["multicalendar"] => "grid",
+        ["multicalendar", _, ..] => "calendar",
+        ["prohost-opt-in"] => "opt-in",
+        _ => return (StatusCode::NOT_FOUND, shell(&world, "not-found")).into_response(),
+    };
+    shell(&world, page).into_response()
+}
+
+pub fn shell(world: &World, page: &str) -> Html<String> {
+    let faults = &world.faults;
+    let mut boot = json!({
+        "page": page,
+        "today": today(),
+        "locale": faults.locale,
+        "markup": faults.markup,
+        "operations": api::addresses(faults),
+        "viewer": (page != "login").then(|| json!({"id": world.viewer.id, "name": world.viewer.name})),
+        "drafts": (page == "messages").then_some(&world.drafts),
+        "faults": {
+            "challenge": faults.challenge.kind(),
+            "overlays": faults.overlays.kind(),
+            "composerMissing": faults.composer_missing,
+            "sendWithheld": faults.send_withheld,
+            "selectionOffByOne": faults.selection_off_by_one,
+            "monthStall": faults.month_stall,
+        },
+    });
+    if page == "listings" {
+        boot["niobeClientData"] = api::embedded_listings(world);
+    }
+    // A draft could hold "</script>".
+    let boot = boot.to_string().replace('<', "\\u003c");
+    Html(assets::text("shell.html").replace("{static}", &assets::BASE).replace("{boot}", &boot))
+}
