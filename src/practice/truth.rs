@@ -34,7 +34,13 @@ fn thread(thread: &Thread) -> Value {
             Content::Unsent => "unsent",
             Content::Bulletin(_) | Content::ActionCard(_) => "card",
         };
-        json!({"id": message.id, "from": message.from, "kind": kind, "text": message.content.text(), "at": message.at})
+        json!({
+            "id": message.id,
+            "from": message.from,
+            "kind": kind,
+            "text": message.content.text(),
+            "at": message.at,
+        })
     });
     json!({
         "id": thread.id,
@@ -57,11 +63,21 @@ fn listing(world: &World, listing: &Listing) -> Value {
             (None, None) => ("open", None),
         };
         let night = json!({
-            "state": state, "reason": reason, "price": price.set, "price_type": price.kind, "shown_price": price.shown,
+            "state": state,
+            "reason": reason,
+            "price": price.set,
+            "price_type": price.kind,
+            "shown_price": price.shown,
         });
         (date.to_string(), night)
     });
-    json!({"id": listing.id, "name": listing.name, "currency": listing.currency, "nights": nights.collect::<Map<_, _>>()})
+    json!({
+        "id": listing.id,
+        "name": listing.name,
+        "currency": listing.currency,
+        "nights": nights.collect::<Map<_,
+        _>>(),
+    })
 }
 
 fn reservation(stay: &Stay) -> Value {

@@ -43,7 +43,10 @@ pub fn grid(world: &World, variables: &Value) -> Data {
             "endDate": dates.end_date,
             "listingAttributes": {"calendarRules": {"maxDaysNotice": BOOKING_WINDOW_DAYS}},
             "permissionMeta": {
-                "uiSpecializationConfig": {"editPanelPrice": "INTERACTIVE", "editPanelAvailability": "INTERACTIVE"},
+                "uiSpecializationConfig": {
+                    "editPanelPrice": "INTERACTIVE",
+                    "editPanelAvailability": "INTERACTIVE",
+                },
             },
             "days": days.map(|date| grid_day(world, listing, date)).collect::<Value>(),
         })

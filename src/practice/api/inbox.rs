@@ -64,7 +64,10 @@ pub fn page(world: &World, variables: &Value) -> Data {
 
     let edge = |thread: &&Thread| {
         let messages: Vec<_> = thread.visible().collect();
-        json!({"__typename": "MessagingInboxToMessageThreadEdge", "node": thread::node(world, thread, &messages, 1)})
+        json!({
+            "__typename": "MessagingInboxToMessageThreadEdge",
+            "node": thread::node(world, thread, &messages, 1),
+        })
     };
     let cursor = |thread: &&Thread| global_id("Cursor", &position(thread));
     let priority = threads.iter().filter(|each| thread::tags(world, each).contains(&("priority", None)));

@@ -17,7 +17,7 @@ pub fn account(account_id: Option<&str>) -> Value {
     })
 }
 
-pub fn cursor(message: &Message) -> String {
+fn cursor(message: &Message) -> String {
     format!("{}000000", message.at.timestamp_millis())
 }
 
@@ -78,7 +78,11 @@ pub fn full(thread: &Thread, message: &Message) -> Value {
     shape["contentType"] = json!(stored_type);
     shape["contentSubType"] = json!(sub_type);
     shape["hydratedContent"] = json!({
-        "__typename": "RichMessage", "contentType": drawn_type, "content": content, "captionText": null, "plainText": null,
+        "__typename": "RichMessage",
+        "contentType": drawn_type,
+        "content": content,
+        "captionText": null,
+        "plainText": null,
     });
     shape["editedAtMs"] = json!(message.edited.then(|| (at + 40_000).to_string()));
     shape["syncCursor"] = json!(cursor(message));
@@ -100,7 +104,11 @@ fn photo(message: &Message) -> Value {
             "__typename": "ImageEntity",
             "id": global_id("ImageEntity", &message.id),
             "uri": assets::url("images/home.svg"),
-            "assetMetadata": {"__typename": "ImageAssetMetadata", "originalHeight": 120, "originalWidth": 120},
+            "assetMetadata": {
+                "__typename": "ImageAssetMetadata",
+                "originalHeight": 120,
+                "originalWidth": 120,
+            },
         }],
     })
 }

@@ -34,6 +34,7 @@ pub fn addresses(faults: &Faults) -> Value {
     let renamed = READS.iter().filter(|_| faults.responses_renamed);
     json!({
         "release": format!("{:016x}", hasher.finish()),
-        "renamed": renamed.map(|(usual, renamed)| ((*usual).to_owned(), json!(renamed))).collect::<Map<_, _>>(),
+        "renamed": renamed.map(|(usual, renamed)| ((*usual).to_owned(), json!(renamed))).collect::<Map<_,
+        _>>(),
     })
 }

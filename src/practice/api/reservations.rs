@@ -30,9 +30,14 @@ pub fn page(world: &World, page: &Page) -> Value {
     if page.collection != "upcoming" {
         stays.reverse();
     }
+    let rows = stays.iter().skip(page.offset).take(PAGE).map(|stay| row(world, stay));
     json!({
-        "reservations": stays.iter().skip(page.offset).take(PAGE).map(|stay| row(world, stay)).collect::<Value>(),
-        "metadata": {"total_count": stays.len(), "page_count": stays.len().div_ceil(PAGE), "page_index": page.offset / PAGE},
+        "reservations": rows.collect::<Value>(),
+        "metadata": {
+            "total_count": stays.len(),
+            "page_count": stays.len().div_ceil(PAGE),
+            "page_index": page.offset / PAGE,
+        },
     })
 }
 
@@ -95,9 +100,9 @@ pub fn payouts(world: &World, variables: &Value) -> Data {
             "hostFacingStatus": locale.status(Some(stay.stage())),
         })
     });
-    Ok(
-        json!({"patek": {"getAdditionalReservationData": {"reservationResources": resources.collect::<Value>()}}}),
-    )
+    Ok(json!({
+        "patek": {"getAdditionalReservationData": {"reservationResources": resources.collect::<Value>()}},
+    }))
 }
 
 /// The answer that the listings page carries in its HTML, as a list of keys and results.

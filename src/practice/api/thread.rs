@@ -41,13 +41,19 @@ pub fn node(world: &World, thread: &Thread, messages: &[&Message], count: usize)
         json!({"__typename": "MessageThreadToMessagesEdge", "node": message::preview(latest, locale)})
     });
     let tags = tags(world, thread).into_iter().map(|(name, value)| {
-        json!({"__typename": "UserThreadTag", "additionalValues": value.as_slice(), "userThreadTagName": name})
+        json!({
+            "__typename": "UserThreadTag",
+            "additionalValues": value.as_slice(),
+            "userThreadTagName": name,
+        })
     });
+    let kind = if thread.folder == Folder::Support { "SUPPORT_MESSAGING_THREAD" } else { "HOME_BOOKING" };
+    let people = thread.people.iter().map(|(person, role)| participant(world, person, *role));
     let is_coming = matches!(world.stay_of(thread).map(Stay::stage), Some(Stage::Upcoming | Stage::Current));
     json!({
         "__typename": "MessageThread",
         "id": global_id("MessageThread", &thread.id),
-        "messageThreadType": if thread.folder == Folder::Support { "SUPPORT_MESSAGING_THREAD" } else { "HOME_BOOKING" },
+        "messageThreadType": kind,
         "userThreadTags": tags.collect::<Value>(),
         "inboxTitle": standard_text(&wording.names, &wording.names),
         "inboxDescription": standard_text(&wording.description, &wording.spoken_description),
@@ -59,7 +65,7 @@ pub fn node(world: &World, thread: &Thread, messages: &[&Message], count: usize)
         "inboxVisibility": if thread.folder == Folder::Archived { "ARCHIVED" } else { "VISIBLE" },
         "participants": {
             "__typename": "MessageThreadToMessageThreadParticipantsV2Connection",
-            "edges": thread.people.iter().map(|(person, role)| participant(world, person, *role)).collect::<Value>(),
+            "edges": people.collect::<Value>(),
         },
         "messages": {"__typename": "MessageThreadToMessagesConnection", "edges": latest.as_slice()},
         "lastReactionV2": reaction(world, thread),
@@ -151,6 +157,9 @@ fn reaction(world: &World, thread: &Thread) -> Option<Value> {
         "creator": message::account(Some(&guest.id)),
         "emoji": "❤️",
         "updatedAtMs": at.timestamp_millis().to_string(),
-        "reactionPreview": {"__typename": "ReactionPreview", "previewContent": format!("{} {verb} “{text}”", guest.name)},
+        "reactionPreview": {
+            "__typename": "ReactionPreview",
+            "previewContent": format!("{} {verb} “{text}”", guest.name),
+        },
     }))
 }

@@ -25,7 +25,7 @@ use Line::{
 pub const HOSTING: [&[Line]; 10] = [
     &[
         Guest("Hi Alex! We can’t wait for our stay."),
-        Host("Lovely to hear from you.\n\nCheck-in is from 3 pm, and I’ll send the door code that morning."),
+        Host("Lovely to hear from you.\n\nCheck-in is from 3 pm, and I’ll send the door code that day."),
         Guest("Perfect, thank you."),
         Guest("Our train gets in a little after noon."),
         Guest("Could we check in early, around 1 pm?"),
