@@ -25,6 +25,9 @@ export default [
     // Each of these is one function, which the gateway hands to Chrome to call.
     files: ['src/**/*.js'],
     languageOptions: { sourceType: 'script' },
-    rules: { 'no-unused-vars': ['error', { vars: 'local' }] },
+    rules: {
+      'no-redeclare': ['error', { builtinGlobals: false }],
+      'no-unused-vars': ['error', { vars: 'local' }],
+    },
   },
 ];
