@@ -1,0 +1,234 @@
+//! Listings and their nights, as the site shows them.
+
+use std::fmt;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Amount, Currency, Invalid, ListingId};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Listing {
+    pub listing_id: ListingId,
+    pub name: String,
+    pub currency: Currency,
+}
+
+/// Consecutive nights. Both ends are included, as they are on the site.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Nights {
+    first: NaiveDate,
+    last: NaiveDate,
+}
+
+impl Nights {
+    pub fn new(first: NaiveDate, last: NaiveDate) -> Result<Self, Invalid> {
+        if last < first {
+            return Err(Invalid(format!(
+                "the range is reversed: the last night, {last}, is before the first, {first}"
+            )));
+        }
+        Ok(Self { first, last })
+    }
+
+    pub fn one(night: NaiveDate) -> Self {
+        Self { first: night, last: night }
+    }
+
+    pub fn first(self) -> NaiveDate {
+        self.first
+    }
+
+    pub fn last(self) -> NaiveDate {
+        self.last
+    }
+
+    pub fn count(self) -> usize {
+        (self.last - self.first).num_days() as usize + 1
+    }
+
+    pub fn contains(self, night: NaiveDate) -> bool {
+        (self.first..=self.last).contains(&night)
+    }
+
+    pub fn dates(self) -> impl Iterator<Item = NaiveDate> {
+        self.first.iter_days().take(self.count())
+    }
+
+    /// Takes in `night` if it follows the last one.
+    pub fn extend_to(&mut self, night: NaiveDate) -> bool {
+        let follows = self.last.succ_opt() == Some(night);
+        if follows {
+            self.last = night;
+        }
+        follows
+    }
+
+    /// These nights and the one on either side, leaving out the past.
+    pub fn with_neighbours(self, today: NaiveDate) -> Self {
+        Self {
+            first: self.first.pred_opt().filter(|day| *day >= today).unwrap_or(self.first),
+            last: self.last.succ_opt().unwrap_or(self.last),
+        }
+    }
+}
+
+impl fmt::Display for Nights {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.first == self.last {
+            write!(f, "{}", self.first)
+        } else {
+            write!(f, "{} to {}", self.first, self.last)
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum NightState {
+    Open,
+    Blocked,
+    Booked,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum BlockReason {
+    Host,
+    Rule,
+    Imported,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PriceType {
+    Custom,
+    Default,
+    Weekend,
+    /// Smart Pricing.
+    DemandBasedPricing,
+    #[serde(other)]
+    Unknown,
+}
+
+/// A reservation, as far as the calendar shows it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stay {
+    pub reservation_id: String,
+    pub listing_id: ListingId,
+    pub check_in: NaiveDate,
+    pub check_out: NaiveDate,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Night {
+    pub listing_id: ListingId,
+    pub date: NaiveDate,
+    pub state: NightState,
+    /// Why a blocked night is blocked. `host` wins when there are several reasons.
+    pub reason: Option<BlockReason>,
+    /// What keeps the night closed whatever the host's own block says.
+    pub still_closed_by: Option<BlockReason>,
+    pub reservation_id: Option<String>,
+    /// What the host set, before promotions.
+    pub price: Option<Amount>,
+    pub price_type: Option<PriceType>,
+    pub currency: Option<Currency>,
+}
+
+impl Night {
+    pub fn host_blocked(&self) -> bool {
+        self.reason == Some(BlockReason::Host)
+    }
+
+    pub fn custom_price(&self) -> Option<Amount> {
+        self.price.filter(|_| self.price_type == Some(PriceType::Custom))
+    }
+
+    pub fn smart_priced(&self) -> bool {
+        self.price_type == Some(PriceType::DemandBasedPricing)
+    }
+}
+
+/// Consecutive nights of one listing in the same state. `to` is exclusive.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct Span {
+    pub listing_id: ListingId,
+    pub from: NaiveDate,
+    pub to: NaiveDate,
+    pub state: NightState,
+    pub reason: Option<BlockReason>,
+    pub reservation_id: Option<String>,
+}
+
+/// Joins nights, given by listing and then by date, into spans.
+pub fn spans(nights: &[Night]) -> Vec<Span> {
+    nights
+        .chunk_by(|a, b| {
+            a.date.succ_opt() == Some(b.date)
+                && (&a.listing_id, a.state, a.reason, &a.reservation_id)
+                    == (&b.listing_id, b.state, b.reason, &b.reservation_id)
+        })
+        .map(|run| Span {
+            listing_id: run[0].listing_id.clone(),
+            from: run[0].date,
+            to: run[0].date + chrono::Days::new(run.len() as u64),
+            state: run[0].state,
+            reason: run[0].reason,
+            reservation_id: run[0].reservation_id.clone(),
+        })
+        .collect()
+}
+
+#[cfg(test)]
+pub mod samples {
+    use super::*;
+
+    pub fn date(text: &str) -> NaiveDate {
+        text.parse().unwrap()
+    }
+
+    /// An open night of listing 7 at 100 EUR.
+    pub fn night(day: &str) -> Night {
+        Night {
+            listing_id: "7".parse().unwrap(),
+            date: date(day),
+            state: NightState::Open,
+            reason: None,
+            still_closed_by: None,
+            reservation_id: None,
+            price: Some(100.0.try_into().unwrap()),
+            price_type: Some(PriceType::Default),
+            currency: Some("EUR".parse().unwrap()),
+        }
+    }
+
+    pub fn blocked(day: &str, reason: BlockReason) -> Night {
+        Night {
+            state: NightState::Blocked,
+            reason: Some(reason),
+            still_closed_by: Some(reason).filter(|reason| *reason != BlockReason::Host),
+            ..night(day)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{samples::*, *};
+
+    #[test]
+    fn a_span_ends_on_the_day_after_its_last_night_and_splits_on_the_reason() {
+        let found = spans(&[
+            night("2030-01-30"),
+            night("2030-01-31"),
+            blocked("2030-02-01", BlockReason::Host),
+            blocked("2030-02-02", BlockReason::Rule),
+        ]);
+        let ends: Vec<_> = found.iter().map(|span| span.to.to_string()).collect();
+        assert_eq!(ends, ["2030-02-01", "2030-02-02", "2030-02-03"]);
+    }
+}

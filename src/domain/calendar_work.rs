@@ -1,0 +1,156 @@
+//! What a calendar operation found, what it left, and how to go back.
+
+use std::collections::BTreeSet;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Availability, Baseline, Change, Code, ListingId, Night, NightMap, NightState, Press, PressState, Problem,
+    Setting, inverse, plan,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CalendarWork {
+    pub changes: Vec<Change>,
+    /// Every named night as it stood in the draft: the basis.
+    pub drafted: NightMap,
+    /// Of an undo: the nights that it leaves alone, because they have changed or passed.
+    pub skipped: Vec<(ListingId, NaiveDate)>,
+}
+
+/// A calendar operation's nights. Until it ends, presses not yet made count as planned.
+pub struct Effect {
+    pub before: NightMap,
+    pub after: NightMap,
+    pub inverse: Vec<Change>,
+    pub warnings: Vec<String>,
+}
+
+impl Effect {
+    /// The inverse of the nights that still stand as they were written, and the others.
+    pub fn undo(&self, live: &NightMap, today: NaiveDate) -> (Vec<Change>, Vec<(ListingId, NaiveDate)>) {
+        let (undoable, skipped): (Vec<_>, Vec<_>) =
+            named(&self.inverse, &self.before).partition(|(earlier, setting)| {
+                let (listing, date) = (&earlier.listing_id, earlier.date);
+                self.after.get(listing, date).zip(live.get(listing, date)).is_some_and(|(written, now)| {
+                    date >= today && now.state != NightState::Booked && !setting.differs(written, now)
+                })
+            });
+        let skipped = skipped.into_iter().map(|(night, _)| (night.listing_id.clone(), night.date));
+        (inverse(undoable), BTreeSet::from_iter(skipped).into_iter().collect())
+    }
+}
+
+/// Each night that `changes` name, with each thing that they set on it.
+fn named<'a>(changes: &'a [Change], nights: &'a NightMap) -> impl Iterator<Item = (&'a Night, Setting)> {
+    changes.iter().flat_map(move |change| {
+        let nights = change.nights().into_iter().flat_map(|range| nights.within(&change.listing_id, range));
+        nights.flat_map(|night| change.settings().map(move |setting| (night, setting)))
+    })
+}
+
+impl CalendarWork {
+    pub fn plan(changes: Vec<Change>, live: &NightMap) -> Result<(Self, Vec<Press>), Problem> {
+        let presses =
+            plan(&changes, live)?.into_iter().map(|edit| Press { edit: Some(edit), ..Press::default() });
+        let drafted = named(&changes, live).map(|(night, _)| night.clone()).collect();
+        Ok((Self { changes, drafted, skipped: Vec::new() }, presses.collect()))
+    }
+
+    /// Checks that the nights which needed no press still need none: `confirmed` speaks for them too.
+    pub fn check_unpressed(&self, live: &NightMap) -> Result<(), Problem> {
+        let still_right = |night: &Night, setting: Setting| {
+            live.get(&night.listing_id, night.date)
+                .is_some_and(|now| setting.holds_for(now) && now.state != NightState::Booked)
+        };
+        match named(&self.changes, &self.drafted)
+            .find(|(night, setting)| setting.holds_for(night) && !still_right(night, *setting))
+        {
+            Some((night, _)) => {
+                let why = format!(
+                    "{} on listing {} has been changed since the draft was made",
+                    night.date, night.listing_id
+                );
+                Err(Problem::new(Code::BasisChanged, why))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn effect(&self, presses: &[Press], ended: bool) -> Effect {
+        let mut before = self.drafted.clone();
+        // Backwards, so that a night pressed twice keeps its reading from before the first press.
+        for press in presses.iter().rev() {
+            if let (Some(edit), Some(Baseline::Nights(read))) = (&press.edit, &press.baseline) {
+                read.within(&edit.listing_id, edit.nights).for_each(|night| before.insert(night.clone()));
+            }
+        }
+        let mut after = before.clone();
+        let mut written: Vec<(&Night, Setting)> = Vec::new();
+        for (press, edit) in presses.iter().filter_map(|press| Some((press, press.edit.as_ref()?))) {
+            for earlier in before.within(&edit.listing_id, edit.nights) {
+                let seen = press
+                    .nights_sighting()
+                    .and_then(|sighting| sighting.nights.get(&edit.listing_id, earlier.date));
+                let is_written = match (seen, after.get_mut(&edit.listing_id, earlier.date)) {
+                    (Some(seen), Some(night)) => {
+                        *night = seen.clone();
+                        press.state == PressState::Confirmed
+                            || !press.never_left() && edit.setting.differs(earlier, seen)
+                    }
+                    (None, Some(night)) if !ended => {
+                        edit.setting.apply(night);
+                        true
+                    }
+                    // Pressed and never seen: we do not know how the night stands.
+                    (None, _) if press.state == PressState::Unconfirmed => {
+                        after.remove(&edit.listing_id, earlier.date);
+                        false
+                    }
+                    _ => false,
+                };
+                written.extend(is_written.then_some((earlier, edit.setting)));
+            }
+        }
+        let (inverse, warnings) = (inverse(written.iter().copied()), self.warnings(&written));
+        Effect { before, after, inverse, warnings }
+    }
+
+    fn warnings(&self, written: &[(&Night, Setting)]) -> Vec<String> {
+        let priced = || {
+            written
+                .iter()
+                .filter(|(_, setting)| matches!(setting, Setting::Price(_)))
+                .map(|(night, _)| *night)
+        };
+        let opened = written.iter().filter(|(_, setting)| *setting == Setting::State(Availability::Open));
+        let left_smart = named(&self.changes, &self.drafted).filter(|(night, setting)| {
+            matches!(setting, Setting::Price(_)) && night.smart_priced() && setting.holds_for(night)
+        });
+        let counted = [
+            (
+                priced().filter(|night| night.smart_priced()).count(),
+                "on Smart Pricing: the inverse restores the number, as a fixed price, but not Smart Pricing",
+            ),
+            (
+                priced().filter(|night| night.price.is_some_and(|price| !price.is_whole())).count(),
+                "priced with a fraction, which the inverse cannot restore",
+            ),
+            (
+                opened.filter(|(night, _)| night.still_closed_by.is_some()).count(),
+                "closed for another reason too; see `still_closed_by`",
+            ),
+            (
+                left_smart.count(),
+                "already at that price through Smart Pricing: not pressed, so the price may drift",
+            ),
+        ];
+        let said =
+            |(count, what)| format!("{count} {} {what}", if count == 1 { "night is" } else { "nights are" });
+        let skipped = self.skipped.iter().map(|(listing, date)| {
+            format!("{date} on listing {listing} has changed or passed, and is not undone")
+        });
+        counted.into_iter().filter(|(count, _)| *count > 0).map(said).chain(skipped).collect()
+    }
+}

@@ -1,0 +1,120 @@
+//! One press of Save: what it sets, when it may go ahead, and how it is proven.
+
+use std::fmt;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Amount, Availability, BlockReason, Code, ListingId, Night, NightMap, NightState, Nights, PriceType,
+    Problem,
+};
+
+/// What one press sets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    State(Availability),
+    Price(Amount),
+}
+
+impl Setting {
+    /// Blocked means the host's own block and open means its absence, whatever else closes the night.
+    pub fn holds_for(self, night: &Night) -> bool {
+        self.value_in(night) == Some(self)
+    }
+
+    /// The same field, as `night` has it.
+    pub fn value_in(self, night: &Night) -> Option<Self> {
+        match self {
+            Self::State(_) if night.host_blocked() => Some(Self::State(Availability::Blocked)),
+            Self::State(_) => Some(Self::State(Availability::Open)),
+            Self::Price(_) => night.price.map(Self::Price),
+        }
+    }
+
+    /// Whether the field differs between two readings. Smart Pricing's drift is no difference.
+    pub fn differs(self, earlier: &Night, later: &Night) -> bool {
+        let drift = matches!(self, Self::Price(_)) && earlier.smart_priced() && later.smart_priced();
+        !drift && self.value_in(earlier) != self.value_in(later)
+    }
+
+    pub fn apply(self, night: &mut Night) {
+        match self {
+            Self::Price(price) => (night.price, night.price_type) = (Some(price), Some(PriceType::Custom)),
+            Self::State(state) => {
+                night.reason = if state == Availability::Blocked {
+                    Some(BlockReason::Host)
+                } else {
+                    night.still_closed_by
+                };
+                night.state = if night.reason.is_some() { NightState::Blocked } else { NightState::Open };
+            }
+        }
+    }
+}
+
+/// One press of Save.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub listing_id: ListingId,
+    pub nights: Nights,
+    pub setting: Setting,
+}
+
+impl fmt::Display for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (nights, listing) = (self.nights, &self.listing_id);
+        match self.setting {
+            Setting::State(Availability::Blocked) => write!(f, "block {nights} on listing {listing}"),
+            Setting::State(Availability::Open) => write!(f, "open {nights} on listing {listing}"),
+            Setting::Price(price) => write!(f, "price {nights} at {price} on listing {listing}"),
+        }
+    }
+}
+
+impl Edit {
+    /// Checks that the nights are still as they were in the draft.
+    pub fn check_basis(&self, drafted: &NightMap, live: &NightMap) -> Result<(), Problem> {
+        for date in self.nights.dates() {
+            let what = match (drafted.get(&self.listing_id, date), live.get(&self.listing_id, date)) {
+                (_, Some(now)) if now.state == NightState::Booked => "has been booked",
+                (Some(then), Some(now)) if then.currency != now.currency => "has changed its currency",
+                (Some(then), Some(now)) if !self.setting.differs(then, now) => continue,
+                _ => "has been changed",
+            };
+            let why = format!("{date} on listing {} {what} since the draft was made", self.listing_id);
+            return Err(Problem::new(Code::BasisChanged, why));
+        }
+        Ok(())
+    }
+
+    /// Compares a fresh reading with the one before the press, which included the neighbours.
+    /// `None` if the fresh one lacks a night.
+    pub fn compare(&self, before: &NightMap, fresh: &NightMap) -> Option<NightsSighting> {
+        let mut sighting = NightsSighting { nights: NightMap::default(), wrong: Vec::new(), untouched: true };
+        for then in before.iter() {
+            let now = fresh.get(&then.listing_id, then.date)?;
+            let unchanged =
+                then.host_blocked() == now.host_blocked() && then.custom_price() == now.custom_price();
+            let right = if self.nights.contains(now.date) {
+                self.setting.holds_for(now) && now.state != NightState::Booked
+            } else {
+                unchanged
+            };
+            sighting.untouched &= unchanged;
+            sighting.wrong.extend((!right).then_some(now.date));
+            sighting.nights.insert(now.clone());
+        }
+        Some(sighting)
+    }
+}
+
+/// What a fresh load showed of an edit's nights and their neighbours.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct NightsSighting {
+    pub nights: NightMap,
+    /// The nights that are not as approved, and the neighbours that changed.
+    pub wrong: Vec<NaiveDate>,
+    pub untouched: bool,
+}

@@ -1,0 +1,94 @@
+//! What a person is told when an operation needs them.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Operation, Press, PressState, State};
+
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct Escalation {
+    pub what_happened: String,
+    /// What was to be written, so that nothing is lost.
+    pub draft: String,
+    pub do_not: String,
+    pub human_action: String,
+}
+
+impl Operation {
+    /// A line by which a person can tell one draft from another.
+    pub fn title(&self) -> String {
+        match (self.reply(), &self.presses[..]) {
+            (Some(reply), _) => {
+                format!("reply to {}", reply.guest.clone().unwrap_or(format!("thread {}", reply.thread_id)))
+            }
+            (None, [first, _, _, ..]) => {
+                format!("{}, and {} more changes", edits([first]), self.presses.len() - 1)
+            }
+            (None, _) => self.draft_text(),
+        }
+    }
+
+    /// The reply's text, or the presses in words.
+    pub fn draft_text(&self) -> String {
+        match self.reply() {
+            Some(reply) => reply.text.as_str().to_owned(),
+            None if self.presses.is_empty() => "nothing to change: the nights are already as asked".into(),
+            None => edits(&self.presses),
+        }
+    }
+
+    pub fn escalation(&self) -> Option<Escalation> {
+        if self.resolution.is_some() {
+            return None;
+        }
+        let cause = self.error.as_ref().map_or("", |problem| &problem.detail);
+        let copies =
+            self.presses.first().and_then(Press::reply_sighting).map_or(0, |sighting| sighting.copies);
+        let place = if self.reply().is_some() { "thread" } else { "calendar" };
+        let (what_happened, do_not, human_action) = match self.state {
+            State::Confirmed if copies > 1 => (
+                format!("Send was pressed once, but the thread shows {copies} copies of the reply."),
+                "Do not send it again.",
+                "Open the thread on Airbnb and unsend the extra copies.".to_owned(),
+            ),
+            State::Unconfirmed | State::Failed | State::Partial if self.is_unresolved() => (
+                format!("{}The press was made once: {cause}.", self.progress()),
+                "Do not make this write again, in these or other words, by any route: it may have gone through.",
+                format!(
+                    "Look at the {place} on Airbnb, then record what you saw with POST /operations/{}/resolve.",
+                    self.id
+                ),
+            ),
+            State::Failed | State::Partial => (
+                format!("{}Nothing more was written: {cause}.", self.progress()),
+                "Do not repeat the request unchanged, and do not click through it by another route.",
+                format!(
+                    "Look at the {place} and the screenshots, then decide whether to make a new request."
+                ),
+            ),
+            State::Aborted if self.error.as_ref().is_some_and(|problem| problem.code.needs_a_person()) => (
+                format!("Nothing was written: {cause}."),
+                "Do not click through it by another route.",
+                "Put the cause right, then make the request again.".to_owned(),
+            ),
+            _ => return None,
+        };
+        Some(Escalation { what_happened, draft: self.draft_text(), do_not: do_not.into(), human_action })
+    }
+
+    fn progress(&self) -> String {
+        if self.presses.len() < 2 {
+            return String::new();
+        }
+        let part = |title, state| match edits(self.presses.iter().filter(|press| press.state == state)) {
+            list if list.is_empty() => list,
+            list => format!("{title}: {list}. "),
+        };
+        part("Done", PressState::Confirmed) + &part("Not pressed", PressState::Planned)
+    }
+}
+
+fn edits<'a>(presses: impl IntoIterator<Item = &'a Press>) -> String {
+    let edits = presses.into_iter().filter_map(|press| press.edit.as_ref());
+    edits.map(ToString::to_string).collect::<Vec<_>>().join("; ")
+}

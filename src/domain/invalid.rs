@@ -1,0 +1,14 @@
+//! The one error of the domain: a value that cannot be what it claims to be.
+
+/// Why a value was refused, in words for the person who supplied it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+impl Invalid {
+    /// Refuses `value`, quoting no more of it than a message can carry.
+    pub fn value(value: &str, why: &str) -> Self {
+        let shown: String = value.chars().take(60).collect();
+        Self(format!("{shown:?} {why}"))
+    }
+}

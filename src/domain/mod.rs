@@ -1,0 +1,43 @@
+//! Ids, money, nights, threads and the life of an operation. Pure: no I/O and nothing async.
+
+mod account;
+mod calendar;
+mod calendar_work;
+mod change;
+mod dates;
+mod edit;
+mod escalation;
+mod flags;
+mod ids;
+mod inbox;
+mod invalid;
+mod money;
+mod night_map;
+mod operation;
+mod plan;
+mod press;
+mod problem;
+mod reply;
+mod thread;
+mod token;
+
+pub use account::*;
+pub use calendar::*;
+pub use calendar_work::*;
+pub use change::*;
+pub use dates::*;
+pub use edit::*;
+pub use escalation::*;
+pub use flags::*;
+pub use ids::*;
+pub use inbox::*;
+pub use invalid::*;
+pub use money::*;
+pub use night_map::*;
+pub use operation::*;
+pub use plan::*;
+pub use press::*;
+pub use problem::*;
+pub use reply::*;
+pub use thread::*;
+pub use token::*;

@@ -1,0 +1,297 @@
+//! An operation: one approved write, from its draft to its end. This is the stored record.
+//!
+//! ```text
+//! drafted ──> approved ──> attempted ──> confirmed | unconfirmed | failed | partial
+//!    └────────────┴─> declined | expired | aborted        (certainly nothing was written)
+//! ```
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, Press, PressState, Problem, Reply,
+    Sighting,
+};
+
+/// How long a draft, and then its approval, stays good.
+pub const VALIDITY: TimeDelta = TimeDelta::hours(24);
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum State {
+    Drafted,
+    Approved,
+    Attempted,
+    Confirmed,
+    Unconfirmed,
+    Failed,
+    Partial,
+    Declined,
+    Expired,
+    Aborted,
+}
+
+impl State {
+    pub fn has_ended(self) -> bool {
+        !matches!(self, Self::Drafted | Self::Approved | Self::Attempted)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    Reply(Reply),
+    Calendar(CalendarWork),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Step {
+    pub at: DateTime<Utc>,
+    pub step: String,
+    pub actor: String,
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    pub step: String,
+    pub sha256: String,
+    pub at: DateTime<Utc>,
+}
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Outcome {
+    Happened,
+    DidNotHappen,
+}
+
+/// A person's word on a doubtful write. It frees the thread, and is never `confirmed`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Resolution {
+    pub outcome: Outcome,
+    pub note: String,
+    pub by: String,
+    pub at: DateTime<Utc>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Operation {
+    pub id: String,
+    pub account: AccountName,
+    /// See `Site::key`.
+    pub site: String,
+    pub state: State,
+    pub work: Work,
+    pub presses: Vec<Press>,
+    pub operator: String,
+    pub approved_by: Option<String>,
+    pub created_at: DateTime<Utc>,
+    pub expires_at: DateTime<Utc>,
+    /// When a fresh load first showed all of it.
+    pub visible_at: Option<DateTime<Utc>>,
+    /// When a fresh load was last completed.
+    pub verified_at: Option<DateTime<Utc>>,
+    pub steps: Vec<Step>,
+    pub screenshots: Vec<Shot>,
+    pub error: Option<Problem>,
+    pub resolution: Option<Resolution>,
+    /// The operation that this one retries or undoes.
+    pub linked_to: Option<String>,
+    /// Set to stop before the next press.
+    pub canceled_by: Option<String>,
+}
+
+impl Operation {
+    pub fn draft(
+        id: String,
+        account: &Account,
+        operator: &str,
+        work: Work,
+        presses: Vec<Press>,
+        now: DateTime<Utc>,
+    ) -> Self {
+        Self {
+            id,
+            account: account.name.clone(),
+            site: account.site.key(),
+            state: State::Drafted,
+            work,
+            presses,
+            operator: operator.to_owned(),
+            approved_by: None,
+            created_at: now,
+            expires_at: now + VALIDITY,
+            visible_at: None,
+            verified_at: None,
+            steps: Vec::new(),
+            screenshots: Vec::new(),
+            error: None,
+            resolution: None,
+            linked_to: None,
+            canceled_by: None,
+        }
+    }
+
+    pub fn reply(&self) -> Option<&Reply> {
+        match &self.work {
+            Work::Reply(reply) => Some(reply),
+            Work::Calendar(_) => None,
+        }
+    }
+
+    pub fn attempted_at(&self) -> Option<DateTime<Utc>> {
+        self.presses.iter().find_map(|press| press.attempted_at)
+    }
+
+    /// The first press that is not confirmed: the one under way, or the one that ended it all.
+    pub fn current_press(&self) -> Option<(usize, &Press)> {
+        self.presses.iter().enumerate().find(|(_, press)| press.state != PressState::Confirmed)
+    }
+
+    /// Something may have been written, and nobody has said whether it was.
+    pub fn is_unresolved(&self) -> bool {
+        let doubtful = self
+            .current_press()
+            .is_some_and(|(_, press)| press.state != PressState::Planned && !press.never_left());
+        self.resolution.is_none() && (self.state == State::Attempted || doubtful)
+    }
+
+    /// Whether the same reply, asked for again now, is this one.
+    pub fn stands_against_duplicates(&self, now: DateTime<Utc>) -> bool {
+        let sent_at = match &self.resolution {
+            Some(resolution) if self.state != State::Confirmed => {
+                (resolution.outcome == Outcome::Happened).then_some(resolution.at)
+            }
+            _ => self.visible_at,
+        };
+        !self.state.has_ended() || self.is_unresolved() || sent_at.is_some_and(|at| now - at < DEDUPE_WINDOW)
+    }
+
+    pub fn has_expired(&self, now: DateTime<Utc>) -> bool {
+        now >= self.expires_at
+    }
+
+    pub fn require(&self, allowed: &[State], doing: &str) -> Result<(), Problem> {
+        if allowed.contains(&self.state) {
+            return Ok(());
+        }
+        Err(Problem::new(
+            Code::Conflict,
+            format!("operation {} is {}, so it cannot be {doing}", self.id, self.state),
+        ))
+    }
+
+    pub fn approve(&mut self, by: &str, replace_draft: bool, now: DateTime<Utc>) -> Result<(), Problem> {
+        self.require(&[State::Drafted], "approved")?;
+        if self.has_expired(now) {
+            return Err(Problem::new(Code::Conflict, format!("the draft {} has expired", self.id)));
+        }
+        if let Work::Reply(reply) = &mut self.work {
+            reply.replace_draft = replace_draft;
+        }
+        (self.state, self.approved_by, self.expires_at) =
+            (State::Approved, Some(by.to_owned()), now + VALIDITY);
+        Ok(())
+    }
+
+    /// Checks that press `index` is the next, and still wanted.
+    pub fn may_press(&self, index: usize, now: DateTime<Utc>) -> Result<(), Problem> {
+        self.require(&[State::Approved, State::Attempted], "pressed")?;
+        if let Some(by) = &self.canceled_by {
+            return Err(Problem::new(Code::Canceled, format!("canceled by {by}")));
+        }
+        if self.has_expired(now) {
+            return Err(Problem::new(Code::Conflict, "the approval has expired"));
+        }
+        match self.current_press() {
+            Some((next, press)) if next == index && press.state == PressState::Planned => Ok(()),
+            _ => Err(Problem::new(Code::Conflict, "this press has already been made")),
+        }
+    }
+
+    pub fn attempt(&mut self, index: usize, baseline: Baseline, now: DateTime<Utc>) -> Result<(), Problem> {
+        self.may_press(index, now)?;
+        self.state = State::Attempted;
+        let press = &mut self.presses[index];
+        (press.state, press.attempted_at, press.baseline) =
+            (PressState::Attempted, Some(now), Some(baseline));
+        Ok(())
+    }
+
+    /// Ends the operation between presses.
+    pub fn stop(&mut self, problem: Problem) -> Result<(), Problem> {
+        self.require(&[State::Drafted, State::Approved, State::Attempted], "stopped")?;
+        if self.presses.iter().any(|press| press.state == PressState::Attempted) {
+            return Err(Problem::new(Code::Conflict, "a press is being verified"));
+        }
+        self.state = if self.attempted_at().is_some() { State::Partial } else { State::Aborted };
+        self.error = Some(problem);
+        Ok(())
+    }
+
+    /// Judges press `index` by its latest sighting. An operation that had ended makes no more presses.
+    pub fn judge(&mut self, index: usize, sighting: Option<Sighting>, now: DateTime<Utc>) {
+        if sighting.is_some() {
+            (self.presses[index].sighting, self.verified_at) = (sighting, Some(now));
+        }
+        let (verdict, problem) = self.presses[index].verdict();
+        self.presses[index].state = verdict;
+        self.error = problem;
+        match verdict {
+            PressState::Confirmed if self.current_press().is_none() => self.confirm(now),
+            PressState::Confirmed if self.state.has_ended() => {
+                self.state = State::Partial;
+                self.error = Some(Problem::new(
+                    Code::NotSeen,
+                    "a press showed only later, and those after it were not made",
+                ));
+            }
+            PressState::Confirmed => {}
+            PressState::Failed if index > 0 => self.state = State::Partial,
+            PressState::Failed => self.state = State::Failed,
+            _ => self.state = State::Unconfirmed,
+        }
+    }
+
+    pub fn confirm(&mut self, now: DateTime<Utc>) {
+        (self.state, self.visible_at, self.verified_at) = (State::Confirmed, Some(now), Some(now));
+    }
+
+    /// What press `index` writes to, as the commit's compare-and-set names it.
+    pub fn targets(&self, index: usize) -> Vec<String> {
+        match (&self.presses[index].edit, self.reply()) {
+            (Some(edit), _) => {
+                edit.nights.dates().map(|date| format!("night:{}:{date}", edit.listing_id)).collect()
+            }
+            (None, reply) => reply.iter().map(|reply| format!("thread:{}", reply.thread_id)).collect(),
+        }
+    }
+}

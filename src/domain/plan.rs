@@ -1,0 +1,95 @@
+//! From a calendar change to presses, and from what was written back to its inverse.
+
+use super::{
+    Availability, BlockReason, Change, Code, Day, Edit, ListingId, Night, NightMap, NightState, Nights,
+    Problem, Setting,
+};
+
+/// The presses that carry out `changes` on nights that stand as `before`. Nights that are
+/// already right get none.
+pub fn plan(changes: &[Change], before: &NightMap) -> Result<Vec<Edit>, Problem> {
+    let mut wanted = Vec::new();
+    for change in changes {
+        for night in before.within(&change.listing_id, change.nights()?) {
+            check_night(change, night)?;
+            wanted.extend(
+                change.settings().filter(|setting| !setting.holds_for(night)).map(|setting| (night, setting)),
+            );
+        }
+    }
+    Ok(join(wanted))
+}
+
+fn check_night(change: &Change, night: &Night) -> Result<(), Problem> {
+    let (date, listing) = (night.date, &night.listing_id);
+    let not_editable =
+        |why: &str| Err(Problem::new(Code::NightNotEditable, format!("{date} on listing {listing} {why}")));
+    if let Some(currency) =
+        change.currency.as_ref().filter(|currency| night.currency.as_ref() != Some(currency))
+    {
+        let actual = night.currency.as_ref().map_or("an unknown currency".into(), ToString::to_string);
+        return Err(Problem::new(
+            Code::InvalidRequest,
+            format!("wrong currency: listing {listing} is priced in {actual}, not {currency}"),
+        ));
+    }
+    match (night.state, night.reason, change.state) {
+        (NightState::Booked, ..) => not_editable("is booked"),
+        (_, Some(reason), Some(Availability::Open)) if reason != BlockReason::Host => not_editable(&format!(
+            "is not blocked by the host, so opening it would change nothing (reason: {reason})"
+        )),
+        _ if change.price.is_some() && night.price.is_none() => {
+            not_editable("shows no price, so a new one could not be proven")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Joins consecutive nights that get the same setting. Blocks go first and openings last, so that
+/// no night is ever on offer at a price that is about to change.
+fn join(mut wanted: Vec<(&Night, Setting)>) -> Vec<Edit> {
+    let turn = |setting| match setting {
+        Setting::State(Availability::Blocked) => 0,
+        Setting::Price(_) => 1,
+        Setting::State(Availability::Open) => 2,
+    };
+    wanted.sort_by_key(|(night, setting)| (&night.listing_id, turn(*setting), night.date));
+    let mut edits: Vec<Edit> = Vec::new();
+    for (night, setting) in wanted {
+        let open =
+            edits.last_mut().filter(|edit| edit.listing_id == night.listing_id && edit.setting == setting);
+        if !open.is_some_and(|edit| edit.nights.extend_to(night.date)) {
+            edits.push(Edit {
+                listing_id: night.listing_id.clone(),
+                nights: Nights::one(night.date),
+                setting,
+            });
+        }
+    }
+    edits
+}
+
+/// The changes that give each of `written` (an earlier night, and what was set on it) its own
+/// earlier value. A price with a fraction cannot be set, and is left out.
+pub fn inverse<'a>(written: impl IntoIterator<Item = (&'a Night, Setting)>) -> Vec<Change> {
+    let earlier = written.into_iter().filter_map(|(night, setting)| Some((night, setting.value_in(night)?)));
+    let settable =
+        earlier.filter(|(_, setting)| !matches!(setting, Setting::Price(price) if !price.is_whole()));
+    let wanted: Vec<_> = settable.collect();
+    let currency = |listing: &ListingId| {
+        wanted.iter().find(|(night, _)| night.listing_id == *listing)?.0.currency.clone()
+    };
+    let change = |edit: Edit| {
+        let (state, price, currency) = match edit.setting {
+            Setting::State(state) => (Some(state), None, None),
+            Setting::Price(price) => (None, Some(price), currency(&edit.listing_id)),
+        };
+        let (first_night, last_night) = (Day(edit.nights.first()), Day(edit.nights.last()));
+        Change { listing_id: edit.listing_id, first_night, last_night, state, price, currency }
+    };
+    join(wanted.clone()).into_iter().map(change).collect()
+}
+
+#[cfg(test)]
+#[path = "plan_tests.rs"]
+mod tests;

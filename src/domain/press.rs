@@ -1,0 +1,178 @@
+//! One press of Send or Save, and the rule that judges it.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{Code, Edit, MessageId, NightMap, NightsSighting, PersonId, Problem, ReplySighting};
+
+/// Proof that `attempted` is on disk. The function that presses consumes it, and only the
+/// store's commit makes one, so no press can come before its record or happen twice.
+#[derive(Debug)]
+#[must_use]
+pub struct Attempt(());
+
+impl Attempt {
+    /// For the store alone; a test holds everyone else to that.
+    pub fn committed() -> Self {
+        Self(())
+    }
+}
+
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PressState {
+    #[default]
+    Planned,
+    Attempted,
+    Confirmed,
+    Unconfirmed,
+    Failed,
+}
+
+/// What stood on the page just before the press.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Baseline {
+    Thread {
+        last_message: MessageId,
+        sender: PersonId,
+    },
+    /// The edit's nights and their neighbours.
+    Nights(NightMap),
+}
+
+/// What followed the press. None of it proves that anything was stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reaction {
+    Accepted {
+        message_id: Option<MessageId>,
+    },
+    Refused(Problem),
+    /// The write certainly never left Chrome.
+    NeverLeft(Problem),
+    Unknown(String),
+}
+
+/// What a completed fresh load showed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sighting {
+    Reply(ReplySighting),
+    Nights(NightsSighting),
+}
+
+impl Sighting {
+    pub fn confirms(&self) -> bool {
+        match self {
+            Self::Reply(reply) => reply.copies > 0,
+            Self::Nights(nights) => nights.wrong.is_empty(),
+        }
+    }
+
+    fn shows_no_trace(&self) -> bool {
+        match self {
+            Self::Reply(reply) => reply.copies == 0,
+            Self::Nights(nights) => nights.untouched,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Press {
+    /// `None` for a reply.
+    pub edit: Option<Edit>,
+    pub state: PressState,
+    pub attempted_at: Option<DateTime<Utc>>,
+    pub baseline: Option<Baseline>,
+    /// `None` if we stopped before it could be recorded.
+    pub reaction: Option<Reaction>,
+    pub sighting: Option<Sighting>,
+}
+
+impl Press {
+    pub fn never_left(&self) -> bool {
+        matches!(self.reaction, Some(Reaction::NeverLeft(_)))
+    }
+
+    pub fn reply_sighting(&self) -> Option<&ReplySighting> {
+        match &self.sighting {
+            Some(Sighting::Reply(sighting)) => Some(sighting),
+            _ => None,
+        }
+    }
+
+    pub fn nights_sighting(&self) -> Option<&NightsSighting> {
+        match &self.sighting {
+            Some(Sighting::Nights(sighting)) => Some(sighting),
+            _ => None,
+        }
+    }
+
+    /// Confirmed is seen. Failed is refused and not there, or never sent. All else is unconfirmed.
+    pub fn verdict(&self) -> (PressState, Option<Problem>) {
+        let sighting = self.sighting.as_ref();
+        match &self.reaction {
+            _ if sighting.is_some_and(Sighting::confirms) => (PressState::Confirmed, None),
+            Some(Reaction::NeverLeft(problem)) => (PressState::Failed, Some(problem.clone())),
+            Some(Reaction::Refused(problem)) if sighting.is_some_and(Sighting::shows_no_trace) => {
+                (PressState::Failed, Some(problem.clone()))
+            }
+            _ => (PressState::Unconfirmed, Some(Problem::new(Code::NotSeen, self.doubt()))),
+        }
+    }
+
+    fn doubt(&self) -> String {
+        let reaction = match &self.reaction {
+            Some(Reaction::Accepted { .. }) => "the site answered success",
+            Some(Reaction::Refused(problem) | Reaction::NeverLeft(problem)) => &problem.detail,
+            Some(Reaction::Unknown(what)) => what,
+            None => "the service stopped around the press",
+        };
+        match &self.sighting {
+            None => format!("{reaction}, and no fresh load of the page completed"),
+            Some(Sighting::Reply(_)) => {
+                format!("{reaction}, and fresh loads of the thread do not show the reply")
+            }
+            Some(Sighting::Nights(sighting)) => {
+                let dates: Vec<_> = sighting.wrong.iter().map(ToString::to_string).collect();
+                format!(
+                    "{reaction}, and on fresh loads these nights are not as approved: {}",
+                    dates.join(", ")
+                )
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PressState::*, *};
+
+    #[test]
+    fn only_a_sighting_confirms_and_only_a_refusal_fails() {
+        let problem = || Problem::new(Code::Refused, "no");
+        let accepted = || Some(Reaction::Accepted { message_id: None });
+        let cases = [
+            (accepted(), Some(1), Confirmed),
+            (accepted(), Some(0), Unconfirmed),
+            (accepted(), None, Unconfirmed),
+            (Some(Reaction::Refused(problem())), Some(1), Confirmed),
+            (Some(Reaction::Refused(problem())), Some(0), Failed),
+            (Some(Reaction::Refused(problem())), None, Unconfirmed),
+            (Some(Reaction::NeverLeft(problem())), None, Failed),
+            (Some(Reaction::Unknown("timed out".into())), Some(0), Unconfirmed),
+            (None, Some(0), Unconfirmed),
+            (None, Some(2), Confirmed),
+        ];
+        for (reaction, copies, expected) in cases {
+            let sighting = copies
+                .map(|copies| Sighting::Reply(ReplySighting { copies, message_id: None, altered_to: None }));
+            let press = Press { reaction, sighting, ..Press::default() };
+            assert_eq!(press.verdict().0, expected, "{press:?}");
+        }
+    }
+}

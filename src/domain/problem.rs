@@ -1,0 +1,100 @@
+//! The named reasons for which a request or an operation stops.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Invalid;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Code {
+    InvalidRequest,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    Restricted,
+    ReadOnly,
+    Paused,
+    /// The operation's state does not allow this.
+    Conflict,
+    Duplicate,
+    ThreadUnresolved,
+    NightNotEditable,
+    SignedOut,
+    Challenged,
+    RateLimited,
+    /// Someone other than the remembered person is signed in.
+    WrongPerson,
+    GridUnavailable,
+    MarkupChanged,
+    SiteError,
+    BrowserUnavailable,
+    Overloaded,
+    Internal,
+    /// The thread or the nights changed after the draft was made.
+    BasisChanged,
+    DraftInComposer,
+    UnknownDialog,
+    /// The page did not hold exactly what was approved.
+    ReadBackDiffers,
+    /// The request guard stopped the page's request.
+    RequestBlocked,
+    Withheld,
+    Refused,
+    NotSeen,
+    Replaced,
+    Canceled,
+}
+
+impl Code {
+    pub fn needs_a_person(self) -> bool {
+        matches!(
+            self,
+            Self::Restricted
+                | Self::Paused
+                | Self::ThreadUnresolved
+                | Self::SignedOut
+                | Self::Challenged
+                | Self::WrongPerson
+                | Self::GridUnavailable
+                | Self::MarkupChanged
+                | Self::DraftInComposer
+                | Self::UnknownDialog
+                | Self::ReadBackDiffers
+        )
+    }
+
+    /// Whether the very same request may simply be made again, and may then succeed.
+    pub fn is_retry_safe(self) -> bool {
+        matches!(self, Self::RateLimited | Self::SiteError | Self::BrowserUnavailable | Self::Overloaded)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[error("{detail}")]
+pub struct Problem {
+    pub code: Code,
+    pub detail: String,
+}
+
+impl Problem {
+    pub fn new(code: Code, detail: impl Into<String>) -> Self {
+        Self { code, detail: detail.into() }
+    }
+
+    /// A reworded second try is the commonest duplicate, so a doubtful send closes its thread.
+    pub fn thread_unresolved(operation: &str) -> Self {
+        let detail = format!(
+            "the reply of operation {operation} may have reached this thread; it takes no other until \
+             that one is confirmed or a person resolves it"
+        );
+        Self::new(Code::ThreadUnresolved, detail)
+    }
+}
+
+impl From<Invalid> for Problem {
+    fn from(invalid: Invalid) -> Self {
+        Self::new(Code::InvalidRequest, invalid.0)
+    }
+}

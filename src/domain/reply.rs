@@ -1,0 +1,193 @@
+//! A reply to a guest: its text, its dedupe key, and what it answers.
+
+use std::str::FromStr;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
+
+use super::{Code, Direction, Invalid, Message, MessageId, MessageKind, PersonId, Problem, Thread, ThreadId};
+
+/// Ours: the site's own limit is unknown.
+const LONGEST_REPLY: usize = 10_000;
+
+/// How long a sent reply counts as a duplicate.
+pub const DEDUPE_WINDOW: TimeDelta = TimeDelta::hours(24);
+
+/// Text that can be sent: trimmed, not empty, with plain line ends and no control characters.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(try_from = "String")]
+pub struct ReplyText(String);
+
+impl ReplyText {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether a page holds exactly this text. Editors turn spaces into no-break spaces.
+    pub fn is_exactly(&self, held: &str) -> bool {
+        let plain = |text: &str| text.trim().replace("\r\n", "\n").replace('\u{a0}', " ");
+        plain(held) == plain(&self.0)
+    }
+
+    /// Whether `other` is the same but for letter case and white space.
+    pub fn is_like(&self, other: &str) -> bool {
+        folded(other) == folded(&self.0)
+    }
+
+    pub fn dedupe_key(&self, thread: &ThreadId) -> String {
+        hex::encode(Sha256::digest(format!("{thread}\n{}", folded(&self.0))))
+    }
+}
+
+fn folded(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+impl FromStr for ReplyText {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let text = text.trim().replace("\r\n", "\n").replace('\r', "\n");
+        let invisible =
+            |c: char| c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
+        if text.chars().all(invisible) {
+            return Err(Invalid("the text is empty".into()));
+        }
+        if text.chars().count() > LONGEST_REPLY {
+            return Err(Invalid(format!("the text is longer than {LONGEST_REPLY} characters")));
+        }
+        match text.chars().find(|c| c.is_control() && !"\n\t".contains(*c)) {
+            Some(c) => Err(Invalid(format!("the text holds the control character U+{:04X}", u32::from(c)))),
+            None => Ok(Self(text)),
+        }
+    }
+}
+
+impl TryFrom<String> for ReplyText {
+    type Error = Invalid;
+
+    fn try_from(text: String) -> Result<Self, Invalid> {
+        text.parse()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub thread_id: ThreadId,
+    pub text: ReplyText,
+    /// A key of the caller's own, checked as well as ours.
+    pub caller_key: Option<String>,
+    pub guest: Option<String>,
+    pub reservation_id: Option<String>,
+    /// The last message that the writer had seen.
+    pub basis: MessageId,
+    /// An approver lets this replace what a person left in the composer.
+    pub replace_draft: bool,
+    /// An approver knows that the text was sent before, and wants it sent again.
+    pub repeat: bool,
+}
+
+impl Reply {
+    pub fn dedupe_key(&self) -> String {
+        self.text.dedupe_key(&self.thread_id)
+    }
+
+    /// Checks that the live thread is still the one that this reply answers.
+    /// `ours` are the messages of our own confirmed replies.
+    pub fn check_basis(
+        &self,
+        thread: &Thread,
+        ours: &[MessageId],
+        now: DateTime<Utc>,
+    ) -> Result<(), Problem> {
+        let recent = |copy: &&Message| copy.at.is_none_or(|at| now - at < DEDUPE_WINDOW);
+        if !self.repeat && copies(&thread.messages, &self.text).any(|copy| recent(&copy)) {
+            return Err(Problem::new(
+                Code::Duplicate,
+                "the thread already holds this reply, sent in the last 24 hours",
+            ));
+        }
+        let since = after(thread, &self.basis).ok_or_else(|| {
+            Problem::new(
+                Code::BasisChanged,
+                format!("message {} is no longer among the thread's latest", self.basis),
+            )
+        })?;
+        let by_a_person = |message: &&Message| {
+            message.kind != MessageKind::Card
+                && message.direction != Direction::System
+                && message.id.as_ref().is_none_or(|id| !ours.contains(id))
+        };
+        match since.iter().find(by_a_person) {
+            Some(message) => {
+                let who = if message.direction == Direction::Inbound {
+                    "the guest"
+                } else {
+                    "someone on the host's side"
+                };
+                Err(Problem::new(
+                    Code::BasisChanged,
+                    format!("{who} has written since message {}; read the thread again", self.basis),
+                ))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Looks for this reply among the messages that followed `last`: by the id that the site gave
+    /// it, or else as our text from our sender. `None` if the thread does not reach back to `last`.
+    pub fn find(
+        &self,
+        thread: &Thread,
+        last: &MessageId,
+        sender: &PersonId,
+        id: Option<&MessageId>,
+    ) -> Option<ReplySighting> {
+        let from_us = |message: &&Message| {
+            message.direction == Direction::Outbound
+                && message.kind == MessageKind::Text
+                && message.sender_id.as_ref().is_none_or(|person| person == sender)
+        };
+        let has_id = |message: &Message| id.is_some() && message.id.as_ref() == id;
+        let has_text =
+            |message: &Message| message.text.as_deref().is_some_and(|text| self.text.is_like(text));
+        let found: Vec<_> =
+            after(thread, last)?.iter().filter(from_us).filter(|m| has_id(m) || has_text(m)).collect();
+        let message = found.iter().find(|message| has_id(message)).or(found.first());
+        Some(ReplySighting {
+            copies: found.len(),
+            message_id: message.and_then(|message| message.id.clone()),
+            altered_to: message
+                .and_then(|message| message.text.clone())
+                .filter(|text| !self.text.is_exactly(text)),
+        })
+    }
+}
+
+/// What a fresh load showed of a reply.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ReplySighting {
+    pub copies: usize,
+    pub message_id: Option<MessageId>,
+    /// The stored text, if the site changed it.
+    pub altered_to: Option<String>,
+}
+
+/// The messages from the host's side that have this text.
+pub fn copies<'a>(messages: &'a [Message], text: &'a ReplyText) -> impl Iterator<Item = &'a Message> {
+    messages.iter().filter(|message| {
+        (message.direction, message.kind) == (Direction::Outbound, MessageKind::Text)
+            && message.text.as_deref().is_some_and(|held| text.is_like(held))
+    })
+}
+
+fn after<'a>(thread: &'a Thread, id: &MessageId) -> Option<&'a [Message]> {
+    let at = thread.messages.iter().position(|message| message.id.as_ref() == Some(id))?;
+    Some(&thread.messages[at + 1..])
+}
+
+#[cfg(test)]
+#[path = "reply_tests.rs"]
+mod tests;

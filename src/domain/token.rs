@@ -1,0 +1,70 @@
+//! Who is asking, and what they may do.
+
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use super::{AccountName, Code, Invalid, Problem, TokenName};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Scope {
+    Read,
+    Propose,
+    Approve,
+    Browser,
+}
+
+/// The holder of a token.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Caller {
+    pub name: TokenName,
+    pub scopes: Vec<Scope>,
+    /// The one account that the token is limited to.
+    pub account: Option<AccountName>,
+}
+
+impl Caller {
+    pub fn require(&self, scope: Scope) -> Result<(), Problem> {
+        self.require_any(&[scope])
+    }
+
+    pub fn require_any(&self, scopes: &[Scope]) -> Result<(), Problem> {
+        if scopes.iter().any(|scope| self.scopes.contains(scope)) {
+            return Ok(());
+        }
+        Err(Problem::new(
+            Code::Forbidden,
+            format!("the token `{}` lacks the `{}` scope", self.name, scopes[0]),
+        ))
+    }
+
+    pub fn sees(&self, account: &AccountName) -> bool {
+        self.account.as_ref().is_none_or(|own| own == account)
+    }
+}
+
+/// The word APPROVED (or APPROVE), in any case, alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Approval;
+
+impl FromStr for Approval {
+    type Err = Invalid;
+
+    fn from_str(word: &str) -> Result<Self, Invalid> {
+        if ["approved", "approve"].iter().any(|known| word.trim().eq_ignore_ascii_case(known)) {
+            Ok(Self)
+        } else {
+            Err(Invalid::value(word, "is no approval: that is the word APPROVED, alone"))
+        }
+    }
+}
+
+impl TryFrom<String> for Approval {
+    type Error = Invalid;
+
+    fn try_from(word: String) -> Result<Self, Invalid> {
+        word.parse()
+    }
+}

@@ -1,0 +1,137 @@
+//! One entry of the pack: candidates in order, each with its evidence.
+
+use regex::{Captures, Regex};
+use scraper::{ElementRef, Selector};
+use serde::Deserialize;
+
+/// How well a candidate is known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub enum Grade {
+    /// Seen in a real capture, or in the site's own script as served.
+    A,
+    /// From code or notes that evidently ran against the live site, or from its help pages.
+    B,
+    /// Our inference.
+    C,
+}
+
+/// A candidate as written in TOML: exactly one of the first four fields.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    css: Option<String>,
+    pattern: Option<String>,
+    path: Option<String>,
+    name: Option<String>,
+    grade: Grade,
+    seen: String,
+}
+
+#[derive(Debug)]
+enum Compiled {
+    Css(Selector),
+    Pattern(Regex),
+    Path,
+    Name,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Candidate {
+    text: String,
+    compiled: Compiled,
+    pub grade: Grade,
+    pub seen: String,
+}
+
+impl TryFrom<Written> for Candidate {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        if written.seen.trim().is_empty() {
+            return Err("`seen` must say where this was seen".into());
+        }
+        let (compiled, text) = match (written.css, written.pattern, written.path, written.name) {
+            (Some(css), None, None, None) => {
+                let selector = Selector::parse(&css).map_err(|_| format!("{css:?} is not a CSS selector"))?;
+                (Compiled::Css(selector), css)
+            }
+            (None, Some(pattern), None, None) => {
+                (Compiled::Pattern(Regex::new(&pattern).map_err(|e| e.to_string())?), pattern)
+            }
+            (None, None, Some(path), None) if path.starts_with('/') => (Compiled::Path, path),
+            (None, None, None, Some(name)) => (Compiled::Name, name),
+            _ => {
+                return Err("give exactly one of `css`, `pattern`, `path` (starting with /) and `name`".into());
+            }
+        };
+        Ok(Self { text, compiled, grade: written.grade, seen: written.seen })
+    }
+}
+
+impl Candidate {
+    pub(super) fn same_kind(&self, other: &Self) -> bool {
+        std::mem::discriminant(&self.compiled) == std::mem::discriminant(&other.compiled)
+    }
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    /// `group.entry`, as errors print it.
+    pub name: String,
+    pub candidates: Vec<Candidate>,
+}
+
+impl Entry {
+    /// Each candidate as written.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.candidates.iter().map(|candidate| candidate.text.as_str())
+    }
+
+    /// Each candidate with its `{placeholders}` filled. Pass only checked ids and dates.
+    pub fn filled(&self, values: &[(&str, &str)]) -> Vec<String> {
+        let fill = |text: &str| {
+            values
+                .iter()
+                .fold(text.to_owned(), |text, (key, value)| text.replace(&format!("{{{key}}}"), value))
+        };
+        self.texts().map(fill).collect()
+    }
+
+    /// Whether any candidate is exactly `text`.
+    pub fn names(&self, text: &str) -> bool {
+        self.texts().any(|name| name == text)
+    }
+
+    /// The elements under `scope` that the first matching `css` candidate finds.
+    pub fn select<'a>(&self, scope: ElementRef<'a>) -> Vec<ElementRef<'a>> {
+        self.candidates
+            .iter()
+            .filter_map(|candidate| match &candidate.compiled {
+                Compiled::Css(selector) => Some(scope.select(selector).collect::<Vec<_>>()),
+                _ => None,
+            })
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// The groups of the first `pattern` candidate that matches `text`.
+    pub fn captures<'t>(&self, text: &'t str) -> Option<Captures<'t>> {
+        self.candidates.iter().find_map(|candidate| match &candidate.compiled {
+            Compiled::Pattern(pattern) => pattern.captures(text),
+            _ => None,
+        })
+    }
+
+    /// The parts of `text` between the matches of every `pattern` candidate.
+    pub fn split<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        self.candidates.iter().fold(vec![text], |parts, candidate| match &candidate.compiled {
+            Compiled::Pattern(pattern) => parts.into_iter().flat_map(|part| pattern.split(part)).collect(),
+            _ => parts,
+        })
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.captures(text).is_some()
+    }
+}
