@@ -1,0 +1,75 @@
+//! One running Chrome, driven over its pipe.
+
+use std::{io, path::Path, time::Duration};
+
+use chromiumoxide::cdp::browser_protocol::{browser::CloseParams, target::SetDiscoverTargetsParams};
+use tokio::{net::unix::pipe, process::Child};
+
+use super::{
+    command,
+    connection::Connection,
+    error::{BrowserError, Result},
+    profile::Profile,
+};
+
+/// Long enough for the Chrome of a killed gateway to finish saving.
+const PROFILE_PATIENCE: Duration = Duration::from_secs(15);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
+
+const FLAGS: [&str; 6] = [
+    "--remote-debugging-pipe",
+    // A window behind another must go on drawing, or clicks and screenshots hang.
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-background-timer-throttling",
+    // An extension's requests would pass the guard.
+    "--disable-extensions",
+    // Chrome ends with its last window, so this one stays open.
+    "about:blank",
+];
+
+pub struct Chrome {
+    pub connection: Connection,
+    child: Child,
+}
+
+impl Chrome {
+    pub async fn launch(binary: &Path, profile: &Profile, visible: bool) -> Result<Self> {
+        let held = profile.hold(PROFILE_PATIENCE).await?;
+        let failed = |error: io::Error| BrowserError::Launch(error.to_string());
+        let (chrome_reads, we_write) = io::pipe().map_err(failed)?;
+        let (we_read, chrome_writes) = io::pipe().map_err(failed)?;
+        let arguments = [if visible { &[][..] } else { &["--headless"] }, &FLAGS].concat();
+        let child = command::spawn(
+            binary,
+            profile,
+            held,
+            &arguments,
+            vec![chrome_reads.into(), chrome_writes.into()],
+        )?;
+        let connection = Connection::new(
+            pipe::Sender::from_owned_fd(we_write.into()).map_err(failed)?,
+            pipe::Receiver::from_owned_fd(we_read.into()).map_err(failed)?,
+        );
+        let chrome = Self { connection, child };
+        match chrome.connection.call(SetDiscoverTargetsParams::new(false)).await {
+            Ok(_) => Ok(chrome),
+            Err(BrowserError::Gone) => Err(command::early_exit(profile)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Closes through the protocol, since a signal loses the cookies of the last half minute.
+    pub async fn close(mut self) {
+        self.connection.notify(CloseParams::default());
+        if tokio::time::timeout(CLOSE_PATIENCE, self.child.wait()).await.is_err() {
+            tracing::warn!("Chrome did not close in time and is being killed");
+        }
+    }
+}
+
+impl Drop for Chrome {
+    fn drop(&mut self) {
+        command::kill_group(&self.child);
+    }
+}

@@ -1,0 +1,113 @@
+//! Running our scripts in a page, and finding its elements.
+
+use std::collections::HashMap;
+
+use chromiumoxide::cdp::{
+    browser_protocol::page::CreateIsolatedWorldParams,
+    js_protocol::runtime::{CallArgument, CallFunctionOnParams},
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::{
+    Tab,
+    error::{BrowserError, Result},
+};
+
+const FIND: Script = Script(include_str!("scripts/find.js"));
+const LOCATION: Script = Script(include_str!("scripts/location.js"));
+const HTML: Script = Script(include_str!("scripts/html.js"));
+const WITH_ELEMENT: &str = include_str!("scripts/with-element.js");
+
+/// The source of one function. Data reaches it as an argument, never as text.
+#[derive(Clone, Copy)]
+pub struct Script(pub &'static str);
+
+/// Names an element for as long as it stays in its document.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Handle(String);
+
+/// An element as it was when found.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Element {
+    pub handle: Handle,
+    /// What it shows, or failing that its accessible name.
+    pub text: String,
+    /// What a field or an editable element holds.
+    pub value: String,
+    pub visible: bool,
+    pub disabled: bool,
+    pub checked: bool,
+    pub attributes: HashMap<String, String>,
+    /// In the viewport.
+    pub centre: (f64, f64),
+    pub size: (f64, f64),
+}
+
+impl Element {
+    pub fn attribute(&self, name: &str) -> &str {
+        self.attributes.get(name).map_or("", String::as_str)
+    }
+}
+
+impl Tab {
+    /// Calls `script(argument)` in a world of our own, which the page's scripts cannot see or alter.
+    pub async fn run<T: DeserializeOwned>(&self, script: Script, argument: Value) -> Result<T> {
+        self.call_function(script.0, argument).await
+    }
+
+    /// Calls `script(element, argument)`.
+    pub async fn run_on<T: DeserializeOwned>(
+        &self,
+        element: &Handle,
+        script: Script,
+        argument: Value,
+    ) -> Result<T> {
+        let function = format!("function (call) {{ return ({WITH_ELEMENT})(call, {}); }}", script.0);
+        let outcome: Option<[T; 1]> =
+            self.call_function(&function, json!({ "handle": element, "argument": argument })).await?;
+        outcome.map(|[value]| value).ok_or(BrowserError::Stale)
+    }
+
+    /// The matches of the first of `candidates` that has any, in the document or `within` an element.
+    pub async fn find(&self, candidates: &[String], within: Option<&Handle>) -> Result<Vec<Element>> {
+        let found: Option<_> = self.run(FIND, json!({ "candidates": candidates, "within": within })).await?;
+        found.ok_or(BrowserError::Stale)
+    }
+
+    /// The element's parent, unless that is the document's body.
+    pub async fn parent(&self, of: &Handle) -> Result<Option<Element>> {
+        let found: Option<Vec<_>> = self.run(FIND, json!({ "candidates": null, "within": of })).await?;
+        Ok(found.ok_or(BrowserError::Stale)?.pop())
+    }
+
+    /// The page's address and the browser's time zone.
+    pub async fn location(&self) -> Result<(String, String)> {
+        self.run(LOCATION, Value::Null).await
+    }
+
+    pub async fn html(&self) -> Result<String> {
+        self.run(HTML, Value::Null).await
+    }
+
+    async fn call_function<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
+        // Asked for each time, since ids are reused between documents. One name is one world.
+        let world = CreateIsolatedWorldParams {
+            world_name: Some("gateway".into()),
+            ..CreateIsolatedWorldParams::new(self.target.inner().clone())
+        };
+        let call = CallFunctionOnParams {
+            execution_context_id: Some(self.connection.call(world).await?.execution_context_id),
+            arguments: Some(vec![CallArgument::builder().value(argument).build()]),
+            return_by_value: Some(true),
+            ..CallFunctionOnParams::new(function)
+        };
+        let returned = self.connection.call(call).await?;
+        if let Some(thrown) = returned.exception_details {
+            let description = thrown.exception.and_then(|exception| exception.description);
+            return Err(BrowserError::Protocol(description.unwrap_or(thrown.text)));
+        }
+        serde_json::from_value(returned.result.value.unwrap_or_default())
+            .map_err(|_| BrowserError::Protocol("a script returned an unexpected value".into()))
+    }
+}

@@ -1,0 +1,39 @@
+//! What can go wrong between us and Chrome.
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum BrowserError {
+    #[error("{0}")]
+    NotInstalled(String),
+    #[error("Chrome did not start: {0}")]
+    Launch(String),
+    #[error("another process holds this account's Chrome profile")]
+    ProfileHeld,
+    #[error("a person is signing in to this account")]
+    SigningIn,
+    #[error("no browser became free in time")]
+    Busy,
+    #[error("the service is stopping")]
+    Stopping,
+    #[error("Chrome or its tab ended unexpectedly")]
+    Gone,
+    #[error("Chrome did not answer {0} in time")]
+    Timeout(String),
+    #[error("the page did not load: {0}")]
+    Unreachable(String),
+    /// The document was replaced, or the element left it.
+    #[error("the page changed while it was being read")]
+    Stale,
+    #[error("the control is {0}")]
+    NotPressable(String),
+    #[error("Chrome refused a command: {0}")]
+    Protocol(String),
+}
+
+impl BrowserError {
+    /// Whether the same steps may well succeed in a new tab.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Gone | Self::Stale | Self::Timeout(_))
+    }
+}
+
+pub type Result<T> = std::result::Result<T, BrowserError>;

@@ -1,0 +1,92 @@
+//! The mouse and the keyboard.
+
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType,
+    InsertTextParams, MouseButton,
+};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    Handle, Script, Tab,
+    error::{BrowserError, Result},
+};
+
+const AIM: Script = Script(include_str!("scripts/aim.js"));
+const SELECT_CONTENTS: Script = Script(include_str!("scripts/select-contents.js"));
+const SHIFT: i64 = 8;
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Aim {
+    At(f64, f64),
+    Obstacle(String),
+}
+
+impl Tab {
+    /// Brings the element into view and checks that a click would reach it, since Chrome reports
+    /// success for a click that an overlay took.
+    pub async fn aim(&self, element: &Handle) -> Result<(f64, f64)> {
+        match self.run_on(element, AIM, Value::Null).await? {
+            Aim::At(x, y) => Ok((x, y)),
+            Aim::Obstacle(obstacle) => Err(BrowserError::NotPressable(obstacle)),
+        }
+    }
+
+    /// One real click. After a timeout it may still land.
+    pub async fn click(&self, element: &Handle) -> Result<()> {
+        let (x, y) = self.aim(element).await?;
+        self.connection.call(DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)).await?;
+        for phase in [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased] {
+            let event = DispatchMouseEventParams {
+                button: Some(MouseButton::Left),
+                click_count: Some(1),
+                ..DispatchMouseEventParams::new(phase, x, y)
+            };
+            self.connection.call(event).await?;
+        }
+        Ok(())
+    }
+
+    /// Replaces what a field holds. Inserting, unlike typing, takes any script and sends no Enter.
+    pub async fn fill(&self, field: &Handle, text: &str) -> Result<()> {
+        // Text goes to whatever has the focus, so never insert unless that is the field.
+        if !self.run_on::<bool>(field, SELECT_CONTENTS, Value::Null).await? {
+            return Err(BrowserError::NotPressable("not taking the focus".into()));
+        }
+        if text.is_empty() {
+            self.key("Backspace", 8, 0, None).await
+        } else {
+            self.connection.call(InsertTextParams::new(text)).await.map(drop)
+        }
+    }
+
+    /// As `fill`, but with Shift+Enter between the lines.
+    pub async fn fill_by_lines(&self, field: &Handle, text: &str) -> Result<()> {
+        self.fill(field, "").await?;
+        for (index, line) in text.split('\n').enumerate() {
+            if index > 0 {
+                self.key("Enter", 13, SHIFT, Some("\r")).await?;
+            }
+            if !line.is_empty() {
+                self.connection.call(InsertTextParams::new(line)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn key(&self, key: &str, code: i64, modifiers: i64, text: Option<&str>) -> Result<()> {
+        for (phase, text) in [(DispatchKeyEventType::KeyDown, text), (DispatchKeyEventType::KeyUp, None)] {
+            let event = DispatchKeyEventParams {
+                key: Some(key.into()),
+                code: Some(key.into()),
+                windows_virtual_key_code: Some(code),
+                modifiers: Some(modifiers),
+                text: text.map(Into::into),
+                ..DispatchKeyEventParams::new(phase)
+            };
+            self.connection.call(event).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,33 @@
+//! Chrome: the pool, profiles, tabs, input, seen responses and the request guard.
+//!
+//! Nothing here knows any site. Commands are chromiumoxide's types, but they travel over Chrome's
+//! pipe instead of that crate's WebSocket: a debugging port would hand the cookies to every local
+//! process, and Chrome exits when its pipe closes, so it cannot outlive us.
+
+mod chrome;
+mod command;
+mod connection;
+mod element;
+mod error;
+mod guard;
+mod input;
+mod json;
+mod locate;
+mod pool;
+mod profile;
+mod sign_in;
+mod tab;
+#[cfg(test)]
+mod tests;
+mod traffic;
+mod wait;
+mod watcher;
+
+pub use element::{Element, Handle, Script};
+pub use error::BrowserError;
+pub use guard::{Answer, Inspection, Passage, Permit, Request, Rules};
+pub use locate::locate;
+pub use pool::{Lease, Pool, PoolConfig};
+pub use sign_in::SignInWindow;
+pub use tab::{Cache, Tab};
+pub use wait::Wait;

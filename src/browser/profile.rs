@@ -1,0 +1,94 @@
+//! A profile folder, and the two locks on it. Both are `flock`s, so they die with their holder.
+
+use std::{
+    fs::{self, File},
+    io,
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use super::{
+    Wait,
+    error::{BrowserError, Result},
+};
+
+/// Chrome must not offer to keep the password that a person types.
+const FIRST_PREFERENCES: &str =
+    r#"{"credentials_enable_service":false,"credentials_enable_autosignin":false}"#;
+
+#[derive(Debug, Clone)]
+pub struct Profile(PathBuf);
+
+/// The right to run Chrome on a profile. Chrome inherits it, so that after we are killed nobody
+/// starts a second Chrome while ours is still saving.
+pub struct Held(pub File);
+
+/// A person's request for the profile. A pool that sees one gives the profile up.
+pub struct Claim(#[expect(dead_code, reason = "held for its lock")] File);
+
+impl Profile {
+    pub fn at(dir: &Path) -> Self {
+        Self(dir.to_owned())
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.0
+    }
+
+    pub async fn hold(&self, patience: Duration) -> Result<Held> {
+        let file = self.lock("gateway.lock", patience).await?.ok_or(BrowserError::ProfileHeld)?;
+        self.tidy().map_err(|error| self.unusable(error))?;
+        Ok(Held(file))
+    }
+
+    pub async fn claim(&self) -> Result<Claim> {
+        // A pool that is only looking holds the file for an instant.
+        self.lock("sign-in.lock", Duration::from_secs(2)).await?.map(Claim).ok_or(BrowserError::SigningIn)
+    }
+
+    pub fn is_claimed(&self) -> bool {
+        File::open(self.0.join("sign-in.lock")).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
+    async fn lock(&self, name: &str, patience: Duration) -> Result<Option<File>> {
+        let file = fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(self.0.join("Default"))
+            .and_then(|()| File::create(self.0.join(name)))
+            .map_err(|error| self.unusable(error))?;
+        let mut wait = Wait::at_most(patience);
+        while wait.again().await {
+            if file.try_lock().is_ok() {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+
+    fn tidy(&self) -> io::Result<()> {
+        // Our lock shows that Chrome's own is stale, which Chrome cannot tell once the machine's
+        // name has changed.
+        for name in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
+            absent_is_fine(fs::remove_file(self.0.join(name)))?;
+        }
+        // We restore the last session for its cookies. Its tabs would come back unguarded.
+        for name in ["Default/Sessions", "Default/Sessions_Encrypted"] {
+            absent_is_fine(fs::remove_dir_all(self.0.join(name)))?;
+        }
+        let preferences = self.0.join("Default/Preferences");
+        if !preferences.exists() {
+            fs::write(preferences, FIRST_PREFERENCES)?;
+        }
+        Ok(())
+    }
+
+    fn unusable(&self, error: io::Error) -> BrowserError {
+        BrowserError::Launch(format!("{}: {error}", self.0.display()))
+    }
+}
+
+fn absent_is_fine(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,66 @@
+/* exported find */
+/**
+ * Describes the matches of the first candidate that has any, or without candidates the parent of
+ * `within`. Returns null if `within` has left the document.
+ * @param {{candidates: string[] | null, within: string | null}} query
+ */
+function find({ candidates, within }) {
+  const world = /** @type {{held?: Map<string, WeakRef<Element>>, handles?: WeakMap<Element, string>}} */ (globalThis);
+  const held = (world.held ??= new Map());
+  const handles = (world.handles ??= new WeakMap());
+
+  /** @param {Element} element */
+  const hold = (element) => {
+    // The document's own time keeps a handle from naming an element of a later document.
+    const handle = handles.get(element) ?? `${performance.timeOrigin}:${held.size}`;
+    handles.set(element, handle);
+    held.set(handle, new WeakRef(element));
+    return handle;
+  };
+
+  /**
+   * An editable element's lines. `innerText` doubles the blank ones that Chrome wraps in blocks.
+   * @param {Node} node
+   * @returns {string}
+   */
+  const typed = (node) => {
+    let text = "";
+    for (const child of node.childNodes) {
+      if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
+      else if (child.nodeName === "BR") text += child.nextSibling ? "\n" : "";
+      else if (["DIV", "P"].includes(child.nodeName) && child.previousSibling) text += `\n${typed(child)}`;
+      else text += typed(child);
+    }
+    return text;
+  };
+
+  /** @param {Element} element */
+  const describe = (element) => {
+    const html = element instanceof HTMLElement ? element : null;
+    const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+    const box = element.getBoundingClientRect();
+    return {
+      handle: hold(element),
+      text: html?.innerText.trim() || element.getAttribute("aria-label") || "",
+      value: isField ? element.value : html?.isContentEditable ? typed(element) : "",
+      visible: element.checkVisibility({ visibilityProperty: true }),
+      disabled: element.matches(":disabled, [aria-disabled=true]"),
+      checked: element.matches(":checked, [aria-checked=true]"),
+      attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value])),
+      centre: [box.x + box.width / 2, box.y + box.height / 2],
+      size: [box.width, box.height],
+    };
+  };
+
+  const scope = within === null ? document : held.get(within)?.deref();
+  if (!scope?.isConnected) return null;
+  if (candidates === null) {
+    const parent = scope.parentElement;
+    return parent && parent !== document.body ? [describe(parent)] : [];
+  }
+  for (const css of candidates) {
+    const matches = [...scope.querySelectorAll(css)];
+    if (matches.length > 0) return matches.map(describe);
+  }
+  return [];
+}

@@ -1,0 +1,154 @@
+//! A guarded tab in a window of its own.
+
+use std::{sync::Arc, time::Duration};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chromiumoxide::cdp::browser_protocol::{
+    emulation::{
+        SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams, SetScriptExecutionDisabledParams,
+    },
+    fetch::{self, RequestPattern},
+    inspector,
+    network::{self, SetBypassServiceWorkerParams, SetCacheDisabledParams},
+    page::{self, CaptureScreenshotParams, NavigateParams},
+    target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams, TargetId},
+};
+use serde_json::Value;
+
+use super::{
+    Passage, Permit, Rules, Wait,
+    connection::Connection,
+    error::{BrowserError, Result},
+    watcher::Watcher,
+};
+
+/// Wide enough for a site's side panels, whatever the screen.
+const VIEWPORT: (i64, i64) = (1600, 900);
+const QUIET_PATIENCE: Duration = Duration::from_secs(2);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cache {
+    Allowed,
+    Bypassed,
+}
+
+pub struct Tab {
+    pub(super) connection: Connection,
+    /// Also the id of the main frame.
+    pub(super) target: TargetId,
+    browser: Connection,
+    watcher: Arc<Watcher>,
+}
+
+impl Tab {
+    pub(super) async fn open(browser: Connection, rules: Arc<dyn Rules>, cache: Cache) -> Result<Self> {
+        // A tab behind another in the same window gets no animation frames.
+        let window = CreateTargetParams { new_window: Some(true), ..CreateTargetParams::new("about:blank") };
+        let target = browser.call(window).await?.target_id;
+        let attached =
+            browser.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await?;
+        let connection = browser.session(attached.session_id.as_ref());
+        let patterns =
+            rules.intercepted().into_iter().map(|url| RequestPattern::builder().url_pattern(url).build());
+        let intercept = fetch::EnableParams::builder().patterns(patterns).build();
+        let watcher = Watcher::start(&connection, target.as_ref(), rules);
+        let tab = Self { connection, target, browser, watcher };
+        let page = &tab.connection;
+        tokio::try_join!(
+            page.call(inspector::EnableParams::default()),
+            page.call(page::EnableParams::default()),
+            page.call(network::EnableParams::default()),
+            // What a service worker relays escapes interception.
+            page.call(SetBypassServiceWorkerParams::new(true)),
+            page.call(SetCacheDisabledParams::new(cache == Cache::Bypassed)),
+            page.call(intercept),
+            page.call(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1.0, false)),
+            page.call(SetFocusEmulationEnabledParams::new(true)),
+        )?;
+        Ok(tab)
+    }
+
+    /// Returns once the new document has begun. Wait for an element or a response after it.
+    pub async fn navigate(&self, url: &str) -> Result<()> {
+        match self.connection.call(NavigateParams::new(url)).await?.error_text {
+            // An error status without a body; `refused_with` tells which.
+            Some(error) if error != "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => {
+                Err(BrowserError::Unreachable(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The viewport, as a PNG.
+    pub async fn screenshot(&self) -> Result<Vec<u8>> {
+        let taken =
+            self.connection.call(CaptureScreenshotParams::builder().optimize_for_speed(true).build()).await?;
+        BASE64_STANDARD
+            .decode(String::from(taken.data))
+            .map_err(|error| BrowserError::Protocol(error.to_string()))
+    }
+
+    /// The answers so far to the watched reads whose names are `wanted`, oldest first.
+    pub fn responses(&self, wanted: impl Fn(&str) -> bool) -> Vec<Arc<Value>> {
+        self.watcher.traffic().bodies(wanted)
+    }
+
+    /// Whether a watched read is still on its way.
+    pub fn is_reading(&self) -> bool {
+        self.watcher.traffic().is_reading()
+    }
+
+    pub fn refused_with(&self, status: u16) -> bool {
+        self.watcher.traffic().refused_with(status)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.connection.is_open()
+    }
+
+    pub fn permit(&self, permit: Permit) {
+        self.watcher.guard().issue(permit);
+    }
+
+    /// After this, a click that lands late can send no listed write.
+    pub fn revoke(&self) {
+        self.watcher.guard().revoke();
+    }
+
+    pub fn passage(&self) -> Passage {
+        self.watcher.guard().passage()
+    }
+
+    /// Closes the tab, hung or not, and waits until it has gone.
+    pub async fn close(self) {
+        shut(self.browser.clone(), self.connection.clone(), self.target.clone(), self.watcher.clone()).await;
+    }
+}
+
+impl Drop for Tab {
+    fn drop(&mut self) {
+        if self.is_open() {
+            tokio::spawn(shut(
+                self.browser.clone(),
+                self.connection.clone(),
+                self.target.clone(),
+                self.watcher.clone(),
+            ));
+        }
+    }
+}
+
+async fn shut(browser: Connection, page: Connection, target: TargetId, watcher: Arc<Watcher>) {
+    watcher.guard().revoke();
+    // Chrome releases the requests that a closing tab has paused. So stop the page's scripts,
+    // and let the guard refuse the writes they had started, before closing.
+    if page.call_within(QUIET_PATIENCE, SetScriptExecutionDisabledParams::new(true)).await.is_ok() {
+        let mut wait = Wait::at_most(QUIET_PATIENCE);
+        while wait.again().await && watcher.traffic().is_writing() {}
+    }
+    if browser.call_within(CLOSE_PATIENCE, CloseTargetParams::new(target)).await.is_ok() {
+        let mut wait = Wait::at_most(CLOSE_PATIENCE);
+        while wait.again().await && page.is_open() {}
+    }
+}

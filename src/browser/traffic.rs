@@ -1,0 +1,65 @@
+//! What a tab has asked for and been told.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use serde_json::Value;
+
+use super::Request;
+
+struct InFlight {
+    request: Request,
+    status: u16,
+}
+
+#[derive(Default)]
+pub struct Traffic {
+    in_flight: HashMap<String, InFlight>,
+    /// Watched answers, in the order of their arrival.
+    bodies: Vec<(String, Arc<Value>)>,
+    /// The error statuses of documents and of watched reads.
+    refusals: BTreeSet<u16>,
+}
+
+impl Traffic {
+    pub fn started(&mut self, id: &str, request: Request) {
+        self.in_flight.insert(id.to_owned(), InFlight { request, status: 0 });
+    }
+
+    pub fn responded(&mut self, id: &str, status: u16, is_document: bool) {
+        let tracked = self.in_flight.get_mut(id).map(|request| request.status = status).is_some();
+        if status >= 400 && (tracked || is_document) {
+            self.refusals.insert(status);
+        }
+    }
+
+    pub fn status(&self, id: &str) -> Option<u16> {
+        self.in_flight.get(id).map(|request| request.status)
+    }
+
+    pub fn ended(&mut self, id: &str, body: Option<Value>) {
+        if let (Some(InFlight { request: Request::Watched(name), .. }), Some(body)) =
+            (self.in_flight.remove(id), body)
+        {
+            self.bodies.push((name, Arc::new(body)));
+        }
+    }
+
+    pub fn bodies(&self, wanted: impl Fn(&str) -> bool) -> Vec<Arc<Value>> {
+        self.bodies.iter().filter(|(name, _)| wanted(name)).map(|(_, body)| body.clone()).collect()
+    }
+
+    pub fn refused_with(&self, status: u16) -> bool {
+        self.refusals.contains(&status)
+    }
+
+    pub fn is_reading(&self) -> bool {
+        self.in_flight.values().any(|pending| matches!(pending.request, Request::Watched(_)))
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.in_flight.values().any(|pending| matches!(pending.request, Request::Write(_)))
+    }
+}

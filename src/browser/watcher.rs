@@ -1,0 +1,121 @@
+//! Follows one tab's events: feeds the traffic record, asks the guard, and answers dialogs.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chromiumoxide::cdp::browser_protocol::{
+    fetch::{ContinueRequestParams, FailRequestParams},
+    network::{ErrorReason, GetResponseBodyParams},
+    page::HandleJavaScriptDialogParams,
+};
+use serde_json::Value;
+
+use super::{Answer, Request, Rules, connection::Connection, guard::Guard, json, traffic::Traffic};
+
+pub struct Watcher {
+    connection: Connection,
+    frame: String,
+    rules: Arc<dyn Rules>,
+    guard: Mutex<Guard>,
+    traffic: Mutex<Traffic>,
+}
+
+impl Watcher {
+    pub fn start(connection: &Connection, frame: &str, rules: Arc<dyn Rules>) -> Arc<Self> {
+        let watcher = Arc::new(Self {
+            connection: connection.clone(),
+            frame: frame.to_owned(),
+            rules,
+            guard: Mutex::default(),
+            traffic: Mutex::default(),
+        });
+        let listener = watcher.clone();
+        connection.listen(Arc::new(move |method, params| listener.on(method, params)));
+        watcher
+    }
+
+    pub fn guard(&self) -> MutexGuard<'_, Guard> {
+        self.guard.lock().expect("no code panics while guarding")
+    }
+
+    pub fn traffic(&self) -> MutexGuard<'_, Traffic> {
+        self.traffic.lock().expect("no code panics while recording traffic")
+    }
+
+    fn on(self: &Arc<Self>, method: &str, event: &Value) {
+        let id = text(&event["requestId"]);
+        match method {
+            "Fetch.requestPaused" => self.decide(id.to_owned(), event),
+            "Network.requestWillBeSent" => match self.classify(event) {
+                Request::Harmless => {}
+                Request::Unknown(name) => self.guard().note_unknown(name),
+                request => self.traffic().started(id, request),
+            },
+            "Network.responseReceived" => {
+                let status = event["response"]["status"].as_u64().and_then(|n| n.try_into().ok());
+                let is_document = event["type"] == "Document" && event["frameId"] == *self.frame;
+                self.traffic().responded(id, status.unwrap_or_default(), is_document);
+            }
+            "Network.loadingFinished" => {
+                let status = self.traffic().status(id);
+                if let Some(status) = status {
+                    // Now, because Chrome forgets the body once the page moves on.
+                    tokio::spawn(self.clone().collect(id.to_owned(), status));
+                }
+            }
+            "Network.loadingFailed" => {
+                self.guard().answered(id, Answer::Lost(text(&event["errorText"]).to_owned()));
+                self.traffic().ended(id, None);
+            }
+            // An open dialog hangs every call. Leaving is agreed to, and nothing else.
+            "Page.javascriptDialogOpening" => {
+                self.connection.notify(HandleJavaScriptDialogParams::new(event["type"] == "beforeunload"));
+            }
+            _ => {}
+        }
+    }
+
+    fn classify(&self, event: &Value) -> Request {
+        self.rules.classify(text(&event["request"]["method"]), text(&event["request"]["url"]))
+    }
+
+    fn decide(&self, paused: String, event: &Value) {
+        let passes = match self.classify(event) {
+            Request::Write(name) => {
+                self.guard().admits(&name, text(&event["networkId"]), posted(&event["request"]))
+            }
+            _ => true,
+        };
+        if passes {
+            self.connection.notify(ContinueRequestParams::new(paused));
+        } else {
+            self.connection.notify(FailRequestParams::new(paused, ErrorReason::BlockedByClient));
+        }
+    }
+
+    async fn collect(self: Arc<Self>, id: String, status: u16) {
+        let body =
+            self.connection.call(GetResponseBodyParams::new(id.clone())).await.ok().and_then(|answer| {
+                let bytes = if answer.base64_encoded {
+                    BASE64_STANDARD.decode(answer.body).ok()?
+                } else {
+                    answer.body.into_bytes()
+                };
+                json::parse(&bytes).ok()
+            });
+        self.guard().answered(&id, Answer::Received { status, body: body.clone().unwrap_or_default() });
+        self.traffic().ended(&id, body);
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn posted(request: &Value) -> Option<Value> {
+    let parts = request["postDataEntries"]
+        .as_array()?
+        .iter()
+        .map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok());
+    json::parse(&parts.collect::<Option<Vec<_>>>()?.concat()).ok()
+}
