@@ -1,0 +1,216 @@
+//! Reads the grid's own response.
+
+use chrono::NaiveDate;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{
+    domain::{Amount, BlockReason, Currency, Listing, ListingId, Night, NightState, PriceType, Stay},
+    pages::{Unreadable, read::site_errors},
+};
+
+const ROOT: &str = "/data/patek/getMultiCalendarListingsAndCalendars";
+
+/// Denied, timed out, and the many ways of being cancelled.
+const ENDED_STATUSES: [i64; 8] = [2, 5, 8, 9, 10, 11, 13, 16];
+const ACCEPTED: i64 = 1;
+
+#[derive(Debug, Default)]
+pub struct CalendarResponse {
+    pub rows: Vec<Row>,
+    /// How many listings the account has in all.
+    pub listing_count: Option<usize>,
+    pub rights: Vec<Rights>,
+    pub nights: Vec<Night>,
+    pub stays: Vec<Stay>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Row {
+    pub listing: Listing,
+    pub nickname: Option<String>,
+}
+
+/// What the signed-in person may edit on a listing.
+#[derive(Debug, Clone)]
+pub struct Rights {
+    pub listing_id: ListingId,
+    pub price: bool,
+    pub availability: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Root {
+    multi_calendar_listings_attributes: Option<Attributes>,
+    host_calendars_response: Calendars,
+    #[serde(default)]
+    metadata: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attributes {
+    multi_calendar_listings: Vec<WireListing>,
+    #[serde(default)]
+    metadata: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireListing {
+    #[serde(deserialize_with = "listing_id")]
+    listing_id: ListingId,
+    listing_name_or_placeholder_name: String,
+    nickname: Option<String>,
+    listing_currency: Currency,
+}
+
+#[derive(Deserialize)]
+struct Calendars {
+    calendars: Vec<Calendar>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Calendar {
+    #[serde(deserialize_with = "listing_id")]
+    listing_id: ListingId,
+    #[serde(default)]
+    permission_meta: Value,
+    days: Vec<WireDay>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireDay {
+    day: NaiveDate,
+    available: bool,
+    bookable: Option<bool>,
+    price: Option<Price>,
+    /// May be null but not absent: under a new name, every block would read as lifted.
+    #[serde(deserialize_with = "Option::deserialize")]
+    unavailability_reasons: Option<Reasons>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Price {
+    native_price: Option<Amount>,
+    native_currency: Option<Currency>,
+    r#type: Option<PriceType>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reasons {
+    #[serde(deserialize_with = "Option::deserialize")]
+    host_busy: Option<bool>,
+    rule: Option<Value>,
+    imported_event: Option<Value>,
+    reservation: Option<Reservation>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reservation {
+    confirmation_code: String,
+    start_date: NaiveDate,
+    end_date: NaiveDate,
+    status: Option<i64>,
+}
+
+/// The site's own JSON holds a long id exactly, even as a number.
+fn listing_id<'de, D: serde::Deserializer<'de>>(from: D) -> Result<ListingId, D::Error> {
+    let id = Value::deserialize(from)?;
+    id.as_str().map_or_else(|| id.to_string(), str::to_owned).parse().map_err(serde::de::Error::custom)
+}
+
+pub fn read(body: &Value) -> Result<CalendarResponse, Unreadable> {
+    let root = body.pointer(ROOT).filter(|root| !root.is_null()).ok_or_else(|| {
+        let why = site_errors(body)
+            .map_or("this is not the grid's response".into(), |said| format!("the site says {said:?}"));
+        Unreadable::new(&ROOT[1..].replace('/', "."), format!("missing: {why}"))
+    })?;
+    let root: Root = serde_path_to_error::deserialize(root)
+        .map_err(|error| Unreadable::new(&error.path().to_string(), error.inner()))?;
+
+    let mut response = CalendarResponse::default();
+    if let Some(attributes) = root.multi_calendar_listings_attributes {
+        let count = [&attributes.metadata, &root.metadata]
+            .into_iter()
+            .find_map(|metadata| metadata["recordCount"].as_u64());
+        response.listing_count = count.map(|count| count as usize);
+        response.rows = attributes.multi_calendar_listings.into_iter().map(row).collect();
+    }
+    for calendar in root.host_calendars_response.calendars {
+        let config = &calendar.permission_meta["uiSpecializationConfig"];
+        let may = |field: &str| config[field].as_str().is_none_or(|mode| mode == "INTERACTIVE");
+        response.rights.push(Rights {
+            listing_id: calendar.listing_id.clone(),
+            price: may("editPanelPrice"),
+            availability: may("editPanelAvailability"),
+        });
+        for day in calendar.days {
+            let (night, stay) = night(&calendar.listing_id, day);
+            response.nights.push(night);
+            response.stays.extend(stay.filter(|stay| !response.stays.contains(stay)));
+        }
+    }
+    Ok(response)
+}
+
+fn row(wire: WireListing) -> Row {
+    let listing = Listing {
+        listing_id: wire.listing_id,
+        name: wire.listing_name_or_placeholder_name,
+        currency: wire.listing_currency,
+    };
+    Row { listing, nickname: wire.nickname.filter(|nickname| !nickname.is_empty()) }
+}
+
+fn night(listing: &ListingId, day: WireDay) -> (Night, Option<Stay>) {
+    let reasons = day.unavailability_reasons.unwrap_or_default();
+    let host_busy = reasons.host_busy == Some(true);
+    let holds_the_night = |reservation: &Reservation| match reservation.status {
+        Some(ACCEPTED) => true,
+        Some(status) if ENDED_STATUSES.contains(&status) => false,
+        _ => !day.available,
+    };
+    let stay = reasons.reservation.filter(holds_the_night).map(|reservation| Stay {
+        reservation_id: reservation.confirmation_code,
+        listing_id: listing.clone(),
+        check_in: reservation.start_date,
+        check_out: reservation.end_date,
+    });
+    let other_reason = match (reasons.imported_event, reasons.rule) {
+        _ if stay.is_some() => None,
+        (Some(_), _) => Some(BlockReason::Imported),
+        (_, Some(_)) => Some(BlockReason::Rule),
+        _ => (!host_busy && (!day.available || day.bookable == Some(false))).then_some(BlockReason::Unknown),
+    };
+    let (state, reason) = match other_reason {
+        _ if stay.is_some() => (NightState::Booked, None),
+        _ if host_busy => (NightState::Blocked, Some(BlockReason::Host)),
+        Some(reason) => (NightState::Blocked, Some(reason)),
+        None => (NightState::Open, None),
+    };
+    let (price, price_type, currency) =
+        day.price.map_or((None, None, None), |p| (p.native_price, p.r#type, p.native_currency));
+    let night = Night {
+        listing_id: listing.clone(),
+        date: day.day,
+        state,
+        reason,
+        still_closed_by: other_reason,
+        reservation_id: stay.as_ref().map(|stay| stay.reservation_id.clone()),
+        price,
+        price_type,
+        currency,
+    };
+    (night, stay)
+}
+
+#[cfg(test)]
+#[path = "response_tests.rs"]
+mod tests;

@@ -1,0 +1,29 @@
+//! Why a page object stopped.
+
+use super::Unreadable;
+use crate::{
+    browser::BrowserError,
+    domain::{Code, Problem},
+};
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum PageError {
+    #[error(transparent)]
+    Browser(#[from] BrowserError),
+    #[error(transparent)]
+    Site(#[from] Problem),
+}
+
+impl PageError {
+    pub(super) fn new(code: Code, detail: impl Into<String>) -> Self {
+        Self::Site(Problem::new(code, detail))
+    }
+}
+
+impl From<Unreadable> for PageError {
+    fn from(unreadable: Unreadable) -> Self {
+        Self::new(Code::MarkupChanged, format!("the site's markup is not as we know it: {unreadable}"))
+    }
+}
+
+pub type Result<T> = std::result::Result<T, PageError>;

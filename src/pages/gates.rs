@@ -1,0 +1,77 @@
+//! What can stand in front of a page: sign-in, challenges, rate limits, banners and dialogs.
+
+use super::{PageError, Visit, error::Result, visit::not_yet};
+use crate::{browser::Element, domain::Code, selectors::Entry};
+
+const AIRLOCK: u16 = 420;
+const TOO_MANY_REQUESTS: u16 = 429;
+
+/// Fails if the site wants a person. Otherwise clears the notices that we know.
+pub async fn check(visit: &Visit) -> Result<()> {
+    let pack = &visit.pack;
+    let challenged =
+        || Err(PageError::new(Code::Challenged, "the site asks for a check that only a person may answer"));
+    let signed_out = || Err(PageError::new(Code::SignedOut, "the site asks for a sign-in"));
+    if visit.tab.refused_with(TOO_MANY_REQUESTS) {
+        return Err(PageError::new(Code::RateLimited, "the site answered that there are too many requests"));
+    }
+    let path = visit.path().await?;
+    if visit.tab.refused_with(AIRLOCK) || pack.entry("gate.challenge_address").is_match(&path) {
+        return challenged();
+    }
+    let (challenge, sign_in) = (pack.entry("gate.challenge"), pack.entry("gate.sign_in"));
+    let (banner, dialog) = (pack.entry("overlay.cookie_banner"), pack.entry("overlay.dialog"));
+    let is_prompt =
+        |element: &Element| element.text.lines().any(|line| pack.entry("gate.prompt").is_match(line));
+    let headings = showing(visit, &[pack.entry("gate.heading")]).await?;
+    let obstacles = showing(visit, &[challenge, sign_in, banner, dialog]).await?;
+    let is_clear = obstacles.is_empty();
+    if headings.iter().chain(&obstacles).any(is_prompt)
+        || !is_clear && !showing(visit, &[challenge]).await?.is_empty()
+    {
+        return challenged();
+    }
+    if pack.entry("gate.sign_in_address").is_match(&path)
+        || !is_clear && !showing(visit, &[sign_in]).await?.is_empty()
+    {
+        return signed_out();
+    }
+    if !is_clear {
+        dismiss(visit, banner, pack.entry("overlay.only_necessary")).await?;
+        dismiss(visit, pack.entry("overlay.translation_notice"), pack.entry("overlay.close")).await?;
+        dismiss(visit, dialog, pack.entry("overlay.got_it")).await?;
+    }
+    Ok(())
+}
+
+/// Waits for the known notices to go, and fails on any other dialog.
+pub async fn require_no_dialog(visit: &Visit) -> Result<()> {
+    let mut watch = visit.watch();
+    while watch.again().await? {
+        if showing(visit, &[visit.pack.entry("overlay.dialog")]).await?.is_empty() {
+            return Ok(());
+        }
+    }
+    Err(PageError::new(
+        Code::UnknownDialog,
+        "a dialog that we do not know covers the page; see the screenshot",
+    ))
+}
+
+/// The visible matches of every candidate, not only of the first that has any.
+async fn showing(visit: &Visit, entries: &[&Entry]) -> Result<Vec<Element>> {
+    let css: Vec<_> = entries.iter().flat_map(|entry| entry.texts()).collect();
+    let mut found = visit.matching(&[css.join(", ")]).await?;
+    found.retain(|element| element.visible);
+    Ok(found)
+}
+
+async fn dismiss(visit: &Visit, notice: &Entry, word: &Entry) -> Result<()> {
+    for notice in showing(visit, &[notice]).await? {
+        let buttons = visit.within(&notice.handle, visit.pack.entry("overlay.button")).await?;
+        if let Some(button) = buttons.iter().find(|button| word.is_match(&button.text)) {
+            not_yet(visit.tab.click(&button.handle).await)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,25 @@
+//! A page object for each of the site's pages. Acting is async; reading is a pure function from
+//! HTML or JSON to domain values.
+
+pub mod calendar;
+mod composer;
+mod error;
+mod gates;
+mod inbox;
+mod press;
+pub mod read;
+mod requests;
+mod sources;
+mod thread;
+mod unreadable;
+mod visit;
+mod writes;
+
+pub use composer::Composer;
+pub use error::PageError;
+pub use inbox::InboxPage;
+pub use press::Ready;
+pub use sources::Reading;
+pub use thread::{Need, ThreadPage};
+pub use unreadable::Unreadable;
+pub use visit::{Purpose, Visit, sign_in_url};

@@ -1,0 +1,89 @@
+//! The two ways to read a messaging page: its own responses, and its DOM.
+
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+
+use super::{
+    PageError, Unreadable, Visit,
+    error::Result,
+    read::{self, Clock},
+};
+use crate::domain::{Code, PersonId, Source};
+
+/// How long one source may lag behind the other before we go on without it.
+const GRACE: Duration = Duration::from_secs(3);
+
+#[derive(Debug, Clone)]
+pub struct Reading<T> {
+    pub value: T,
+    pub source: Source,
+    /// Who is signed in. Only the inbox's response tells.
+    pub viewer: Option<PersonId>,
+    /// Material facts on which the sources differ. `value` follows the responses.
+    pub disagreements: Vec<String>,
+    /// The DOM's own reading, if it disagrees.
+    pub dom: Option<T>,
+}
+
+impl<T> Reading<T> {
+    /// Joins what the sources gave. With neither, the error is the responses'.
+    pub(super) fn join(
+        responses: std::result::Result<T, Unreadable>,
+        dom: std::result::Result<T, Unreadable>,
+        reconcile: fn(T, &T) -> (T, Vec<String>),
+        viewer: Option<PersonId>,
+    ) -> std::result::Result<Self, Unreadable> {
+        let (value, source, disagreements, dom) = match (responses, dom) {
+            (Ok(responses), Ok(dom)) => {
+                let (value, disagreements) = reconcile(responses, &dom);
+                let dom = (!disagreements.is_empty()).then_some(dom);
+                (value, Source::Both, disagreements, dom)
+            }
+            (Ok(responses), Err(_)) => (responses, Source::Responses, Vec::new(), None),
+            (Err(_), Ok(dom)) => (dom, Source::Dom, Vec::new(), None),
+            (Err(responses), Err(dom)) => {
+                return Err(Unreadable::new(&responses.entry, format!("{}; and {dom}", responses.problem)));
+            }
+        };
+        Ok(Self { value, source, viewer, disagreements, dom })
+    }
+}
+
+/// Times how long a page has had something to show and nothing on its way.
+#[derive(Default)]
+pub(super) struct Lull(Option<Instant>);
+
+impl Lull {
+    pub fn outlasts_grace(&mut self, visit: &Visit, has_something: bool) -> bool {
+        if !has_something || visit.tab.is_reading() {
+            self.0 = None;
+            return false;
+        }
+        self.0.get_or_insert_with(Instant::now).elapsed() >= GRACE
+    }
+}
+
+pub(super) fn viewer(visit: &Visit) -> Option<PersonId> {
+    let bodies = visit.responses(visit.pack.entry("operation.inbox"));
+    bodies.iter().rev().find_map(|body| read::inbox_response(body).ok()?.viewer)
+}
+
+/// The page's HTML, and the clock by which its times are to be read.
+pub(super) async fn dom(visit: &Visit) -> Result<(String, Clock)> {
+    let (_, zone) = visit.tab.location().await?;
+    let clock = Clock { now: Utc::now(), zone: zone.parse().unwrap_or(chrono_tz::UTC), day_first: None };
+    Ok((visit.tab.html().await?, clock))
+}
+
+/// The error for a page that gave no reading: the site's own, if it answered with one.
+pub(super) fn explain(visit: &Visit, unreadable: Unreadable) -> PageError {
+    let said = visit.tab.responses(|_| true).iter().find_map(|body| read::site_errors(body));
+    let status =
+        (500..600).find(|status| visit.tab.refused_with(*status)).map(|status| format!("HTTP {status}"));
+    match said.or(status) {
+        Some(error) => PageError::new(Code::SiteError, format!("the site answered with an error: {error}")),
+        None if visit.tab.is_reading() => PageError::new(Code::SiteError, "the site did not answer in time"),
+        None => unreadable.into(),
+    }
+}

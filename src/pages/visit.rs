@@ -1,0 +1,168 @@
+//! One guarded tab on the site, and the finding and waiting that every page object shares.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::Value;
+use url::Url;
+
+use super::{Unreadable, error::Result, gates, requests::SiteRules};
+use crate::{
+    browser::{BrowserError, Cache, Element, Handle, Lease, Script, Tab, Wait},
+    domain::Site,
+    selectors::{Entry, Pack},
+};
+
+const REVEAL: Script = Script(include_str!("scripts/reveal.js"));
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Read,
+    /// A read that may mark the thread as read.
+    MarkRead,
+    /// Part of a write, or its proof: nothing may come from a cache.
+    Fresh,
+}
+
+pub fn sign_in_url(pack: &Pack, site: &Site) -> String {
+    site.url(&pack.entry("address.sign_in").filled(&[])[0])
+}
+
+pub struct Visit {
+    pub(super) tab: Tab,
+    pub(super) pack: Arc<Pack>,
+    site: Site,
+    patience: Duration,
+}
+
+impl Visit {
+    /// `patience` bounds each single wait.
+    pub async fn begin(
+        lease: &Lease,
+        pack: Arc<Pack>,
+        site: Site,
+        purpose: Purpose,
+        patience: Duration,
+    ) -> Result<Self> {
+        let rules = Arc::new(SiteRules { pack: pack.clone(), may_mark_read: purpose == Purpose::MarkRead });
+        let cache = if purpose == Purpose::Fresh { Cache::Bypassed } else { Cache::Allowed };
+        Ok(Self { tab: lease.tab(rules, cache).await?, pack, site, patience })
+    }
+
+    pub async fn screenshot(&self) -> Result<Vec<u8>> {
+        Ok(self.tab.screenshot().await?)
+    }
+
+    pub async fn end(self) {
+        self.tab.close().await;
+    }
+
+    /// Goes to an address of the pack, and returns its path.
+    pub(super) async fn go(&self, address: &Entry, values: &[(&str, &str)]) -> Result<String> {
+        let path = address.filled(values).swap_remove(0);
+        self.tab.navigate(&self.site.url(&path)).await?;
+        Ok(path)
+    }
+
+    /// The path that the tab is at. Empty between two documents.
+    pub(super) async fn path(&self) -> Result<String> {
+        let (address, _) = between_documents(self.tab.location().await)?;
+        Ok(Url::parse(&address).map(|url| url.path().trim_end_matches('/').to_owned()).unwrap_or_default())
+    }
+
+    pub(super) fn responses(&self, operation: &Entry) -> Vec<Arc<Value>> {
+        self.tab.responses(|name| operation.names(name))
+    }
+
+    pub(super) fn watch(&self) -> Watch<'_> {
+        Watch { visit: self, wait: Wait::at_most(self.patience) }
+    }
+
+    pub(super) async fn all(&self, entry: &Entry) -> Result<Vec<Element>> {
+        self.matching(&entry.filled(&[])).await
+    }
+
+    pub(super) async fn matching(&self, candidates: &[String]) -> Result<Vec<Element>> {
+        between_documents(self.tab.find(candidates, None).await)
+    }
+
+    pub(super) async fn within(&self, scope: &Handle, entry: &Entry) -> Result<Vec<Element>> {
+        between_documents(self.tab.find(&entry.filled(&[]), Some(scope)).await)
+    }
+
+    /// The entry's element, if it is there. Two are an error: an action never picks.
+    pub(super) async fn single(&self, entry: &Entry) -> Result<Option<Element>> {
+        only(entry, self.all(entry).await?)
+    }
+
+    /// Waits for the entry's one element.
+    pub(super) async fn one(&self, entry: &Entry, doing: &str) -> Result<Element> {
+        let mut watch = self.watch();
+        while watch.again().await? {
+            if let Some(element) = self.single(entry).await? {
+                return Ok(element);
+            }
+        }
+        Err(missing(entry, doing).into())
+    }
+
+    /// Scrolls the last of the entry's elements into view.
+    pub(super) async fn reveal_last(&self, entry: &Entry) -> Result<()> {
+        match self.all(entry).await?.last() {
+            Some(last) => between_documents(self.tab.run_on(&last.handle, REVEAL, Value::Null).await),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A wait that races its goal against sign-in, challenges and a crash, and clears known notices.
+pub(super) struct Watch<'a> {
+    visit: &'a Visit,
+    wait: Wait,
+}
+
+impl Watch<'_> {
+    pub async fn again(&mut self) -> Result<bool> {
+        if !self.wait.again().await {
+            return Ok(false);
+        }
+        gates::check(self.visit).await?;
+        Ok(true)
+    }
+
+    /// Starts the deadline afresh, for a long job that is getting on.
+    pub fn progressed(&mut self) {
+        self.wait.restart(self.visit.patience);
+    }
+}
+
+pub(super) fn only(entry: &Entry, mut found: Vec<Element>) -> Result<Option<Element>> {
+    if found.len() > 1 {
+        return Err(Unreadable::new(
+            &entry.name,
+            format!("{} elements match, where one is needed", found.len()),
+        )
+        .into());
+    }
+    Ok(found.pop())
+}
+
+pub(super) fn missing(entry: &Entry, doing: &str) -> Unreadable {
+    Unreadable::new(&entry.name, format!("not found while {doing}"))
+}
+
+/// A page that is being replaced holds nothing yet.
+fn between_documents<T: Default>(outcome: std::result::Result<T, BrowserError>) -> Result<T> {
+    match outcome {
+        Err(BrowserError::Stale) => Ok(T::default()),
+        other => Ok(other?),
+    }
+}
+
+/// For input that commits nothing, inside a wait: a control that is covered, disabled or being
+/// redrawn is tried again at the next look.
+pub(super) fn not_yet(outcome: std::result::Result<(), BrowserError>) -> Result<()> {
+    match outcome {
+        Err(BrowserError::NotPressable(_)) => Ok(()),
+        other => between_documents(other),
+    }
+}
