@@ -1,0 +1,78 @@
+//! The commit that comes before every press.
+
+use chrono::Utc;
+use sqlx::{query, query_scalar};
+
+use super::{GATEWAY, Result, Store, StoreError, Transaction};
+use crate::domain::{Attempt, Baseline, Code, Operation, Problem};
+
+/// The ledger's end at the moment when a page began to be read again.
+#[derive(Debug, Clone, Copy)]
+pub struct Mark(i64);
+
+impl Store {
+    pub async fn mark(&self) -> Result<Mark> {
+        Ok(Mark(query_scalar("SELECT COALESCE(MAX(seq), 0) FROM ledger").fetch_one(&self.0).await?))
+    }
+
+    /// Records press `index` as attempted, on disk, if it is still the operation's next and no
+    /// account has written to its thread or nights since `read_from`.
+    pub async fn commit_attempt(
+        &self,
+        id: &str,
+        index: usize,
+        baseline: Baseline,
+        read_from: Mark,
+    ) -> Result<std::result::Result<Attempt, Problem>> {
+        let mut transaction = self.begin().await?;
+        let mut operation = transaction
+            .operation(id)
+            .await?
+            .ok_or_else(|| StoreError::Unreadable(format!("no operation {id}")))?;
+        if let Err(problem) = operation.attempt(index, baseline, Utc::now()) {
+            return Ok(Err(problem));
+        }
+        if let Some(reply) = operation.reply()
+            && let Some(other) = transaction.unresolved_send(&operation.site, &reply.thread_id).await?
+        {
+            return Ok(Err(Problem::thread_unresolved(&other)));
+        }
+        let detail = format!("press {} of {}", index + 1, operation.presses.len());
+        let seq = transaction.record(&mut operation, GATEWAY, "attempted", &detail).await?;
+        for target in operation.targets(index) {
+            if let Some(other) = transaction.rival(&operation, &target, read_from).await? {
+                return Ok(Err(Problem::new(
+                    Code::BasisChanged,
+                    format!("operation {other} was writing to the same place meanwhile"),
+                )));
+            }
+            let insert = query(
+                "INSERT INTO attempts (site, target, ledger_seq, operation_id) VALUES ($1, $2, $3, $4)",
+            );
+            insert.bind(&operation.site).bind(target).bind(seq).bind(id).execute(&mut *transaction.0).await?;
+        }
+        transaction.commit().await?;
+        Ok(Ok(Attempt::committed()))
+    }
+}
+
+impl Transaction {
+    /// Another operation whose press on `target` our reading may have missed: one made since the
+    /// mark, or one that had not yet ended then.
+    async fn rival(
+        &mut self,
+        operation: &Operation,
+        target: &str,
+        read_from: Mark,
+    ) -> Result<Option<String>> {
+        let select = query_scalar(
+            "SELECT other.id FROM attempts JOIN operations AS other ON other.id = attempts.operation_id
+             WHERE attempts.site = $1 AND attempts.target = $2 AND other.id <> $3
+               AND NOT EXISTS (
+                   SELECT 1 FROM ledger WHERE ledger.operation_id = other.id AND ledger.seq <= $4
+                      AND ledger.state NOT IN ('drafted', 'approved', 'attempted'))",
+        );
+        let select = select.bind(&operation.site).bind(target).bind(&operation.id).bind(read_from.0);
+        Ok(select.fetch_optional(&mut *self.0).await?)
+    }
+}

@@ -1,0 +1,125 @@
+//! Operations. Every change to one is also a row of the ledger.
+
+use chrono::{DateTime, Utc};
+use sqlx::{query, query_scalar};
+
+use super::{Result, Store, StoreError, Transaction, time};
+use crate::domain::{AccountName, Operation, Reply, State, Step, ThreadId};
+
+const BY_ID: &str = "SELECT record FROM operations WHERE id = $1";
+const BY_KEY: &str =
+    "SELECT record FROM operations WHERE dedupe_key = $1 OR caller_key = $1 ORDER BY seq DESC";
+const BY_THREAD: &str = "SELECT record FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
+
+impl Store {
+    pub async fn operation(&self, id: &str) -> Result<Option<Operation>> {
+        Ok(decode(query_scalar(BY_ID).bind(id).fetch_all(&self.0).await?)?.pop())
+    }
+
+    /// Newest first.
+    pub async fn operations(
+        &self,
+        account: Option<&AccountName>,
+        state: Option<State>,
+        limit: u32,
+    ) -> Result<Vec<Operation>> {
+        let select = query_scalar(
+            "SELECT record FROM operations WHERE ($1 IS NULL OR account = $1) AND ($2 IS NULL OR state = $2)
+             ORDER BY seq DESC LIMIT $3",
+        );
+        let select = select.bind(account.map(AccountName::as_str)).bind(state.map(|state| state.to_string()));
+        decode(select.bind(i64::from(limit)).fetch_all(&self.0).await?)
+    }
+
+    /// Those that are approved or under way, oldest first.
+    pub async fn queued_operations(&self) -> Result<Vec<Operation>> {
+        let select = query_scalar(
+            "SELECT record FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq",
+        );
+        decode(select.fetch_all(&self.0).await?)
+    }
+
+    /// Those with this dedupe key, ours or a caller's, newest first.
+    pub async fn operations_with_key(&self, key: &str) -> Result<Vec<Operation>> {
+        decode(query_scalar(BY_KEY).bind(key).fetch_all(&self.0).await?)
+    }
+
+    /// Every account's replies to a thread, newest first.
+    pub async fn replies_to(&self, site: &str, thread: &ThreadId) -> Result<Vec<Operation>> {
+        decode(query_scalar(BY_THREAD).bind(thread.as_str()).bind(site).fetch_all(&self.0).await?)
+    }
+}
+
+impl Transaction {
+    pub async fn operation(&mut self, id: &str) -> Result<Option<Operation>> {
+        Ok(decode(query_scalar(BY_ID).bind(id).fetch_all(&mut *self.0).await?)?.pop())
+    }
+
+    pub async fn operations_with_key(&mut self, key: &str) -> Result<Vec<Operation>> {
+        decode(query_scalar(BY_KEY).bind(key).fetch_all(&mut *self.0).await?)
+    }
+
+    /// Drafts and approvals whose time is up.
+    pub async fn overdue(&mut self, now: DateTime<Utc>) -> Result<Vec<Operation>> {
+        let select = query_scalar(
+            "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1",
+        );
+        decode(select.bind(time(now)).fetch_all(&mut *self.0).await?)
+    }
+
+    pub async fn queue_length(&mut self, account: &AccountName) -> Result<i64> {
+        let count = query_scalar(
+            "SELECT COUNT(*) FROM operations WHERE state IN ('approved', 'attempted') AND account = $1",
+        );
+        Ok(count.bind(account.as_str()).fetch_one(&mut *self.0).await?)
+    }
+
+    /// The id of a send to this thread that may or may not have arrived.
+    pub async fn unresolved_send(&mut self, site: &str, thread: &ThreadId) -> Result<Option<String>> {
+        let select =
+            query_scalar("SELECT id FROM operations WHERE thread_id = $1 AND site = $2 AND unresolved");
+        Ok(select.bind(thread.as_str()).bind(site).fetch_optional(&mut *self.0).await?)
+    }
+
+    /// Adds a step to the operation and saves both. Returns the step's place in the ledger.
+    pub async fn record(
+        &mut self,
+        operation: &mut Operation,
+        actor: &str,
+        step: &str,
+        detail: &str,
+    ) -> Result<i64> {
+        let step = Step { at: Utc::now(), step: step.into(), actor: actor.into(), detail: detail.into() };
+        operation.steps.push(step.clone());
+        let record =
+            serde_json::to_string(operation).map_err(|error| StoreError::Unreadable(error.to_string()))?;
+        let seq = self.append(operation, &step, &record).await?;
+        let reply = operation.reply();
+        query(
+            "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+             ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, caller_key = $10, record = $11",
+        )
+        .bind(&operation.id)
+        .bind(seq)
+        .bind(operation.account.as_str())
+        .bind(&operation.site)
+        .bind(operation.state.to_string())
+        .bind(operation.is_unresolved())
+        .bind(time(operation.expires_at))
+        .bind(reply.map(|reply| reply.thread_id.as_str()))
+        .bind(reply.map(Reply::dedupe_key))
+        .bind(reply.and_then(|reply| reply.caller_key.as_deref()))
+        .bind(record)
+        .execute(&mut *self.0)
+        .await?;
+        Ok(seq)
+    }
+}
+
+fn decode(records: Vec<String>) -> Result<Vec<Operation>> {
+    let decode = |record: &String| {
+        serde_json::from_str(record).map_err(|error| StoreError::Unreadable(error.to_string()))
+    };
+    records.iter().map(decode).collect()
+}

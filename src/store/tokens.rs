@@ -1,0 +1,54 @@
+//! Tokens, of which only the hash is kept.
+
+use chrono::{DateTime, Utc};
+use sqlx::{Row, query, sqlite::SqliteRow};
+
+use super::{Result, Store, column, optional_column, parsed, time};
+use crate::domain::{AccountName, Caller, TokenName};
+
+pub struct TokenRecord {
+    pub caller: Caller,
+    pub created_at: DateTime<Utc>,
+    pub revoked_at: Option<DateTime<Utc>>,
+}
+
+impl Store {
+    /// False if the name is taken.
+    pub async fn add_token(&self, caller: &Caller, sha256: &str) -> Result<bool> {
+        let scopes: Vec<_> = caller.scopes.iter().map(ToString::to_string).collect();
+        let insert = query(
+            "INSERT INTO tokens (name, sha256, scopes, account, created_at)
+             VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+        )
+        .bind(caller.name.as_str())
+        .bind(sha256)
+        .bind(scopes.join(","))
+        .bind(caller.account.as_ref().map(AccountName::as_str))
+        .bind(time(Utc::now()));
+        Ok(insert.execute(&self.0).await?.rows_affected() == 1)
+    }
+
+    pub async fn tokens(&self) -> Result<Vec<TokenRecord>> {
+        query("SELECT * FROM tokens ORDER BY name").fetch_all(&self.0).await?.iter().map(token).collect()
+    }
+
+    pub async fn caller(&self, sha256: &str) -> Result<Option<Caller>> {
+        let select = query("SELECT * FROM tokens WHERE sha256 = $1 AND revoked_at IS NULL").bind(sha256);
+        select.fetch_optional(&self.0).await?.map(|row| Ok(token(&row)?.caller)).transpose()
+    }
+
+    /// False if there is no such token.
+    pub async fn revoke_token(&self, name: &TokenName) -> Result<bool> {
+        let update = query("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE name = $1");
+        Ok(update.bind(name.as_str()).bind(time(Utc::now())).execute(&self.0).await?.rows_affected() == 1)
+    }
+}
+
+fn token(row: &SqliteRow) -> Result<TokenRecord> {
+    let scopes = row.try_get::<&str, _>("scopes")?.split(',').map(parsed).collect::<Result<_>>()?;
+    Ok(TokenRecord {
+        caller: Caller { name: column(row, "name")?, scopes, account: optional_column(row, "account")? },
+        created_at: column(row, "created_at")?,
+        revoked_at: optional_column(row, "revoked_at")?,
+    })
+}
