@@ -10,6 +10,7 @@ use anyhow::Context;
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 
+use super::{local_zone, zone};
 use crate::{
     operations::saved::{self, Clock, Kind},
     selectors::Pack,
@@ -38,10 +39,9 @@ struct Locale {
 }
 
 pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
-    let local_zone = || zone(&iana_time_zone::get_timezone().ok()?).ok();
     let clock = Clock {
         now: args.now.unwrap_or_else(Utc::now),
-        zone: args.timezone.or_else(local_zone).unwrap_or(Tz::UTC),
+        zone: args.timezone.unwrap_or_else(local_zone),
         day_first: args.locale.and_then(|locale| locale.day_first),
     };
     let failed = || format!("cannot read {}", args.file.display());
@@ -55,10 +55,6 @@ pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
 
 fn time(text: &str) -> Result<DateTime<Utc>, &'static str> {
     text.parse().map_err(|_| "give a date, a time and an offset, such as 2026-04-28T17:00:00Z")
-}
-
-fn zone(name: &str) -> Result<Tz, &'static str> {
-    Tz::from_str_insensitive(name).map_err(|_| "give an IANA zone, such as Europe/Lisbon or UTC")
 }
 
 fn locale(tag: &str) -> Result<Locale, &'static str> {

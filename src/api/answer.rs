@@ -1,0 +1,134 @@
+//! What every result carries, around a read or an operation.
+
+use axum::{
+    Json,
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{extract::Writer, problem::Result};
+use crate::{
+    domain::{AccountName, Operation},
+    operations::{self, Gateway, Read, Report, Screenshot, Submitted},
+};
+
+const PATH_USED: &str = "airbnb-endpoint";
+
+#[derive(Serialize, ToSchema)]
+pub struct ReadAnswer<T> {
+    op: &'static str,
+    /// `READ`, also for a dry run.
+    tier: &'static str,
+    path_used: &'static str,
+    /// Null for a list over several accounts.
+    account: Option<AccountName>,
+    /// Always `ok`.
+    state: &'static str,
+    human_action_needed: bool,
+    #[serde(flatten)]
+    result: T,
+    warnings: Vec<String>,
+    screenshots: Vec<Screenshot>,
+}
+
+impl<T> ReadAnswer<T> {
+    pub fn of(op: &'static str, account: AccountName, read: Read<T>) -> Json<Self> {
+        let Json(plain) = Self::plain(op, Some(account), read.value);
+        Json(Self {
+            human_action_needed: !read.warnings.is_empty(),
+            warnings: read.warnings,
+            screenshots: read.screenshots,
+            ..plain
+        })
+    }
+
+    /// For what comes from the store, with no page behind it.
+    pub fn plain(op: &'static str, account: Option<AccountName>, result: T) -> Json<Self> {
+        Json(Self {
+            op,
+            tier: "READ",
+            path_used: PATH_USED,
+            account,
+            state: "ok",
+            human_action_needed: false,
+            result,
+            warnings: Vec::new(),
+            screenshots: Vec::new(),
+        })
+    }
+
+    pub fn preview(account: AccountName, result: T, warnings: Vec<String>) -> Json<Self> {
+        let Json(plain) = Self::plain("change_calendar", Some(account), result);
+        Json(Self { warnings, ..plain })
+    }
+
+    pub fn needing_a_person(Json(answer): Json<Self>, human_action_needed: bool) -> Json<Self> {
+        Json(Self { human_action_needed, ..answer })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct OperationAnswer {
+    op: &'static str,
+    /// The operation's: `WRITE` or `MUTATE-CAL`.
+    tier: &'static str,
+    path_used: &'static str,
+    #[serde(flatten)]
+    pub report: Report,
+    /// On accept: the approval is stored and the work is queued.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enqueued: Option<bool>,
+}
+
+impl OperationAnswer {
+    pub fn of(gateway: &Gateway, operation: Operation, duplicate: bool) -> Self {
+        let tier = if operation.reply().is_some() { "WRITE" } else { "MUTATE-CAL" };
+        let report = gateway.report(operation, duplicate);
+        Self { op: report.kind, tier, path_used: PATH_USED, report, enqueued: None }
+    }
+
+    pub fn status(gateway: &Gateway, operation: Operation) -> Json<Self> {
+        Json(Self { op: "report_status", ..Self::of(gateway, operation, false) })
+    }
+
+    /// Submits once for each `Idempotency-Key`, and waits.
+    pub async fn submitted(
+        gateway: &Gateway,
+        writer: &Writer,
+        body: &Value,
+        submit: impl Future<Output = operations::Result<Submitted>>,
+    ) -> Result<Self> {
+        let submitted = gateway
+            .once(&writer.caller, writer.idempotency_key.as_deref(), &writer.fingerprint(body), submit)
+            .await?;
+        Ok(Self::awaited(gateway, writer, submitted).await)
+    }
+
+    /// Waits as long as the writer will.
+    pub async fn awaited(gateway: &Gateway, writer: &Writer, submitted: Submitted) -> Self {
+        Self::of(gateway, gateway.wait_for(submitted.operation, writer.wait).await, submitted.duplicate)
+    }
+}
+
+/// 200 once the operation has ended, in whatever state, and 202 before.
+impl IntoResponse for OperationAnswer {
+    fn into_response(self) -> Response {
+        (if self.report.state.has_ended() { StatusCode::OK } else { StatusCode::ACCEPTED }, Json(self))
+            .into_response()
+    }
+}
+
+/// A write's answers, for the OpenAPI document.
+#[derive(utoipa::IntoResponses)]
+#[expect(dead_code, reason = "only described, never made")]
+pub enum WriteAnswers {
+    /// The operation has ended. Its `state` says how.
+    #[response(status = 200)]
+    Ended(OperationAnswer),
+    /// The operation is a draft, or still under way.
+    #[response(status = 202)]
+    Open(OperationAnswer),
+}

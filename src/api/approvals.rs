@@ -1,0 +1,107 @@
+//! `/approvals`.
+
+use axum::{Json, extract::State};
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    answer::{OperationAnswer, ReadAnswer, WriteAnswers},
+    extract::{Bearer, Body, Params, Segment, WriteParams, Writer},
+    problem::{Problems, Result},
+};
+use crate::{
+    domain::{AccountName, Approval},
+    operations::{Gateway, Submitted},
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PendingParams {
+    /// Every account that the token sees, unless given.
+    #[param(value_type = Option<String>)]
+    account: Option<AccountName>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PendingApproval {
+    /// The operation's id.
+    slug: String,
+    display_name: String,
+    /// `send_reply` or `change_calendar`.
+    kind: &'static str,
+    offered_at: DateTime<Utc>,
+    expires_at: DateTime<Utc>,
+    operation: OperationAnswer,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PendingApprovals {
+    approvals: Vec<PendingApproval>,
+}
+
+/// The drafts that wait for an approver, oldest first.
+#[utoipa::path(get, path = "/approvals/pending", params(PendingParams),
+    responses((status = 200, description = "The drafts", body = ReadAnswer<PendingApprovals>), Problems))]
+pub async fn pending(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Params(params): Params<PendingParams>,
+) -> Result<Json<ReadAnswer<PendingApprovals>>> {
+    let drafts = gateway.pending_approvals(&caller, params.account.as_ref()).await?;
+    let approvals = drafts.into_iter().map(|draft| {
+        let (display_name, offered_at, expires_at) = (draft.title(), draft.created_at, draft.expires_at);
+        let operation = OperationAnswer::of(&gateway, draft, false);
+        PendingApproval {
+            slug: operation.report.id.clone(),
+            display_name,
+            kind: operation.report.kind,
+            offered_at,
+            expires_at,
+            operation,
+        }
+    });
+    let approvals = PendingApprovals { approvals: approvals.collect() };
+    let account = gateway.choose_account(&caller, params.account.as_ref()).await.ok();
+    Ok(ReadAnswer::plain("pending_approvals", account.map(|account| account.name), approvals))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptBody {
+    /// The word APPROVED.
+    #[schema(value_type = String)]
+    approval: Approval,
+    /// Replaces a draft that a person left in the composer.
+    #[serde(default)]
+    replace_draft: bool,
+}
+
+/// Approves a draft, once, and waits for its end.
+#[utoipa::path(post, path = "/approvals/{slug}/accept", params(("slug" = String, Path), WriteParams),
+    request_body = AcceptBody, responses(WriteAnswers, Problems))]
+pub async fn accept(
+    State(gateway): State<Gateway>,
+    writer: Writer,
+    Segment(slug): Segment,
+    Body(body, raw): Body<AcceptBody>,
+) -> Result<OperationAnswer> {
+    let submit = async {
+        let operation = gateway.accept(&writer.caller, &slug, body.approval, body.replace_draft).await?;
+        Ok(Submitted { operation, duplicate: false })
+    };
+    let mut answer = OperationAnswer::submitted(&gateway, &writer, &raw, submit).await?;
+    answer.enqueued = Some(true);
+    Ok(answer)
+}
+
+/// Declines a draft.
+#[utoipa::path(post, path = "/approvals/{slug}/decline", params(("slug" = String, Path)),
+    responses((status = 200, description = "The declined operation", body = OperationAnswer), Problems))]
+pub async fn decline(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Segment(slug): Segment,
+) -> Result<OperationAnswer> {
+    Ok(OperationAnswer::of(&gateway, gateway.decline(&caller, &slug).await?, false))
+}

@@ -1,0 +1,199 @@
+//! Reading a request. Whatever is wrong with one becomes a problem that names the cause.
+
+use std::{str::FromStr, time::Duration};
+
+use axum::{
+    body::Bytes,
+    extract::{FromRequest, FromRequestParts, Path, Query, Request},
+    http::{StatusCode, header, request::Parts},
+};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error as _},
+};
+use serde_json::Value;
+use utoipa::IntoParams;
+
+use super::problem::{ApiError, Result};
+use crate::{
+    domain::{Account, AccountName, Caller, Code, Invalid, Scope},
+    operations::{Failure, Gateway},
+};
+
+const DEFAULT_WAIT: u16 = 60;
+const LONGEST_WAIT: u16 = 3600;
+
+fn bad_request(detail: impl Into<String>) -> ApiError {
+    ApiError::new(StatusCode::BAD_REQUEST, Code::InvalidRequest, detail)
+}
+
+/// The holder of the request's token.
+pub struct Bearer(pub Caller);
+
+impl FromRequestParts<Gateway> for Bearer {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        let value =
+            parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        match value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+            Some((_, token)) => Ok(Self(gateway.authenticate(token.trim()).await?)),
+            None => Err(Failure::new(
+                Code::Unauthorized,
+                "send `Authorization: Bearer TOKEN`; `airbnb-gateway token create` makes one",
+            )
+            .into()),
+        }
+    }
+}
+
+pub struct Params<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequestParts<Gateway> for Params<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Gateway) -> Result<Self> {
+        Query::try_from_uri(&parts.uri)
+            .map(|Query(params)| Self(params))
+            .map_err(|rejection| bad_request(rejection.body_text()))
+    }
+}
+
+/// The one variable part of a path.
+pub struct Segment(pub String);
+
+impl FromRequestParts<Gateway> for Segment {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        let path = Path::<String>::from_request_parts(parts, gateway).await;
+        path.map(|Path(segment)| Self(segment.trim().to_owned()))
+            .map_err(|rejection| bad_request(rejection.body_text()))
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ReadParams {
+    /// May be left out when the token sees one account.
+    #[param(value_type = Option<String>)]
+    account: Option<AccountName>,
+    /// Adds `screenshots`.
+    #[serde(default, deserialize_with = "switch")]
+    screenshot: bool,
+}
+
+/// A caller who may read, and the account to read.
+pub struct Reader {
+    pub caller: Caller,
+    pub account: Account,
+    pub screenshot: bool,
+}
+
+impl FromRequestParts<Gateway> for Reader {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
+        caller.require(Scope::Read)?;
+        let Params(ReadParams { account, screenshot }) = Params::from_request_parts(parts, gateway).await?;
+        Ok(Self { account: gateway.choose_account(&caller, account.as_ref()).await?, caller, screenshot })
+    }
+}
+
+/// Unknown ones are refused: an ignored `?dry_run=true` would write.
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct WriteParams {
+    /// May be left out when the token sees one account.
+    #[param(value_type = Option<String>)]
+    account: Option<AccountName>,
+    /// Seconds to wait for the operation's end: 60 unless given, 3600 at most.
+    wait: Option<u16>,
+    /// Has no effect: a write always has screenshots.
+    #[serde(default, rename = "screenshot", deserialize_with = "switch")]
+    #[param(ignore)]
+    _screenshot: bool,
+}
+
+/// A caller who wants to write, and how long they will wait.
+pub struct Writer {
+    pub caller: Caller,
+    pub account: Option<AccountName>,
+    pub wait: Duration,
+    pub idempotency_key: Option<String>,
+    path: String,
+}
+
+impl Writer {
+    /// What an `Idempotency-Key` stands for.
+    pub fn fingerprint(&self, body: &Value) -> String {
+        let mut body = body.clone();
+        body.sort_all_objects();
+        format!("{} {:?} {body}", self.path, self.account.as_ref().map(AccountName::as_str))
+    }
+}
+
+impl FromRequestParts<Gateway> for Writer {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
+        let Params(WriteParams { account, wait, .. }) = Params::from_request_parts(parts, gateway).await?;
+        let wait = wait.unwrap_or(DEFAULT_WAIT);
+        if wait > LONGEST_WAIT {
+            return Err(bad_request(format!("`wait` is at most {LONGEST_WAIT} seconds")));
+        }
+        let idempotency_key = parts
+            .headers
+            .get("idempotency-key")
+            .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
+        Ok(Self {
+            caller,
+            account,
+            wait: Duration::from_secs(wait.into()),
+            idempotency_key,
+            path: parts.uri.path().to_owned(),
+        })
+    }
+}
+
+/// A JSON body, whatever its declared type, and the same as it came. No body reads as `{}`.
+pub struct Body<T>(pub T, pub Value);
+
+impl<T: DeserializeOwned> FromRequest<Gateway> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, gateway: &Gateway) -> Result<Self> {
+        let bytes = Bytes::from_request(request, gateway).await.map_err(|rejection| {
+            ApiError::new(
+                rejection.status(),
+                Code::InvalidRequest,
+                format!("the body, of at most 1 MiB, could not be read: {}", rejection.body_text()),
+            )
+        })?;
+        let raw: Value = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
+            .map_err(|error| bad_request(format!("the body is not valid JSON: {error}")))?;
+        if !raw.is_object() {
+            return Err(bad_request("the body must be a JSON object"));
+        }
+        let body = serde_path_to_error::deserialize(&raw).map_err(|error| Invalid(error.to_string()))?;
+        Ok(Self(body, raw))
+    }
+}
+
+/// A query's true or false, as people write them.
+pub fn switch<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<bool, D::Error> {
+    match String::deserialize(from)?.trim().to_lowercase().as_str() {
+        "true" | "1" | "yes" => Ok(true),
+        "false" | "0" | "no" | "" => Ok(false),
+        _ => Err(D::Error::custom("give true or false")),
+    }
+}
+
+/// One of an enum's words, in any letter case and with a space or a hyphen for `_`.
+pub fn word<T: FromStr + strum::VariantNames>(name: &str, text: &str) -> std::result::Result<T, Invalid> {
+    let known = || Invalid::value(text, &format!("is no `{name}`: use one of {}", T::VARIANTS.join(", ")));
+    text.trim().replace([' ', '-'], "_").parse().map_err(|_| known())
+}

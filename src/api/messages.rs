@@ -1,0 +1,137 @@
+//! `/tools/airbnb/messages`.
+
+use axum::{Json, extract::State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    answer::{OperationAnswer, ReadAnswer, WriteAnswers},
+    extract::{Body, Params, ReadParams, Reader, Segment, WriteParams, Writer, switch, word},
+    problem::{Problems, Result},
+};
+use crate::{
+    domain::{Approval, MessageId, ReplyText, ThreadId},
+    operations::{
+        Consent, DedupeResult, Gateway, InboxFilter, InboxResult, ReplyRequest, ThreadResult, VerifyResult,
+    },
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct MessagesParams {
+    /// Reads this thread instead of the inbox.
+    #[param(value_type = Option<String>)]
+    thread_id: Option<ThreadId>,
+    /// Lets the page mark the thread as read.
+    #[serde(default, deserialize_with = "switch")]
+    mark_read: bool,
+    /// Of threads: 50 unless given, 1000 at most.
+    limit: Option<usize>,
+    /// `all`, `unread` or `awaiting_reply`.
+    filter: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum Messages {
+    Inbox(InboxResult),
+    Thread(Box<ThreadResult>),
+}
+
+/// The prioritised inbox, or one thread.
+#[utoipa::path(get, path = "/tools/airbnb/messages", params(ReadParams, MessagesParams),
+    responses((status = 200, description = "The reading", body = ReadAnswer<Messages>), Problems))]
+pub async fn read(
+    State(gateway): State<Gateway>,
+    reader: Reader,
+    Params(params): Params<MessagesParams>,
+) -> Result<Json<ReadAnswer<Messages>>> {
+    let Reader { account, screenshot, .. } = reader;
+    if let Some(thread) = &params.thread_id {
+        let read = gateway.read_thread(&account, thread, params.mark_read, screenshot).await?;
+        return Ok(ReadAnswer::of(
+            "read_thread",
+            account.name,
+            read.map(|thread| Messages::Thread(Box::new(thread))),
+        ));
+    }
+    let filter = params
+        .filter
+        .filter(|text| !text.is_empty())
+        .map_or(Ok(InboxFilter::All), |text| word("filter", &text))?;
+    let read = gateway.check_inbox(&account, params.limit, filter, screenshot).await?;
+    Ok(ReadAnswer::of("check_inbox", account.name, read.map(Messages::Inbox)))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SendBody {
+    thread_id: ThreadId,
+    text: ReplyText,
+    /// The last message that you have read. If a person has written since, nothing is sent.
+    last_message_id: Option<MessageId>,
+    /// A key of your own, checked as well as ours.
+    dedupe_key: Option<String>,
+    /// The word APPROVED, from a token with the `approve` scope. The draft route ignores it.
+    #[schema(value_type = Option<String>)]
+    approval: Option<Approval>,
+    /// With the approval: replaces a draft that a person left in the composer.
+    #[serde(default)]
+    replace_draft: bool,
+}
+
+/// Drafts a reply, and sends it if the request carries an approval.
+#[utoipa::path(post, path = "/tools/airbnb/messages/send", params(WriteParams), request_body = SendBody,
+    responses(WriteAnswers, Problems))]
+pub async fn send(
+    State(gateway): State<Gateway>,
+    writer: Writer,
+    Body(body, raw): Body<SendBody>,
+) -> Result<OperationAnswer> {
+    let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
+    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft } = body;
+    let request = ReplyRequest { thread_id, text, last_message_id, dedupe_key, retry_of: None };
+    let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
+    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
+}
+
+/// Drafts a reply for an approver. It never sends.
+#[utoipa::path(post, path = "/tools/airbnb/messages/draft", params(WriteParams), request_body = SendBody,
+    responses(WriteAnswers, Problems))]
+pub async fn draft(
+    gateway: State<Gateway>,
+    writer: Writer,
+    Body(body, raw): Body<SendBody>,
+) -> Result<OperationAnswer> {
+    send(gateway, writer, Body(SendBody { approval: None, replace_draft: false, ..body }, raw)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct VerifyBody {
+    thread_id: ThreadId,
+    text: ReplyText,
+}
+
+/// Looks for a text from the host's side on a fresh load of the thread.
+#[utoipa::path(post, path = "/tools/airbnb/messages/verify", params(ReadParams), request_body = VerifyBody,
+    responses((status = 200, description = "What was found", body = ReadAnswer<VerifyResult>), Problems))]
+pub async fn verify(
+    State(gateway): State<Gateway>,
+    reader: Reader,
+    Body(body, _): Body<VerifyBody>,
+) -> Result<Json<ReadAnswer<VerifyResult>>> {
+    let read = gateway.verify_sent(&reader.account, &body.thread_id, &body.text, reader.screenshot).await?;
+    Ok(ReadAnswer::of("verify_sent", reader.account.name, read))
+}
+
+/// What the ledger knows of a dedupe key.
+#[utoipa::path(get, path = "/tools/airbnb/messages/dedupe/{key}", params(("key" = String, Path), ReadParams),
+    responses((status = 200, description = "What is known", body = ReadAnswer<DedupeResult>), Problems))]
+pub async fn dedupe(
+    State(gateway): State<Gateway>,
+    reader: Reader,
+    Segment(key): Segment,
+) -> Result<Json<ReadAnswer<DedupeResult>>> {
+    let result = gateway.dedupe_check(&reader.caller, &reader.account, &key).await?;
+    Ok(ReadAnswer::plain("dedupe_check", Some(reader.account.name), result))
+}

@@ -1,0 +1,74 @@
+//! The REST layer: a thin adapter over the use cases. No rule lives here.
+
+mod answer;
+mod approvals;
+mod calendar;
+mod extract;
+mod messages;
+mod operations;
+mod problem;
+mod service;
+
+use axum::{
+    Extension, Router,
+    extract::DefaultBodyLimit,
+    http::{HeaderValue, header},
+    middleware,
+    response::Response,
+};
+use utoipa::{
+    OpenApi,
+    openapi::security::{Http, HttpAuthScheme, SecurityScheme},
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::operations::Gateway;
+
+const LARGEST_BODY: usize = 1 << 20;
+
+#[derive(OpenApi)]
+#[openapi(security(("bearer" = [])), components(schemas(problem::ProblemDetails)))]
+struct Document;
+
+pub fn router(gateway: Gateway) -> Router {
+    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(messages::read))
+        .routes(routes!(messages::draft))
+        .routes(routes!(messages::send))
+        .routes(routes!(messages::verify))
+        .routes(routes!(messages::dedupe))
+        .routes(routes!(calendar::listings))
+        .routes(routes!(calendar::inspect))
+        .routes(routes!(calendar::change))
+        .routes(routes!(approvals::pending))
+        .routes(routes!(approvals::accept))
+        .routes(routes!(approvals::decline))
+        .routes(routes!(operations::list))
+        .routes(routes!(operations::show))
+        .routes(routes!(operations::recheck))
+        .routes(routes!(operations::resolve))
+        .routes(routes!(operations::cancel))
+        .routes(routes!(operations::retry))
+        .routes(routes!(operations::undo))
+        .routes(routes!(service::screenshot))
+        .routes(routes!(service::health))
+        .routes(routes!(service::openapi))
+        .split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
+    router
+        .fallback(service::no_route)
+        .method_not_allowed_fallback(service::wrong_method)
+        .layer(middleware::map_response_with_state(gateway.clone(), problem::render))
+        .layer(middleware::map_response(keep_private))
+        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(Extension(std::sync::Arc::new(document)))
+        .with_state(gateway)
+}
+
+/// Answers hold guests' text and door codes: no cache may keep them, and no browser may run them.
+async fn keep_private(mut response: Response) -> Response {
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}

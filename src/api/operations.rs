@@ -1,0 +1,145 @@
+//! `/operations`.
+
+use axum::{Json, extract::State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    answer::{OperationAnswer, ReadAnswer, WriteAnswers},
+    extract::{Bearer, Body, Params, Segment, WriteParams, Writer, word},
+    problem::{Problems, Result},
+};
+use crate::{
+    domain::{AccountName, Approval},
+    operations::{Consent, Gateway},
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ListParams {
+    /// Every account that the token sees, unless given.
+    #[param(value_type = Option<String>)]
+    account: Option<AccountName>,
+    state: Option<String>,
+    /// 50 unless given, 1000 at most.
+    limit: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Operations {
+    operations: Vec<OperationAnswer>,
+}
+
+/// Operations, newest first.
+#[utoipa::path(get, path = "/operations", params(ListParams),
+    responses((status = 200, description = "The operations", body = ReadAnswer<Operations>), Problems))]
+pub async fn list(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Params(params): Params<ListParams>,
+) -> Result<Json<ReadAnswer<Operations>>> {
+    let state = params.state.filter(|text| !text.is_empty()).map(|text| word("state", &text)).transpose()?;
+    let found = gateway.operations(&caller, params.account.as_ref(), state, params.limit).await?;
+    let operations: Vec<_> =
+        found.into_iter().map(|operation| OperationAnswer::of(&gateway, operation, false)).collect();
+    let needs_a_person = operations.iter().any(|operation| operation.report.human_action_needed);
+    let account = gateway.choose_account(&caller, params.account.as_ref()).await.ok();
+    let answer =
+        ReadAnswer::plain("report_status", account.map(|account| account.name), Operations { operations });
+    Ok(ReadAnswer::needing_a_person(answer, needs_a_person))
+}
+
+/// One operation.
+#[utoipa::path(get, path = "/operations/{id}", params(("id" = String, Path)),
+    responses((status = 200, description = "The operation", body = OperationAnswer), Problems))]
+pub async fn show(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Segment(id): Segment,
+) -> Result<Json<OperationAnswer>> {
+    Ok(OperationAnswer::status(&gateway, gateway.operation(&caller, &id).await?))
+}
+
+/// Looks again on a fresh load. It only reads; a doubtful write that now shows becomes `confirmed`.
+#[utoipa::path(post, path = "/operations/{id}/recheck", params(("id" = String, Path)),
+    responses((status = 200, description = "The operation", body = OperationAnswer), Problems))]
+pub async fn recheck(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Segment(id): Segment,
+) -> Result<OperationAnswer> {
+    Ok(OperationAnswer::of(&gateway, gateway.recheck(&caller, &id).await?, false))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ResolveBody {
+    /// `happened` or `did_not_happen`.
+    outcome: String,
+    #[serde(default)]
+    note: String,
+}
+
+/// Records what a person saw on the site, and frees the thread. It never writes `confirmed`.
+#[utoipa::path(post, path = "/operations/{id}/resolve", params(("id" = String, Path)), request_body = ResolveBody,
+    responses((status = 200, description = "The operation", body = OperationAnswer), Problems))]
+pub async fn resolve(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Segment(id): Segment,
+    Body(body, _): Body<ResolveBody>,
+) -> Result<OperationAnswer> {
+    let resolved = gateway.resolve(&caller, &id, word("outcome", &body.outcome)?, body.note).await?;
+    Ok(OperationAnswer::of(&gateway, resolved, false))
+}
+
+/// Withdraws what is not yet pressed.
+#[utoipa::path(post, path = "/operations/{id}/cancel", params(("id" = String, Path)), responses(WriteAnswers, Problems))]
+pub async fn cancel(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Segment(id): Segment,
+) -> Result<OperationAnswer> {
+    Ok(OperationAnswer::of(&gateway, gateway.cancel(&caller, &id).await?, false))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FollowUpBody {
+    /// The word APPROVED. Without it the new operation is a draft.
+    #[schema(value_type = Option<String>)]
+    approval: Option<Approval>,
+    /// With the approval: replaces a draft that a person left in the composer.
+    #[serde(default)]
+    replace_draft: bool,
+}
+
+impl From<FollowUpBody> for Consent {
+    fn from(FollowUpBody { approval, replace_draft }: FollowUpBody) -> Self {
+        Self { approval, replace_draft }
+    }
+}
+
+/// Makes the same request again, as a new, linked operation. For approvers only.
+#[utoipa::path(post, path = "/operations/{id}/retry", params(("id" = String, Path), WriteParams),
+    request_body = FollowUpBody, responses(WriteAnswers, Problems))]
+pub async fn retry(
+    State(gateway): State<Gateway>,
+    writer: Writer,
+    Segment(id): Segment,
+    Body(body, raw): Body<FollowUpBody>,
+) -> Result<OperationAnswer> {
+    OperationAnswer::submitted(&gateway, &writer, &raw, gateway.retry(&writer.caller, &id, body.into())).await
+}
+
+/// Makes a calendar change's inverse a new, linked operation, less the nights that have changed since.
+#[utoipa::path(post, path = "/operations/{id}/undo", params(("id" = String, Path), WriteParams),
+    request_body = FollowUpBody, responses(WriteAnswers, Problems))]
+pub async fn undo(
+    State(gateway): State<Gateway>,
+    writer: Writer,
+    Segment(id): Segment,
+    Body(body, raw): Body<FollowUpBody>,
+) -> Result<OperationAnswer> {
+    OperationAnswer::submitted(&gateway, &writer, &raw, gateway.undo(&writer.caller, &id, body.into())).await
+}

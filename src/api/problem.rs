@@ -1,0 +1,120 @@
+//! Errors, as RFC 9457 problems.
+
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{
+    domain::{Code, Escalation},
+    operations::{Failure, Gateway, Screenshot},
+};
+
+#[derive(Clone)]
+pub struct ApiError {
+    status: StatusCode,
+    failure: Failure,
+    escalation: Option<Box<Escalation>>,
+}
+
+pub type Result<T> = std::result::Result<T, ApiError>;
+
+#[derive(Serialize, ToSchema)]
+pub struct ProblemDetails {
+    r#type: String,
+    title: String,
+    status: u16,
+    detail: String,
+    code: Code,
+    /// The very same request may be made again, and may then succeed.
+    retry_safe: bool,
+    human_action_needed: bool,
+    screenshots: Vec<Screenshot>,
+    escalation: Option<Escalation>,
+}
+
+impl ApiError {
+    pub fn new(status: StatusCode, code: Code, detail: impl Into<String>) -> Self {
+        Self { status, failure: Failure::new(code, detail), escalation: None }
+    }
+
+    pub fn escalated(self, escalation: Escalation) -> Self {
+        Self { escalation: Some(Box::new(escalation)), ..self }
+    }
+}
+
+impl<E: Into<Failure>> From<E> for ApiError {
+    fn from(error: E) -> Self {
+        let failure = error.into();
+        // What a person must put right is never a 5xx: agents take those as leave to click by hand.
+        let status = match failure.problem.code {
+            Code::InvalidRequest | Code::NightNotEditable => StatusCode::UNPROCESSABLE_ENTITY,
+            Code::Unauthorized => StatusCode::UNAUTHORIZED,
+            Code::Forbidden | Code::Restricted | Code::ReadOnly => StatusCode::FORBIDDEN,
+            Code::NotFound => StatusCode::NOT_FOUND,
+            Code::RateLimited | Code::Overloaded => StatusCode::TOO_MANY_REQUESTS,
+            Code::MarkupChanged | Code::SiteError => StatusCode::BAD_GATEWAY,
+            Code::BrowserUnavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::CONFLICT,
+        };
+        Self { status, failure, escalation: None }
+    }
+}
+
+/// The body is left to `render`, which knows where screenshots are kept.
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        (self.status, axum::Extension(self)).into_response()
+    }
+}
+
+pub async fn render(State(gateway): State<Gateway>, mut response: Response) -> Response {
+    let Some(ApiError { status, failure, escalation }) = response.extensions_mut().remove() else {
+        return response;
+    };
+    let code = failure.problem.code;
+    if status.is_server_error() {
+        tracing::error!(%code, detail = failure.problem.detail);
+    }
+    let details = ProblemDetails {
+        r#type: format!("urn:airbnb-gateway:problem:{code}"),
+        title: code.to_string().replace('_', " "),
+        status: status.as_u16(),
+        detail: failure.problem.detail,
+        code,
+        retry_safe: code.is_retry_safe(),
+        human_action_needed: code.needs_a_person(),
+        screenshots: failure.screenshot.iter().map(|shot| gateway.describe(shot)).collect(),
+        escalation: escalation.map(|escalation| *escalation),
+    };
+    let mut response =
+        (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(details)).into_response();
+    match status {
+        StatusCode::UNAUTHORIZED => {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+        }
+        StatusCode::TOO_MANY_REQUESTS => {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("60"))
+        }
+        _ => None,
+    };
+    response
+}
+
+/// Every route's error, for the OpenAPI document.
+pub struct Problems;
+
+impl utoipa::IntoResponses for Problems {
+    fn responses() -> std::collections::BTreeMap<String, utoipa::openapi::RefOr<utoipa::openapi::Response>> {
+        use utoipa::openapi::{Content, Ref, ResponseBuilder};
+        let content = Content::new(Some(Ref::from_schema_name("ProblemDetails")));
+        let response =
+            ResponseBuilder::new().description("A problem").content("application/problem+json", content);
+        [("default".to_owned(), response.build().into())].into()
+    }
+}

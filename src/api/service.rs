@@ -1,0 +1,91 @@
+//! Screenshots, health, the OpenAPI document, and requests that no route takes.
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Json,
+    extract::State,
+    http::{Method, StatusCode, Uri, header},
+    response::IntoResponse,
+};
+use serde::Serialize;
+use utoipa::{ToSchema, openapi::OpenApi};
+
+use super::{
+    extract::{Bearer, Segment},
+    problem::{ApiError, Problems, Result},
+};
+use crate::{
+    domain::{Code, Escalation},
+    operations::Gateway,
+};
+
+const RESTRICTED: [&str; 4] = ["listings", "reservations", "refunds", "payouts"];
+
+/// A screenshot, if it is still the one that was taken.
+#[utoipa::path(get, path = "/screenshots/{sha256}", params(("sha256" = String, Path)),
+    responses((status = 200, description = "The picture", content_type = "image/png"), Problems))]
+pub async fn screenshot(
+    State(gateway): State<Gateway>,
+    Bearer(caller): Bearer,
+    Segment(sha256): Segment,
+) -> Result<impl IntoResponse> {
+    Ok(([(header::CONTENT_TYPE, "image/png")], gateway.screenshot(&caller, &sha256).await?))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Health {
+    /// Always `ok`.
+    status: &'static str,
+    version: &'static str,
+}
+
+/// Whether the service is up. It says nothing of any account.
+#[utoipa::path(get, path = "/health", security(()), responses((status = 200, description = "It is up", body = Health)))]
+pub async fn health() -> Json<Health> {
+    Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
+}
+
+/// This document.
+#[utoipa::path(get, path = "/openapi.json", security(()),
+    responses((status = 200, description = "OpenAPI 3.1", body = Object)))]
+pub async fn openapi(Extension(document): Extension<Arc<OpenApi>>) -> Json<OpenApi> {
+    Json(OpenApi::clone(&document))
+}
+
+pub async fn no_route(_: Bearer, method: Method, uri: Uri) -> ApiError {
+    let unknown = || {
+        ApiError::new(
+            StatusCode::NOT_FOUND,
+            Code::NotFound,
+            "there is no such route; /openapi.json lists them",
+        )
+    };
+    restricted(&method, &uri).unwrap_or_else(unknown)
+}
+
+pub async fn wrong_method(_: Bearer, method: Method, uri: Uri) -> ApiError {
+    let wrong = || {
+        ApiError::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            Code::InvalidRequest,
+            format!("this route does not take {method}"),
+        )
+    };
+    restricted(&method, &uri).unwrap_or_else(wrong)
+}
+
+/// A 404 would send an agent looking for another way to do these.
+fn restricted(method: &Method, uri: &Uri) -> Option<ApiError> {
+    let family = uri.path().strip_prefix("/tools/airbnb/")?.split('/').next()?;
+    if method.is_safe() || !RESTRICTED.contains(&family) {
+        return None;
+    }
+    let why = "listing edits, booking decisions, refunds and payouts are refused, whoever asks";
+    Some(ApiError::new(StatusCode::FORBIDDEN, Code::Restricted, why).escalated(Escalation {
+        what_happened: format!("Nothing was written: {why}."),
+        draft: format!("{method} {}", uri.path()),
+        do_not: "Do not try it by another route.".into(),
+        human_action: "The host does this on Airbnb, by hand.".into(),
+    }))
+}

@@ -1,0 +1,116 @@
+//! `account`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, bail};
+use chrono_tz::Tz;
+use clap::builder::BoolishValueParser;
+use tokio::sync::oneshot;
+
+use super::{interrupted, local_zone, table, zone};
+use crate::{
+    domain::{AIRBNB, AccountName, Site},
+    operations::Gateway,
+};
+
+const WARNING: &str = "\
+Airbnb's terms forbid automated use of the platform, and make no exception for your own account.
+Using this gateway can get the account restricted or closed.
+Its selectors rest on public evidence and have not been run against the live site by its authors.";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add an account, with a Chrome profile of its own
+    Add {
+        name: AccountName,
+        /// One of Airbnb's domains, or a practice site on loopback
+        #[arg(long, env = "AIRBNB_GATEWAY_SITE_URL", value_name = "URL", default_value = AIRBNB)]
+        site_url: Site,
+        /// Settles which nights are in the past [default: this computer's]
+        #[arg(long, env = "AIRBNB_GATEWAY_TIMEZONE", value_name = "TZ", value_parser = zone)]
+        timezone: Option<Tz>,
+    },
+    /// Show the accounts and their states
+    List,
+    /// Open an ordinary Chrome window in which you sign in, or answer a challenge
+    Login {
+        name: AccountName,
+        /// Accept that someone other than the remembered person signs in
+        #[arg(long, env = "AIRBNB_GATEWAY_NEW_PERSON", value_parser = BoolishValueParser::new())]
+        new_person: bool,
+    },
+    /// Stop all writes on an account
+    Pause { name: AccountName },
+    /// End a pause, or a stop for a challenge
+    Resume { name: AccountName },
+    /// Delete an account's profile and sign-in. Its operations and screenshots stay
+    Remove { name: AccountName },
+}
+
+pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
+    match command {
+        Command::Add { name, site_url, timezone } => {
+            eprintln!("{WARNING}\n");
+            if !site_url.is_practice() && io::stdin().is_terminal() {
+                eprint!("Add the account all the same? [y/N] ");
+                if !next_line()
+                    .await
+                    .is_ok_and(|answer| ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+                {
+                    bail!("no account was added");
+                }
+            }
+            let account = gateway.add_account(name, site_url, timezone.unwrap_or_else(local_zone)).await?;
+            println!("Added `{}` on {}, in time zone {}.", account.name, account.site, account.timezone);
+            println!("Next: airbnb-gateway account login {}", account.name);
+        }
+        Command::List => {
+            let rows = gateway.accounts().await?.into_iter().map(|account| {
+                let person = account.person.as_ref().map_or("-".into(), ToString::to_string);
+                [
+                    account.name.to_string(),
+                    account.state().to_string(),
+                    account.site.to_string(),
+                    account.timezone.to_string(),
+                    person,
+                ]
+            });
+            table::print(["NAME", "STATE", "SITE", "TIME ZONE", "PERSON"], rows);
+        }
+        Command::Login { name, new_person } => {
+            let person = gateway.sign_in(&name, new_person, wait_for_the_person()).await?;
+            println!("`{name}` is signed in, as person {person}.");
+        }
+        Command::Pause { name } => {
+            gateway.pause_account(&name).await?;
+            println!("`{name}` is paused: it reads, and makes no writes.");
+        }
+        Command::Resume { name } => {
+            gateway.resume_account(&name).await?;
+            println!("`{name}` is resumed.");
+        }
+        Command::Remove { name } => {
+            gateway.remove_account(&name).await?;
+            println!("Removed `{name}` and its Chrome profile.");
+        }
+    }
+    Ok(())
+}
+
+/// Resolves on Enter or an interrupt. Without any input, closing the window is the only way on.
+async fn wait_for_the_person() {
+    let interrupted = interrupted();
+    println!("A Chrome window is opening. Sign in there, then close it or press Enter here.");
+    tokio::select! {
+        Ok(_) = next_line() => {}
+        Ok(()) = async { interrupted?.await; anyhow::Ok(()) } => {}
+        else => std::future::pending().await,
+    }
+}
+
+/// On a thread of its own, since a pending read of the runtime's would keep us from exiting.
+fn next_line() -> oneshot::Receiver<String> {
+    let (send, receive) = oneshot::channel();
+    std::thread::spawn(|| io::stdin().lines().next()?.ok().map(|line| send.send(line)));
+    receive
+}

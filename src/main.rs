@@ -1,0 +1,18 @@
+//! airbnb-gateway: runs a host's own Airbnb account through a real Chrome, and proves every write.
+//!
+//! `docs/architecture.md` maps the modules. The public surface is the command line and the REST API.
+
+mod api;
+mod browser;
+mod cli;
+mod domain;
+mod evidence;
+mod operations;
+mod pages;
+mod practice;
+mod selectors;
+mod store;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

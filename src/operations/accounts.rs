@@ -1,0 +1,124 @@
+//! Accounts and signing in.
+
+use chrono::Utc;
+use chrono_tz::Tz;
+
+use super::{Failure, Gateway, Result, has_display};
+use crate::{
+    domain::{Account, AccountName, AccountState, Caller, Code, PersonId, Site, State},
+    pages::sign_in_url,
+};
+
+impl Gateway {
+    /// A real account starts signed out. A practice site may need no sign-in, so it starts ready.
+    pub async fn add_account(&self, name: AccountName, site: Site, timezone: Tz) -> Result<Account> {
+        let health = if site.is_practice() { AccountState::Ready } else { AccountState::SignedOut };
+        let account =
+            Account { name, site, timezone, health, health_since: Utc::now(), paused: false, person: None };
+        if !self.store.add_account(&account).await? {
+            return Err(Failure::new(
+                Code::Conflict,
+                format!("there is already an account `{}`", account.name),
+            ));
+        }
+        Ok(account)
+    }
+
+    pub async fn accounts(&self) -> Result<Vec<Account>> {
+        Ok(self.store.accounts().await?)
+    }
+
+    pub(super) async fn account(&self, name: &AccountName) -> Result<Account> {
+        self.store.account(name).await?.ok_or_else(|| no_account(name))
+    }
+
+    /// The named account, or else the only one that the caller sees.
+    pub async fn choose_account(&self, caller: &Caller, name: Option<&AccountName>) -> Result<Account> {
+        let mut seen = self.accounts().await?;
+        seen.retain(|account| caller.sees(&account.name));
+        if let Some(name) = name {
+            return seen.into_iter().find(|account| account.name == *name).ok_or_else(|| no_account(name));
+        }
+        let names: Vec<_> = seen.iter().map(|account| account.name.to_string()).collect();
+        match names.len() {
+            0 => Err(Failure::new(
+                Code::NotFound,
+                "there is no account yet; run `airbnb-gateway account add NAME`",
+            )),
+            1 => Ok(seen.swap_remove(0)),
+            _ => Err(Failure::new(
+                Code::InvalidRequest,
+                format!("add ?account= with one of: {}", names.join(", ")),
+            )),
+        }
+    }
+
+    pub async fn pause_account(&self, name: &AccountName) -> Result<()> {
+        self.account(name).await?;
+        Ok(self.store.set_paused(name, true).await?)
+    }
+
+    /// Also a person's word that a challenge is over: the next use checks the sign-in again.
+    pub async fn resume_account(&self, name: &AccountName) -> Result<()> {
+        if matches!(self.account(name).await?.health, AccountState::Challenged | AccountState::RateLimited) {
+            self.store.set_health(name, AccountState::SignedOut).await?;
+        }
+        Ok(self.store.set_paused(name, false).await?)
+    }
+
+    /// Deletes the profile, and with it the sign-in. The ledger and its evidence stay.
+    pub async fn remove_account(&self, name: &AccountName) -> Result<()> {
+        self.account(name).await?;
+        if self.store.queued_operations().await?.iter().any(|operation| operation.account == *name) {
+            return Err(Failure::new(
+                Code::Conflict,
+                format!("`{name}` has approved work; let it end, or cancel it"),
+            ));
+        }
+        for draft in self.store.operations(Some(name), Some(State::Drafted), u32::MAX).await? {
+            self.abort(&draft.id, Failure::new(Code::Canceled, "its account was removed")).await?;
+        }
+        let profile = self.dir.profile(name);
+        self.pool.claim(&profile).await?;
+        self.pool.delete_profile(&profile).await?;
+        Ok(self.store.remove_account(name).await?)
+    }
+
+    /// Opens an ordinary window on the profile, and checks who is signed in once it has closed.
+    /// `prompt` is awaited while the window is open, and closes it by resolving.
+    pub async fn sign_in(
+        &self,
+        name: &AccountName,
+        replace_person: bool,
+        prompt: impl Future<Output = ()>,
+    ) -> Result<PersonId> {
+        let account = self.account(name).await?;
+        if !has_display() {
+            let why = "signing in needs a screen, and DISPLAY is not set; run this on the desktop, or through `ssh -X`";
+            return Err(Failure::new(Code::BrowserUnavailable, why));
+        }
+        let profile = self.dir.profile(name);
+        self.pool.claim(&profile).await?;
+        self.pool
+            .sign_in_window(&profile, &sign_in_url(&self.pack, &account.site))
+            .await?
+            .wait(prompt)
+            .await?;
+
+        let remembered = account.person.clone();
+        let person = self.unchecked_session(account).await?.identify().await?;
+        if let Some(remembered) = remembered.filter(|remembered| *remembered != person && !replace_person) {
+            let why = format!(
+                "person {person} is signed in, but `{name}` belongs to person {remembered}, so it makes no writes; \
+                 sign in as them, or repeat this with --new-person"
+            );
+            return Err(Failure::new(Code::WrongPerson, why));
+        }
+        self.store.remember_person(name, &person, true).await?;
+        Ok(person)
+    }
+}
+
+fn no_account(name: &AccountName) -> Failure {
+    Failure::new(Code::NotFound, format!("there is no account `{name}`"))
+}

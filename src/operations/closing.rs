@@ -1,0 +1,123 @@
+//! Following up on an operation: resolve, cancel, retry and undo.
+
+use chrono::Utc;
+
+use super::{Consent, Failure, Gateway, ReplyRequest, Result, Submitted};
+use crate::domain::{
+    CalendarWork, Caller, Code, Operation, Outcome, Problem, Resolution, Scope, State, Work, check_changes,
+};
+
+const LONGEST_NOTE: usize = 2000;
+
+impl Gateway {
+    /// Records what a person saw, which frees the thread. The state stays: only a fresh load confirms.
+    pub async fn resolve(
+        &self,
+        caller: &Caller,
+        id: &str,
+        outcome: Outcome,
+        note: String,
+    ) -> Result<Operation> {
+        caller.require(Scope::Approve)?;
+        if note.chars().count() > LONGEST_NOTE {
+            return Err(Failure::new(
+                Code::InvalidRequest,
+                format!("the note is longer than {LONGEST_NOTE} characters"),
+            ));
+        }
+        self.operation(caller, id).await?;
+        self.update(id, caller.name.as_str(), |operation| {
+            if operation.escalation().is_none() {
+                let state = operation
+                    .resolution
+                    .as_ref()
+                    .map_or(operation.state.to_string(), |_| "already resolved".into());
+                return Err(Problem::new(
+                    Code::Conflict,
+                    format!("operation {id} is {state}, with nothing for a person to resolve"),
+                ));
+            }
+            let detail = format!("{outcome}: {note}");
+            operation.resolution =
+                Some(Resolution { outcome, note, by: caller.name.to_string(), at: Utc::now() });
+            Ok(("resolved".into(), detail))
+        })
+        .await
+    }
+
+    /// Withdraws what is not yet pressed. A press that is under way is still verified.
+    pub async fn cancel(&self, caller: &Caller, id: &str) -> Result<Operation> {
+        caller.require_any(&[Scope::Propose, Scope::Approve])?;
+        self.operation(caller, id).await?;
+        self.update(id, caller.name.as_str(), |operation| {
+            operation.require(&[State::Drafted, State::Approved, State::Attempted], "canceled")?;
+            operation.canceled_by = Some(caller.name.to_string());
+            Ok(match operation.stop(Problem::new(Code::Canceled, format!("canceled by {}", caller.name))) {
+                Ok(()) => (operation.state.to_string(), "canceled".into()),
+                Err(_) => ("canceled".into(), "the press under way is verified, and no other is made".into()),
+            })
+        })
+        .await
+    }
+
+    /// The same request as a new, linked operation, on the page as it is now.
+    pub async fn retry(&self, caller: &Caller, id: &str, consent: Consent) -> Result<Submitted> {
+        caller.require(Scope::Approve)?;
+        let original = self.ended(caller, id).await?;
+        let account = self.account(&original.account).await?;
+        match original.work {
+            Work::Reply(reply) => {
+                let request = ReplyRequest {
+                    thread_id: reply.thread_id,
+                    text: reply.text,
+                    last_message_id: None,
+                    dedupe_key: reply.caller_key,
+                    retry_of: Some(original.id),
+                };
+                self.send_reply(caller, &account, request, consent).await
+            }
+            Work::Calendar(work) => {
+                self.change_calendar(caller, &account, work.changes, Some(original.id), consent).await
+            }
+        }
+    }
+
+    /// The inverse as a new, linked operation, less the nights that have changed since.
+    pub async fn undo(&self, caller: &Caller, id: &str, consent: Consent) -> Result<Submitted> {
+        let original = self.ended(caller, id).await?;
+        let account = self.account(&original.account).await?;
+        self.check_writable(caller, &account, consent)?;
+        let Work::Calendar(work) = &original.work else {
+            return Err(Failure::new(
+                Code::Conflict,
+                "a reply cannot be undone from here; unsend it on Airbnb",
+            ));
+        };
+        let (effect, today) = (work.effect(&original.presses, true), account.today(Utc::now()));
+        let live = self.read_named_nights(&account, &effect.inverse).await?;
+        let (changes, skipped) = effect.undo(&live, today);
+        if changes.is_empty() {
+            return Err(Failure::new(
+                Code::Conflict,
+                "nothing is left to undo: no night still stands as this operation wrote it",
+            ));
+        }
+        check_changes(&changes, today)?;
+        let (work, presses) = CalendarWork::plan(changes, &live)?;
+        let mut operation =
+            Self::new_draft(caller, &account, Work::Calendar(CalendarWork { skipped, ..work }), presses);
+        operation.linked_to = Some(original.id);
+        self.submit(self.store.begin().await?, operation, caller, consent).await
+    }
+
+    async fn ended(&self, caller: &Caller, id: &str) -> Result<Operation> {
+        let operation = self.operation(caller, id).await?;
+        if !operation.state.has_ended() {
+            return Err(Failure::new(
+                Code::Conflict,
+                format!("operation {id} is {}, and has not ended", operation.state),
+            ));
+        }
+        Ok(operation)
+    }
+}

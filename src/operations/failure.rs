@@ -1,0 +1,71 @@
+//! The error of every use case.
+
+use crate::{
+    browser::BrowserError,
+    domain::{Code, Invalid, Problem, Shot},
+    evidence::EvidenceError,
+    pages::PageError,
+    store::StoreError,
+};
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{problem}")]
+pub struct Failure {
+    pub problem: Problem,
+    /// The page at the moment of failure, if there was one to see.
+    pub screenshot: Option<Box<Shot>>,
+    /// The same steps may well succeed in a new tab.
+    pub(super) passing: bool,
+}
+
+impl Failure {
+    pub fn new(code: Code, detail: impl Into<String>) -> Self {
+        Problem::new(code, detail).into()
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self { problem, screenshot: None, passing: false }
+    }
+}
+
+impl From<Invalid> for Failure {
+    fn from(invalid: Invalid) -> Self {
+        Problem::from(invalid).into()
+    }
+}
+
+impl From<BrowserError> for Failure {
+    fn from(error: BrowserError) -> Self {
+        let code = match error {
+            BrowserError::Busy => Code::Overloaded,
+            BrowserError::Unreachable(_) => Code::SiteError,
+            BrowserError::NotPressable(_) => Code::UnknownDialog,
+            _ => Code::BrowserUnavailable,
+        };
+        Self { passing: error.is_passing(), ..Self::new(code, error.to_string()) }
+    }
+}
+
+impl From<PageError> for Failure {
+    fn from(error: PageError) -> Self {
+        match error {
+            PageError::Browser(error) => error.into(),
+            PageError::Site(problem) => problem.into(),
+        }
+    }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        Self::new(Code::Internal, error.to_string())
+    }
+}
+
+impl From<EvidenceError> for Failure {
+    fn from(error: EvidenceError) -> Self {
+        let code = if matches!(error, EvidenceError::Missing) { Code::NotFound } else { Code::Internal };
+        Self::new(code, error.to_string())
+    }
+}

@@ -1,0 +1,108 @@
+//! The use cases, one to a file. Every rule lives here or in the domain; the adapters have none.
+
+mod accounts;
+mod approvals;
+mod audit;
+mod change_calendar;
+mod check_inbox;
+mod closing;
+mod data_dir;
+mod failure;
+mod inspect_calendar;
+mod locks;
+mod pacing;
+mod read_thread;
+mod report;
+mod report_status;
+pub mod saved;
+mod screenshots;
+mod send_reply;
+mod service;
+mod session;
+mod settings;
+mod submission;
+mod tokens;
+mod write;
+
+use std::{ops::Deref, sync::Arc};
+
+use tokio::sync::watch;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+pub use change_calendar::CalendarPreview;
+pub use check_inbox::{InboxFilter, InboxResult};
+pub use data_dir::DataDir;
+pub use failure::Failure;
+pub use inspect_calendar::{CalendarQuery, CalendarResult, ListingsResult};
+pub use read_thread::{ThreadResult, VerifyResult};
+pub use report::Report;
+pub use screenshots::Screenshot;
+pub use send_reply::{DedupeResult, ReplyRequest};
+pub use session::Read;
+pub use settings::{Settings, Window, has_display};
+pub use submission::{Consent, Submitted};
+
+use crate::{
+    browser::{self, Pool},
+    evidence::Evidence,
+    selectors::Pack,
+    store::Store,
+};
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+/// The whole service, cheap to clone.
+#[derive(Clone)]
+pub struct Gateway(Arc<Parts>);
+
+pub struct Parts {
+    dir: DataDir,
+    settings: Settings,
+    store: Store,
+    pool: Pool,
+    pack: Arc<Pack>,
+    evidence: Evidence,
+    pacer: pacing::Pacer,
+    locks: locks::Locks,
+    /// Touched whenever an operation changes.
+    changed: watch::Sender<()>,
+    tasks: TaskTracker,
+    stopping: CancellationToken,
+}
+
+impl Deref for Gateway {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl Gateway {
+    /// Starts no Chrome and resumes no work.
+    pub async fn open(dir: DataDir, settings: Settings, database_url: Option<&str>) -> Result<Self> {
+        Ok(Self(Arc::new(Parts {
+            pack: Arc::new(dir.pack()?),
+            store: Store::open(database_url, &dir.database()).await?,
+            pool: Pool::new(settings.pool()),
+            evidence: Evidence::new(dir.screenshots()),
+            pacer: pacing::Pacer::default(),
+            locks: locks::Locks::default(),
+            changed: watch::Sender::new(()),
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+            dir,
+            settings,
+        })))
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Fails, with the command that installs it, if there is no Chrome.
+    pub fn check_chrome(&self) -> Result<()> {
+        browser::locate(self.settings.chrome.as_deref())?;
+        Ok(())
+    }
+}

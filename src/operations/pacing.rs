@@ -1,0 +1,129 @@
+//! Keeps a real account's page loads and sends at a person's pace.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    num::NonZeroU16,
+    sync::Mutex,
+    time::Duration,
+};
+
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::{Failure, Gateway, Result};
+use crate::domain::{Account, Code, ThreadId};
+
+const MINUTE: Duration = Duration::from_secs(60);
+const LONGEST_WINDOW: Duration = Duration::from_secs(300);
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pacing {
+    /// Paces a practice site too.
+    pub practice: bool,
+    pub loads_per_minute: NonZeroU16,
+    pub sends_per_thread_per_minute: NonZeroU16,
+    pub sends_per_five_minutes: NonZeroU16,
+    /// How long an account rests after the site has answered 429.
+    #[serde(with = "humantime_serde")]
+    pub back_off: Duration,
+}
+
+impl Default for Pacing {
+    fn default() -> Self {
+        let count = |n| NonZeroU16::new(n).expect("a count above zero");
+        Self {
+            practice: false,
+            loads_per_minute: count(20),
+            sends_per_thread_per_minute: count(2),
+            sends_per_five_minutes: count(50),
+            back_off: Duration::from_secs(900),
+        }
+    }
+}
+
+/// The turns that have been given out, by what they were for.
+#[derive(Default)]
+pub struct Pacer(Mutex<HashMap<String, VecDeque<Instant>>>);
+
+impl Pacer {
+    /// Books the first moment that leaves at most `limit` turns in any `window`, unless that is
+    /// further off than `patience`.
+    fn book(
+        &self,
+        key: String,
+        limit: NonZeroU16,
+        window: Duration,
+        patience: Duration,
+        now: Instant,
+    ) -> Option<Instant> {
+        let mut all = self.0.lock().expect("no code panics while pacing");
+        all.retain(|_, turns| turns.back().is_some_and(|last| *last + LONGEST_WINDOW > now));
+        let turns = all.entry(key).or_default();
+        let is_full = turns.len() >= limit.get().into();
+        let at = turns.front().filter(|_| is_full).map_or(now, |oldest| now.max(*oldest + window));
+        if at - now > patience {
+            return None;
+        }
+        if is_full {
+            turns.pop_front();
+        }
+        turns.push_back(at);
+        Some(at)
+    }
+}
+
+impl Gateway {
+    pub(super) fn pacing(&self, account: &Account) -> Option<&Pacing> {
+        Some(&self.settings.pacing).filter(|pacing| pacing.practice || !account.site.is_practice())
+    }
+
+    /// Books a page load, and returns when it is due. `patience` turns a long wait into an error.
+    pub(super) fn book_load(&self, account: &Account, patience: Duration) -> Result<Instant> {
+        let now = Instant::now();
+        let Some(pacing) = self.pacing(account) else { return Ok(now) };
+        let turn = self.pacer.book(
+            format!("loads {}", account.name),
+            pacing.loads_per_minute,
+            MINUTE,
+            patience,
+            now,
+        );
+        turn.ok_or_else(|| {
+            Failure::new(Code::Overloaded, "too many page loads are already waiting for this account")
+        })
+    }
+
+    pub(super) async fn pace_send(&self, account: &Account, thread: &ThreadId) {
+        let Some(pacing) = self.pacing(account) else { return };
+        let limits = [
+            (format!("sends {}", account.name), pacing.sends_per_five_minutes, LONGEST_WINDOW),
+            (format!("thread {thread}"), pacing.sends_per_thread_per_minute, MINUTE),
+        ];
+        for (key, limit, window) in limits {
+            if let Some(turn) = self.pacer.book(key, limit, window, Duration::MAX, Instant::now()) {
+                self.stopping.run_until_cancelled(tokio::time::sleep_until(turn)).await;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_past_the_limit_waits_for_the_window_or_is_refused() {
+        let (pacer, now) = (Pacer::default(), Instant::now());
+        let book = |key: &str| {
+            pacer
+                .book(key.into(), NonZeroU16::new(2).unwrap(), MINUTE, MINUTE, now)
+                .map(|at| (at - now).as_secs())
+        };
+        assert_eq!(
+            [book("a"), book("a"), book("a"), book("a"), book("a")],
+            [Some(0), Some(0), Some(60), Some(60), None]
+        );
+        assert_eq!(book("b"), Some(0));
+    }
+}

@@ -1,0 +1,119 @@
+//! An operation, as callers see it.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{CalendarPreview, Gateway, Screenshot};
+use crate::domain::{
+    AccountName, Change, Escalation, MessageId, Operation, Press, PressState, Problem, Reply, ReplyText,
+    Resolution, State, Step, ThreadId, Work,
+};
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Operation)]
+pub struct Report {
+    pub id: String,
+    pub account: AccountName,
+    pub state: State,
+    pub human_action_needed: bool,
+    /// `send_reply` or `change_calendar`.
+    pub kind: &'static str,
+    /// True from `attempted` on. It does not mean delivered.
+    pub sent: bool,
+    /// This request repeats an earlier one, whose operation this is.
+    pub duplicate: bool,
+    /// It may have been written, and nobody has said whether it was.
+    pub unresolved: bool,
+    pub thread_id: Option<ThreadId>,
+    pub reservation_id: Option<String>,
+    pub text: Option<ReplyText>,
+    pub dedupe_key: Option<String>,
+    /// The stored message, once seen.
+    pub message_id: Option<MessageId>,
+    /// How many copies of the reply the last fresh load showed.
+    pub copies: Option<usize>,
+    /// The site stored another text than was sent: `stored_text`.
+    pub altered: bool,
+    pub stored_text: Option<String>,
+    pub changes: Option<Vec<Change>>,
+    #[serde(flatten)]
+    pub calendar: Option<CalendarPreview>,
+    pub presses: Vec<PressReport>,
+    pub operator: String,
+    pub approved_by: Option<String>,
+    pub created_at: DateTime<Utc>,
+    /// Until when it may still be approved, or pressed.
+    pub expires_at: Option<DateTime<Utc>>,
+    pub attempted_at: Option<DateTime<Utc>>,
+    pub visible_at: Option<DateTime<Utc>>,
+    pub verified_at: Option<DateTime<Utc>>,
+    pub steps: Vec<Step>,
+    pub screenshots: Vec<Screenshot>,
+    pub warnings: Vec<String>,
+    pub error: Option<Problem>,
+    pub escalation: Option<Escalation>,
+    pub resolution: Option<Resolution>,
+    /// The operation that this one retries or undoes.
+    pub linked_to: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PressReport {
+    pub what: String,
+    pub state: PressState,
+}
+
+impl Gateway {
+    pub fn report(&self, operation: Operation, duplicate: bool) -> Report {
+        let (reply, ended) = (operation.reply(), operation.state.has_ended());
+        let sighting = operation.presses.first().and_then(Press::reply_sighting);
+        let (changes, calendar, warnings) = match &operation.work {
+            Work::Calendar(work) => {
+                let (preview, warnings) = CalendarPreview::of(work.effect(&operation.presses, ended));
+                (Some(work.changes.clone()), Some(preview), warnings)
+            }
+            Work::Reply(_) => (None, None, Vec::new()),
+        };
+        let press = |press: &Press| PressReport {
+            what: press.edit.as_ref().map_or("send".into(), ToString::to_string),
+            state: press.state,
+        };
+        let escalation = operation.escalation();
+        Report {
+            human_action_needed: escalation.is_some(),
+            kind: if reply.is_some() { "send_reply" } else { "change_calendar" },
+            sent: operation.attempted_at().is_some(),
+            duplicate,
+            unresolved: operation.is_unresolved(),
+            thread_id: reply.map(|reply| reply.thread_id.clone()),
+            reservation_id: reply.and_then(|reply| reply.reservation_id.clone()),
+            text: reply.map(|reply| reply.text.clone()),
+            dedupe_key: reply.map(Reply::dedupe_key),
+            message_id: sighting.and_then(|sighting| sighting.message_id.clone()),
+            copies: sighting.map(|sighting| sighting.copies),
+            altered: sighting.is_some_and(|sighting| sighting.altered_to.is_some()),
+            stored_text: sighting.and_then(|sighting| sighting.altered_to.clone()),
+            changes,
+            calendar,
+            presses: operation.presses.iter().map(press).collect(),
+            expires_at: (!ended).then_some(operation.expires_at),
+            attempted_at: operation.attempted_at(),
+            screenshots: operation.screenshots.iter().map(|shot| self.describe(shot)).collect(),
+            warnings,
+            escalation,
+            id: operation.id,
+            account: operation.account,
+            state: operation.state,
+            operator: operation.operator,
+            approved_by: operation.approved_by,
+            created_at: operation.created_at,
+            visible_at: operation.visible_at,
+            verified_at: operation.verified_at,
+            steps: operation.steps,
+            error: operation.error,
+            resolution: operation.resolution,
+            linked_to: operation.linked_to,
+        }
+    }
+}

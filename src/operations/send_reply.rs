@@ -1,0 +1,187 @@
+//! Drafting a reply, and finding that it was asked for before.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Consent, Failure, Gateway, Result, Submitted, submission::check_key};
+use crate::{
+    domain::{
+        Account, Caller, Code, MessageId, Operation, Press, Problem, Reply, ReplyText, State, ThreadId, Work,
+    },
+    pages::{Need, Purpose},
+    store::Transaction,
+};
+
+#[derive(Debug, Clone)]
+pub struct ReplyRequest {
+    pub thread_id: ThreadId,
+    pub text: ReplyText,
+    pub last_message_id: Option<MessageId>,
+    pub dedupe_key: Option<String>,
+    /// The operation that an approver is retrying, which does not count as a duplicate.
+    pub retry_of: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DedupeResult {
+    /// It was sent in the last 24 hours, or may have been and is unresolved.
+    pub already_sent: bool,
+    pub last_state: Option<State>,
+    pub last_at: Option<DateTime<Utc>>,
+    pub operation_id: Option<String>,
+}
+
+impl Gateway {
+    pub async fn send_reply(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        mut request: ReplyRequest,
+        consent: Consent,
+    ) -> Result<Submitted> {
+        self.check_writable(caller, account, consent)?;
+        request.dedupe_key = request.dedupe_key.map(|key| key.trim().to_lowercase());
+        request.dedupe_key.iter().try_for_each(|key| check_key("`dedupe_key`", key))?;
+        // Equal requests made at once find the first one's operation, and load no page.
+        let _alone = self.locks.take(format!("draft {} {}", account.site.key(), request.thread_id)).await;
+        self.expire_overdue().await?;
+        match self.settle_duplicates(caller, account, &request, consent).await? {
+            Break(existing) => return Ok(existing),
+            // Rolled back: a draft is replaced only once its successor is certain.
+            Continue(transaction) => drop(transaction),
+        }
+        let operation = self.draft_reply(caller, account, &request).await?;
+        match self.settle_duplicates(caller, account, &request, consent).await? {
+            Break(existing) => Ok(existing),
+            Continue(transaction) => self.submit(transaction, operation, caller, consent).await,
+        }
+    }
+
+    async fn draft_reply(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        request: &ReplyRequest,
+    ) -> Result<Operation> {
+        let thread = self
+            .load_thread(account, &request.thread_id, Purpose::Fresh, Need::Responses, false)
+            .await?
+            .value
+            .value;
+        let mut ids = thread.messages.into_iter().filter_map(|message| message.id);
+        let basis = match &request.last_message_id {
+            Some(wanted) => ids.find(|id| id == wanted),
+            None => ids.next_back(),
+        };
+        let unknown = || {
+            Failure::new(Code::InvalidRequest, "`last_message_id` is none of this thread's latest messages")
+        };
+        let reply = Reply {
+            thread_id: request.thread_id.clone(),
+            text: request.text.clone(),
+            caller_key: request.dedupe_key.clone(),
+            guest: thread.guest,
+            reservation_id: thread.reservation_id,
+            basis: basis.ok_or_else(unknown)?,
+            replace_draft: false,
+            repeat: false,
+        };
+        let mut operation = Self::new_draft(caller, account, Work::Reply(reply), vec![Press::default()]);
+        if let (Some(original), Work::Reply(reply)) = (&request.retry_of, &mut operation.work) {
+            // Only what the approver knows to have arrived is sent again over a copy in the thread.
+            reply.repeat = self.load(original).await?.stands_against_duplicates(Utc::now());
+            operation.linked_to = Some(original.clone());
+        }
+        Ok(operation)
+    }
+
+    /// Breaks with the operation that this request repeats. Otherwise continues with a transaction
+    /// in which the drafts that it supersedes are withdrawn.
+    async fn settle_duplicates(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        request: &ReplyRequest,
+        consent: Consent,
+    ) -> Result<ControlFlow<Submitted, Transaction>> {
+        let (site, now) = (account.site.key(), Utc::now());
+        let mut transaction = self.store.begin().await?;
+        for key in
+            [Some(request.text.dedupe_key(&request.thread_id)), request.dedupe_key.clone()].iter().flatten()
+        {
+            for mut earlier in transaction.operations_with_key(key).await? {
+                let is_retried = request.retry_of.as_ref() == Some(&earlier.id);
+                if earlier.site != site || is_retried || !earlier.stands_against_duplicates(now) {
+                    continue;
+                }
+                if !caller.sees(&earlier.account) {
+                    return Err(Failure::new(
+                        Code::Duplicate,
+                        "another account already has this reply, sent or waiting",
+                    ));
+                }
+                let reply = earlier.reply().filter(|reply| reply.thread_id == request.thread_id);
+                let is_draft = earlier.state == State::Drafted;
+                // A draft made before the message that the caller names could only be aborted.
+                let is_stale = is_draft
+                    && reply
+                        .zip(request.last_message_id.as_ref())
+                        .is_some_and(|(reply, last)| reply.basis != *last);
+                match reply.map(|reply| reply.text == request.text && !is_stale) {
+                    Some(true) if is_draft => {
+                        let operation = self.commit_draft(transaction, earlier, caller, consent).await?;
+                        return Ok(Break(Submitted { operation, duplicate: true }));
+                    }
+                    Some(true) => return Ok(Break(Submitted { operation: earlier, duplicate: true })),
+                    Some(false) if is_draft => {
+                        earlier.stop(Problem::new(
+                            Code::Replaced,
+                            "a newer draft of the same reply took its place",
+                        ))?;
+                        transaction
+                            .record(
+                                &mut earlier,
+                                caller.name.as_str(),
+                                "aborted",
+                                "replaced by a newer draft",
+                            )
+                            .await?;
+                    }
+                    _ => {
+                        let why = format!(
+                            "operation {} ({}) has the same dedupe key but not the same text",
+                            earlier.id, earlier.state
+                        );
+                        return Err(Failure::new(Code::Duplicate, why));
+                    }
+                }
+            }
+        }
+        match transaction.unresolved_send(&site, &request.thread_id).await? {
+            Some(other) => Err(Problem::thread_unresolved(&other).into()),
+            None => Ok(Continue(transaction)),
+        }
+    }
+
+    /// Looks across the accounts of the site, but names an operation only to a caller who sees it.
+    pub async fn dedupe_check(&self, caller: &Caller, account: &Account, key: &str) -> Result<DedupeResult> {
+        self.expire_overdue().await?;
+        let mut known = self.store.operations_with_key(&key.trim().to_lowercase()).await?;
+        known.retain(|operation| operation.site == account.site.key());
+        let sent = known.iter().find(|operation| {
+            operation.attempted_at().is_some() && operation.stands_against_duplicates(Utc::now())
+        });
+        let last = sent.or(known.first());
+        Ok(DedupeResult {
+            already_sent: sent.is_some(),
+            last_state: last.map(|operation| operation.state),
+            last_at: last.and_then(|operation| Some(operation.steps.last()?.at)),
+            operation_id: last
+                .filter(|operation| caller.sees(&operation.account))
+                .map(|operation| operation.id.clone()),
+        })
+    }
+}

@@ -1,0 +1,215 @@
+//! Work in an account's Chrome: whether the account may be used, who is signed in, and what a
+//! failure leaves behind.
+
+use std::time::Duration;
+
+use backon::ExponentialBuilder;
+use chrono::Utc;
+
+use super::{Failure, Gateway, Result, Screenshot};
+use crate::{
+    browser::Lease,
+    domain::{Account, AccountName, AccountState, Code, PersonId, Shot},
+    pages::{InboxPage, Purpose, Visit},
+};
+
+/// A read that would wait longer than this for its turn is refused.
+const READ_PATIENCE: Duration = Duration::from_secs(60);
+/// A hung page gives no picture, and must not hold up the error.
+const FAILURE_SHOT_PATIENCE: Duration = Duration::from_secs(8);
+
+/// For steps that write nothing, after a crash of Chrome or a tab.
+pub fn second_tries() -> ExponentialBuilder {
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_max_times(2)
+}
+
+/// The result of a read.
+pub struct Read<T> {
+    pub value: T,
+    pub screenshots: Vec<Screenshot>,
+    /// What a person should look into.
+    pub warnings: Vec<String>,
+}
+
+impl<T> Read<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Read<U> {
+        Read { value: change(self.value), screenshots: self.screenshots, warnings: self.warnings }
+    }
+}
+
+pub struct Session<'a> {
+    gateway: &'a Gateway,
+    pub account: Account,
+    lease: Lease,
+}
+
+impl Gateway {
+    /// A challenge stops the account until a person has been. After a sign-out or a rest, a good
+    /// identity check makes it ready again.
+    pub(super) async fn session(&self, name: &AccountName) -> Result<Session<'_>> {
+        let account = self.account(name).await?;
+        let back_off = self.pacing(&account).map_or(Duration::ZERO, |pacing| pacing.back_off);
+        let rested = (Utc::now() - account.health_since).to_std().unwrap_or_default();
+        match account.health {
+            AccountState::Challenged => {
+                let why =
+                    format!("the site challenged this account, so it is stopped; {}", call_a_person(name));
+                return Err(Failure::new(Code::Challenged, why));
+            }
+            AccountState::RateLimited if rested < back_off => {
+                let why = format!(
+                    "the site limited this account, which rests for {} more seconds",
+                    (back_off - rested).as_secs()
+                );
+                return Err(Failure::new(Code::RateLimited, why));
+            }
+            _ => {}
+        }
+        let mut session = self.unchecked_session(account).await?;
+        if session.account.health != AccountState::Ready {
+            session.identify().await?;
+        }
+        Ok(session)
+    }
+
+    pub(super) async fn unchecked_session(&self, account: Account) -> Result<Session<'_>> {
+        let lease = self.pool.lease(&self.dir.profile(&account.name)).await?;
+        Ok(Session { gateway: self, account, lease })
+    }
+}
+
+impl Session<'_> {
+    /// Finds out who is signed in, and marks the account ready.
+    pub async fn identify(&mut self) -> Result<PersonId> {
+        let visit = self.visit(Purpose::Fresh).await?;
+        let viewer = async { Ok(InboxPage::open(&visit).await?.viewer().await?) }.await;
+        let viewer = self.end(visit, viewer).await?;
+        self.gateway.store.set_health(&self.account.name, AccountState::Ready).await?;
+        self.account.health = AccountState::Ready;
+        Ok(viewer)
+    }
+
+    /// A tab for a read, once the account's pace allows a load.
+    pub async fn visit(&self, purpose: Purpose) -> Result<Visit> {
+        tokio::time::sleep_until(self.gateway.book_load(&self.account, READ_PATIENCE)?).await;
+        self.unpaced_visit(purpose).await
+    }
+
+    /// Waits for the turn of one more load, however long: approved work is never refused for pace.
+    pub async fn pace(&self) -> Result<()> {
+        tokio::time::sleep_until(self.gateway.book_load(&self.account, Duration::MAX)?).await;
+        Ok(())
+    }
+
+    /// For a load that counts towards the pace but must not wait for it.
+    pub fn count_load(&self) -> Result<()> {
+        self.gateway.book_load(&self.account, Duration::MAX).map(drop)
+    }
+
+    pub async fn unpaced_visit(&self, purpose: Purpose) -> Result<Visit> {
+        let (pack, site) = (self.gateway.pack.clone(), self.account.site.clone());
+        Ok(Visit::begin(&self.lease, pack, site, purpose, self.gateway.settings.page_timeout).await?)
+    }
+
+    pub async fn shoot(&self, visit: &Visit, step: &str) -> Result<Shot> {
+        self.keep(visit.screenshot().await?, step).await
+    }
+
+    pub async fn keep(&self, png: Vec<u8>, step: &str) -> Result<Shot> {
+        let shot =
+            Shot { step: step.to_owned(), sha256: self.gateway.evidence.save(png).await?, at: Utc::now() };
+        self.gateway.store.add_screenshot(&self.account.name, &shot).await?;
+        Ok(shot)
+    }
+
+    pub async fn shoot_failure(&self, visit: &Visit) -> Option<Shot> {
+        let png = tokio::time::timeout(FAILURE_SHOT_PATIENCE, visit.screenshot()).await.ok()?.ok()?;
+        self.keep(png, "failure").await.ok()
+    }
+
+    /// Closes the tab, after noting a failure.
+    pub async fn end<T>(&self, visit: Visit, outcome: Result<T>) -> Result<T> {
+        let outcome = self.note(&visit, outcome).await;
+        visit.end().await;
+        outcome
+    }
+
+    /// Gives a failure its screenshot, and the account the state that it shows.
+    pub async fn note<T>(&self, visit: &Visit, outcome: Result<T>) -> Result<T> {
+        let Err(mut failure) = outcome else { return outcome };
+        let health = match failure.problem.code {
+            Code::SignedOut => Some(AccountState::SignedOut),
+            Code::Challenged => Some(AccountState::Challenged),
+            Code::RateLimited => Some(AccountState::RateLimited),
+            _ => None,
+        };
+        if let Some(health) = health {
+            tracing::warn!(account = %self.account.name, state = %health, "the account cannot be used");
+            self.gateway.store.set_health(&self.account.name, health).await?;
+            if health != AccountState::RateLimited {
+                failure.problem.detail += &format!("; {}", call_a_person(&self.account.name));
+            }
+        }
+        failure.screenshot = self.shoot_failure(visit).await.map(Box::new);
+        Err(failure)
+    }
+
+    /// Ends a read, with its picture if one is wanted.
+    pub async fn end_read<T>(
+        &self,
+        visit: Visit,
+        outcome: Result<(T, Vec<String>)>,
+        screenshot: bool,
+    ) -> Result<Read<T>> {
+        let read = async {
+            let (value, warnings) = outcome?;
+            let shot = if screenshot { Some(self.shoot(&visit, "read").await?) } else { None };
+            Ok(Read {
+                value,
+                warnings,
+                screenshots: shot.iter().map(|shot| self.gateway.describe(shot)).collect(),
+            })
+        }
+        .await;
+        self.end(visit, read).await
+    }
+
+    /// Remembers the first person seen signed in, and fails for anyone else.
+    pub async fn require_person(&self, viewer: &PersonId) -> Result<()> {
+        let name = &self.account.name;
+        if self.account.person.is_none() {
+            self.gateway.store.remember_person(name, viewer, false).await?;
+        }
+        match self.gateway.account(name).await?.person {
+            Some(person) if person == *viewer => Ok(()),
+            _ => Err(Failure::new(
+                Code::WrongPerson,
+                format!(
+                    "someone else (person {viewer}) is signed in to account `{name}`; {}",
+                    call_a_person(name)
+                ),
+            )),
+        }
+    }
+
+    /// A read goes on under another person, but says so.
+    pub async fn warnings(
+        &self,
+        viewer: Option<&PersonId>,
+        mut disagreements: Vec<String>,
+    ) -> Result<Vec<String>> {
+        if let Some(viewer) = viewer {
+            match self.require_person(viewer).await {
+                Err(failure) if failure.problem.code == Code::WrongPerson => {
+                    disagreements.push(failure.problem.detail)
+                }
+                other => other?,
+            }
+        }
+        Ok(disagreements)
+    }
+}
+
+fn call_a_person(account: &AccountName) -> String {
+    format!("a person must run `airbnb-gateway account login {account}`")
+}

@@ -1,0 +1,65 @@
+//! `config.toml`.
+
+use std::{net::SocketAddr, num::NonZeroU16, path::PathBuf, time::Duration};
+
+use serde::Deserialize;
+
+use super::pacing::Pacing;
+use crate::browser::PoolConfig;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(ascii_case_insensitive)]
+pub enum Window {
+    /// Visible where there is a display.
+    Auto,
+    Visible,
+    Headless,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub listen: SocketAddr,
+    pub read_only: bool,
+    pub chrome: Option<PathBuf>,
+    pub window: Window,
+    pub max_browsers: NonZeroU16,
+    #[serde(with = "humantime_serde")]
+    pub idle_stop: Duration,
+    /// How long a page may take to show any one thing that is waited for.
+    #[serde(with = "humantime_serde")]
+    pub page_timeout: Duration,
+    pub pacing: Pacing,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            listen: ([127, 0, 0, 1], 3201).into(),
+            read_only: false,
+            chrome: None,
+            window: Window::Auto,
+            max_browsers: NonZeroU16::new(4).expect("four is not zero"),
+            idle_stop: Duration::from_secs(600),
+            page_timeout: Duration::from_secs(20),
+            pacing: Pacing::default(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn pool(&self) -> PoolConfig {
+        PoolConfig {
+            chrome: self.chrome.clone(),
+            visible: self.window == Window::Visible || self.window == Window::Auto && has_display(),
+            max_browsers: self.max_browsers.get().into(),
+            idle: self.idle_stop,
+        }
+    }
+}
+
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}

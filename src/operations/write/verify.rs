@@ -1,0 +1,103 @@
+//! Proving a press: fresh loads in another tab, past any cache.
+
+use std::time::Duration;
+
+use chrono::Utc;
+use tokio::time::Instant;
+
+use super::{nights, reply};
+use crate::{
+    domain::{Baseline, Code, Operation, Reaction, Sighting},
+    operations::{Failure, Gateway, Result, session::Session},
+    pages::Purpose,
+    store::GATEWAY,
+};
+
+/// Seconds after the site's answer. What is stored can take a moment to show.
+const LOOKS: [u64; 4] = [0, 2, 5, 10];
+
+impl Gateway {
+    /// Judges a press that an earlier run, or an earlier turn, left attempted.
+    pub(super) async fn verify(&self, operation: &Operation, index: usize) -> Result<()> {
+        self.verify_in(self.session(&operation.account).await, operation, index).await
+    }
+
+    /// Fails only if the verdict cannot be stored. A load that does not complete is no absence.
+    pub(super) async fn verify_in(
+        &self,
+        session: Result<Session<'_>>,
+        operation: &Operation,
+        index: usize,
+    ) -> Result<()> {
+        let (mut sighting, mut pictures, mut notes) = (None, Vec::new(), Vec::new());
+        let mut note_failure = |failure: Failure| {
+            pictures.extend(failure.screenshot.map(|shot| *shot));
+            notes.push(format!("a fresh load failed: {}", failure.problem));
+        };
+        match session {
+            Err(failure) => note_failure(failure),
+            Ok(session) => {
+                let (answered, mut latest) = (Instant::now(), None);
+                for delay in LOOKS {
+                    tokio::time::sleep_until(answered + Duration::from_secs(delay)).await;
+                    session.count_load()?;
+                    let is_final = match look(&session, operation, index).await {
+                        Ok(seen) => latest.insert(seen).0.confirms(),
+                        Err(failure) => {
+                            let is_gate = matches!(
+                                failure.problem.code,
+                                Code::SignedOut | Code::Challenged | Code::RateLimited
+                            );
+                            note_failure(failure);
+                            is_gate
+                        }
+                    };
+                    if is_final || operation.presses[index].never_left() {
+                        break;
+                    }
+                }
+                if let Some((seen, png)) = latest {
+                    pictures.push(session.keep(png, "after").await?);
+                    sighting = Some(seen);
+                }
+            }
+        }
+        let judged = self.update(&operation.id, GATEWAY, |operation| {
+            operation.screenshots.extend(pictures);
+            operation.judge(index, sighting, Utc::now());
+            notes.push(operation.error.as_ref().map_or("seen on a fresh load".into(), ToString::to_string));
+            let step =
+                if operation.state.has_ended() { operation.state.to_string() } else { "verified".into() };
+            Ok((step, notes.join("; ")))
+        });
+        judged.await.map(drop)
+    }
+}
+
+/// One fresh load, and its picture.
+pub(super) async fn look(
+    session: &Session<'_>,
+    operation: &Operation,
+    index: usize,
+) -> Result<(Sighting, Vec<u8>)> {
+    let press = &operation.presses[index];
+    let visit = session.unpaced_visit(Purpose::Fresh).await?;
+    let outcome = async {
+        let sighting = match (&press.baseline, operation.reply(), &press.edit) {
+            (Some(Baseline::Thread { last_message, sender }), Some(wanted), _) => {
+                let id = match &press.reaction {
+                    Some(Reaction::Accepted { message_id }) => message_id.as_ref(),
+                    _ => None,
+                };
+                Sighting::Reply(reply::look(&visit, wanted, last_message, sender, id).await?)
+            }
+            (Some(Baseline::Nights(before)), _, Some(edit)) => {
+                Sighting::Nights(nights::look(&visit, edit, before).await?)
+            }
+            _ => return Err(Failure::new(Code::Conflict, "this press was never made")),
+        };
+        Ok((sighting, visit.screenshot().await?))
+    }
+    .await;
+    session.end(visit, outcome).await
+}
