@@ -12,12 +12,14 @@ use super::{
 
 const LOG: &str = "chrome.log";
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 12] = [
     // A desktop's keyring is not there for a service, and cookies sealed with it would be lost.
     "--password-store=basic",
     "--use-mock-keychain",
     // Keeps session cookies over a restart, in Chrome's own store rather than in a copy of ours.
     "--restore-last-session",
+    // A crash dump can hold cookies, and is written outside the profile.
+    "--disable-breakpad",
     "--hide-crash-restore-bubble",
     "--no-first-run",
     "--no-default-browser-check",

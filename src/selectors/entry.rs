@@ -62,7 +62,9 @@ impl TryFrom<Written> for Candidate {
             (None, None, Some(path), None) if path.starts_with('/') => (Compiled::Path, path),
             (None, None, None, Some(name)) => (Compiled::Name, name),
             _ => {
-                return Err("give exactly one of `css`, `pattern`, `path` (starting with /) and `name`".into());
+                return Err(
+                    "give exactly one of `css`, `pattern`, `path` (starting with /) and `name`".into()
+                );
             }
         };
         Ok(Self { text, compiled, grade: written.grade, seen: written.seen })

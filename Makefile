@@ -1,0 +1,32 @@
+# Each target first installs what it lacks, and says so.
+
+.PHONY: demo test test-visible lint screenshots chrome
+
+# Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
+# At a terminal it then goes on serving.
+demo: chrome
+	cargo run --locked -- demo $$([ -t 0 ] && [ -t 1 ] || echo --exit)
+
+test: chrome
+	@scripts/need ps=procps
+	cargo test --locked
+
+# Signs in by hand and writes in visible windows, on a virtual screen. Linux only.
+test-visible: chrome
+	@scripts/need ps=procps Xvfb=xvfb xdotool=xdotool
+	cargo test --locked --test gateway visible -- --ignored
+
+lint:
+	@scripts/need npm=npm shellcheck=shellcheck
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	npm ci --no-audit --no-fund
+	npm run lint
+	shellcheck .ci/run scripts/*
+
+# Remakes the README's pictures from the demo's own evidence.
+screenshots: chrome
+	scripts/screenshots
+
+chrome:
+	@scripts/need cc=build-essential chrome

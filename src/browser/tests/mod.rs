@@ -1,0 +1,149 @@
+//! A test for each trap of driving Chrome, against a real Chrome and a small local server.
+
+mod guard;
+mod lifecycle;
+mod pages;
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use axum::{
+    Router,
+    extract::State,
+    http::{StatusCode, header},
+    response::Html,
+    routing::{get, post},
+};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::*;
+
+const PAGE: &str = r##"<!doctype html><meta charset="utf-8">
+<button id="write" onclick="post('write', 'approved')">Write</button>
+<button id="alert" onclick="alert('Hello'); this.textContent = 'Answered'">Alert</button>
+<button id="hang" onclick="const end = Date.now() + 4000; while (Date.now() < end); post('write', 'approved')">Hang</button>
+<button id="off" disabled>Off</button>
+<div style="position: relative"><button id="under">Under</button><div style="position: absolute; inset: 0"></div></div>
+<div id="box" contenteditable="plaintext-only">Left behind</div>
+<p id="frames"></p><p id="worker"></p><img src="/stall">
+<script>
+  const post = (name, text) => fetch(`/api/${name}`, { method: "POST", body: JSON.stringify({ text }) });
+  addEventListener("beforeunload", (event) => event.preventDefault());
+  requestAnimationFrame(() => requestAnimationFrame(() => (document.querySelector("#frames").textContent = "Drawn")));
+  fetch("/api/read");
+  if (location.search) {
+    navigator.serviceWorker.register("/worker.js");
+    navigator.serviceWorker.ready.then(() => (document.querySelector("#worker").textContent = "Ready"));
+  }
+</script>"##;
+
+const WORKER: &str = "onactivate = (event) => event.waitUntil(clients.claim());
+onfetch = (event) => event.respondWith(fetch(event.request));";
+
+const POST: Script = Script(
+    "function ([name, text]) {
+        const request = new XMLHttpRequest();
+        request.open('POST', `/api/${name}`, false);
+        try { request.send(JSON.stringify({ text })); return true; } catch { return false; }
+    }",
+);
+
+type Writes = Arc<Mutex<Vec<String>>>;
+
+struct TestRules;
+
+impl Rules for TestRules {
+    fn intercepted(&self) -> Vec<String> {
+        vec!["*/api/*".into()]
+    }
+
+    fn classify(&self, _: &str, url: &str) -> Request {
+        match url.rsplit('/').next() {
+            Some("write") => Request::Write("write".into()),
+            Some("read") => Request::Watched("read".into()),
+            Some("other") => Request::Unknown("other".into()),
+            _ => Request::Harmless,
+        }
+    }
+}
+
+struct Bench {
+    pool: Pool,
+    url: String,
+    writes: Writes,
+    folder: TempDir,
+}
+
+impl Bench {
+    async fn new() -> Self {
+        Self::with(2, Duration::from_secs(600)).await
+    }
+
+    async fn with(max_browsers: usize, idle: Duration) -> Self {
+        let writes = Writes::default();
+        let record = async |State(writes): State<Writes>, body: String| {
+            writes.lock().unwrap().push(body);
+            r#"{"stored":true}"#
+        };
+        let cookies = [(header::SET_COOKIE, "brief=1"), (header::SET_COOKIE, "lasting=1; Max-Age=86400")];
+        let router = Router::new()
+            .route("/", get(Html(PAGE)))
+            .route("/worker.js", get(([(header::CONTENT_TYPE, "text/javascript")], WORKER)))
+            .route("/sign-in", get((axum::response::AppendHeaders(cookies), Html("<p>Signed in"))))
+            .route("/nothing", get(StatusCode::NO_CONTENT))
+            .route("/stall", get(std::future::pending::<()>))
+            .route("/api/read", get(r#"{"snippet":"cut \ud83d"}"#))
+            .route("/api/other", post("{}"))
+            .route("/api/write", post(record))
+            .with_state(writes.clone());
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, router).into_future());
+        let chrome = std::env::var_os("AIRBNB_GATEWAY_CHROME").map(PathBuf::from);
+        let pool = Pool::new(PoolConfig { chrome, visible: false, max_browsers, idle });
+        Self { pool, url, writes, folder: TempDir::new().unwrap() }
+    }
+
+    fn profile(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// A tab at `path`, once `css` is there.
+    async fn open(&self, profile: &str, path: &str, css: &str) -> (Lease, Tab) {
+        let lease = self.pool.lease(&self.profile(profile)).await.unwrap();
+        let tab = lease.tab(Arc::new(TestRules), Cache::Bypassed).await.unwrap();
+        tab.navigate(&format!("{}{path}", self.url)).await.unwrap();
+        element(&tab, css).await;
+        (lease, tab)
+    }
+
+    async fn page(&self) -> (Lease, Tab) {
+        self.open("one", "/", "#frames:not(:empty)").await
+    }
+
+    fn writes(&self) -> Vec<String> {
+        self.writes.lock().unwrap().clone()
+    }
+}
+
+async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let mut wait = Wait::at_most(Duration::from_secs(60));
+    while !holds().await {
+        assert!(wait.again().await, "timed out waiting until {what}");
+    }
+}
+
+async fn element(tab: &Tab, css: &str) -> Element {
+    let find = async || tab.find(&[css.to_owned()], None).await.unwrap_or_default().pop();
+    eventually(css, async || find().await.is_some()).await;
+    find().await.unwrap()
+}
+
+/// Whether the request got through.
+async fn posts(tab: &Tab, name: &str, text: &str) -> bool {
+    tab.run(POST, json!([name, text])).await.unwrap()
+}

@@ -1,0 +1,259 @@
+//! A practice site and a gateway on temporary data. A test that leaves a Chrome behind fails.
+
+mod process;
+mod site;
+
+use std::{
+    path::Path,
+    process::{Command, Output},
+    time::{Duration, Instant},
+};
+
+use chrono::{Days, NaiveDate, Utc};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub use process::{Running, binary, chromes, living_processes};
+pub use site::{SEND, Site};
+
+pub const COTTAGE: &str = "1284467390215573841";
+pub const STUDIO: &str = "41730211";
+pub const MESSAGES: &str = "/tools/airbnb/messages";
+pub const CHANGES: &str = "/tools/airbnb/calendar/changes";
+
+/// For tests that wait for something that never comes.
+pub const IMPATIENT: &str = "page_timeout = \"8s\"";
+
+pub struct World {
+    service: Option<Running>,
+    pub site: Site,
+    pub url: String,
+    /// Holds `read,propose,approve`.
+    pub owner: String,
+    /// Holds `read,propose`.
+    pub agent: String,
+    folder: TempDir,
+}
+
+impl World {
+    /// One account, `home`, on a site that needs no sign-in.
+    pub fn new() -> Self {
+        Self::with(&["--signed-in"], "")
+    }
+
+    pub fn with(site_flags: &[&str], settings: &str) -> Self {
+        let mut world = Self::unserved(site_flags, settings);
+        world.serve(&[]);
+        world
+    }
+
+    pub fn unserved(site_flags: &[&str], settings: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        std::fs::write(folder.path().join("config.toml"), settings).unwrap();
+        let site = Site::start(folder.path(), site_flags);
+        let mut world = Self {
+            service: None,
+            site,
+            url: String::new(),
+            owner: String::new(),
+            agent: String::new(),
+            folder,
+        };
+        world.add_account("home");
+        world.owner = world.run(&["token", "create", "owner", "--scope", "read,propose,approve"]);
+        world.agent = world.run(&["token", "create", "agent", "--scope", "read,propose"]);
+        world
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn add_account(&self, name: &str) {
+        self.run(&["account", "add", name, "--site-url", &self.site.url, "--timezone", "UTC"]);
+    }
+
+    pub fn serve(&mut self, flags: &[&str]) {
+        self.serve_as(binary(self.dir()).arg("serve").args(flags));
+    }
+
+    /// Stops the service in good order, if it is running, and starts `command` in its place.
+    pub fn serve_as(&mut self, command: &mut Command) {
+        self.service = None;
+        let (service, url) = Running::server(command);
+        (self.service, self.url) = (Some(service), url);
+    }
+
+    pub fn stop(&mut self) {
+        self.service = None;
+    }
+
+    /// `kill -9`.
+    pub fn kill(&mut self) {
+        let mut service = self.service.take().unwrap();
+        service.0.kill().unwrap();
+        service.0.wait().unwrap();
+    }
+
+    pub fn try_run(&self, arguments: &[&str]) -> Output {
+        binary(self.dir()).args(arguments).output().unwrap()
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> String {
+        let output = self.try_run(arguments);
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// The STATE column of `account list`.
+    pub fn account_state(&self, name: &str) -> String {
+        let list = self.run(&["account", "list"]);
+        list.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()).unwrap().to_owned()
+    }
+
+    pub async fn get_as(&self, token: &str, path: &str) -> Answer {
+        Answer::to(http().get(format!("{}{path}", self.url)).bearer_auth(token)).await
+    }
+
+    pub async fn get(&self, path: &str) -> Answer {
+        self.get_as(&self.owner, path).await
+    }
+
+    pub async fn post_as(&self, token: &str, path: &str, body: Value) -> Answer {
+        // A slow machine must not turn an ended operation into a 202.
+        let wait = if path.contains("wait=") { None } else { Some([("wait", "600")]) };
+        Answer::to(http().post(format!("{}{path}", self.url)).query(&wait).bearer_auth(token).json(&body))
+            .await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Answer {
+        self.post_as(&self.owner, path, body).await
+    }
+
+    pub async fn send(&self, thread: &str, text: &str) -> Answer {
+        self.post(
+            &format!("{MESSAGES}/send"),
+            json!({ "thread_id": thread, "text": text, "approval": "APPROVED" }),
+        )
+        .await
+    }
+
+    pub async fn draft(&self, thread: &str, text: &str) -> Answer {
+        self.post_as(&self.agent, &format!("{MESSAGES}/send"), json!({ "thread_id": thread, "text": text }))
+            .await
+    }
+
+    pub async fn change(&self, changes: &[Value]) -> Answer {
+        self.post(CHANGES, json!({ "changes": changes, "approval": "APPROVED" })).await
+    }
+
+    pub async fn accept(&self, operation: &Value) -> Answer {
+        self.post(&format!("/approvals/{}/accept", text(&operation["id"])), json!({ "approval": "APPROVED" }))
+            .await
+    }
+
+    pub async fn follow_up(&self, operation: &Value, action: &str, body: Value) -> Answer {
+        self.post(&format!("/operations/{}/{action}", text(&operation["id"])), body).await
+    }
+
+    /// The operation, once it is neither approved nor attempted.
+    pub async fn ended(&self, operation: &Value) -> Answer {
+        let now = async || self.get(&format!("/operations/{}", text(&operation["id"]))).await;
+        eventually("the operation has ended", async || {
+            !["approved", "attempted"].contains(&text(&now().await.body["state"]))
+        })
+        .await;
+        now().await
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.service = None;
+        let deadline = Instant::now() + PATIENCE;
+        while !std::thread::panicking() && !chromes(self.dir()).is_empty() {
+            assert!(Instant::now() < deadline, "Chrome outlived the service: {:?}", chromes(self.dir()));
+        }
+    }
+}
+
+#[must_use = "check it"]
+pub struct Answer {
+    pub status: u16,
+    pub content_type: String,
+    pub body: Value,
+}
+
+impl Answer {
+    pub async fn to(request: reqwest::RequestBuilder) -> Self {
+        let response = request.send().await.unwrap();
+        let content_type = response.headers()["content-type"].to_str().unwrap().to_owned();
+        Self { status: response.status().as_u16(), content_type, body: response.json().await.unwrap() }
+    }
+
+    /// The body of a result in this `state`, with the status that goes with it.
+    #[track_caller]
+    pub fn is(self, state: &str) -> Value {
+        let status = if state == "drafted" { 202 } else { 200 };
+        assert_eq!((self.status, self.body["state"].as_str()), (status, Some(state)), "{:#}", self.body);
+        self.body
+    }
+
+    /// The body of an operation that ended in `state`, for the reason `code`.
+    #[track_caller]
+    pub fn stopped(self, state: &str, code: &str) -> Value {
+        let operation = self.is(state);
+        assert_eq!(operation["error"]["code"], code, "{operation:#}");
+        operation
+    }
+
+    /// The body of a problem whose detail holds `cause`.
+    #[track_caller]
+    pub fn refused(self, status: u16, code: &str, cause: &str) -> Value {
+        assert_eq!((self.status, self.body["code"].as_str()), (status, Some(code)), "{:#}", self.body);
+        assert_eq!(self.content_type, "application/problem+json");
+        assert!(text(&self.body["detail"]).contains(cause), "{:#}", self.body);
+        self.body
+    }
+}
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let (deadline, mut pace) = (Instant::now() + PATIENCE, tokio::time::interval(Duration::from_millis(100)));
+    while !holds().await {
+        assert!(Instant::now() < deadline, "timed out waiting until {what}");
+        pace.tick().await;
+    }
+}
+
+pub fn http() -> reqwest::Client {
+    reqwest::Client::builder().no_proxy().build().unwrap()
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
+}
+
+#[track_caller]
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("not a list: {value}"))
+}
+
+/// One field of every item.
+#[track_caller]
+pub fn each(list: &Value, field: &str) -> Vec<Value> {
+    items(list).iter().map(|item| item[field].clone()).collect()
+}
+
+/// The sample data is dated from the day on which the test began.
+pub fn day(from_today: u64) -> NaiveDate {
+    thread_local!(static TODAY: NaiveDate = Utc::now().date_naive());
+    TODAY.with(|today| *today + Days::new(from_today))
+}
+
+/// One change of the nights from day `first` to day `last`.
+pub fn nights(listing: &str, first: u64, last: u64, field: &str, value: impl Into<Value>) -> Value {
+    json!({ "listing_id": listing, "first_night": day(first), "last_night": day(last), field: value.into() })
+}

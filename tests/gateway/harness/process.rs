@@ -1,0 +1,85 @@
+//! Running the binary, and seeing which Chromes it has left.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, Stdio},
+};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+/// The binary, free of this shell's settings and of its screen.
+pub fn binary(data_dir: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_airbnb-gateway"));
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("AIRBNB_GATEWAY_") && name != "AIRBNB_GATEWAY_CHROME")
+    {
+        command.env_remove(name);
+    }
+    command.env("AIRBNB_GATEWAY_DATA_DIR", data_dir).env("AIRBNB_GATEWAY_WINDOW", "headless");
+    command
+        .env("AIRBNB_GATEWAY_LOG", "error")
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .stdin(Stdio::null());
+    command
+}
+
+/// A process of ours, asked to stop when dropped.
+pub struct Running(pub Child);
+
+impl Running {
+    /// Starts a process and waits for its first line.
+    pub fn start(command: &mut Command) -> (Self, String) {
+        let mut running = Self(command.stdout(Stdio::piped()).spawn().unwrap());
+        let mut first = String::new();
+        // The pipe stays with the child, so that its later lines have somewhere to go.
+        BufReader::new(running.0.stdout.as_mut().unwrap()).read_line(&mut first).unwrap();
+        assert!(!first.is_empty(), "{command:?} ended without a word");
+        (running, first.trim().to_owned())
+    }
+
+    /// Starts one of our servers on a free port, and returns its address.
+    pub fn server(command: &mut Command) -> (Self, String) {
+        let (running, line) = Self::start(command.args(["--listen", "127.0.0.1:0"]));
+        (running, line.rsplit(' ').next().unwrap().to_owned())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.0.try_wait().unwrap().is_none() {
+            kill_process(Pid::from_child(&self.0), Signal::TERM).unwrap();
+            self.0.wait().unwrap();
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Process {
+    pub pid: i32,
+    pub group: i32,
+    pub arguments: String,
+}
+
+pub fn living_processes() -> Vec<Process> {
+    let listing =
+        Command::new("ps").args(["-A", "-ww", "-o", "pid=,pgid=,stat=,args="]).output().unwrap().stdout;
+    let parse = |line: &str| {
+        let mut fields = line.split_whitespace();
+        let (pid, group, state) =
+            (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?, fields.next()?);
+        (!state.starts_with('Z')).then(|| Process {
+            pid,
+            group,
+            arguments: fields.collect::<Vec<_>>().join(" "),
+        })
+    };
+    String::from_utf8_lossy(&listing).lines().filter_map(parse).collect()
+}
+
+/// The Chrome processes on profiles in `data_dir`.
+pub fn chromes(data_dir: &Path) -> Vec<Process> {
+    let flag = format!("--user-data-dir={}", data_dir.display());
+    living_processes().into_iter().filter(|process| process.arguments.contains(&flag)).collect()
+}

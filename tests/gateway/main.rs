@@ -1,0 +1,14 @@
+//! The whole product through its public surface: the binary, a real Chromium, real HTTP and a real
+//! database. A write is judged by the practice site's own record.
+
+mod accounts;
+mod api;
+mod calendar_faults;
+mod calendar_writes;
+mod demo;
+mod harness;
+mod reads;
+mod replies;
+mod reply_faults;
+mod restarts;
+mod visible;

@@ -1,0 +1,112 @@
+//! A reply on a site that misbehaves. What is reported must match what the site recorded.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+const REPLY: &str = "The code is on its way";
+
+async fn send_under(world: &World, thread: usize, faults: Value) -> Answer {
+    world.site.faults(faults).await;
+    world.send(&world.site.thread_id(thread).await, REPLY).await
+}
+
+#[tokio::test]
+async fn a_lost_reply_is_unconfirmed_and_closes_its_thread_until_a_person_resolves_it() {
+    let world = World::new();
+    let lost = send_under(&world, 0, json!({ "send_lost": true })).await.stopped("unconfirmed", "not_seen");
+    assert_eq!(
+        json!([lost["sent"], lost["human_action_needed"], lost["escalation"]["draft"]]),
+        json!([true, true, REPLY])
+    );
+    assert_eq!(each(&lost["screenshots"], "step"), ["before", "before_press", "after"]);
+
+    world.site.faults(json!({})).await;
+    let thread = world.site.thread_id(0).await;
+    assert_eq!(world.send(&thread, REPLY).await.is("unconfirmed")["duplicate"], true);
+    world.send(&thread, "In other words").await.refused(409, "thread_unresolved", text(&lost["id"]));
+    world.follow_up(&lost, "retry", json!({ "approval": "APPROVED" })).await.refused(
+        409,
+        "thread_unresolved",
+        "",
+    );
+    world.follow_up(&lost, "recheck", json!({})).await.is("unconfirmed");
+    assert_eq!((world.site.copies(REPLY).await, world.site.writes().await), (0, vec![SEND.to_owned()]));
+
+    let verdict = json!({ "outcome": "did not happen", "note": "Not in the app" });
+    let resolve = format!("/operations/{}/resolve", text(&lost["id"]));
+    world.post_as(&world.agent, &resolve, verdict.clone()).await.refused(403, "forbidden", "approve");
+    let resolved = world.post(&resolve, verdict).await.is("unconfirmed");
+    assert_eq!(
+        (text(&resolved["resolution"]["outcome"]), &resolved["escalation"]),
+        ("did_not_happen", &Value::Null)
+    );
+
+    world.send(&thread, REPLY).await.is("confirmed");
+    world.follow_up(&lost, "recheck", json!({})).await.is("unconfirmed");
+    assert_eq!(world.site.copies(REPLY).await, 1);
+}
+
+#[tokio::test]
+async fn a_reply_that_shows_late_is_confirmed_by_a_recheck() {
+    let world = World::new();
+    let mut late = send_under(&world, 0, json!({ "send_visible_after_ms": 30_000 })).await.body;
+    assert_ne!(late["state"], "failed");
+    eventually("a recheck confirms it", async || {
+        late = world.follow_up(&late, "recheck", json!({})).await.body;
+        late["state"] == "confirmed"
+    })
+    .await;
+    assert_eq!((&late["human_action_needed"], world.site.writes().await.len()), (&json!(false), 1));
+}
+
+#[tokio::test]
+async fn a_refused_reply_fails_and_stays_unresolved() {
+    let world = World::new();
+    let failed = send_under(&world, 0, json!({ "send_refused": true })).await.stopped("failed", "refused");
+    assert_eq!((&failed["unresolved"], &failed["human_action_needed"]), (&json!(true), &json!(true)));
+    assert_eq!((world.site.copies(REPLY).await, world.site.writes().await.len()), (0, 1));
+}
+
+#[tokio::test]
+async fn a_withheld_reply_fails_with_the_warning_and_leaves_the_thread_free() {
+    let world = World::new();
+    let failed = send_under(&world, 7, json!({ "send_withheld": true })).await.stopped("failed", "withheld");
+    assert!(text(&failed["error"]["detail"]).contains("contact info"), "{failed:#}");
+    assert_eq!(world.site.writes().await, [""; 0]);
+
+    world.site.faults(json!({})).await;
+    world.send(&world.site.thread_id(7).await, "Why risk it? Book here").await.is("confirmed");
+    assert_eq!(world.site.copies("Why risk it? Book here").await, 1);
+}
+
+#[tokio::test]
+async fn a_reply_that_was_stored_is_confirmed_whatever_became_of_the_answer() {
+    let world = World::new();
+    send_under(&world, 0, json!({ "send_answer_dropped": true })).await.is("confirmed");
+    send_under(&world, 1, json!({ "send_visible_after_ms": 3000 })).await.is("confirmed");
+    assert_eq!(world.site.copies(REPLY).await, 2);
+
+    let doubled = send_under(&world, 2, json!({ "send_doubled": true })).await.is("confirmed");
+    assert_eq!((&doubled["copies"], &doubled["human_action_needed"]), (&json!(2), &json!(true)));
+    assert_eq!(world.site.writes().await, [SEND; 3]);
+}
+
+#[tokio::test]
+async fn nothing_is_typed_anywhere_on_a_page_that_we_do_not_know() {
+    let world = World::with(&["--signed-in"], IMPATIENT);
+    let before = world.site.state().await;
+    for (faults, code, named) in [
+        (json!({ "composer_missing": true }), "markup_changed", "composer.box"),
+        (json!({ "markup": "unknown" }), "markup_changed", "thread.message"),
+        (json!({ "overlays": "unknown" }), "unknown_dialog", "dialog"),
+    ] {
+        let aborted = send_under(&world, 0, faults).await.stopped("aborted", code);
+        assert!(text(&aborted["error"]["detail"]).contains(named), "{aborted:#}");
+        assert_eq!(each(&aborted["screenshots"], "step"), ["failure"]);
+    }
+    assert_eq!(
+        (&world.site.state().await["threads"], world.site.writes().await.len()),
+        (&before["threads"], 0)
+    );
+}
