@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-visible lint screenshots chrome
+.PHONY: demo test test-long test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -10,6 +10,11 @@ demo: chrome
 test: chrome
 	@scripts/need ps=procps
 	cargo test --locked
+
+# The checks at full size, which take too long for every change.
+test-long: chrome
+	@scripts/need ps=procps
+	cargo test --locked --test gateway long:: -- --ignored
 
 # Signs in by hand and writes in visible windows, on a virtual screen. Linux only.
 test-visible: chrome

@@ -53,7 +53,7 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
         bound => bound?,
     };
     let client = Client {
-        http: reqwest::Client::builder().no_proxy().build()?,
+        http: reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?,
         url: format!("http://{}", listener.local_addr()?),
         token,
     };

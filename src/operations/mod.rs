@@ -1,5 +1,6 @@
 //! The use cases, one to a file. Every rule lives here or in the domain; the adapters have none.
 
+mod account_settings;
 mod accounts;
 mod approvals;
 mod audit;

@@ -1,11 +1,11 @@
 //! `config.toml`.
 
-use std::{net::SocketAddr, num::NonZeroU16, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, net::SocketAddr, num::NonZeroU16, path::PathBuf, time::Duration};
 
 use serde::Deserialize;
 
-use super::pacing::Pacing;
-use crate::browser::PoolConfig;
+use super::{account_settings::AccountSettings, pacing::Pacing};
+use crate::{browser::PoolConfig, domain::AccountName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
@@ -31,6 +31,7 @@ pub struct Settings {
     #[serde(with = "humantime_serde")]
     pub page_timeout: Duration,
     pub pacing: Pacing,
+    pub accounts: BTreeMap<AccountName, AccountSettings>,
 }
 
 impl Default for Settings {
@@ -44,6 +45,7 @@ impl Default for Settings {
             idle_stop: Duration::from_secs(600),
             page_timeout: Duration::from_secs(20),
             pacing: Pacing::default(),
+            accounts: BTreeMap::new(),
         }
     }
 }

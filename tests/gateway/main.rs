@@ -7,6 +7,7 @@ mod calendar_faults;
 mod calendar_writes;
 mod demo;
 mod harness;
+mod long;
 mod reads;
 mod replies;
 mod reply_faults;

@@ -1,0 +1,1 @@
+//! The checks at full size. `make test-long` runs them.
