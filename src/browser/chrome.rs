@@ -16,7 +16,7 @@ use super::{
 const PROFILE_PATIENCE: Duration = Duration::from_secs(15);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
 
-const FLAGS: [&str; 6] = [
+const FLAGS: [&str; 7] = [
     "--remote-debugging-pipe",
     // A window behind another must go on drawing, or clicks and screenshots hang.
     "--disable-backgrounding-occluded-windows",
@@ -24,6 +24,10 @@ const FLAGS: [&str; 6] = [
     "--disable-background-timer-throttling",
     // An extension's requests would pass the guard.
     "--disable-extensions",
+    // Chrome draws parts of its own frame as web pages, loaded anew for every window. Nobody uses
+    // them here, and they took two fifths of a write's processor time.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,\
+     WebUIReloadButton,PreloadTopChromeWebUI",
     // Chrome ends with its last window, so this one stays open.
     "about:blank",
 ];

@@ -23,7 +23,8 @@ use super::{
 pub const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Chrome's ways of saying that the document of a call was replaced.
-const STALE: [&str; 5] = [
+const STALE: [&str; 6] = [
+    "Could not find object with given id",
     "Cannot find context",
     "context was destroyed",
     "target navigated",

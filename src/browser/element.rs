@@ -1,10 +1,10 @@
 //! Running our scripts in a page, and finding its elements.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Mutex};
 
 use chromiumoxide::cdp::{
     browser_protocol::page::CreateIsolatedWorldParams,
-    js_protocol::runtime::{CallArgument, CallFunctionOnParams},
+    js_protocol::runtime::{CallArgument, CallFunctionOnParams, EvaluateParams, RemoteObjectId},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -22,6 +22,10 @@ const WITH_ELEMENT: &str = include_str!("scripts/with-element.js");
 /// The source of one function. Data reaches it as an argument, never as text.
 #[derive(Clone, Copy)]
 pub struct Script(pub &'static str);
+
+/// The global object of our world in the latest document. Unlike a context's id, which another
+/// process can give out again, an object's id never comes to mean something else.
+pub(super) type World = Mutex<Option<RemoteObjectId>>;
 
 /// Names an element for as long as it stays in its document.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,18 +95,42 @@ impl Tab {
     }
 
     async fn call_function<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
-        // Asked for each time, since ids are reused between documents. One name is one world.
+        let known = self.world.lock().expect("no code panics while noting a world").take();
+        if let Some(world) = known {
+            match self.call_in(world, function, argument.clone()).await {
+                // A new document. No handle is good in it, so nothing can be done twice.
+                Err(BrowserError::Stale) => {}
+                outcome => return outcome,
+            }
+        }
+        self.call_in(self.enter_world().await?, function, argument).await
+    }
+
+    async fn enter_world(&self) -> Result<RemoteObjectId> {
+        // One name is one world.
         let world = CreateIsolatedWorldParams {
             world_name: Some("gateway".into()),
             ..CreateIsolatedWorldParams::new(self.target.inner().clone())
         };
+        let context_id = Some(self.connection.call(world).await?.execution_context_id);
+        let global = EvaluateParams { context_id, ..EvaluateParams::new("globalThis") };
+        self.connection.call(global).await?.result.object_id.ok_or(BrowserError::Stale)
+    }
+
+    async fn call_in<T: DeserializeOwned>(
+        &self,
+        world: RemoteObjectId,
+        function: &str,
+        argument: Value,
+    ) -> Result<T> {
         let call = CallFunctionOnParams {
-            execution_context_id: Some(self.connection.call(world).await?.execution_context_id),
+            object_id: Some(world.clone()),
             arguments: Some(vec![CallArgument::builder().value(argument).build()]),
             return_by_value: Some(true),
             ..CallFunctionOnParams::new(function)
         };
         let returned = self.connection.call(call).await?;
+        *self.world.lock().expect("no code panics while noting a world") = Some(world);
         if let Some(thrown) = returned.exception_details {
             let description = thrown.exception.and_then(|exception| exception.description);
             return Err(BrowserError::Protocol(description.unwrap_or(thrown.text)));

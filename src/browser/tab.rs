@@ -9,15 +9,16 @@ use chromiumoxide::cdp::browser_protocol::{
     },
     fetch::{self, RequestPattern},
     inspector,
-    network::{self, SetBypassServiceWorkerParams, SetCacheDisabledParams},
+    network::{self, SetBypassServiceWorkerParams},
     page::{self, CaptureScreenshotParams, NavigateParams},
     target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams, TargetId},
 };
 use serde_json::Value;
 
 use super::{
-    Passage, Permit, Rules, Wait,
+    Cache, Passage, Permit, Rules, Wait,
     connection::Connection,
+    element::World,
     error::{BrowserError, Result},
     watcher::Watcher,
 };
@@ -27,16 +28,11 @@ const VIEWPORT: (i64, i64) = (1600, 900);
 const QUIET_PATIENCE: Duration = Duration::from_secs(2);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cache {
-    Allowed,
-    Bypassed,
-}
-
 pub struct Tab {
     pub(super) connection: Connection,
     /// Also the id of the main frame.
     pub(super) target: TargetId,
+    pub(super) world: World,
     browser: Connection,
     watcher: Arc<Watcher>,
 }
@@ -51,9 +47,9 @@ impl Tab {
         let connection = browser.session(attached.session_id.as_ref());
         let patterns =
             rules.intercepted().into_iter().map(|url| RequestPattern::builder().url_pattern(url).build());
-        let intercept = fetch::EnableParams::builder().patterns(patterns).build();
-        let watcher = Watcher::start(&connection, target.as_ref(), rules);
-        let tab = Self { connection, target, browser, watcher };
+        let intercept = fetch::EnableParams::builder().patterns(patterns.chain(cache.patterns())).build();
+        let watcher = Watcher::start(&connection, target.as_ref(), rules, cache);
+        let tab = Self { connection, target, world: World::default(), browser, watcher };
         let page = &tab.connection;
         tokio::try_join!(
             page.call(inspector::EnableParams::default()),
@@ -61,7 +57,6 @@ impl Tab {
             page.call(network::EnableParams::default()),
             // What a service worker relays escapes interception.
             page.call(SetBypassServiceWorkerParams::new(true)),
-            page.call(SetCacheDisabledParams::new(cache == Cache::Bypassed)),
             page.call(intercept),
             page.call(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1.0, false)),
             page.call(SetFocusEmulationEnabledParams::new(true)),
@@ -97,6 +92,11 @@ impl Tab {
     /// Whether a watched read is still on its way.
     pub fn is_reading(&self) -> bool {
         self.watcher.traffic().is_reading()
+    }
+
+    /// Grows with every document, and with every answer to a read or a write that we follow.
+    pub fn answers(&self) -> usize {
+        self.watcher.traffic().answers()
     }
 
     pub fn refused_with(&self, status: u16) -> bool {

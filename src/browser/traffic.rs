@@ -21,6 +21,7 @@ pub struct Traffic {
     bodies: Vec<(String, Arc<Value>)>,
     /// The error statuses of documents and of watched reads.
     refusals: BTreeSet<u16>,
+    answers: usize,
 }
 
 impl Traffic {
@@ -30,6 +31,7 @@ impl Traffic {
 
     pub fn responded(&mut self, id: &str, status: u16, is_document: bool) {
         let tracked = self.in_flight.get_mut(id).map(|request| request.status = status).is_some();
+        self.answers += usize::from(tracked || is_document);
         if status >= 400 && (tracked || is_document) {
             self.refusals.insert(status);
         }
@@ -49,6 +51,10 @@ impl Traffic {
 
     pub fn bodies(&self, wanted: impl Fn(&str) -> bool) -> Vec<Arc<Value>> {
         self.bodies.iter().filter(|(name, _)| wanted(name)).map(|(_, body)| body.clone()).collect()
+    }
+
+    pub fn answers(&self) -> usize {
+        self.answers
     }
 
     pub fn refused_with(&self, status: u16) -> bool {

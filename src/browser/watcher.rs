@@ -10,22 +10,24 @@ use chromiumoxide::cdp::browser_protocol::{
 };
 use serde_json::Value;
 
-use super::{Answer, Request, Rules, connection::Connection, guard::Guard, json, traffic::Traffic};
+use super::{Answer, Cache, Request, Rules, connection::Connection, guard::Guard, json, traffic::Traffic};
 
 pub struct Watcher {
     connection: Connection,
     frame: String,
     rules: Arc<dyn Rules>,
+    cache: Cache,
     guard: Mutex<Guard>,
     traffic: Mutex<Traffic>,
 }
 
 impl Watcher {
-    pub fn start(connection: &Connection, frame: &str, rules: Arc<dyn Rules>) -> Arc<Self> {
+    pub fn start(connection: &Connection, frame: &str, rules: Arc<dyn Rules>, cache: Cache) -> Arc<Self> {
         let watcher = Arc::new(Self {
             connection: connection.clone(),
             frame: frame.to_owned(),
             rules,
+            cache,
             guard: Mutex::default(),
             traffic: Mutex::default(),
         });
@@ -87,7 +89,8 @@ impl Watcher {
             _ => true,
         };
         if passes {
-            self.connection.notify(ContinueRequestParams::new(paused));
+            let headers = self.cache.headers(&event["request"]);
+            self.connection.notify(ContinueRequestParams { headers, ..ContinueRequestParams::new(paused) });
         } else {
             self.connection.notify(FailRequestParams::new(paused, ErrorReason::BlockedByClient));
         }

@@ -1,6 +1,9 @@
 //! One guarded tab on the site, and the finding and waiting that every page object shares.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use serde_json::Value;
 use url::Url;
@@ -13,6 +16,8 @@ use crate::{
 };
 
 const REVEAL: Script = Script(include_str!("scripts/reveal.js"));
+/// A gate mostly comes with an answer from the site, so between answers it is looked for less often.
+const GATES_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -74,7 +79,7 @@ impl Visit {
     }
 
     pub(super) fn watch(&self) -> Watch<'_> {
-        Watch { visit: self, wait: Wait::at_most(self.patience) }
+        Watch { visit: self, wait: Wait::at_most(self.patience), checked: None }
     }
 
     pub(super) async fn all(&self, entry: &Entry) -> Result<Vec<Element>> {
@@ -118,6 +123,8 @@ impl Visit {
 pub(super) struct Watch<'a> {
     visit: &'a Visit,
     wait: Wait,
+    /// When the gates were last checked, and how many answers the tab had had by then.
+    checked: Option<(Instant, usize)>,
 }
 
 impl Watch<'_> {
@@ -125,7 +132,11 @@ impl Watch<'_> {
         if !self.wait.again().await {
             return Ok(false);
         }
-        gates::check(self.visit).await?;
+        let answers = self.visit.tab.answers();
+        if self.checked.is_none_or(|(at, then)| then != answers || at.elapsed() >= GATES_EVERY) {
+            gates::check(self.visit).await?;
+            self.checked = Some((Instant::now(), answers));
+        }
         Ok(true)
     }
 

@@ -12,9 +12,9 @@ use std::{
 
 use axum::{
     Router,
-    extract::State,
+    extract::{Path, State},
     http::{StatusCode, header},
-    response::Html,
+    response::{Html, IntoResponse},
     routing::{get, post},
 };
 use serde_json::json;
@@ -97,6 +97,7 @@ impl Bench {
             .route("/nothing", get(StatusCode::NO_CONTENT))
             .route("/stall", get(std::future::pending::<()>))
             .route("/api/read", get(r#"{"snippet":"cut \ud83d"}"#))
+            .route("/kept/{name}", get(kept))
             .route("/api/other", post("{}"))
             .route("/api/write", post(record))
             .with_state(writes.clone());
@@ -128,6 +129,25 @@ impl Bench {
     fn writes(&self) -> Vec<String> {
         self.writes.lock().unwrap().clone()
     }
+}
+
+/// A page, its script and its data, each of which may be cached for a day and says when it was served.
+async fn kept(Path(name): Path<String>) -> impl IntoResponse {
+    let serial = fastrand::u64(..);
+    let (kind, body) = match name.as_str() {
+        "page" => (
+            "text/html",
+            format!("<p id=page>{serial}</p><p id=script></p><p id=data></p><script src=script></script>"),
+        ),
+        "script" => (
+            "text/javascript",
+            format!(
+                "script.append('{serial}'); fetch('data').then((answer) => answer.text()).then((text) => data.append(text));"
+            ),
+        ),
+        _ => ("text/plain", serial.to_string()),
+    };
+    ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=86400")], body)
 }
 
 async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {

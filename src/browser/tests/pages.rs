@@ -102,3 +102,17 @@ async fn a_crashed_renderer_is_an_error_and_the_next_tab_works() {
     bench.page().await;
     bench.pool.stop().await;
 }
+
+#[tokio::test]
+async fn a_fresh_tab_takes_no_document_and_no_data_from_the_cache() {
+    let bench = Bench::new().await;
+    let load = async || {
+        let (_lease, tab) = bench.open("one", "/kept/page", "#data:not(:empty)").await;
+        let parts = tab.find(&["p".to_owned()], None).await.unwrap();
+        tab.close().await;
+        parts.into_iter().map(|part| part.text)
+    };
+    let same: Vec<_> = load().await.zip(load().await).map(|(first, second)| first == second).collect();
+    assert_eq!(same, [false, true, false], "the page, its script and its data");
+    bench.pool.stop().await;
+}

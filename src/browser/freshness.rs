@@ -1,0 +1,39 @@
+//! Loading past every cache, without fetching a site's megabytes of script each time.
+
+use chromiumoxide::cdp::browser_protocol::{
+    fetch::{HeaderEntry, RequestPattern},
+    network::ResourceType,
+};
+use serde_json::Value;
+
+/// What carries a site's data. Scripts, styles and pictures say nothing of what is stored.
+const DATA: [ResourceType; 3] = [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch];
+
+/// What Chrome sends on a hard reload. Its own cache obeys them too.
+const NO_CACHE: [&str; 2] = ["Cache-Control", "Pragma"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cache {
+    Allowed,
+    Bypassed,
+}
+
+impl Cache {
+    /// The requests that must be held up for `headers`.
+    pub(super) fn patterns(self) -> impl Iterator<Item = RequestPattern> {
+        let kinds = DATA.into_iter().filter(move |_| self == Self::Bypassed);
+        kinds.map(|kind| RequestPattern::builder().resource_type(kind).build())
+    }
+
+    /// The headers with which a paused request goes on, if they are not its own.
+    pub(super) fn headers(self, request: &Value) -> Option<Vec<HeaderEntry>> {
+        if self == Self::Allowed || request["method"] != "GET" {
+            return None;
+        }
+        let own = request["headers"].as_object().into_iter().flatten();
+        let kept = own
+            .filter(|(name, _)| !NO_CACHE.iter().any(|ours| name.eq_ignore_ascii_case(ours)))
+            .map(|(name, value)| HeaderEntry::new(name, value.as_str().unwrap_or_default()));
+        Some(kept.chain(NO_CACHE.map(|name| HeaderEntry::new(name, "no-cache"))).collect())
+    }
+}
