@@ -1,13 +1,12 @@
 //! The prioritised inbox.
 
-use backon::Retryable;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Failure, Gateway, Read, Result, session::second_tries};
+use super::{Failure, Gateway, Read, Result};
 use crate::{
     domain::{Account, Code, Inbox, Source, ThreadId, ThreadSummary, prioritise},
-    pages::{InboxPage, Purpose, Reading},
+    pages::{InboxPage, InboxView, Purpose, Reading},
 };
 
 const DEFAULT_LIMIT: usize = 50;
@@ -49,19 +48,18 @@ impl Gateway {
         if !(1..=LARGEST_LIMIT).contains(&limit) {
             return Err(Failure::new(Code::InvalidRequest, format!("`limit` is from 1 to {LARGEST_LIMIT}")));
         }
-        let read = || async {
-            let session = self.session(&account.name).await?;
-            let visit = session.visit(Purpose::Read).await?;
-            let outcome = async {
-                let reading = InboxPage::open(&visit).await?.read(limit.max(LEAST_DEPTH)).await?;
+        self.read_page(account, Purpose::Read, screenshot, |session, visit| {
+            Box::pin(async move {
+                let reading = InboxPage::filtered(visit, &InboxView::default())
+                    .await?
+                    .read(limit.max(LEAST_DEPTH))
+                    .await?;
                 let warnings =
                     session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
                 Ok((arrange(reading, limit, filter), warnings))
-            }
-            .await;
-            session.end_read(visit, outcome, screenshot).await
-        };
-        read.retry(second_tries()).when(|failure| failure.passing).await
+            })
+        })
+        .await
     }
 }
 

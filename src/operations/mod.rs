@@ -13,6 +13,7 @@ mod inspect_calendar;
 mod locks;
 mod pacing;
 mod read_thread;
+mod reading;
 mod report;
 mod report_status;
 pub mod saved;

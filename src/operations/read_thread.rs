@@ -1,11 +1,10 @@
 //! Reading one thread, and looking for a text in it.
 
-use backon::Retryable;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Gateway, Read, Result, session::second_tries};
+use super::{Gateway, Read, Result};
 use crate::{
     domain::{Account, Intent, ListingId, Message, ReplyText, Source, Thread, ThreadId, copies},
     pages::{Need, Purpose, Reading, ThreadPage, read},
@@ -110,11 +109,9 @@ impl Gateway {
         need: Need,
         screenshot: bool,
     ) -> Result<Read<Reading<Thread>>> {
-        let read = || async {
-            let session = self.session(&account.name).await?;
-            let visit = session.visit(purpose).await?;
-            let outcome = async {
-                let page = ThreadPage::open(&visit, id).await?;
+        self.read_page(account, purpose, screenshot, |session, visit| {
+            Box::pin(async move {
+                let page = ThreadPage::open(visit, id).await?;
                 let reading = page.read(need).await?;
                 if purpose == Purpose::MarkRead {
                     page.let_mark_read().await?;
@@ -122,10 +119,8 @@ impl Gateway {
                 let warnings =
                     session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
                 Ok((reading, warnings))
-            }
-            .await;
-            session.end_read(visit, outcome, screenshot).await
-        };
-        read.retry(second_tries()).when(|failure| failure.passing).await
+            })
+        })
+        .await
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
-    Reading, Unreadable, Visit,
+    InboxView, Reading, Unreadable, Visit,
     error::Result,
     read,
     sources::{self, Lull},
@@ -19,6 +19,12 @@ impl<'a> InboxPage<'a> {
     /// The page goes on to open a thread by itself; the guard keeps that from marking it read.
     pub async fn open(visit: &'a Visit) -> Result<Self> {
         visit.go(visit.pack.entry("address.inbox"), &[]).await?;
+        Ok(Self { visit })
+    }
+
+    /// The hosting threads that the site itself finds for `view`.
+    pub async fn filtered(visit: &'a Visit, view: &InboxView) -> Result<Self> {
+        visit.go(visit.pack.entry("address.inbox_view"), &[("filters", &view.query(&visit.pack))]).await?;
         Ok(Self { visit })
     }
 

@@ -72,6 +72,8 @@ impl<'a> ThreadPage<'a> {
                 (None, Ok(_)) => {}
             }
         }
+        let lacking =
+            lacking.in_language(pack.entry("language.messaging"), visit.language().await.as_deref());
         Err(sources::explain(visit, lacking))
     }
 
