@@ -1,14 +1,16 @@
 //! One running Chrome, driven over its pipe.
 
-use std::{io, path::Path, time::Duration};
+use std::{io, path::Path, sync::Arc, time::Duration};
 
 use chromiumoxide::cdp::browser_protocol::{browser::CloseParams, target::SetDiscoverTargetsParams};
 use tokio::{net::unix::pipe, process::Child};
 
 use super::{
+    backstop::Backstop,
     command,
     connection::Connection,
     error::{BrowserError, Result},
+    lifeline::Lifeline,
     profile::Profile,
 };
 
@@ -32,8 +34,16 @@ const FLAGS: [&str; 7] = [
     "about:blank",
 ];
 
-pub struct Chrome {
+/// What a tab needs of its Chrome.
+#[derive(Clone)]
+pub struct Browser {
     pub connection: Connection,
+    pub backstop: Arc<Backstop>,
+    pub lifeline: Arc<Lifeline>,
+}
+
+pub struct Chrome {
+    pub browser: Browser,
     child: Child,
 }
 
@@ -51,12 +61,16 @@ impl Chrome {
             &arguments,
             vec![chrome_reads.into(), chrome_writes.into()],
         )?;
+        let our_ends =
+            vec![we_write.try_clone().map_err(failed)?.into(), we_read.try_clone().map_err(failed)?.into()];
+        let lifeline = Lifeline::attach(&child, profile.dir(), our_ends).map_err(failed)?;
         let connection = Connection::new(
             pipe::Sender::from_owned_fd(we_write.into()).map_err(failed)?,
             pipe::Receiver::from_owned_fd(we_read.into()).map_err(failed)?,
         );
-        let chrome = Self { connection, child };
-        match chrome.connection.call(SetDiscoverTargetsParams::new(false)).await {
+        let chrome =
+            Self { browser: Browser { backstop: Backstop::new(&connection), connection, lifeline }, child };
+        match chrome.browser.connection.call(SetDiscoverTargetsParams::new(false)).await {
             Ok(_) => Ok(chrome),
             Err(BrowserError::Gone) => Err(command::early_exit(profile)),
             Err(error) => Err(error),
@@ -65,7 +79,7 @@ impl Chrome {
 
     /// Closes through the protocol, since a signal loses the cookies of the last half minute.
     pub async fn close(mut self) {
-        self.connection.notify(CloseParams::default());
+        self.browser.connection.notify(CloseParams::default());
         if tokio::time::timeout(CLOSE_PATIENCE, self.child.wait()).await.is_err() {
             tracing::warn!("Chrome did not close in time and is being killed");
         }

@@ -41,6 +41,7 @@ struct Routes {
     closed: bool,
     last_id: u64,
     pending: HashMap<u64, (Option<String>, oneshot::Sender<Result<Value>>)>,
+    /// By session. The browser's own is under the empty name.
     listeners: HashMap<String, Listener>,
 }
 
@@ -73,9 +74,7 @@ impl Connection {
     }
 
     pub fn listen(&self, listener: Listener) {
-        if let Some(session) = &self.session {
-            lock(&self.routes).listeners.insert(session.clone(), listener);
-        }
+        lock(&self.routes).listeners.insert(self.session.clone().unwrap_or_default(), listener);
     }
 
     pub fn is_open(&self) -> bool {
@@ -169,7 +168,7 @@ fn route(routes: &Mutex<Routes>, mut message: Value) {
         routes.pending.retain(|_, (session, _)| session.as_deref() != Some(ended));
         return;
     }
-    let listener = session.and_then(|id| lock(routes).listeners.get(id).cloned());
+    let listener = lock(routes).listeners.get(session.unwrap_or_default()).cloned();
     if let Some(listener) = listener {
         listener(method, params);
     }

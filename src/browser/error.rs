@@ -34,6 +34,11 @@ impl BrowserError {
     pub fn is_passing(&self) -> bool {
         matches!(self, Self::Gone | Self::Stale | Self::Timeout(_))
     }
+
+    /// Whether nothing is wrong but that someone else has the browser.
+    pub fn is_busy(&self) -> bool {
+        matches!(self, Self::Busy | Self::SigningIn | Self::ProfileHeld)
+    }
 }
 
 pub type Result<T> = std::result::Result<T, BrowserError>;

@@ -5,6 +5,7 @@ use chromiumoxide::cdp::browser_protocol::{
     network::ResourceType,
 };
 use serde_json::Value;
+use url::Url;
 
 /// What carries a site's data. Scripts, styles and pictures say nothing of what is stored.
 const DATA: [ResourceType; 3] = [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch];
@@ -26,8 +27,14 @@ impl Cache {
     }
 
     /// The headers with which a paused request goes on, if they are not its own.
-    pub(super) fn headers(self, request: &Value) -> Option<Vec<HeaderEntry>> {
-        if self == Self::Allowed || request["method"] != "GET" {
+    pub(super) fn headers(self, paused: &Value) -> Option<Vec<HeaderEntry>> {
+        let request = &paused["request"];
+        let origin = |address: &Value| Some(Url::parse(address.as_str()?).ok()?.origin());
+        // One more header would make Chrome ask another origin's leave, which it may not give.
+        let is_foreign = paused["resourceType"] != "Document"
+            && origin(&request["headers"]["Referer"])
+                .is_some_and(|page| Some(page) != origin(&request["url"]));
+        if self == Self::Allowed || request["method"] != "GET" || is_foreign {
             return None;
         }
         let own = request["headers"].as_object().into_iter().flatten();

@@ -43,7 +43,9 @@ impl Tab {
                 click_count: Some(1),
                 ..DispatchMouseEventParams::new(phase, x, y)
             };
-            self.connection.call(event).await?;
+            // `Stale` would say that no click was made, and by now one may have been.
+            let unsure = |error| if error == BrowserError::Stale { BrowserError::Gone } else { error };
+            self.connection.call(event).await.map_err(unsure)?;
         }
         Ok(())
     }

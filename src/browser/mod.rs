@@ -4,6 +4,7 @@
 //! pipe instead of that crate's WebSocket: a debugging port would hand the cookies to every local
 //! process, and Chrome exits when its pipe closes, so it cannot outlive us.
 
+mod backstop;
 mod chrome;
 mod command;
 mod connection;
@@ -13,6 +14,7 @@ mod freshness;
 mod guard;
 mod input;
 mod json;
+mod lifeline;
 mod locate;
 mod pool;
 mod profile;

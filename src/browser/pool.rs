@@ -15,8 +15,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{
     Cache, Rules, SignInWindow, Tab,
-    chrome::Chrome,
-    connection::Connection,
+    chrome::{Browser, Chrome},
     error::{BrowserError, Result},
     locate,
     profile::{Claim, Profile},
@@ -127,7 +126,9 @@ impl Pool {
 impl Lease {
     /// Opens a guarded tab, first starting Chrome if it is not running or has died.
     pub async fn tab(&self, rules: Arc<dyn Rules>, cache: Cache) -> Result<Tab> {
-        let opened = Tab::open(self.browser().await?, rules, cache).await;
+        // On a task of its own, so that a caller who gives up halfway leaves no window behind.
+        let opening = tokio::spawn(Tab::open(self.browser().await?, rules, cache));
+        let opened = opening.await.unwrap_or(Err(BrowserError::Gone));
         if matches!(opened, Err(BrowserError::Timeout(_))) {
             // A Chrome that cannot open a tab is hung; dropping it kills it.
             self.slot.running.lock().await.take();
@@ -135,15 +136,15 @@ impl Lease {
         opened
     }
 
-    async fn browser(&self) -> Result<Connection> {
+    async fn browser(&self) -> Result<Browser> {
         let shared = &self.pool.0;
         let mut running = self.slot.running.lock().await;
         if shared.stopping.load(Ordering::SeqCst) {
             return Err(BrowserError::Stopping);
         }
-        running.take_if(|(chrome, _)| !chrome.connection.is_open());
+        running.take_if(|(chrome, _)| !chrome.browser.connection.is_open());
         if let Some((chrome, _)) = &*running {
-            return Ok(chrome.connection.clone());
+            return Ok(chrome.browser.clone());
         }
         let binary = locate(shared.config.chrome.as_deref())?;
         let room = {
@@ -154,7 +155,7 @@ impl Lease {
             .retry(ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_max_times(2))
             .when(|error| matches!(error, BrowserError::Launch(_)))
             .await?;
-        Ok(running.insert((chrome, room)).0.connection.clone())
+        Ok(running.insert((chrome, room)).0.browser.clone())
     }
 }
 
@@ -197,7 +198,7 @@ async fn tend(shared: Weak<Shared>) {
         for slot in shared.slots() {
             let Ok(_unleased) = slot.leases.try_acquire_many(LEASES_PER_BROWSER) else { continue };
             let Some(alive) =
-                slot.running.lock().await.as_ref().map(|(chrome, _)| chrome.connection.is_open())
+                slot.running.lock().await.as_ref().map(|(chrome, _)| chrome.browser.connection.is_open())
             else {
                 continue;
             };

@@ -1,6 +1,6 @@
 //! The window in which a person signs in: an ordinary Chrome that nothing drives or watches.
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use rustix::process::{Signal, kill_process};
 use tokio::process::Child;
@@ -8,6 +8,7 @@ use tokio::process::Child;
 use super::{
     command,
     error::{BrowserError, Result},
+    lifeline::Lifeline,
     profile::Profile,
 };
 
@@ -17,12 +18,17 @@ const HANDOVER_PATIENCE: Duration = Duration::from_secs(180);
 pub struct SignInWindow {
     child: Child,
     profile: Profile,
+    _lifeline: Arc<Lifeline>,
 }
 
 impl SignInWindow {
     pub(super) async fn open(chrome: &Path, profile: Profile, url: &str) -> Result<Self> {
         let held = profile.hold(HANDOVER_PATIENCE).await?;
-        Ok(Self { child: command::spawn(chrome, &profile, held, &[url], Vec::new())?, profile })
+        let child = command::spawn(chrome, &profile, held, &[url], Vec::new())?;
+        let lifeline = Lifeline::attach(&child, profile.dir(), Vec::new())
+            .map_err(|error| BrowserError::Launch(error.to_string()))?;
+        lifeline.interrupt_after_us();
+        Ok(Self { child, profile, _lifeline: lifeline })
     }
 
     /// Waits until the person closes the window, or closes it for them when `done` resolves.

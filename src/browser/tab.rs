@@ -14,12 +14,15 @@ use chromiumoxide::cdp::browser_protocol::{
     target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams, TargetId},
 };
 use serde_json::Value;
+use tokio::task::JoinHandle;
 
 use super::{
     Cache, Passage, Permit, Rules, Wait,
+    chrome::Browser,
     connection::Connection,
     element::World,
     error::{BrowserError, Result},
+    lifeline::Armed,
     watcher::Watcher,
 };
 
@@ -33,23 +36,32 @@ pub struct Tab {
     /// Also the id of the main frame.
     pub(super) target: TargetId,
     pub(super) world: World,
-    browser: Connection,
+    browser: Browser,
     watcher: Arc<Watcher>,
+    /// `None` once the tab is closing.
+    armed: Option<Armed>,
 }
 
 impl Tab {
-    pub(super) async fn open(browser: Connection, rules: Arc<dyn Rules>, cache: Cache) -> Result<Self> {
+    pub(super) async fn open(browser: Browser, rules: Arc<dyn Rules>, cache: Cache) -> Result<Self> {
         // A tab behind another in the same window gets no animation frames.
         let window = CreateTargetParams { new_window: Some(true), ..CreateTargetParams::new("about:blank") };
-        let target = browser.call(window).await?.target_id;
+        let chrome = &browser.connection;
+        let target = chrome.call(window).await?.target_id;
         let attached =
-            browser.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await?;
-        let connection = browser.session(attached.session_id.as_ref());
-        let patterns =
-            rules.intercepted().into_iter().map(|url| RequestPattern::builder().url_pattern(url).build());
-        let intercept = fetch::EnableParams::builder().patterns(patterns.chain(cache.patterns())).build();
-        let watcher = Watcher::start(&connection, target.as_ref(), rules, cache);
-        let tab = Self { connection, target, world: World::default(), browser, watcher };
+            chrome.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await;
+        let attached = attached.inspect_err(|_| chrome.notify(CloseTargetParams::new(target.clone())))?;
+        let connection = chrome.session(attached.session_id.as_ref());
+        let guarded: Vec<_> = rules
+            .intercepted()
+            .into_iter()
+            .map(|url| RequestPattern::builder().url_pattern(url).build())
+            .collect();
+        let intercept =
+            fetch::EnableParams::builder().patterns(guarded.iter().cloned().chain(cache.patterns())).build();
+        let watcher = Watcher::start(&connection, target.as_ref(), rules, cache, &browser.backstop);
+        let armed = Some(browser.lifeline.arm());
+        let tab = Self { connection, target, world: World::default(), browser, watcher, armed };
         let page = &tab.connection;
         tokio::try_join!(
             page.call(inspector::EnableParams::default()),
@@ -58,6 +70,7 @@ impl Tab {
             // What a service worker relays escapes interception.
             page.call(SetBypassServiceWorkerParams::new(true)),
             page.call(intercept),
+            tab.browser.backstop.cover(&tab.watcher, guarded),
             page.call(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1.0, false)),
             page.call(SetFocusEmulationEnabledParams::new(true)),
         )?;
@@ -109,11 +122,13 @@ impl Tab {
 
     pub fn permit(&self, permit: Permit) {
         self.watcher.guard().issue(permit);
+        self.browser.backstop.set_pressing(Some(&self.watcher));
     }
 
     /// After this, a click that lands late can send no listed write.
     pub fn revoke(&self) {
         self.watcher.guard().revoke();
+        self.browser.backstop.set_pressing(None);
     }
 
     pub fn passage(&self) -> Passage {
@@ -121,26 +136,36 @@ impl Tab {
     }
 
     /// Closes the tab, hung or not, and waits until it has gone.
-    pub async fn close(self) {
-        shut(self.browser.clone(), self.connection.clone(), self.target.clone(), self.watcher.clone()).await;
+    pub async fn close(mut self) {
+        if let Some(closing) = self.begin_closing() {
+            closing.await.ok();
+        }
+    }
+
+    /// On a task of its own, which goes on if the caller gives up.
+    fn begin_closing(&mut self) -> Option<JoinHandle<()>> {
+        let armed = self.armed.take()?;
+        self.watcher.guard().revoke();
+        let closing = shut(
+            self.browser.connection.clone(),
+            self.connection.clone(),
+            self.target.clone(),
+            self.watcher.clone(),
+        );
+        Some(tokio::spawn(async move {
+            closing.await;
+            drop(armed);
+        }))
     }
 }
 
 impl Drop for Tab {
     fn drop(&mut self) {
-        if self.is_open() {
-            tokio::spawn(shut(
-                self.browser.clone(),
-                self.connection.clone(),
-                self.target.clone(),
-                self.watcher.clone(),
-            ));
-        }
+        self.begin_closing();
     }
 }
 
 async fn shut(browser: Connection, page: Connection, target: TargetId, watcher: Arc<Watcher>) {
-    watcher.guard().revoke();
     // Chrome releases the requests that a closing tab has paused. So stop the page's scripts,
     // and let the guard refuse the writes they had started, before closing.
     if page.call_within(QUIET_PATIENCE, SetScriptExecutionDisabledParams::new(true)).await.is_ok() {

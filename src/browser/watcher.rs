@@ -1,33 +1,44 @@
 //! Follows one tab's events: feeds the traffic record, asks the guard, and answers dialogs.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::{
-    fetch::{ContinueRequestParams, FailRequestParams},
+    fetch::{ContinueRequestParams, FailRequestParams, HeaderEntry},
     network::{ErrorReason, GetResponseBodyParams},
     page::HandleJavaScriptDialogParams,
 };
 use serde_json::Value;
 
-use super::{Answer, Cache, Request, Rules, connection::Connection, guard::Guard, json, traffic::Traffic};
+use super::{
+    Answer, Cache, Request, Rules, backstop::Backstop, connection::Connection, guard::Guard, json,
+    traffic::Traffic,
+};
 
 pub struct Watcher {
     connection: Connection,
     frame: String,
     rules: Arc<dyn Rules>,
     cache: Cache,
+    backstop: Weak<Backstop>,
     guard: Mutex<Guard>,
     traffic: Mutex<Traffic>,
 }
 
 impl Watcher {
-    pub fn start(connection: &Connection, frame: &str, rules: Arc<dyn Rules>, cache: Cache) -> Arc<Self> {
+    pub fn start(
+        connection: &Connection,
+        frame: &str,
+        rules: Arc<dyn Rules>,
+        cache: Cache,
+        backstop: &Arc<Backstop>,
+    ) -> Arc<Self> {
         let watcher = Arc::new(Self {
             connection: connection.clone(),
             frame: frame.to_owned(),
             rules,
             cache,
+            backstop: Arc::downgrade(backstop),
             guard: Mutex::default(),
             traffic: Mutex::default(),
         });
@@ -47,7 +58,7 @@ impl Watcher {
     fn on(self: &Arc<Self>, method: &str, event: &Value) {
         let id = text(&event["requestId"]);
         match method {
-            "Fetch.requestPaused" => self.decide(id.to_owned(), event),
+            "Fetch.requestPaused" => self.decide(event),
             "Network.requestWillBeSent" => match self.classify(event) {
                 Request::Harmless => {}
                 Request::Unknown(name) => self.guard().note_unknown(name),
@@ -81,19 +92,29 @@ impl Watcher {
         self.rules.classify(text(&event["request"]["method"]), text(&event["request"]["url"]))
     }
 
-    fn decide(&self, paused: String, event: &Value) {
-        let passes = match self.classify(event) {
+    /// Whether a paused request may go on. A listed write spends the permit.
+    pub fn admits(&self, event: &Value) -> bool {
+        match self.classify(event) {
             Request::Write(name) => {
                 self.guard().admits(&name, text(&event["networkId"]), posted(&event["request"]))
             }
+            Request::Unknown(name) => {
+                self.guard().note_unknown(name);
+                true
+            }
             _ => true,
-        };
-        if passes {
-            let headers = self.cache.headers(&event["request"]);
-            self.connection.notify(ContinueRequestParams { headers, ..ContinueRequestParams::new(paused) });
-        } else {
-            self.connection.notify(FailRequestParams::new(paused, ErrorReason::BlockedByClient));
         }
+    }
+
+    fn decide(&self, event: &Value) {
+        let passes = self.admits(event);
+        if passes
+            && matches!(self.classify(event), Request::Write(_) | Request::Watched(_))
+            && let Some(backstop) = self.backstop.upgrade()
+        {
+            backstop.clear(event);
+        }
+        self.connection.release(event, passes, self.cache.headers(event));
     }
 
     async fn collect(self: Arc<Self>, id: String, status: u16) {
@@ -108,6 +129,18 @@ impl Watcher {
             });
         self.guard().answered(&id, Answer::Received { status, body: body.clone().unwrap_or_default() });
         self.traffic().ended(&id, body);
+    }
+}
+
+impl Connection {
+    /// Lets a paused request go on, or fails it.
+    pub(super) fn release(&self, paused: &Value, passes: bool, headers: Option<Vec<HeaderEntry>>) {
+        let id = text(&paused["requestId"]).to_owned();
+        if passes {
+            self.notify(ContinueRequestParams { headers, ..ContinueRequestParams::new(id) });
+        } else {
+            self.notify(FailRequestParams::new(id, ErrorReason::BlockedByClient));
+        }
     }
 }
 

@@ -66,10 +66,47 @@ async fn a_click_that_lands_after_the_permit_is_revoked_writes_nothing() {
     let button = element(&tab, "#hang").await;
     tab.permit(permit(LONG));
     let click = async { tab.click(&button.handle).await.unwrap() };
-    tokio::join!(click, async { tab.revoke() });
-    assert!(posts(&tab, "other", "").await, "the page has come back, and has made its request");
+    let revoke_while_the_page_hangs = async {
+        bench.held.wait().await;
+        tab.revoke();
+        bench.held.wait().await;
+    };
+    tokio::join!(click, revoke_while_the_page_hangs);
+    element(&tab, "#hang.blocked").await;
     assert!(!tab.passage().left);
     tab.close().await;
     assert!(bench.writes().is_empty());
+    bench.pool.stop().await;
+}
+
+#[tokio::test]
+async fn by_every_route_out_of_chrome_only_the_approved_write_leaves() {
+    const ASK: Script = Script("function (detail) { dispatchEvent(new CustomEvent('ask', { detail })); }");
+    let bench = Bench::new().await;
+    let (_lease, tab) = bench.open("one", "/routes/", "#ready").await;
+    let routes = ["keepalive", "beacon", "form", "worker", "shared", "service", "frame", "foreign", "popup"];
+    for (passed, route) in routes.into_iter().enumerate() {
+        for (text, differs) in [("wrong", true), ("approved", false)] {
+            tab.permit(permit(LONG));
+            tab.run::<()>(ASK, json!(format!("{route} {text}"))).await.unwrap();
+            if route == "popup" {
+                tab.click(&element(&tab, "#ready").await.handle).await.unwrap();
+            }
+            eventually(route, async || tab.passage().left || tab.passage().blocked.is_some()).await;
+            assert_eq!((tab.passage().left, tab.passage().unchecked), (!differs, false), "{route}");
+        }
+        eventually(route, async || bench.writes().len() > passed).await;
+    }
+    tab.revoke();
+    for route in ["worker", "shared", "service"] {
+        tab.run::<()>(ASK, json!(format!("{route} approved"))).await.unwrap();
+    }
+    element(&tab, "#ready[data-done='9']").await;
+    tab.run::<()>(ASK, json!("leaving approved")).await.unwrap();
+    tab.navigate(&format!("{}/sign-in", bench.url)).await.unwrap();
+    tab.close().await;
+    drop(bench.page().await);
+    assert!(bench.writes().iter().all(|body| body.contains("approved")));
+    assert_eq!(bench.writes().len(), routes.len());
     bench.pool.stop().await;
 }

@@ -19,13 +19,14 @@ use axum::{
 };
 use serde_json::json;
 use tempfile::TempDir;
+use tokio::sync::Barrier;
 
 use super::*;
 
 const PAGE: &str = r##"<!doctype html><meta charset="utf-8">
 <button id="write" onclick="post('write', 'approved')">Write</button>
 <button id="alert" onclick="alert('Hello'); this.textContent = 'Answered'">Alert</button>
-<button id="hang" onclick="const end = Date.now() + 4000; while (Date.now() < end); post('write', 'approved')">Hang</button>
+<button id="hang" onclick="const held = new XMLHttpRequest(); held.open('GET', '/held', false); held.send(); post('write', 'approved').catch(() => (this.className = 'blocked'))">Hang</button>
 <button id="off" disabled>Off</button>
 <div style="position: relative"><button id="under">Under</button><div style="position: absolute; inset: 0"></div></div>
 <div id="box" contenteditable="plaintext-only">Left behind</div>
@@ -42,7 +43,11 @@ const PAGE: &str = r##"<!doctype html><meta charset="utf-8">
 </script>"##;
 
 const WORKER: &str = "onactivate = (event) => event.waitUntil(clients.claim());
-onfetch = (event) => event.respondWith(fetch(event.request));";
+onfetch = (event) => event.respondWith(fetch(event.request));
+const write = (port) => (port.onmessage = ({ data, source }) =>
+  fetch('/api/write', { method: 'POST', body: data }).catch(() => {}).then(() => (source ?? port).postMessage('done')));
+write(self);
+self.onconnect = (event) => write(event.ports[0]);";
 
 const POST: Script = Script(
     "function ([name, text]) {
@@ -75,6 +80,8 @@ struct Bench {
     pool: Pool,
     url: String,
     writes: Writes,
+    /// Met once when `/held` has been asked for, and once more to have it answered.
+    held: Arc<Barrier>,
     folder: TempDir,
 }
 
@@ -89,6 +96,12 @@ impl Bench {
             writes.lock().unwrap().push(body);
             r#"{"stored":true}"#
         };
+        let held = Arc::new(Barrier::new(2));
+        let barrier = held.clone();
+        let hold = move || async move {
+            barrier.wait().await;
+            barrier.wait().await;
+        };
         let cookies = [(header::SET_COOKIE, "brief=1"), (header::SET_COOKIE, "lasting=1; Max-Age=86400")];
         let router = Router::new()
             .route("/", get(Html(PAGE)))
@@ -97,6 +110,8 @@ impl Bench {
             .route("/nothing", get(StatusCode::NO_CONTENT))
             .route("/stall", get(std::future::pending::<()>))
             .route("/api/read", get(r#"{"snippet":"cut \ud83d"}"#))
+            .route("/held", get(hold))
+            .route("/routes/", get(Html(include_str!("routes.html"))))
             .route("/kept/{name}", get(kept))
             .route("/api/other", post("{}"))
             .route("/api/write", post(record))
@@ -106,7 +121,7 @@ impl Bench {
         tokio::spawn(axum::serve(listener, router).into_future());
         let chrome = std::env::var_os("AIRBNB_GATEWAY_CHROME").map(PathBuf::from);
         let pool = Pool::new(PoolConfig { chrome, visible: false, max_browsers, idle });
-        Self { pool, url, writes, folder: TempDir::new().unwrap() }
+        Self { pool, url, writes, held, folder: TempDir::new().unwrap() }
     }
 
     fn profile(&self, name: &str) -> PathBuf {
