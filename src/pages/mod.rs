@@ -4,6 +4,7 @@
 pub mod calendar;
 mod composer;
 mod error;
+mod extras;
 mod gates;
 mod inbox;
 mod inbox_view;

@@ -34,6 +34,9 @@ impl Write {
     /// One field that differs blocks the request, even if the others cannot be read.
     pub fn inspect(&self, body: &Value) -> Inspection {
         let variables = &body["variables"];
+        if let Some(field) = super::extras::extra_change(variables) {
+            return Inspection::Differs(format!("it also set `{field}`, which was not approved"));
+        }
         let fields = match self {
             Self::Reply(thread, text) => reply_fields(variables, thread, text),
             Self::Grid(edit) => grid_fields(&variables["request"], edit),

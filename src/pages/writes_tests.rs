@@ -88,3 +88,25 @@ fn an_error_with_status_200_is_a_refusal_and_a_gateway_timeout_is_not() {
     assert!(matches!(reply().reaction(504, &errors), Reaction::Unknown(_)));
     assert!(matches!(reply().reaction(200, &json!({ "data": {} })), Reaction::Unknown(_)));
 }
+
+#[test]
+fn a_body_that_carries_another_change_is_blocked_but_not_one_with_idle_fields() {
+    let days = json!({ "dates": ["2030-01-31", "2030-02-01"], "availableFlag": "AVAILABLE", "notes": null, "ruleSetName": null });
+    assert_only_passes(
+        &Write::Grid(edit(Setting::State(Availability::Open))),
+        json!({ "request": { "listingIds": [LISTING], "dailyAttributesList": [days, days] } }),
+        &[
+            ("/request/dailyAttributesList/0/notes", json!("Painters")),
+            ("/request/dailyAttributesList/0/notes", json!("")),
+            ("/request/dailyAttributesList/0/ruleSetName", json!("Summer")),
+            ("/request/dailyAttributesList/1", json!({ "dates": ["2030-01-31"], "notes": "Painters" })),
+        ],
+    );
+    let ranges = json!([{ "startDate": "2030-01-31", "endDate": "2030-02-01" }]);
+    assert_only_passes(
+        &Write::PriceForm(edit(Setting::Price(398.0.try_into().unwrap()))),
+        json!({ "input": { "listingId": LISTING, "selectedDateRanges": ranges, "nightlyPriceAmount": 398,
+            "turnOnSmartPricing": false, "isCalendarV2": true } }),
+        &[("/input/turnOnSmartPricing", json!(true))],
+    );
+}
