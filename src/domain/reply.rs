@@ -148,7 +148,9 @@ impl Reply {
         let from_us = |message: &&Message| {
             message.direction == Direction::Outbound
                 && message.kind == MessageKind::Text
-                && message.sender_id.as_ref().is_none_or(|person| person == sender)
+                // A bubble that only the page drew has neither, and may never have been stored.
+                && message.id.is_some()
+                && message.sender_id.as_ref() == Some(sender)
         };
         let has_id = |message: &Message| id.is_some() && message.id.as_ref() == id;
         let has_text =

@@ -89,6 +89,15 @@ fn an_earlier_copy_or_a_guests_echo_proves_nothing() {
 }
 
 #[test]
+fn a_bubble_without_an_id_or_a_sender_confirms_nothing() {
+    let stored = text(11, Outbound, reply().text.as_str());
+    assert_eq!(find(&thread(&[], std::slice::from_ref(&stored)), None).copies, 1);
+    for drawn in [Message { id: None, ..stored.clone() }, Message { sender_id: None, ..stored }] {
+        assert_eq!(find(&thread(&[], &[drawn]), None).copies, 0);
+    }
+}
+
+#[test]
 fn the_id_finds_a_reply_that_the_site_altered() {
     let live = thread(&[], &[text(11, Outbound, "Yes, (hidden).")]);
     assert_eq!(find(&live, Some("11")).altered_to.as_deref(), Some("Yes, (hidden)."));
