@@ -16,6 +16,8 @@ pub struct Failure {
     pub screenshot: Option<Box<Shot>>,
     /// The same steps may well succeed in a new tab.
     pub(super) passing: bool,
+    /// Someone else has the browser for now.
+    pub(super) busy: bool,
 }
 
 impl Failure {
@@ -26,7 +28,7 @@ impl Failure {
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self { problem, screenshot: None, passing: false }
+        Self { problem, screenshot: None, passing: false, busy: false }
     }
 }
 
@@ -44,7 +46,7 @@ impl From<BrowserError> for Failure {
             BrowserError::NotPressable(_) => Code::UnknownDialog,
             _ => Code::BrowserUnavailable,
         };
-        Self { passing: error.is_passing(), ..Self::new(code, error.to_string()) }
+        Self { passing: error.is_passing(), busy: error.is_busy(), ..Self::new(code, error.to_string()) }
     }
 }
 

@@ -1,20 +1,22 @@
 //! Starting and stopping the service.
 
-use std::{fs::File, time::Duration};
+use std::{fs::File, path::Path, time::Duration};
 
 use futures_util::future::join_all;
 
-use super::{Gateway, Result};
-use crate::domain::State;
+use super::{Failure, Gateway, Result};
+use crate::domain::{Code, State};
 
 /// Enough for a press that has just been made to be answered and verified.
 const STOP_PATIENCE: Duration = Duration::from_secs(30);
 
 impl Gateway {
-    /// Takes the data directory, for as long as the returned file lives, and goes on with what
+    /// Takes the data directory and the database, for as long as the returned files live,
+    /// and goes on with what
     /// the last run left: attempted presses are only verified, and approved work follows them.
-    pub async fn resume(&self) -> Result<File> {
-        let serving = self.dir.lock_for_serving()?;
+    pub async fn resume(&self) -> Result<Vec<File>> {
+        let mut serving = vec![self.dir.lock_for_serving()?];
+        serving.extend(self.store.file().map(|database| lock_database(&database)).transpose()?);
         self.expire_overdue().await?;
         let queued = self.store.queued_operations().await?;
         let gateway = self.clone();
@@ -42,4 +44,14 @@ impl Gateway {
         self.store.close().await;
         self.pool.stop().await;
     }
+}
+
+/// Two data directories can name one database, and each service would take the other's presses
+/// for those of a crash.
+fn lock_database(database: &Path) -> Result<File> {
+    let unusable = |why: String| Failure::new(Code::Internal, format!("{}: {why}", database.display()));
+    let file =
+        File::create(database.with_added_extension("lock")).map_err(|error| unusable(error.to_string()))?;
+    file.try_lock().map_err(|_| unusable("another gateway is already serving this database".into()))?;
+    Ok(file)
 }

@@ -75,6 +75,11 @@ impl Store {
         Ok(Transaction(self.0.begin_with("BEGIN IMMEDIATE").await?))
     }
 
+    /// The database's file, by its real path. One in memory has none.
+    pub fn file(&self) -> Option<std::path::PathBuf> {
+        self.0.connect_options().get_filename().canonicalize().ok()
+    }
+
     pub async fn close(&self) {
         self.0.close().await;
     }

@@ -2,6 +2,7 @@
 //! read again, prepare and read back, commit, press once, verify on a fresh load.
 
 mod nights;
+mod patience;
 mod press;
 mod recheck;
 mod reply;
@@ -38,6 +39,9 @@ impl Gateway {
                 match advance
                     .retry(until_the_store_returns())
                     .when(|_| !gateway.stopping.is_cancelled())
+                    .notify(
+                        |error, _| tracing::warn!(operation = operation.id, %error, "waiting for the store"),
+                    )
                     .await
                 {
                     Ok(true) => {}

@@ -1,15 +1,11 @@
 //! One press: everything up to it may be tried again, and nothing after it.
 
-use backon::Retryable;
 use chrono::Utc;
 
-use super::{nights, reply};
+use super::{nights, patience::SITE_ERRORS, reply};
 use crate::{
     domain::{Code, Operation, Problem, Reaction, Shot, State, Work},
-    operations::{
-        Failure, Gateway, Result,
-        session::{Session, second_tries},
-    },
+    operations::{Failure, Gateway, Result, session::Session},
     pages::{Composer, Purpose, Visit},
     store::GATEWAY,
 };
@@ -57,7 +53,7 @@ impl Gateway {
             Ok((self.prepare_and_press(&session, operation, index).await?, session))
         };
         let (Pressed { reaction, note, picture }, session) =
-            attempt.retry(second_tries()).when(|failure: &Failure| failure.passing).await?;
+            self.patiently(&operation.id, SITE_ERRORS, attempt).await?;
         let pressed = self.update(&operation.id, GATEWAY, |operation| {
             operation.presses[index].reaction = Some(reaction);
             operation.screenshots.extend(picture);
@@ -126,7 +122,7 @@ impl Gateway {
             .await;
             session.end(visit, seen).await
         };
-        look.retry(second_tries()).when(|failure| failure.passing).await?;
+        self.patiently(&operation.id, SITE_ERRORS, look).await?;
         let confirmed = self.update(&operation.id, GATEWAY, |operation| {
             operation.require(&[State::Approved], "confirmed")?;
             operation.confirm(Utc::now());

@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::Utc;
 use tokio::time::Instant;
 
-use super::{nights, reply};
+use super::{nights, patience::SITE_ERRORS, reply};
 use crate::{
     domain::{Baseline, Code, Operation, Reaction, Sighting},
     operations::{Failure, Gateway, Result, session::Session},
@@ -19,10 +19,12 @@ const LOOKS: [u64; 4] = [0, 2, 5, 10];
 impl Gateway {
     /// Judges a press that an earlier run, or an earlier turn, left attempted.
     pub(super) async fn verify(&self, operation: &Operation, index: usize) -> Result<()> {
-        self.verify_in(self.session(&operation.account).await, operation, index).await
+        let session = self.patiently(&operation.id, SITE_ERRORS, || self.session(&operation.account)).await;
+        self.verify_in(session, operation, index).await
     }
 
-    /// Fails only if the verdict cannot be stored. A load that does not complete is no absence.
+    /// Fails only if the verdict cannot be stored, or must wait for the next start.
+    /// A load that does not complete is no absence.
     pub(super) async fn verify_in(
         &self,
         session: Result<Session<'_>>,
@@ -41,7 +43,8 @@ impl Gateway {
                 for delay in LOOKS {
                     tokio::time::sleep_until(answered + Duration::from_secs(delay)).await;
                     session.count_load()?;
-                    let is_final = match look(&session, operation, index).await {
+                    let looked = self.patiently(&operation.id, 0, || look(&session, operation, index)).await;
+                    let is_final = match looked {
                         Ok(seen) => latest.insert(seen).0.confirms(),
                         Err(failure) => {
                             let is_gate = matches!(
@@ -57,10 +60,17 @@ impl Gateway {
                     }
                 }
                 if let Some((seen, png)) = latest {
-                    pictures.push(session.keep(png, "after").await?);
+                    // A full disk must not keep a host from learning what was written.
+                    match session.keep(png, "after").await {
+                        Ok(picture) => pictures.push(picture),
+                        Err(failure) => notes.push(format!("its picture could not be kept: {failure}")),
+                    }
                     sighting = Some(seen);
                 }
             }
+        }
+        if sighting.is_none() && self.stopping.is_cancelled() {
+            return Err(Failure::new(Code::BrowserUnavailable, "the service is stopping"));
         }
         let judged = self.update(&operation.id, GATEWAY, |operation| {
             operation.screenshots.extend(pictures);
