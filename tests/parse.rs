@@ -134,6 +134,8 @@ fn real_captures_read_as_expected() {
         ("inbox-response", "inbox-response.json"),
         ("thread-response", "thread-response-cards.json"),
         ("thread-response", "thread-response-media.json"),
+        ("reservations-csv", "reservations-ja.csv"),
+        ("ical", "calendar.ics"),
     ] {
         let expected = fs::read(folder.join(format!("{file}.expected.json"))).unwrap();
         let output = parse(kind, &folder.join(file), "2026-04-28T17:00:00Z", "UTC");

@@ -1,4 +1,4 @@
-//! `parse`: prints what the readers make of a saved page or response.
+//! `parse`: prints what the readers make of a saved page, response or export.
 
 use std::{
     fs,
@@ -20,7 +20,7 @@ use crate::{
 pub struct Args {
     /// What the file holds
     kind: Kind,
-    /// A whole page, a fragment of one, or a response, in UTF-8
+    /// A whole page, a fragment of one, a response or an export, in UTF-8
     file: PathBuf,
     /// When the page was saved, in RFC 3339: "Today" and "Monday" count from it [default: now]
     #[arg(long, env = "AIRBNB_GATEWAY_NOW", value_name = "TIME", value_parser = time)]
@@ -45,7 +45,7 @@ pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
         day_first: args.locale.and_then(|locale| locale.day_first),
     };
     let failed = || format!("cannot read {}", args.file.display());
-    let text = fs::read_to_string(&args.file).with_context(failed)?;
+    let text = saved::text(&fs::read(&args.file).with_context(failed)?).with_context(failed)?;
     let reading = saved::read(pack, args.kind, &text, clock).with_context(failed)?;
     match writeln!(io::stdout(), "{reading:#}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -24,13 +24,14 @@ pub fn only<'a>(pack: &Pack, entry: &Entry, page: ElementRef<'a>) -> Result<Elem
     }
 }
 
-fn looks_like(pack: &Pack, page: ElementRef) -> &'static str {
+pub fn looks_like(pack: &Pack, page: ElementRef) -> &'static str {
     let signs = [
         (pack.entry("other_page.sign_in"), "the sign-in page"),
         (pack.entry("other_page.challenge"), "a security check"),
         (pack.entry("thread.list"), "a thread"),
         (pack.entry("inbox.list"), "the inbox"),
         (pack.entry("other_page.calendar"), "the calendar"),
+        (pack.entry("reservations.row"), "the reservations table"),
     ];
     if let Some((_, kind)) = signs.iter().find(|(sign, _)| first(sign, page).is_some()) {
         return kind;

@@ -1,6 +1,6 @@
 //! Reading the markup: the cross-check on the responses, and the fallback without them.
 
-mod dom;
+pub(super) mod dom;
 mod inbox;
 mod item;
 mod label;

@@ -1,0 +1,132 @@
+//! One reservation as text, which is how every source gives it.
+
+use chrono::NaiveDate;
+use strum::VariantArray;
+
+use crate::{
+    domain::{Invalid, Reservation, ReservationStatus},
+    pages::{
+        Unreadable,
+        read::{
+            money,
+            text::{non_empty, plain},
+            written_date,
+        },
+    },
+    selectors::Pack,
+};
+
+/// What a source does not show is empty.
+#[derive(Debug, Default)]
+pub struct Cells {
+    /// As a person would count it, for errors.
+    pub row: usize,
+    pub code: String,
+    pub status_key: String,
+    pub status: String,
+    pub guest: String,
+    pub adults: String,
+    pub children: String,
+    pub infants: String,
+    pub check_in: String,
+    pub check_out: String,
+    pub nights: String,
+    pub booked: String,
+    pub listing: String,
+    pub payout: String,
+}
+
+/// Reads the rows in the one order of day and month that fits them all. If both fit, `day_first` decides.
+pub fn settle(pack: &Pack, rows: &[Cells], day_first: Option<bool>) -> Result<Vec<Reservation>, Unreadable> {
+    let read = |day_first| -> Result<Vec<_>, _> {
+        rows.iter().map(|row| row.read(pack, day_first).map_err(|problem| (row.row, problem))).collect()
+    };
+    let refuse = |(row, problem): (usize, String)| Err(Unreadable::new(&format!("row {row}"), problem));
+    let (by_day, by_month) = match (read(true), read(false)) {
+        (Ok(by_day), Ok(by_month)) => (by_day, by_month),
+        (Ok(only), Err(_)) | (Err(_), Ok(only)) => return Ok(only),
+        // The order that got further is likely the right one.
+        (Err(one), Err(other)) => return refuse(one.max(other)),
+    };
+    let stay = |reservation: &Reservation| (reservation.check_in, reservation.check_out);
+    let differing =
+        rows.iter().zip(by_day.iter().zip(&by_month)).find(|(_, (one, other))| stay(one) != stay(other));
+    match (day_first, differing) {
+        (Some(true), _) => Ok(by_day),
+        (Some(false), _) => Ok(by_month),
+        (None, Some((row, (one, other)))) => refuse((
+            row.row,
+            format!(
+                "{:?} to {:?} is ambiguous: {} to {}, or {} to {}; give --locale, such as en-GB or en-US",
+                row.check_in, row.check_out, one.check_in, one.check_out, other.check_in, other.check_out
+            ),
+        )),
+        (None, None) => {
+            let agreed = |(one, other): (Reservation, Reservation)| Reservation {
+                booked_on: one
+                    .booked_on
+                    .zip(other.booked_on)
+                    .map_or(one.booked_on.or(other.booked_on), |(a, b)| (a == b).then_some(a)),
+                ..one
+            };
+            Ok(by_day.into_iter().zip(by_month).map(agreed).collect())
+        }
+    }
+}
+
+impl Cells {
+    fn read(&self, pack: &Pack, day_first: bool) -> Result<Reservation, String> {
+        let code = plain(&self.code).to_ascii_uppercase();
+        if !pack.entry("reservation.code").is_match(&code) {
+            return Err("it has no confirmation code where one belongs (reservation.code)".into());
+        }
+        let date = |text: &str| written_date(pack, text, Some(day_first), None);
+        let stay_date = |text: &str| -> Result<NaiveDate, String> {
+            let why = "is not a date with a year in the order of the other rows, or the pack lacks its month (time.month)";
+            date(text).ok_or_else(|| Invalid::value(text, why).0)
+        };
+        let (check_in, check_out) = (stay_date(&self.check_in)?, stay_date(&self.check_out)?);
+        let (nights, stay) =
+            ((check_out - check_in).num_days(), format!("{:?} to {:?}", self.check_in, self.check_out));
+        match count(&self.nights) {
+            _ if nights < 1 => return Err(format!("{stay} does not end after it starts")),
+            Some(stated) if i64::from(stated) != nights => {
+                return Err(format!("{stay} is not {stated} nights"));
+            }
+            _ => {}
+        }
+        let (payout, currency) = money(&self.payout).unzip();
+        let text = |cell: &str| non_empty(plain(cell));
+        Ok(Reservation {
+            guest: text(&self.guest),
+            status: status(pack, &self.status_key, &self.status),
+            status_text: text(&self.status).or_else(|| text(&self.status_key)),
+            booked_on: date(&self.booked),
+            adults: count(&self.adults),
+            children: count(&self.children),
+            infants: count(&self.infants),
+            listing_name: text(&self.listing),
+            payout,
+            currency: currency.flatten(),
+            payout_text: text(&self.payout),
+            ..Reservation::new(code, check_in, check_out)
+        })
+    }
+}
+
+/// The key is the same in every language; the words serve where there is none. Earnings say nothing:
+/// a canceled stay can have some.
+fn status(pack: &Pack, key: &str, words: &str) -> Option<ReservationStatus> {
+    let words = plain(words);
+    let groups = pack
+        .entry("reservation.status_key")
+        .captures(key)
+        .or_else(|| pack.entry("reservation.status").captures(&words))?;
+    ReservationStatus::VARIANTS.iter().copied().find(|status| groups.name(&status.to_string()).is_some())
+}
+
+/// A spreadsheet may have saved 2 as `2.0` or `2,00`.
+fn count(text: &str) -> Option<u32> {
+    let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    whole.parse().ok().filter(|_| decimals.bytes().all(|digit| digit == b'0'))
+}
