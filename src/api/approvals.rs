@@ -11,8 +11,8 @@ use super::{
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{AccountName, Approval},
-    operations::{Gateway, Submitted},
+    domain::{AccountName, Approval, Change, Invalid, MessageId, ReplyText},
+    operations::{Amendment, Consent, Gateway, Submitted},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -75,6 +75,8 @@ pub struct AcceptBody {
     /// Replaces a draft that a person left in the composer.
     #[serde(default)]
     replace_draft: bool,
+    /// That of the draft which you were shown. If the stored one has another, nothing is approved.
+    content_sha256: Option<String>,
 }
 
 /// Approves a draft, once, and waits for its end.
@@ -87,7 +89,9 @@ pub async fn accept(
     Body(body, raw): Body<AcceptBody>,
 ) -> Result<OperationAnswer> {
     let submit = async {
-        let operation = gateway.accept(&writer.caller, &slug, body.approval, body.replace_draft).await?;
+        let shown = body.content_sha256.as_deref();
+        let operation =
+            gateway.accept(&writer.caller, &slug, body.approval, body.replace_draft, shown).await?;
         Ok(Submitted { operation, duplicate: false })
     };
     let mut answer = OperationAnswer::submitted(&gateway, &writer, &raw, submit).await?;
@@ -95,7 +99,43 @@ pub async fn accept(
     Ok(answer)
 }
 
-/// Declines a draft.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EditBody {
+    /// A reply's new text.
+    text: Option<ReplyText>,
+    /// With `text`: the last message that you have read. That of the old draft unless given.
+    last_message_id: Option<MessageId>,
+    /// In place of all of a calendar draft's changes.
+    changes: Option<Vec<Change>>,
+    /// The word APPROVED. Without it the new operation is a draft.
+    #[schema(value_type = Option<String>)]
+    approval: Option<Approval>,
+    /// With the approval: replaces a draft that a person left in the composer.
+    #[serde(default)]
+    replace_draft: bool,
+}
+
+/// Makes a new, linked draft with other content, and withdraws this one.
+#[utoipa::path(post, path = "/approvals/{slug}/edit", params(("slug" = String, Path), WriteParams),
+    request_body = EditBody, responses(WriteAnswers, Problems))]
+pub async fn edit(
+    State(gateway): State<Gateway>,
+    writer: Writer,
+    Segment(slug): Segment,
+    Body(body, raw): Body<EditBody>,
+) -> Result<OperationAnswer> {
+    let amendment = match (body.text, body.last_message_id, body.changes) {
+        (Some(text), last_message_id, None) => Amendment::Reply { text, last_message_id },
+        (None, None, Some(changes)) => Amendment::Calendar(changes),
+        _ => return Err(Invalid("give either `text` or `changes`".into()).into()),
+    };
+    let consent = Consent { approval: body.approval, replace_draft: body.replace_draft };
+    let submit = gateway.edit(&writer.caller, &slug, amendment, consent);
+    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
+}
+
+/// Declines a draft. For 14 days only an approver can make the same proposal.
 #[utoipa::path(post, path = "/approvals/{slug}/decline", params(("slug" = String, Path)),
     responses((status = 200, description = "The declined operation", body = OperationAnswer), Problems))]
 pub async fn decline(

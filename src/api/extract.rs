@@ -170,7 +170,7 @@ impl<T: DeserializeOwned> FromRequest<Gateway> for Body<T> {
             ApiError::new(
                 rejection.status(),
                 Code::InvalidRequest,
-                format!("the body, of at most 1 MiB, could not be read: {}", rejection.body_text()),
+                format!("the body, of at most 4 MiB, could not be read: {}", rejection.body_text()),
             )
         })?;
         let raw: Value = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })

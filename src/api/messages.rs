@@ -80,7 +80,7 @@ pub struct SendBody {
     replace_draft: bool,
 }
 
-/// Drafts a reply, and sends it if the request carries an approval.
+/// Drafts a reply, and sends it if the request carries an approval or the account waives that.
 #[utoipa::path(post, path = "/tools/airbnb/messages/send", params(WriteParams), request_body = SendBody,
     responses(WriteAnswers, Problems))]
 pub async fn send(
@@ -88,22 +88,32 @@ pub async fn send(
     writer: Writer,
     Body(body, raw): Body<SendBody>,
 ) -> Result<OperationAnswer> {
-    let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
-    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft } = body;
-    let request = ReplyRequest { thread_id, text, last_message_id, dedupe_key, retry_of: None };
-    let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
-    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
+    submit(&gateway, &writer, body, &raw, false).await
 }
 
 /// Drafts a reply for an approver. It never sends.
 #[utoipa::path(post, path = "/tools/airbnb/messages/draft", params(WriteParams), request_body = SendBody,
     responses(WriteAnswers, Problems))]
 pub async fn draft(
-    gateway: State<Gateway>,
+    State(gateway): State<Gateway>,
     writer: Writer,
     Body(body, raw): Body<SendBody>,
 ) -> Result<OperationAnswer> {
-    send(gateway, writer, Body(SendBody { approval: None, replace_draft: false, ..body }, raw)).await
+    submit(&gateway, &writer, SendBody { approval: None, replace_draft: false, ..body }, &raw, true).await
+}
+
+async fn submit(
+    gateway: &Gateway,
+    writer: &Writer,
+    body: SendBody,
+    raw: &serde_json::Value,
+    draft_only: bool,
+) -> Result<OperationAnswer> {
+    let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
+    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft } = body;
+    let request = ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only };
+    let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
+    OperationAnswer::submitted(gateway, writer, raw, submit).await
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -24,7 +24,8 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::operations::Gateway;
 
-const LARGEST_BODY: usize = 1 << 20;
+/// Room for a change of its own for each night of the largest run.
+const LARGEST_BODY: usize = 4 << 20;
 
 #[derive(OpenApi)]
 #[openapi(security(("bearer" = [])), components(schemas(problem::ProblemDetails)))]
@@ -42,6 +43,7 @@ pub fn router(gateway: Gateway) -> Router {
         .routes(routes!(calendar::change))
         .routes(routes!(approvals::pending))
         .routes(routes!(approvals::accept))
+        .routes(routes!(approvals::edit))
         .routes(routes!(approvals::decline))
         .routes(routes!(operations::list))
         .routes(routes!(operations::show))

@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    domain::{Code, Escalation},
+    domain::{Code, Escalation, Fault},
     operations::{Failure, Gateway, Screenshot},
 };
 
@@ -33,6 +33,8 @@ pub struct ProblemDetails {
     /// The very same request may be made again, and may then succeed.
     retry_safe: bool,
     human_action_needed: bool,
+    /// Each of the request's `changes` that is refused.
+    errors: Vec<Fault>,
     screenshots: Vec<Screenshot>,
     escalation: Option<Escalation>,
 }
@@ -52,7 +54,9 @@ impl<E: Into<Failure>> From<E> for ApiError {
         let failure = error.into();
         // What a person must put right is never a 5xx: agents take those as leave to click by hand.
         let status = match failure.problem.code {
-            Code::InvalidRequest | Code::NightNotEditable => StatusCode::UNPROCESSABLE_ENTITY,
+            Code::InvalidRequest | Code::NightNotEditable | Code::PriceOutOfBounds => {
+                StatusCode::UNPROCESSABLE_ENTITY
+            }
             Code::Unauthorized => StatusCode::UNAUTHORIZED,
             Code::Forbidden | Code::Restricted | Code::ReadOnly => StatusCode::FORBIDDEN,
             Code::NotFound => StatusCode::NOT_FOUND,
@@ -89,6 +93,7 @@ pub async fn render(State(gateway): State<Gateway>, mut response: Response) -> R
         code,
         retry_safe: code.is_retry_safe(),
         human_action_needed: code.needs_a_person(),
+        errors: failure.faults,
         screenshots: failure.screenshot.iter().map(|shot| gateway.describe(shot)).collect(),
         escalation: escalation.map(|escalation| *escalation),
     };

@@ -1,6 +1,7 @@
 //! The command line: a thin adapter over the use cases. No rule lives here.
 
 mod account;
+mod backup;
 mod demo;
 mod evidence;
 mod parse;
@@ -68,6 +69,8 @@ enum Command {
     /// Check the ledger and the screenshots
     #[command(subcommand)]
     Evidence(evidence::Command),
+    /// Copy the database to a new file, also beside a running service
+    Backup(backup::Args),
     /// Run the practice site alone
     Practice(practice::Args),
     /// Read a saved page or response, with the code that the service uses
@@ -134,6 +137,7 @@ async fn run(options: Options, command: Command) -> Result<()> {
         Command::Evidence(command) => {
             options.with_gateway(async |gateway| evidence::run(command, gateway).await).await
         }
+        Command::Backup(args) => options.with_gateway(async |gateway| backup::run(args, gateway).await).await,
         Command::Practice(args) => practice::run(args).await,
         Command::Parse(args) => parse::run(args, &options.data_dir()?.pack()?),
         Command::Selectors => {

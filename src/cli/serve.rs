@@ -41,7 +41,13 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
     let _serving = gateway.resume().await?;
     println!("The gateway is at http://{address}");
     println!("Its data is in {}", options.data_dir()?.path().display());
-    if gateway.accounts().await?.is_empty() {
+    let accounts = gateway.accounts().await?;
+    for name in gateway.settings().accounts.keys() {
+        if accounts.iter().all(|account| account.name != *name) {
+            tracing::warn!("config.toml has settings for `{name}`, and there is no such account");
+        }
+    }
+    if accounts.is_empty() {
         println!("Next: airbnb-gateway account add NAME");
     }
     if gateway.tokens().await?.is_empty() {

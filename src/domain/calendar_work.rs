@@ -6,8 +6,8 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Availability, Baseline, Change, Code, ListingId, Night, NightMap, NightState, Press, PressState, Problem,
-    Setting, inverse, plan,
+    Availability, Baseline, Change, Code, Day, Flag, ListingId, Night, NightMap, NightState, Press,
+    PressState, Problem, Setting, inverse, large_move, plan,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,9 @@ pub struct CalendarWork {
     pub drafted: NightMap,
     /// Of an undo: the nights that it leaves alone, because they have changed or passed.
     pub skipped: Vec<(ListingId, NaiveDate)>,
+    /// The nights that the last recheck found changed by something else, as it found them.
+    #[serde(default)]
+    pub changed_since: NightMap,
 }
 
 /// A calendar operation's nights. Until it ends, presses not yet made count as planned.
@@ -24,6 +27,7 @@ pub struct Effect {
     pub before: NightMap,
     pub after: NightMap,
     pub inverse: Vec<Change>,
+    pub flags: Vec<Flag>,
     pub warnings: Vec<String>,
 }
 
@@ -42,6 +46,12 @@ impl Effect {
     }
 }
 
+/// `changes` without the nights before `today`.
+pub fn still_ahead(changes: &[Change], today: NaiveDate) -> Vec<Change> {
+    let ahead = changes.iter().filter(|change| change.last_night.0 >= today);
+    ahead.map(|change| Change { first_night: change.first_night.max(Day(today)), ..change.clone() }).collect()
+}
+
 /// Each night that `changes` name, with each thing that they set on it.
 fn named<'a>(changes: &'a [Change], nights: &'a NightMap) -> impl Iterator<Item = (&'a Night, Setting)> {
     changes.iter().flat_map(move |change| {
@@ -55,7 +65,23 @@ impl CalendarWork {
         let presses =
             plan(&changes, live)?.into_iter().map(|edit| Press { edit: Some(edit), ..Press::default() });
         let drafted = named(&changes, live).map(|(night, _)| night.clone()).collect();
-        Ok((Self { changes, drafted, skipped: Vec::new() }, presses.collect()))
+        Ok((
+            Self { changes, drafted, skipped: Vec::new(), changed_since: NightMap::default() },
+            presses.collect(),
+        ))
+    }
+
+    /// Each named night as it was drafted, with each thing that is set on it.
+    pub fn named(&self) -> impl Iterator<Item = (&Night, Setting)> {
+        named(&self.changes, &self.drafted)
+    }
+
+    /// Whether an equal proposal, drafted at another time, found the same values in the fields that both set.
+    pub fn has_the_basis_of(&self, other: &Self) -> bool {
+        self.named().all(|(night, setting)| {
+            let theirs = other.drafted.get(&night.listing_id, night.date);
+            theirs.is_some_and(|theirs| !setting.differs(night, theirs))
+        })
     }
 
     /// Checks that the nights which needed no press still need none: `confirmed` speaks for them too.
@@ -113,11 +139,16 @@ impl CalendarWork {
                 written.extend(is_written.then_some((earlier, edit.setting)));
             }
         }
-        let (inverse, warnings) = (inverse(written.iter().copied()), self.warnings(&written));
-        Effect { before, after, inverse, warnings }
+        let flags = named(&self.changes, &before).filter_map(|(night, setting)| match setting {
+            Setting::Price(price) => large_move(night, price),
+            Setting::State(_) => None,
+        });
+        let flags: Vec<_> = flags.collect();
+        let (inverse, warnings) = (inverse(written.iter().copied()), self.warnings(&written, flags.len()));
+        Effect { before, after, inverse, flags, warnings }
     }
 
-    fn warnings(&self, written: &[(&Night, Setting)]) -> Vec<String> {
+    fn warnings(&self, written: &[(&Night, Setting)], large_moves: usize) -> Vec<String> {
         let priced = || {
             written
                 .iter()
@@ -144,6 +175,11 @@ impl CalendarWork {
             (
                 left_smart.count(),
                 "already at that price through Smart Pricing: not pressed, so the price may drift",
+            ),
+            (large_moves, "moved in price by more than half; see `flags`"),
+            (
+                self.changed_since.iter().count(),
+                "changed by something else since, as the last recheck found; see `changed_since`",
             ),
         ];
         let said =

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use chrono::{Months, NaiveDate};
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
-use serde_json::Value;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use super::{Amount, Code, Currency, Day, Invalid, ListingId, Nights, Problem, Setting};
 
-const MOST_NIGHTS: usize = 20_000;
+pub const MOST_NIGHTS: usize = 20_000;
 
 /// The site's month list ends 37 months ahead, and a change needs the night after it too.
 const MONTHS_AHEAD: u32 = 36;
@@ -19,7 +20,7 @@ pub fn horizon(today: NaiveDate) -> NaiveDate {
     today + Months::new(MONTHS_AHEAD)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case", try_from = "String")]
 pub enum Availability {
     Blocked,
@@ -77,47 +78,90 @@ impl Change {
     pub fn nights(&self) -> Result<Nights, Invalid> {
         Nights::new(self.first_night.0, self.last_night.0)
     }
+
+    fn editable_nights(&self, today: NaiveDate) -> Result<Nights, Problem> {
+        let nights = self.nights()?;
+        let why = if nights.first() < today {
+            format!("{} is in the past: today is {today} in the account's time zone", nights.first())
+        } else if nights.last() > horizon(today) {
+            format!("{} is more than {MONTHS_AHEAD} months ahead, past the calendar's end", nights.last())
+        } else {
+            return Ok(nights);
+        };
+        Err(Problem::new(Code::NightNotEditable, why))
+    }
 }
 
-/// Refuses whatever is wrong with `changes` that can be told without the site.
+/// What changes that set the same things on the same nights share, however they are cut and ordered.
+pub fn changes_key(changes: &[Change]) -> String {
+    let parts = changes.iter().flat_map(|change| {
+        change
+            .settings()
+            .map(|setting| (&change.listing_id, setting, change.first_night.0, change.last_night.0))
+    });
+    let mut parts: Vec<_> = parts.collect();
+    parts.sort();
+    parts.dedup_by(|next, kept| {
+        let follows = (next.0, next.1, Some(next.2)) == (kept.0, kept.1, kept.3.succ_opt());
+        if follows {
+            kept.3 = next.3;
+        }
+        follows
+    });
+    hex::encode(Sha256::digest(json!(parts).to_string()))
+}
+
+/// Why one of a request's changes is refused.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct Fault {
+    /// Its place in `changes`, from 0.
+    pub index: usize,
+    #[serde(flatten)]
+    pub problem: Problem,
+}
+
+pub fn faults<'a>(
+    changes: &'a [Change],
+    mut check: impl FnMut(&'a Change) -> Result<(), Problem>,
+) -> Vec<Fault> {
+    let checked = changes.iter().enumerate();
+    checked.filter_map(|(index, change)| Some(Fault { index, problem: check(change).err()? })).collect()
+}
+
+/// Refuses the first thing that is wrong with `changes` and can be told without the site.
 pub fn check_changes(changes: &[Change], today: NaiveDate) -> Result<(), Problem> {
-    let invalid = |why: String| Err(Problem::new(Code::InvalidRequest, why));
+    let first = impossible(changes, today, |_| Ok(()))?.into_iter().next();
+    first.map_or(Ok(()), |fault| Err(fault.problem))
+}
+
+/// Each change that is wrong whatever the site shows, or that `also` refuses.
+pub fn impossible(
+    changes: &[Change],
+    today: NaiveDate,
+    also: impl Fn(&Change) -> Result<(), Problem>,
+) -> Result<Vec<Fault>, Invalid> {
     if changes.is_empty() {
-        return invalid("`changes` is empty".into());
+        return Err(Invalid("`changes` is empty".into()));
     }
-    let (mut named, mut count) = (HashSet::new(), 0);
-    for (index, change) in changes.iter().enumerate() {
-        let nights = change.nights().map_err(|why| Invalid(format!("changes[{index}]: {why}")))?;
+    let possible = changes.iter().filter_map(|change| change.editable_nights(today).ok());
+    if possible.map(Nights::count).sum::<usize>() > MOST_NIGHTS {
+        return Err(Invalid(format!("one request may name at most {MOST_NIGHTS} nights")));
+    }
+    let mut named = HashSet::new();
+    Ok(faults(changes, |change| {
+        let nights = change.editable_nights(today)?;
         let fields = [change.state.map(|_| "state"), change.price.map(|_| "price")];
         if fields == [None, None] {
-            return invalid(format!("changes[{index}] sets neither `state` nor `price`"));
+            return Err(Invalid("the change sets neither `state` nor `price`".into()).into());
         }
-        if nights.first() < today {
-            let why =
-                format!("{} is in the past: today is {today} in the account's time zone", nights.first());
-            return Err(Problem::new(Code::NightNotEditable, why));
+        let each =
+            fields.into_iter().flatten().flat_map(|field| nights.dates().map(move |date| (field, date)));
+        let twice = each.filter(|(field, date)| !named.insert((&change.listing_id, *field, *date))).min();
+        if let Some((field, date)) = twice {
+            let listing = &change.listing_id;
+            let why = format!("changes overlap: the {field} of {date} on listing {listing} is set twice");
+            return Err(Invalid(why).into());
         }
-        if nights.last() > horizon(today) {
-            let why = format!(
-                "{} is more than {MONTHS_AHEAD} months ahead, past the calendar's end",
-                nights.last()
-            );
-            return Err(Problem::new(Code::NightNotEditable, why));
-        }
-        count += nights.count();
-        if count > MOST_NIGHTS {
-            return invalid(format!("one request may name at most {MOST_NIGHTS} nights"));
-        }
-        for (field, date) in
-            fields.into_iter().flatten().flat_map(|field| nights.dates().map(move |date| (field, date)))
-        {
-            if !named.insert((&change.listing_id, field, date)) {
-                return invalid(format!(
-                    "changes overlap: the {field} of {date} on listing {} is set twice",
-                    change.listing_id
-                ));
-            }
-        }
-    }
-    Ok(())
+        also(change)
+    }))
 }

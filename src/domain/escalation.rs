@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Operation, Press, PressState, State};
+use super::{Code, Operation, Press, PressState, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Escalation {
@@ -45,6 +45,7 @@ impl Operation {
         let copies =
             self.presses.first().and_then(Press::reply_sighting).map_or(0, |sighting| sighting.copies);
         let place = if self.reply().is_some() { "thread" } else { "calendar" };
+        let is_restored = self.error.as_ref().is_some_and(|problem| problem.code == Code::Restored);
         let (what_happened, do_not, human_action) = match self.state {
             State::Confirmed if copies > 1 => (
                 format!("Send was pressed once, but the thread shows {copies} copies of the reply."),
@@ -54,6 +55,14 @@ impl Operation {
             State::Unconfirmed | State::Failed | State::Partial if self.is_unresolved() => (
                 format!("{}The press was made once: {cause}.", self.progress()),
                 "Do not make this write again, in these or other words, by any route: it may have gone through.",
+                format!(
+                    "Look at the {place} on Airbnb, then record what you saw with POST /operations/{}/resolve.",
+                    self.id
+                ),
+            ),
+            State::Expired | State::Partial if is_restored && self.approved_by.is_some() => (
+                format!("{}It may have been carried out since: {cause}.", self.progress()),
+                "Do not make this write again without looking.",
                 format!(
                     "Look at the {place} on Airbnb, then record what you saw with POST /operations/{}/resolve.",
                     self.id
@@ -84,7 +93,13 @@ impl Operation {
             list if list.is_empty() => list,
             list => format!("{title}: {list}. "),
         };
-        part("Done", PressState::Confirmed) + &part("Not pressed", PressState::Planned)
+        [
+            part("Done", PressState::Confirmed),
+            part("Pressed and not confirmed", PressState::Unconfirmed),
+            part("Failed", PressState::Failed),
+            part("Not pressed", PressState::Planned),
+        ]
+        .concat()
     }
 }
 

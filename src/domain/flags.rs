@@ -25,6 +25,8 @@ pub enum FlagKind {
     AnomalousPrice,
     BackToBack,
     OpenGap,
+    /// Only in the preview of a change.
+    LargePriceMove,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]

@@ -1,10 +1,14 @@
 //! Ids, money, nights, threads and the life of an operation. Pure: no I/O and nothing async.
 
 mod account;
+mod approval;
+mod bounds;
 mod calendar;
 mod calendar_work;
 mod change;
+mod contact;
 mod dates;
+mod doubt;
 mod edit;
 mod escalation;
 mod feed;
@@ -21,13 +25,19 @@ mod problem;
 mod reply;
 mod reservation;
 mod sheet;
+mod results;
+#[cfg(test)]
+pub mod run_samples;
 mod thread;
 mod token;
 
 pub use account::*;
+pub use approval::*;
+pub use bounds::*;
 pub use calendar::*;
 pub use calendar_work::*;
 pub use change::*;
+pub use contact::*;
 pub use dates::*;
 pub use edit::*;
 pub use escalation::*;
@@ -45,5 +55,6 @@ pub use problem::*;
 pub use reply::*;
 pub use reservation::*;
 pub use sheet::*;
+pub use results::*;
 pub use thread::*;
 pub use token::*;

@@ -123,10 +123,25 @@ pub struct Operation {
     pub screenshots: Vec<Shot>,
     pub error: Option<Problem>,
     pub resolution: Option<Resolution>,
-    /// The operation that this one retries or undoes.
+    /// The operation that this one retries, undoes or edits.
     pub linked_to: Option<String>,
     /// Set to stop before the next press.
     pub canceled_by: Option<String>,
+    /// `content_sha256`, as it was when the draft was stored.
+    #[serde(default)]
+    pub sealed_sha256: Option<String>,
+    /// What the approver should know of the draft.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// When it first ended on a press that was not confirmed.
+    #[serde(default)]
+    pub doubted_at: Option<DateTime<Utc>>,
+    /// When the gateway last rechecked it unasked.
+    #[serde(default)]
+    pub looked_again_at: Option<DateTime<Utc>>,
+    /// When the backup that holds this copy was made, if it was open then.
+    #[serde(default)]
+    pub voided_at: Option<DateTime<Utc>>,
 }
 
 impl Operation {
@@ -157,6 +172,11 @@ impl Operation {
             resolution: None,
             linked_to: None,
             canceled_by: None,
+            sealed_sha256: None,
+            warnings: Vec::new(),
+            doubted_at: None,
+            looked_again_at: None,
+            voided_at: None,
         }
     }
 
@@ -164,6 +184,13 @@ impl Operation {
         match &self.work {
             Work::Reply(reply) => Some(reply),
             Work::Calendar(_) => None,
+        }
+    }
+
+    pub fn calendar(&self) -> Option<&CalendarWork> {
+        match &self.work {
+            Work::Calendar(work) => Some(work),
+            Work::Reply(_) => None,
         }
     }
 
@@ -214,6 +241,8 @@ impl Operation {
         if self.has_expired(now) {
             return Err(Problem::new(Code::Conflict, format!("the draft {} has expired", self.id)));
         }
+        self.check_seal()?;
+        self.seal();
         if let Work::Reply(reply) = &mut self.work {
             reply.replace_draft = replace_draft;
         }
@@ -225,6 +254,8 @@ impl Operation {
     /// Checks that press `index` is the next, and still wanted.
     pub fn may_press(&self, index: usize, now: DateTime<Utc>) -> Result<(), Problem> {
         self.require(&[State::Approved, State::Attempted], "pressed")?;
+        self.check_not_void()?;
+        self.check_seal()?;
         if let Some(by) = &self.canceled_by {
             return Err(Problem::new(Code::Canceled, format!("canceled by {by}")));
         }
@@ -278,6 +309,9 @@ impl Operation {
             PressState::Failed if index > 0 => self.state = State::Partial,
             PressState::Failed => self.state = State::Failed,
             _ => self.state = State::Unconfirmed,
+        }
+        if verdict != PressState::Confirmed {
+            self.doubted_at.get_or_insert(now);
         }
     }
 

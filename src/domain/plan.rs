@@ -1,8 +1,10 @@
 //! From a calendar change to presses, and from what was written back to its inverse.
 
+use std::collections::HashMap;
+
 use super::{
-    Availability, BlockReason, Change, Code, Day, Edit, ListingId, Night, NightMap, NightState, Nights,
-    Problem, Setting,
+    Availability, BlockReason, Change, Code, Day, Edit, Fault, ListingId, Night, NightMap, NightState,
+    Nights, Problem, Setting, faults,
 };
 
 /// The presses that carry out `changes` on nights that stand as `before`. Nights that are
@@ -18,6 +20,13 @@ pub fn plan(changes: &[Change], before: &NightMap) -> Result<Vec<Edit>, Problem>
         }
     }
     Ok(join(wanted))
+}
+
+/// Each change that these nights do not allow, with its first cause.
+pub fn unplannable(changes: &[Change], before: &NightMap) -> Vec<Fault> {
+    faults(changes, |change| {
+        before.within(&change.listing_id, change.nights()?).try_for_each(|night| check_night(change, night))
+    })
 }
 
 fn check_night(change: &Change, night: &Night) -> Result<(), Problem> {
@@ -76,9 +85,9 @@ pub fn inverse<'a>(written: impl IntoIterator<Item = (&'a Night, Setting)>) -> V
     let settable =
         earlier.filter(|(_, setting)| !matches!(setting, Setting::Price(price) if !price.is_whole()));
     let wanted: Vec<_> = settable.collect();
-    let currency = |listing: &ListingId| {
-        wanted.iter().find(|(night, _)| night.listing_id == *listing)?.0.currency.clone()
-    };
+    let currencies: HashMap<_, _> =
+        wanted.iter().filter_map(|(night, _)| Some((&night.listing_id, night.currency.as_ref()?))).collect();
+    let currency = |listing: &ListingId| currencies.get(listing).copied().cloned();
     let change = |edit: Edit| {
         let (state, price, currency) = match edit.setting {
             Setting::State(state) => (Some(state), None, None),

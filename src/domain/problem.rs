@@ -20,7 +20,13 @@ pub enum Code {
     Conflict,
     Duplicate,
     ThreadUnresolved,
+    /// The same proposal was declined in the last 14 days.
+    Declined,
+    /// The stored content is not the one that the approver was shown.
+    ContentDiffers,
     NightNotEditable,
+    /// Below the listing's floor, or above its ceiling.
+    PriceOutOfBounds,
     SignedOut,
     Challenged,
     RateLimited,
@@ -45,6 +51,8 @@ pub enum Code {
     NotSeen,
     Replaced,
     Canceled,
+    /// It was open when the backup that was restored was made.
+    Restored,
 }
 
 impl Code {
@@ -54,6 +62,7 @@ impl Code {
             Self::Restricted
                 | Self::Paused
                 | Self::ThreadUnresolved
+                | Self::ContentDiffers
                 | Self::SignedOut
                 | Self::Challenged
                 | Self::WrongPerson

@@ -1,12 +1,20 @@
-//! Drafts that wait for a person: listing, accepting, declining and expiring them.
+//! Drafts that wait for a person: listing, accepting, editing, declining and expiring them.
 
 use chrono::Utc;
 
-use super::{Consent, Gateway, Result};
+use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, submission::Clearance};
 use crate::{
-    domain::{AccountName, Approval, Caller, Operation, Scope, State},
+    domain::{
+        AccountName, Approval, Caller, Change, Code, MessageId, Operation, ReplyText, Scope, State, Work,
+    },
     store::GATEWAY,
 };
+
+/// What takes the place of a draft's content.
+pub enum Amendment {
+    Reply { text: ReplyText, last_message_id: Option<MessageId> },
+    Calendar(Vec<Change>),
+}
 
 impl Gateway {
     /// Oldest first.
@@ -20,19 +28,54 @@ impl Gateway {
         Ok(drafts)
     }
 
+    /// `content_sha256` is that of the draft which the approver was shown.
     pub async fn accept(
         &self,
         caller: &Caller,
         id: &str,
-        approval: Approval,
+        _: Approval,
         replace_draft: bool,
+        content_sha256: Option<&str>,
     ) -> Result<Operation> {
         caller.require(Scope::Approve)?;
         self.check_not_stopped(&self.account(&self.operation(caller, id).await?.account).await?)?;
         let mut transaction = self.store.begin().await?;
         let operation = Self::load_in(&mut transaction, id).await?;
-        self.commit_draft(transaction, operation, caller, Consent { approval: Some(approval), replace_draft })
-            .await
+        content_sha256.map_or(Ok(()), |shown| operation.check_content(shown))?;
+        self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft }).await
+    }
+
+    /// Makes a new, linked draft and withdraws the old one, both or neither.
+    pub async fn edit(
+        &self,
+        caller: &Caller,
+        id: &str,
+        amendment: Amendment,
+        consent: Consent,
+    ) -> Result<Submitted> {
+        let draft = self.operation(caller, id).await?;
+        let (account, link) = (self.account(&draft.account).await?, Some(Link::Edit(draft.id)));
+        match (draft.work, amendment) {
+            (Work::Reply(old), Amendment::Reply { text, last_message_id }) => {
+                let request = ReplyRequest {
+                    thread_id: old.thread_id,
+                    text,
+                    // Whoever edits has seen the draft, and not always what the guest wrote after it.
+                    last_message_id: last_message_id.or(Some(old.basis)),
+                    dedupe_key: old.caller_key,
+                    link,
+                    draft_only: true,
+                };
+                self.send_reply(caller, &account, request, consent).await
+            }
+            (Work::Calendar(_), Amendment::Calendar(changes)) => {
+                self.change_calendar(caller, &account, changes, link, consent).await
+            }
+            _ => Err(Failure::new(
+                Code::InvalidRequest,
+                "a reply is edited with `text`, and a calendar change with `changes`",
+            )),
+        }
     }
 
     pub async fn decline(&self, caller: &Caller, id: &str) -> Result<Operation> {

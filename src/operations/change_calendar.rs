@@ -1,17 +1,22 @@
 //! Drafting and previewing a calendar change.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use backon::Retryable;
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Consent, Gateway, Result, Submitted, session::second_tries};
+use super::{
+    Consent, Failure, Gateway, Link, Result, Submitted, session::second_tries, submission::Clearance,
+};
 use crate::{
     domain::{
-        Account, CalendarWork, Caller, Change, Effect, Night, NightMap, Operation, Press, Scope, Work,
-        check_changes,
+        Account, CalendarWork, Caller, Change, Code, Flag, Night, NightMap, NightResult, Press, Scope, State,
+        Work, changes_key, impossible, unplannable,
     },
     pages::{Purpose, calendar::Grid},
+    store::Transaction,
 };
 
 /// A body for `POST /tools/airbnb/calendar/changes`.
@@ -28,14 +33,28 @@ pub struct CalendarPreview {
     pub after: Vec<Night>,
     /// Restores each night's own earlier value. Null if nothing was, or would be, written.
     pub inverse: Option<CalendarRequest>,
+    /// What became, or is to become, of each named night.
+    pub results: Vec<NightResult>,
+    /// Prices that move by more than half.
+    pub flags: Vec<Flag>,
 }
 
 impl CalendarPreview {
     /// The preview, and its warnings.
-    pub(super) fn of(effect: Effect) -> (Self, Vec<String>) {
+    pub(super) fn of(work: &CalendarWork, presses: &[Press], state: State) -> (Self, Vec<String>) {
+        let (effect, results) = (work.effect(presses, state.has_ended()), work.results(presses, state));
         let inverse =
             Some(CalendarRequest { changes: effect.inverse }).filter(|inverse| !inverse.changes.is_empty());
-        (Self { before: effect.before.into(), after: effect.after.into(), inverse }, effect.warnings)
+        (
+            Self {
+                before: effect.before.into(),
+                after: effect.after.into(),
+                inverse,
+                results,
+                flags: effect.flags,
+            },
+            effect.warnings,
+        )
     }
 }
 
@@ -48,8 +67,9 @@ impl Gateway {
         changes: Vec<Change>,
     ) -> Result<(CalendarPreview, Vec<String>)> {
         caller.require_any(&[Scope::Read, Scope::Propose, Scope::Approve])?;
+        self.check_possible(account, &changes)?;
         let (work, presses) = self.plan_calendar(account, changes).await?;
-        Ok(CalendarPreview::of(work.effect(&presses, false)))
+        Ok(CalendarPreview::of(&work, &presses, State::Drafted))
     }
 
     pub async fn change_calendar(
@@ -57,14 +77,78 @@ impl Gateway {
         caller: &Caller,
         account: &Account,
         changes: Vec<Change>,
-        linked_to: Option<String>,
+        link: Option<Link>,
         consent: Consent,
     ) -> Result<Submitted> {
         self.check_writable(caller, account, consent)?;
+        self.check_possible(account, &changes)?;
+        let (link, clearance) = (link.as_ref(), consent.into());
+        // Equal requests made at once find the first one's operation.
+        let _alone = self.locks.take(format!("draft {} {}", account.site.key(), changes_key(&changes))).await;
+        self.expire_overdue().await?;
+        match self.settle_equal_runs(caller, account, (&changes, None), link, clearance).await? {
+            Break(existing) => return Ok(existing),
+            // Rolled back: a draft is replaced only once its successor is certain.
+            Continue(transaction) => drop(transaction),
+        }
         let (work, presses) = self.plan_calendar(account, changes).await?;
-        let operation =
-            Operation { linked_to, ..Self::new_draft(caller, account, Work::Calendar(work), presses) };
-        self.submit(self.store.begin().await?, operation, caller, consent).await
+        self.submit_run(caller, account, work, presses, link, clearance).await
+    }
+
+    pub(super) async fn submit_run(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        work: CalendarWork,
+        presses: Vec<Press>,
+        link: Option<&Link>,
+        clearance: Clearance,
+    ) -> Result<Submitted> {
+        match self.settle_equal_runs(caller, account, (&work.changes, Some(&work)), link, clearance).await? {
+            Break(existing) => Ok(existing),
+            Continue(transaction) => {
+                let mut operation = Self::new_draft(caller, account, Work::Calendar(work), presses);
+                operation.linked_to = link.map(Link::id);
+                self.submit(transaction, operation, caller, clearance).await
+            }
+        }
+    }
+
+    /// Breaks with the open operation that sets the same things. An equal draft is that only if the
+    /// nights still stand as it found them, which is known once the new request is `planned`; if
+    /// not, it could only be aborted, and the transaction to continue with has withdrawn it.
+    async fn settle_equal_runs(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        (changes, planned): (&[Change], Option<&CalendarWork>),
+        link: Option<&Link>,
+        clearance: Clearance,
+    ) -> Result<ControlFlow<Submitted, Transaction>> {
+        let (mut transaction, equal) =
+            self.begin_proposal(caller, account, &changes_key(changes), link).await?;
+        for mut earlier in equal {
+            let is_open = !earlier.state.has_ended() && earlier.canceled_by.is_none();
+            let Some(work) = earlier.calendar().filter(|_| is_open) else { continue };
+            if !caller.sees(&earlier.account) {
+                return Err(Failure::new(Code::Duplicate, "another account already has this change waiting"));
+            }
+            let is_current = planned.is_some_and(|planned| planned.has_the_basis_of(work));
+            if is_current || earlier.state != State::Drafted {
+                // The key leaves out the currency.
+                Failure::unless_none(unplannable(changes, &work.drafted))?;
+                return Ok(Break(self.repeat(transaction, earlier, caller, clearance).await?));
+            }
+            Self::replace(&mut transaction, &mut earlier, caller).await?;
+        }
+        self.check_room(&mut transaction, &account.name, clearance).await?;
+        Ok(Continue(transaction))
+    }
+
+    /// Refuses whatever is wrong with `changes` that can be told without the site.
+    fn check_possible(&self, account: &Account, changes: &[Change]) -> Result<()> {
+        let in_bounds = |change: &Change| self.settings.check_price(&account.name, change);
+        Failure::unless_none(impossible(changes, account.today(Utc::now()), in_bounds)?)
     }
 
     async fn plan_calendar(
@@ -72,8 +156,8 @@ impl Gateway {
         account: &Account,
         changes: Vec<Change>,
     ) -> Result<(CalendarWork, Vec<Press>)> {
-        check_changes(&changes, account.today(Utc::now()))?;
         let drafted = self.read_named_nights(account, &changes).await?;
+        Failure::unless_none(unplannable(&changes, &drafted))?;
         Ok(CalendarWork::plan(changes, &drafted)?)
     }
 

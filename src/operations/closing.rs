@@ -2,9 +2,10 @@
 
 use chrono::Utc;
 
-use super::{Consent, Failure, Gateway, ReplyRequest, Result, Submitted};
+use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted};
 use crate::domain::{
     CalendarWork, Caller, Code, Operation, Outcome, Problem, Resolution, Scope, State, Work, check_changes,
+    still_ahead,
 };
 
 const LONGEST_NOTE: usize = 2000;
@@ -65,19 +66,23 @@ impl Gateway {
         caller.require(Scope::Approve)?;
         let original = self.ended(caller, id).await?;
         let account = self.account(&original.account).await?;
+        let is_unknown = original.voided_at.is_some() && original.resolution.is_none();
         match original.work {
             Work::Reply(reply) => {
                 let request = ReplyRequest {
                     thread_id: reply.thread_id,
                     text: reply.text,
-                    last_message_id: None,
+                    // It may have been sent after the backup, and then the thread has moved on from its basis.
+                    last_message_id: is_unknown.then_some(reply.basis),
                     dedupe_key: reply.caller_key,
-                    retry_of: Some(original.id),
+                    link: Some(Link::Retry(original.id)),
+                    draft_only: true,
                 };
                 self.send_reply(caller, &account, request, consent).await
             }
             Work::Calendar(work) => {
-                self.change_calendar(caller, &account, work.changes, Some(original.id), consent).await
+                self.change_calendar(caller, &account, work.changes, Some(Link::Retry(original.id)), consent)
+                    .await
             }
         }
     }
@@ -94,7 +99,7 @@ impl Gateway {
             ));
         };
         let (effect, today) = (work.effect(&original.presses, true), account.today(Utc::now()));
-        let live = self.read_named_nights(&account, &effect.inverse).await?;
+        let live = self.read_named_nights(&account, &still_ahead(&effect.inverse, today)).await?;
         let (changes, skipped) = effect.undo(&live, today);
         if changes.is_empty() {
             return Err(Failure::new(
@@ -103,11 +108,17 @@ impl Gateway {
             ));
         }
         check_changes(&changes, today)?;
+        if let Err(Problem { code, detail }) =
+            changes.iter().try_for_each(|change| self.settings.check_price(&account.name, change))
+        {
+            let why = format!(
+                "an earlier price cannot be restored: {detail}; change the bound, or send the rest of `inverse` as a change"
+            );
+            return Err(Failure::new(code, why));
+        }
         let (work, presses) = CalendarWork::plan(changes, &live)?;
-        let mut operation =
-            Self::new_draft(caller, &account, Work::Calendar(CalendarWork { skipped, ..work }), presses);
-        operation.linked_to = Some(original.id);
-        self.submit(self.store.begin().await?, operation, caller, consent).await
+        let (work, link) = (CalendarWork { skipped, ..work }, Link::Undo(original.id));
+        self.submit_run(caller, &account, work, presses, Some(&link), consent.into()).await
     }
 
     async fn ended(&self, caller: &Caller, id: &str) -> Result<Operation> {

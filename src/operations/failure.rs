@@ -2,7 +2,7 @@
 
 use crate::{
     browser::BrowserError,
-    domain::{Code, Invalid, Problem, Shot},
+    domain::{Code, Fault, Invalid, Problem, Shot},
     evidence::EvidenceError,
     pages::PageError,
     store::StoreError,
@@ -14,6 +14,8 @@ pub struct Failure {
     pub problem: Problem,
     /// The page at the moment of failure, if there was one to see.
     pub screenshot: Option<Box<Shot>>,
+    /// Each change of the request that is refused.
+    pub faults: Vec<Fault>,
     /// The same steps may well succeed in a new tab.
     pub(super) passing: bool,
     /// Someone else has the browser for now.
@@ -24,11 +26,22 @@ impl Failure {
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
         Problem::new(code, detail).into()
     }
+
+    /// Fails, in the first one's words, if there are any.
+    pub(super) fn unless_none(faults: Vec<Fault>) -> Result<(), Self> {
+        let Some(Fault { index, problem }) = faults.first() else { return Ok(()) };
+        let more = match faults.len() - 1 {
+            0 => String::new(),
+            others => format!("; `errors` lists {others} more"),
+        };
+        let failure = Self::new(problem.code, format!("changes[{index}]: {problem}{more}"));
+        Err(Self { faults, ..failure })
+    }
 }
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self { problem, screenshot: None, passing: false, busy: false }
+        Self { problem, screenshot: None, faults: Vec::new(), passing: false, busy: false }
     }
 }
 

@@ -4,12 +4,14 @@ mod account_settings;
 mod accounts;
 mod approvals;
 mod audit;
+mod backup;
 mod change_calendar;
 mod check_inbox;
 mod closing;
 mod data_dir;
 mod failure;
 mod inspect_calendar;
+mod limits;
 mod locks;
 mod pacing;
 mod read_thread;
@@ -31,6 +33,7 @@ use std::{ops::Deref, sync::Arc};
 use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+pub use approvals::Amendment;
 pub use change_calendar::CalendarPreview;
 pub use check_inbox::{InboxFilter, InboxResult};
 pub use data_dir::DataDir;
@@ -42,7 +45,7 @@ pub use screenshots::Screenshot;
 pub use send_reply::{DedupeResult, ReplyRequest};
 pub use session::Read;
 pub use settings::{Settings, Window, has_display};
-pub use submission::{Consent, Submitted};
+pub use submission::{Consent, Link, Submitted};
 
 use crate::{
     browser::{self, Pool},

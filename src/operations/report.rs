@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 
 use super::{CalendarPreview, Gateway, Screenshot};
 use crate::domain::{
-    AccountName, Change, Escalation, MessageId, Operation, Press, PressState, Problem, Reply, ReplyText,
-    Resolution, State, Step, ThreadId, Work,
+    AccountName, Change, Escalation, MessageId, Night, Operation, Press, PressState, Problem, Progress,
+    Reply, ReplyText, Resolution, State, Step, ThreadId, Work,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -39,8 +39,15 @@ pub struct Report {
     pub changes: Option<Vec<Change>>,
     #[serde(flatten)]
     pub calendar: Option<CalendarPreview>,
+    /// Of a calendar change.
+    pub progress: Option<Progress>,
+    /// The nights that the last recheck found changed by something else, as it found them.
+    pub changed_since: Option<Vec<Night>>,
     pub presses: Vec<PressReport>,
+    /// Of all that an approval covers. An approver may pass it back on accept.
+    pub content_sha256: String,
     pub operator: String,
+    /// A token's name, or `(waived)`.
     pub approved_by: Option<String>,
     pub created_at: DateTime<Utc>,
     /// Until when it may still be approved, or pressed.
@@ -48,13 +55,15 @@ pub struct Report {
     pub attempted_at: Option<DateTime<Utc>>,
     pub visible_at: Option<DateTime<Utc>>,
     pub verified_at: Option<DateTime<Utc>>,
+    /// When the gateway will look again by itself.
+    pub next_recheck_at: Option<DateTime<Utc>>,
     pub steps: Vec<Step>,
     pub screenshots: Vec<Screenshot>,
     pub warnings: Vec<String>,
     pub error: Option<Problem>,
     pub escalation: Option<Escalation>,
     pub resolution: Option<Resolution>,
-    /// The operation that this one retries or undoes.
+    /// The operation that this one retries, undoes or edits.
     pub linked_to: Option<String>,
 }
 
@@ -70,7 +79,7 @@ impl Gateway {
         let sighting = operation.presses.first().and_then(Press::reply_sighting);
         let (changes, calendar, warnings) = match &operation.work {
             Work::Calendar(work) => {
-                let (preview, warnings) = CalendarPreview::of(work.effect(&operation.presses, ended));
+                let (preview, warnings) = CalendarPreview::of(work, &operation.presses, operation.state);
                 (Some(work.changes.clone()), Some(preview), warnings)
             }
             Work::Reply(_) => (None, None, Vec::new()),
@@ -94,13 +103,17 @@ impl Gateway {
             copies: sighting.map(|sighting| sighting.copies),
             altered: sighting.is_some_and(|sighting| sighting.altered_to.is_some()),
             stored_text: sighting.and_then(|sighting| sighting.altered_to.clone()),
+            progress: calendar.as_ref().map(|run| Progress::of(&operation.presses, &run.results)),
+            changed_since: operation.calendar().map(|work| work.changed_since.clone().into()),
+            content_sha256: operation.content_sha256(),
+            next_recheck_at: self.next_recheck(&operation),
             changes,
             calendar,
             presses: operation.presses.iter().map(press).collect(),
             expires_at: (!ended).then_some(operation.expires_at),
             attempted_at: operation.attempted_at(),
             screenshots: operation.screenshots.iter().map(|shot| self.describe(shot)).collect(),
-            warnings,
+            warnings: [operation.warnings, warnings].concat(),
             escalation,
             id: operation.id,
             account: operation.account,

@@ -6,10 +6,14 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Consent, Failure, Gateway, Result, Submitted, submission::check_key};
+use super::{
+    Consent, Failure, Gateway, Link, Result, Submitted,
+    submission::{Clearance, check_key},
+};
 use crate::{
     domain::{
         Account, Caller, Code, MessageId, Operation, Press, Problem, Reply, ReplyText, State, ThreadId, Work,
+        contact_warning,
     },
     pages::{Need, Purpose},
     store::Transaction,
@@ -21,8 +25,10 @@ pub struct ReplyRequest {
     pub text: ReplyText,
     pub last_message_id: Option<MessageId>,
     pub dedupe_key: Option<String>,
-    /// The operation that an approver is retrying, which does not count as a duplicate.
-    pub retry_of: Option<String>,
+    /// An operation that an approver retries does not count as a duplicate.
+    pub link: Option<Link>,
+    /// Without an approval it stays a draft, even if the account waives approval.
+    pub draft_only: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -45,18 +51,23 @@ impl Gateway {
         self.check_writable(caller, account, consent)?;
         request.dedupe_key = request.dedupe_key.map(|key| key.trim().to_lowercase());
         request.dedupe_key.iter().try_for_each(|key| check_key("`dedupe_key`", key))?;
+        let is_waived = !request.draft_only && self.settings.waives_reply_approval(&account.name);
+        let clearance = match consent.into() {
+            Clearance::Waits if is_waived => Clearance::Waived,
+            clearance => clearance,
+        };
         // Equal requests made at once find the first one's operation, and load no page.
         let _alone = self.locks.take(format!("draft {} {}", account.site.key(), request.thread_id)).await;
         self.expire_overdue().await?;
-        match self.settle_duplicates(caller, account, &request, consent).await? {
+        match self.settle_duplicates(caller, account, &request, clearance).await? {
             Break(existing) => return Ok(existing),
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
         }
         let operation = self.draft_reply(caller, account, &request).await?;
-        match self.settle_duplicates(caller, account, &request, consent).await? {
+        match self.settle_duplicates(caller, account, &request, clearance).await? {
             Break(existing) => Ok(existing),
-            Continue(transaction) => self.submit(transaction, operation, caller, consent).await,
+            Continue(transaction) => self.submit(transaction, operation, caller, clearance).await,
         }
     }
 
@@ -71,6 +82,7 @@ impl Gateway {
             .await?
             .value
             .value;
+        let warning = contact_warning(&request.text).filter(|_| thread.reservation_id.is_none());
         let mut ids = thread.messages.into_iter().filter_map(|message| message.id);
         let basis = match &request.last_message_id {
             Some(wanted) => ids.find(|id| id == wanted),
@@ -90,11 +102,12 @@ impl Gateway {
             repeat: false,
         };
         let mut operation = Self::new_draft(caller, account, Work::Reply(reply), vec![Press::default()]);
-        if let (Some(original), Work::Reply(reply)) = (&request.retry_of, &mut operation.work) {
+        if let (Some(Link::Retry(original)), Work::Reply(reply)) = (&request.link, &mut operation.work) {
             // Only what the approver knows to have arrived is sent again over a copy in the thread.
             reply.repeat = self.load(original).await?.stands_against_duplicates(Utc::now());
-            operation.linked_to = Some(original.clone());
         }
+        operation.linked_to = request.link.as_ref().map(Link::id);
+        operation.warnings.extend(warning);
         Ok(operation)
     }
 
@@ -105,64 +118,58 @@ impl Gateway {
         caller: &Caller,
         account: &Account,
         request: &ReplyRequest,
-        consent: Consent,
+        clearance: Clearance,
     ) -> Result<ControlFlow<Submitted, Transaction>> {
         let (site, now) = (account.site.key(), Utc::now());
-        let mut transaction = self.store.begin().await?;
-        for key in
-            [Some(request.text.dedupe_key(&request.thread_id)), request.dedupe_key.clone()].iter().flatten()
-        {
-            for mut earlier in transaction.operations_with_key(key).await? {
-                let is_retried = request.retry_of.as_ref() == Some(&earlier.id);
-                if earlier.site != site || is_retried || !earlier.stands_against_duplicates(now) {
-                    continue;
+        let key = request.text.dedupe_key(&request.thread_id);
+        let (mut transaction, mut known) =
+            self.begin_proposal(caller, account, &key, request.link.as_ref()).await?;
+        if let Some(key) = &request.dedupe_key {
+            for other in transaction.operations_with_key(key).await? {
+                if other.site == site && known.iter().all(|ours| ours.id != other.id) {
+                    known.push(other);
                 }
-                if !caller.sees(&earlier.account) {
-                    return Err(Failure::new(
-                        Code::Duplicate,
-                        "another account already has this reply, sent or waiting",
-                    ));
+            }
+        }
+        for mut earlier in known {
+            let is_retried = matches!(&request.link, Some(Link::Retry(id)) if *id == earlier.id);
+            if is_retried || earlier.reply().is_none() || !earlier.stands_against_duplicates(now) {
+                continue;
+            }
+            if !caller.sees(&earlier.account) {
+                let why = "another account already has this reply, sent or waiting";
+                return Err(Failure::new(Code::Duplicate, why));
+            }
+            let reply = earlier.reply().filter(|reply| reply.thread_id == request.thread_id);
+            let is_draft = earlier.state == State::Drafted;
+            // A draft made before the message that the caller names could only be aborted.
+            let is_stale = is_draft
+                && reply
+                    .zip(request.last_message_id.as_ref())
+                    .is_some_and(|(reply, last)| reply.basis != *last);
+            match reply.map(|reply| reply.text == request.text && !is_stale) {
+                Some(true) => {
+                    // One account's waiver sends nothing from another.
+                    let is_foreign = clearance == Clearance::Waived && earlier.account != account.name;
+                    let clearance = if is_foreign { Clearance::Waits } else { clearance };
+                    return Ok(Break(self.repeat(transaction, earlier, caller, clearance).await?));
                 }
-                let reply = earlier.reply().filter(|reply| reply.thread_id == request.thread_id);
-                let is_draft = earlier.state == State::Drafted;
-                // A draft made before the message that the caller names could only be aborted.
-                let is_stale = is_draft
-                    && reply
-                        .zip(request.last_message_id.as_ref())
-                        .is_some_and(|(reply, last)| reply.basis != *last);
-                match reply.map(|reply| reply.text == request.text && !is_stale) {
-                    Some(true) if is_draft => {
-                        let operation = self.commit_draft(transaction, earlier, caller, consent).await?;
-                        return Ok(Break(Submitted { operation, duplicate: true }));
-                    }
-                    Some(true) => return Ok(Break(Submitted { operation: earlier, duplicate: true })),
-                    Some(false) if is_draft => {
-                        earlier.stop(Problem::new(
-                            Code::Replaced,
-                            "a newer draft of the same reply took its place",
-                        ))?;
-                        transaction
-                            .record(
-                                &mut earlier,
-                                caller.name.as_str(),
-                                "aborted",
-                                "replaced by a newer draft",
-                            )
-                            .await?;
-                    }
-                    _ => {
-                        let why = format!(
-                            "operation {} ({}) has the same dedupe key but not the same text",
-                            earlier.id, earlier.state
-                        );
-                        return Err(Failure::new(Code::Duplicate, why));
-                    }
+                Some(false) if is_draft => Self::replace(&mut transaction, &mut earlier, caller).await?,
+                _ => {
+                    let why = format!(
+                        "operation {} ({}) has the same dedupe key but not the same text",
+                        earlier.id, earlier.state
+                    );
+                    return Err(Failure::new(Code::Duplicate, why));
                 }
             }
         }
         match transaction.unresolved_send(&site, &request.thread_id).await? {
             Some(other) => Err(Problem::thread_unresolved(&other).into()),
-            None => Ok(Continue(transaction)),
+            None => {
+                self.check_room(&mut transaction, &account.name, clearance).await?;
+                Ok(Continue(transaction))
+            }
         }
     }
 

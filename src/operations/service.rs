@@ -18,6 +18,7 @@ impl Gateway {
         let mut serving = vec![self.dir.lock_for_serving()?];
         serving.extend(self.store.file().map(|database| lock_database(&database)).transpose()?);
         self.expire_overdue().await?;
+        self.resume_rechecks().await?;
         let queued = self.store.queued_operations().await?;
         let gateway = self.clone();
         self.tasks.spawn(async move {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, net::SocketAddr, num::NonZeroU16, path::PathBuf
 
 use serde::Deserialize;
 
-use super::{account_settings::AccountSettings, pacing::Pacing};
+use super::{account_settings::AccountSettings, limits::Limits, pacing::Pacing};
 use crate::{browser::PoolConfig, domain::AccountName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
@@ -30,6 +30,9 @@ pub struct Settings {
     /// How long a page may take to show any one thing that is waited for.
     #[serde(with = "humantime_serde")]
     pub page_timeout: Duration,
+    /// How long after an unresolved end the gateway looks again by itself.
+    pub rechecks: Vec<humantime_serde::Serde<Duration>>,
+    pub limits: Limits,
     pub pacing: Pacing,
     pub accounts: BTreeMap<AccountName, AccountSettings>,
 }
@@ -44,6 +47,8 @@ impl Default for Settings {
             max_browsers: NonZeroU16::new(4).expect("four is not zero"),
             idle_stop: Duration::from_secs(600),
             page_timeout: Duration::from_secs(20),
+            rechecks: [1, 5, 20, 60].map(|minutes| Duration::from_mins(minutes).into()).into(),
+            limits: Limits::default(),
             pacing: Pacing::default(),
             accounts: BTreeMap::new(),
         }

@@ -5,12 +5,15 @@ use sha2::{Digest, Sha256};
 
 use super::{Failure, Gateway, Result};
 use crate::{
-    domain::{Account, Approval, Caller, Code, Operation, Press, Problem, Scope, State, Work},
+    domain::{
+        Account, Approval, Caller, Code, Operation, Press, Problem, Scope, State, Work, check_not_declined,
+    },
     store::Transaction,
 };
 
-const LONGEST_QUEUE: i64 = 200;
 const LONGEST_KEY: usize = 255;
+/// In place of the approver's name. No token can have it.
+const WAIVED: &str = "(waived)";
 
 /// What an approver may add to a request.
 #[derive(Debug, Clone, Copy, Default)]
@@ -18,6 +21,36 @@ pub struct Consent {
     pub approval: Option<Approval>,
     /// Lets a reply replace what a person left in the composer.
     pub replace_draft: bool,
+}
+
+/// What becomes of a draft once it is stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Clearance {
+    Waits,
+    Approved { replace_draft: bool },
+    Waived,
+}
+
+impl From<Consent> for Clearance {
+    fn from(Consent { approval, replace_draft }: Consent) -> Self {
+        approval.map_or(Self::Waits, |_| Self::Approved { replace_draft })
+    }
+}
+
+/// The operation that a new one follows from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Link {
+    Retry(String),
+    Undo(String),
+    /// That draft is withdrawn as the new one is stored.
+    Edit(String),
+}
+
+impl Link {
+    pub(super) fn id(&self) -> String {
+        let (Self::Retry(id) | Self::Undo(id) | Self::Edit(id)) = self;
+        id.clone()
+    }
 }
 
 pub struct Submitted {
@@ -53,6 +86,62 @@ impl Gateway {
         Ok(())
     }
 
+    /// The bounds are asked again at the approval and at each press: a restart may have changed them.
+    pub(super) fn check_prices(&self, operation: &Operation) -> std::result::Result<(), Problem> {
+        let mut changes = operation.calendar().into_iter().flat_map(|work| &work.changes);
+        changes.try_for_each(|change| self.settings.check_price(&operation.account, change))
+    }
+
+    /// The transaction that may store a proposal, with the other operations of this site that have
+    /// its key, newest first. Refuses what was declined.
+    pub(super) async fn begin_proposal(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        key: &str,
+        link: Option<&Link>,
+    ) -> Result<(Transaction, Vec<Operation>)> {
+        let mut transaction = self.store.begin().await?;
+        if let Some(Link::Edit(id)) = link {
+            let mut edited = Self::load_in(&mut transaction, id).await?;
+            edited.require(&[State::Drafted], "edited")?;
+            Self::replace(&mut transaction, &mut edited, caller).await?;
+        }
+        let mut equal = transaction.operations_with_key(key).await?;
+        equal.retain(|other| other.site == account.site.key());
+        if caller.require(Scope::Approve).is_err() {
+            check_not_declined(&equal, Utc::now())?;
+        }
+        Ok((transaction, equal))
+    }
+
+    pub(super) async fn replace(
+        transaction: &mut Transaction,
+        draft: &mut Operation,
+        caller: &Caller,
+    ) -> Result<()> {
+        draft.stop(Problem::new(Code::Replaced, "a newer draft took its place"))?;
+        transaction.record(draft, caller.name.as_str(), "aborted", "replaced by a newer draft").await?;
+        Ok(())
+    }
+
+    /// Answers a request with the operation that it repeats, which it clears if that is a draft.
+    pub(super) async fn repeat(
+        &self,
+        transaction: Transaction,
+        earlier: Operation,
+        caller: &Caller,
+        clearance: Clearance,
+    ) -> Result<Submitted> {
+        let operation = if earlier.state == State::Drafted {
+            self.commit_draft(transaction, earlier, caller, clearance).await?
+        } else {
+            transaction.commit().await?;
+            earlier
+        };
+        Ok(Submitted { operation, duplicate: true })
+    }
+
     pub(super) fn new_draft(
         caller: &Caller,
         account: &Account,
@@ -63,52 +152,56 @@ impl Gateway {
         Operation::draft(id, account, caller.name.as_str(), work, presses, Utc::now())
     }
 
-    /// Stores a new draft, and approves it if it came with consent.
+    /// Stores a new draft, and approves it if it is cleared.
     pub(super) async fn submit(
         &self,
         mut transaction: Transaction,
         mut operation: Operation,
         caller: &Caller,
-        consent: Consent,
+        clearance: Clearance,
     ) -> Result<Submitted> {
         let detail = match operation.reply() {
             Some(reply) => format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis),
             None => operation.draft_text(),
         };
+        operation.seal();
         transaction.record(&mut operation, caller.name.as_str(), "drafted", &detail).await?;
         Ok(Submitted {
-            operation: self.commit_draft(transaction, operation, caller, consent).await?,
+            operation: self.commit_draft(transaction, operation, caller, clearance).await?,
             duplicate: false,
         })
     }
 
-    /// Commits, first approving the draft if there is consent. Approved means durably queued.
+    /// Commits, first approving the draft if it is cleared. Approved means durably queued.
     pub(super) async fn commit_draft(
         &self,
         mut transaction: Transaction,
         mut operation: Operation,
         caller: &Caller,
-        consent: Consent,
+        clearance: Clearance,
     ) -> Result<Operation> {
-        if consent.approval.is_some() {
-            operation.approve(caller.name.as_str(), consent.replace_draft, Utc::now())?;
+        let name = caller.name.as_str();
+        let approval = match clearance {
+            Clearance::Waits => None,
+            Clearance::Approved { replace_draft: false } => Some((name, false, "APPROVED")),
+            Clearance::Approved { replace_draft: true } => {
+                Some((name, true, "APPROVED, also in place of a draft in the composer"))
+            }
+            Clearance::Waived => {
+                Some((WAIVED, false, "config.toml waives approval for this account's replies"))
+            }
+        };
+        if let Some((by, replace_draft, detail)) = approval {
+            operation.approve(by, replace_draft, Utc::now())?;
+            self.check_prices(&operation)?;
             if let Some(reply) = operation.reply()
                 && let Some(other) = transaction.unresolved_send(&operation.site, &reply.thread_id).await?
             {
                 return Err(Problem::thread_unresolved(&other).into());
             }
-            if transaction.queue_length(&operation.account).await? >= LONGEST_QUEUE {
-                return Err(Failure::new(
-                    Code::Overloaded,
-                    format!("this account already has {LONGEST_QUEUE} writes queued"),
-                ));
-            }
-            let detail = if consent.replace_draft {
-                "APPROVED, also in place of a draft in the composer"
-            } else {
-                "APPROVED"
-            };
-            transaction.record(&mut operation, caller.name.as_str(), "approved", detail).await?;
+            self.check_room(&mut transaction, &operation.account, clearance).await?;
+            let detail = format!("{detail}; content {}", operation.content_sha256());
+            transaction.record(&mut operation, name, "approved", &detail).await?;
         }
         // On a task of its own: a caller who hangs up between these two would strand an approval.
         let gateway = self.clone();

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod attempts;
+mod backup;
 mod idempotency;
 mod ledger;
 mod operations;
@@ -19,6 +20,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous},
 };
 
+pub use backup::Contents;
 pub use ledger::{Audit, Damage};
 pub use tokens::TokenRecord;
 

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use sqlx::{query, query_scalar};
 
 use super::{Result, Store, StoreError, Transaction, time};
-use crate::domain::{AccountName, Operation, Reply, State, Step, ThreadId};
+use crate::domain::{AccountName, Operation, State, Step, ThreadId};
 
 const BY_ID: &str = "SELECT record FROM operations WHERE id = $1";
 const BY_KEY: &str =
@@ -39,7 +39,30 @@ impl Store {
         decode(select.fetch_all(&self.0).await?)
     }
 
-    /// Those with this dedupe key, ours or a caller's, newest first.
+    /// The ids of those that may have been written, and that nobody has settled.
+    pub async fn unresolved_operations(&self) -> Result<Vec<String>> {
+        let select = query_scalar(
+            "SELECT id FROM operations WHERE state IN ('unconfirmed', 'failed', 'partial') AND unresolved",
+        );
+        Ok(select.fetch_all(&self.0).await?)
+    }
+
+    /// Another operation that has since pressed on the thread or nights of press `index`.
+    pub async fn pressed_over(&self, operation: &Operation, index: usize) -> Result<Option<String>> {
+        for target in operation.targets(index) {
+            let select = query_scalar(
+                "SELECT operation_id FROM attempts WHERE site = $1 AND target = $2 ORDER BY ledger_seq DESC LIMIT 1",
+            );
+            let last: Option<String> =
+                select.bind(&operation.site).bind(target).fetch_optional(&self.0).await?;
+            if last.as_ref().is_some_and(|id| *id != operation.id) {
+                return Ok(last);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Those with this proposal key, or a caller's own key, newest first.
     pub async fn operations_with_key(&self, key: &str) -> Result<Vec<Operation>> {
         decode(query_scalar(BY_KEY).bind(key).fetch_all(&self.0).await?)
     }
@@ -74,6 +97,11 @@ impl Transaction {
         Ok(count.bind(account.as_str()).fetch_one(&mut *self.0).await?)
     }
 
+    pub async fn draft_count(&mut self, account: &AccountName) -> Result<i64> {
+        let count = query_scalar("SELECT COUNT(*) FROM operations WHERE state = 'drafted' AND account = $1");
+        Ok(count.bind(account.as_str()).fetch_one(&mut *self.0).await?)
+    }
+
     /// The id of a send to this thread that may or may not have arrived.
     pub async fn unresolved_send(&mut self, site: &str, thread: &ThreadId) -> Result<Option<String>> {
         let select =
@@ -98,7 +126,7 @@ impl Transaction {
         query(
             "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-             ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, caller_key = $10, record = $11",
+             ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, dedupe_key = $9, caller_key = $10, record = $11",
         )
         .bind(&operation.id)
         .bind(seq)
@@ -108,7 +136,7 @@ impl Transaction {
         .bind(operation.is_unresolved())
         .bind(time(operation.expires_at))
         .bind(reply.map(|reply| reply.thread_id.as_str()))
-        .bind(reply.map(Reply::dedupe_key))
+        .bind(operation.proposal_key())
         .bind(reply.and_then(|reply| reply.caller_key.as_deref()))
         .bind(record)
         .execute(&mut *self.0)

@@ -117,7 +117,7 @@ async fn bad_input_is_refused_with_its_cause_before_any_press() {
         Answer::to(http().post(format!("{}{CHANGES}", world.url)).bearer_auth(&world.owner).body(body))
     };
     raw("{\"changes\": [".into()).await.refused(400, "invalid_request", "not valid JSON");
-    raw(" ".repeat((1 << 20) + 1)).await.refused(413, "invalid_request", "1 MiB");
+    raw(" ".repeat((4 << 20) + 1)).await.refused(413, "invalid_request", "4 MiB");
     for path in ["listings", "reservations/HMSAMPLE/accept", "refunds"] {
         let problem = world.post(&format!("/tools/airbnb/{path}"), json!({})).await.refused(
             403,

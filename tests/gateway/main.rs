@@ -3,13 +3,18 @@
 
 mod accounts;
 mod api;
+mod approvals;
+mod backups;
 mod calendar_faults;
 mod calendar_writes;
 mod demo;
 mod harness;
+mod limits;
 mod long;
 mod reads;
+mod rechecks;
 mod replies;
 mod reply_faults;
 mod restarts;
+mod runs;
 mod visible;

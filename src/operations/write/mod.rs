@@ -5,6 +5,7 @@ mod nights;
 mod patience;
 mod press;
 mod recheck;
+mod recheck_later;
 mod reply;
 mod verify;
 
@@ -45,7 +46,7 @@ impl Gateway {
                     .await
                 {
                     Ok(true) => {}
-                    Ok(false) => break,
+                    Ok(false) => break gateway.recheck_later(&operation.id),
                     Err(error) => {
                         tracing::error!(operation = operation.id, %error, "left queued until the next start");
                         break;

@@ -43,6 +43,7 @@ impl Gateway {
     /// Makes press `index` and verifies it.
     pub(super) async fn make_press(&self, operation: &Operation, index: usize) -> Result<()> {
         operation.may_press(index, Utc::now())?;
+        self.check_prices(operation)?;
         let account = self.account(&operation.account).await?;
         self.check_not_stopped(&account)?;
         if let Some(reply) = operation.reply() {

@@ -4,9 +4,18 @@ use chrono::Utc;
 
 use super::verify::look;
 use crate::{
-    domain::{Caller, Code, Operation, PressState, Scope, Sighting},
+    domain::{Caller, Code, NightMap, Operation, Scope, Shot, Sighting, State, Work, still_ahead},
     operations::{Failure, Gateway, Result},
+    pages::{Purpose, calendar::Grid},
+    store::GATEWAY,
 };
+
+#[derive(Clone, Copy)]
+pub enum Asker<'a> {
+    Caller(&'a Caller),
+    /// Its looks leave a picture, and a new verdict, only if they find the write.
+    Schedule,
+}
 
 impl Gateway {
     /// A doubtful press that now shows is confirmed. Of a settled one, only what is seen is recorded:
@@ -14,45 +23,109 @@ impl Gateway {
     pub async fn recheck(&self, caller: &Caller, id: &str) -> Result<Operation> {
         caller.require_any(&[Scope::Read, Scope::Approve])?;
         let mut operation = self.operation(caller, id).await?;
-        if !operation.state.has_ended() || operation.attempted_at().is_none() {
+        let has_written = operation.attempted_at().is_some() || operation.state == State::Confirmed;
+        if !operation.state.has_ended() || !has_written {
             let why = format!(
                 "operation {id} is {}; only one that was pressed and has ended can be rechecked",
                 operation.state
             );
             return Err(Failure::new(Code::Conflict, why));
         }
-        let made = operation.presses.iter().take_while(|press| press.state != PressState::Planned).count();
-        for index in 0..made {
-            let seen = async {
-                let session = self.session(&operation.account).await?;
-                session.pace().await?;
-                let (sighting, png) = look(&session, &operation, index).await?;
-                Ok::<_, Failure>((sighting, session.keep(png, "recheck").await?))
-            }
-            .await;
-            let record = self.update(id, caller.name.as_str(), |operation| {
-                let detail = match seen {
-                    Ok((sighting, shot)) => {
-                        let detail = describe(operation, index, &sighting);
-                        operation.screenshots.push(shot);
-                        if operation.is_unresolved()
-                            && operation.presses[index].state != PressState::Confirmed
-                        {
-                            operation.judge(index, Some(sighting), Utc::now());
-                        }
-                        detail
-                    }
-                    Err(failure) => {
-                        operation.screenshots.extend(failure.screenshot.map(|shot| *shot));
-                        format!("the fresh load failed: {}", failure.problem)
-                    }
-                };
-                Ok(("rechecked".into(), detail))
-            });
-            operation = record.await?;
+        let is_one_look =
+            operation.reply().is_some() || operation.is_unresolved() && operation.presses.len() == 1;
+        if is_one_look || operation.is_unresolved() {
+            operation = self.recheck_press(&operation, Asker::Caller(caller)).await?;
         }
-        Ok(operation)
+        if is_one_look { Ok(operation) } else { self.recheck_nights(&operation, caller).await }
     }
+
+    /// Looks for the last press that was made.
+    pub(super) async fn recheck_press(&self, operation: &Operation, asker: Asker<'_>) -> Result<Operation> {
+        let index = operation.presses.iter().rposition(|press| press.attempted_at.is_some()).unwrap_or(0);
+        let (actor, is_asked) = match asker {
+            Asker::Caller(caller) => (caller.name.as_str(), true),
+            Asker::Schedule => (GATEWAY, false),
+        };
+        let seen = async {
+            let session = self.session(&operation.account).await?;
+            session.pace().await?;
+            let (sighting, png) = look(&session, operation, index).await?;
+            let shot = if is_asked || sighting.confirms() {
+                Some(session.keep(png, "recheck").await?)
+            } else {
+                None
+            };
+            Ok::<_, Failure>((sighting, shot))
+        }
+        .await;
+        // Asked after the look, so that it knows of every press that the look can have seen.
+        let rival = self.store.pressed_over(operation, index).await?;
+        self.update(&operation.id, actor, |operation| {
+            let now = Utc::now();
+            operation.looked_again_at = if is_asked { operation.looked_again_at } else { Some(now) };
+            let detail = match seen {
+                Ok((sighting, shot)) => {
+                    let mut detail = describe(operation, index, &sighting);
+                    if let Some(rival) = rival {
+                        detail +=
+                            &format!("; operation {rival} has pressed there since, so this proves nothing");
+                    } else if operation.is_unresolved() && shot.is_some() {
+                        operation.judge(index, Some(sighting), now);
+                    }
+                    operation.screenshots.extend(shot);
+                    detail
+                }
+                Err(failure) => failed(operation, failure),
+            };
+            Ok(("rechecked".into(), detail))
+        })
+        .await
+    }
+
+    /// Finds, on one load, the nights of a run that something else has changed since.
+    async fn recheck_nights(&self, operation: &Operation, caller: &Caller) -> Result<Operation> {
+        let seen = self.look_for_changes(operation).await;
+        self.update(&operation.id, caller.name.as_str(), |operation| {
+            let detail = match (seen, &mut operation.work) {
+                (Ok((changed, shot)), Work::Calendar(work)) => {
+                    let detail =
+                        format!("nights changed by something else since: {}", changed.iter().count());
+                    work.changed_since = changed;
+                    operation.screenshots.push(shot);
+                    detail
+                }
+                (Ok(_), Work::Reply(_)) => String::new(),
+                (Err(failure), _) => failed(operation, failure),
+            };
+            Ok(("rechecked".into(), detail))
+        })
+        .await
+    }
+
+    /// The picture shows the first night that has changed, or else the run's first.
+    async fn look_for_changes(&self, operation: &Operation) -> Result<(NightMap, Shot)> {
+        let work =
+            operation.calendar().ok_or_else(|| Failure::new(Code::Internal, "a reply has no nights"))?;
+        let session = self.session(&operation.account).await?;
+        let ahead = still_ahead(&work.changes, session.account.today(Utc::now()));
+        let visit = session.visit(Purpose::Fresh).await?;
+        let outcome = async {
+            let mut grid = Grid::open(&visit).await?;
+            let live = grid.named_nights(&ahead).await?;
+            let changed = work.changed_in(&live, &operation.presses, operation.state);
+            if let Some(night) = changed.iter().chain(live.iter()).next() {
+                grid.show(&night.listing_id, night.date).await?;
+            }
+            Ok((changed, session.shoot(&visit, "recheck").await?))
+        }
+        .await;
+        session.end(visit, outcome).await
+    }
+}
+
+fn failed(operation: &mut Operation, failure: Failure) -> String {
+    operation.screenshots.extend(failure.screenshot.map(|shot| *shot));
+    format!("the fresh load failed: {}", failure.problem)
 }
 
 fn describe(operation: &Operation, index: usize, sighting: &Sighting) -> String {

@@ -84,6 +84,12 @@ impl World {
         (self.service, self.url) = (Some(service), url);
     }
 
+    /// Starts the service again with another `config.toml`.
+    pub fn configure(&mut self, settings: &str) {
+        std::fs::write(self.dir().join("config.toml"), settings).unwrap();
+        self.serve(&[]);
+    }
+
     pub fn stop(&mut self) {
         self.service = None;
     }

@@ -1,1 +1,3 @@
 //! The checks at full size. `make test-long` runs them.
+
+mod runs;

@@ -1,0 +1,32 @@
+//! `backup`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::operations::Gateway;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file that does not exist yet
+    file: PathBuf,
+}
+
+pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
+    let held = gateway.back_up(&args.file).await?;
+    println!(
+        "Wrote {}. It holds guests' texts, so keep it private.
+  Accounts    {}
+  Tokens      {}, as hashes
+  Operations  {}, with their ledger; {} open now, and void in the copy so that a restore sends nothing
+It does not hold screenshots/, the sign-ins in profiles/, config.toml or selectors/.
+To restore: stop `serve`, move gateway.db and any gateway.db-wal and gateway.db-shm out of the data
+directory, and copy this file there as gateway.db.",
+        args.file.display(),
+        held.accounts,
+        held.tokens,
+        held.operations,
+        held.voided
+    );
+    Ok(())
+}

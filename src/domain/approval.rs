@@ -1,0 +1,97 @@
+//! What an approval is bound to, how long a refusal stands, and what a backup does to both.
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::{Code, Operation, Problem, State, Work, changes_key};
+
+/// How long a declined proposal is refused.
+pub const DECLINE_WINDOW: TimeDelta = TimeDelta::days(14);
+
+impl Operation {
+    /// The hash of all that an approver agrees to. It is stored, so what goes into it is spelt out
+    /// here: a new field of `Reply` or `Edit` must not void the approvals that are waiting.
+    pub fn content_sha256(&self) -> String {
+        let content = match &self.work {
+            Work::Reply(reply) => json!([reply.thread_id, reply.text, reply.basis, reply.repeat]),
+            Work::Calendar(work) => {
+                let edits = self.presses.iter().filter_map(|press| press.edit.as_ref());
+                let edits = edits.map(|edit| (&edit.listing_id, edit.nights, edit.setting));
+                json!([changes_key(&work.changes), edits.collect::<Vec<_>>()])
+            }
+        };
+        hex::encode(Sha256::digest(json!([self.account, self.site, content]).to_string()))
+    }
+
+    /// Fixes the content as it is now, unless that was done before.
+    pub fn seal(&mut self) {
+        if self.sealed_sha256.is_none() {
+            self.sealed_sha256 = Some(self.content_sha256());
+        }
+    }
+
+    pub fn check_seal(&self) -> Result<(), Problem> {
+        self.sealed_sha256.as_deref().map_or(Ok(()), |sealed| self.check_content(sealed))
+    }
+
+    pub fn check_content(&self, sha256: &str) -> Result<(), Problem> {
+        if sha256.trim().eq_ignore_ascii_case(&self.content_sha256()) {
+            return Ok(());
+        }
+        let why = format!("operation {} does not hold the content that was shown for approval", self.id);
+        Err(Problem::new(Code::ContentDiffers, why))
+    }
+
+    /// What equal proposals share.
+    pub fn proposal_key(&self) -> String {
+        match &self.work {
+            Work::Reply(reply) => reply.dedupe_key(),
+            Work::Calendar(work) => changes_key(&work.changes),
+        }
+    }
+
+    /// For the copy in a backup, which cannot know what is done after it. Nothing more is pressed;
+    /// a press that is under way is still verified.
+    pub fn void(&mut self, now: DateTime<Utc>) {
+        self.voided_at = Some(now);
+        if let Err(problem) = self.check_not_void()
+            && self.stop(problem).is_ok()
+            && self.state == State::Aborted
+        {
+            self.state = State::Expired;
+        }
+    }
+
+    pub fn check_not_void(&self) -> Result<(), Problem> {
+        let Some(at) = self.voided_at else { return Ok(()) };
+        let why = format!(
+            "it was open when the backup of {} was made, and the ledger was restored from that backup",
+            at.format("%F %R UTC")
+        );
+        Err(Problem::new(Code::Restored, why))
+    }
+}
+
+/// Refuses a proposal if the last word on it was a recent no.
+pub fn check_not_declined(equal: &[Operation], now: DateTime<Utc>) -> Result<(), Problem> {
+    let last_word = |operation: &Operation| {
+        let step = operation.steps.iter().rfind(|step| ["approved", "declined"].contains(&&*step.step))?;
+        Some((step.at, step.step == "declined"))
+    };
+    match equal.iter().filter_map(last_word).max() {
+        Some((at, true)) if now - at < DECLINE_WINDOW => {
+            let why = format!(
+                "the same proposal was declined on {}; until {} only an approver can make it",
+                at.format("%F"),
+                (at + DECLINE_WINDOW).format("%F %R UTC")
+            );
+            Err(Problem::new(Code::Declined, why))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+#[path = "approval_tests.rs"]
+mod tests;

@@ -1,0 +1,50 @@
+//! Looking again, unasked, at a write that ended in doubt.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+
+use super::recheck::Asker;
+use crate::{
+    domain::{AccountState, Operation},
+    operations::{Gateway, Result},
+};
+
+/// How often the store is asked whether a person has dealt with a challenge.
+const WHILE_CHALLENGED: Duration = Duration::from_secs(5);
+
+impl Gateway {
+    pub(in crate::operations) fn next_recheck(&self, operation: &Operation) -> Option<DateTime<Utc>> {
+        operation.next_recheck(&Vec::from_iter(self.settings.rechecks.iter().map(|after| **after)))
+    }
+
+    /// Takes up the rechecks that the last run had not made.
+    pub(in crate::operations) async fn resume_rechecks(&self) -> Result<()> {
+        self.store.unresolved_operations().await?.iter().for_each(|id| self.recheck_later(id));
+        Ok(())
+    }
+
+    /// Does nothing for an operation that is not in doubt.
+    pub(super) fn recheck_later(&self, id: &str) {
+        let (gateway, id) = (self.clone(), id.to_owned());
+        self.tasks.spawn(async move {
+            if let Some(Err(error)) = gateway.stopping.run_until_cancelled(gateway.follow_schedule(&id)).await {
+                tracing::warn!(operation = id, code = %error.problem.code, "no more rechecks until the next start");
+            }
+        });
+    }
+
+    async fn follow_schedule(&self, id: &str) -> Result<()> {
+        loop {
+            let operation = self.load(id).await?;
+            let Some(due) = self.next_recheck(&operation) else { return Ok(()) };
+            if let Ok(wait) = (due - Utc::now()).to_std() {
+                tokio::time::sleep(wait).await;
+            } else if self.account(&operation.account).await?.health == AccountState::Challenged {
+                tokio::time::sleep(WHILE_CHALLENGED).await;
+            } else {
+                self.recheck_press(&operation, Asker::Schedule).await?;
+            }
+        }
+    }
+}
