@@ -25,6 +25,12 @@ pub struct Faults {
     pub signed_out: bool,
     pub challenge: Switch<Challenge>,
     pub rate_limited: bool,
+    pub handoff: Switch<Handoff>,
+    /// These three count down as they strike.
+    pub pages_fail: u32,
+    pub reads_fail: u32,
+    pub reads_dropped: u32,
+    pub inbox_stalled: bool,
     pub overlays: Switch<Overlays>,
     pub no_grid: bool,
     pub reservations_retired: bool,
@@ -64,6 +70,20 @@ pub enum Challenge {
     Code,
     Captcha,
     Phone,
+    Password,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Handoff {
+    #[default]
+    Known,
+    Unknown,
+}
+
+/// Whether a fault with `left` strikes to go has one now.
+pub fn strikes(left: &mut u32) -> bool {
+    left.checked_sub(1).map(|rest| *left = rest).is_some()
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]

@@ -16,12 +16,15 @@ pub enum Locale {
     French,
     #[serde(rename = "de")]
     German,
+    /// Stands for a language that the gateway has no words for. Only the pages' own labels have it.
+    #[serde(rename = "it")]
+    Italian,
 }
 
 impl Locale {
     pub fn pick<T>(self, english: T, french: T, german: T) -> T {
         match self {
-            Self::American | Self::British => english,
+            Self::American | Self::British | Self::Italian => english,
             Self::French => french,
             Self::German => german,
         }
@@ -56,7 +59,7 @@ impl Locale {
         match self {
             Self::American => format!("{month} {day}"),
             Self::British if month == "Sep" => format!("{day} Sept"),
-            Self::British | Self::French => format!("{day} {month}"),
+            Self::British | Self::French | Self::Italian => format!("{day} {month}"),
             Self::German => format!("{day}. {month}"),
         }
     }
@@ -74,7 +77,7 @@ impl Locale {
         }
         let amount = format!("{amount}{point}{:02}", cents % 100);
         match self {
-            Self::American | Self::British => format!("{symbol}{amount}"),
+            Self::American | Self::British | Self::Italian => format!("{symbol}{amount}"),
             Self::French | Self::German => format!("{amount}\u{a0}{symbol}"),
         }
     }

@@ -15,7 +15,7 @@ const COOKIE_PREFIX: &str = "_practice_session=";
 
 #[derive(Deserialize)]
 pub struct Destination {
-    redirect_url: Option<String>,
+    pub redirect_url: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ pub struct Credentials {
 
 impl Destination {
     /// Only ever a page of this site.
-    fn redirect(&self) -> Redirect {
+    pub fn redirect(&self) -> Redirect {
         let is_local = |url: &&str| {
             url.starts_with('/')
                 && !url.starts_with("//")
@@ -35,13 +35,21 @@ impl Destination {
     }
 }
 
+pub fn sessions_in(cookies: &str) -> impl Iterator<Item = &str> {
+    cookies.split(';').filter_map(|cookie| cookie.trim().strip_prefix(COOKIE_PREFIX))
+}
+
+pub fn cookie(session: &str) -> String {
+    // With no Max-Age, Chrome would forget the cookie when it closes.
+    format!("{COOKIE_PREFIX}{session}; Path=/; Max-Age=31536000; HttpOnly; SameSite=Lax")
+}
+
 pub fn is_signed_in(world: &World, headers: &HeaderMap) -> bool {
     let has_session = headers
         .get_all(COOKIE)
         .iter()
         .filter_map(|header| header.to_str().ok())
-        .flat_map(|header| header.split(';'))
-        .filter_map(|cookie| cookie.trim().strip_prefix(COOKIE_PREFIX))
+        .flat_map(sessions_in)
         .any(|id| world.sessions.iter().any(|session| session.id == id));
     !world.faults.signed_out && (world.everyone_signed_in || has_session)
 }
@@ -65,8 +73,7 @@ pub async fn sign_in(
     Form(Credentials { address }): Form<Credentials>,
 ) -> Response {
     let id = Uuid::new_v4().simple().to_string();
-    // With no Max-Age, Chrome would forget the cookie when it closes.
-    let cookie = format!("{COOKIE_PREFIX}{id}; Path=/; Max-Age=31536000; HttpOnly; SameSite=Lax");
+    let cookie = cookie(&id);
     site.world().sessions.push(Session { id, address });
     ([(SET_COOKIE, cookie)], destination.redirect()).into_response()
 }

@@ -8,6 +8,7 @@ mod assets;
 mod controls;
 mod faults;
 mod gates;
+mod handoff;
 mod locale;
 mod login;
 mod model;
@@ -53,6 +54,7 @@ pub async fn serve(listener: TcpListener, options: Options) -> std::io::Result<(
 fn router(site: Site) -> Router {
     let slowed = Router::new()
         .route("/login", get(login::page).post(login::sign_in))
+        .route("/v2/domain_switch/handoff", post(handoff::arrive))
         .route("/api/v3/{operation}/{hash}", get(api::read).post(api::write))
         .route("/api/v2/{resource}", get(api::read_v2))
         .fallback(get(pages::page))

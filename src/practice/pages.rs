@@ -6,13 +6,23 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use serde_json::json;
 use url::form_urlencoded::byte_serialize;
 
-use super::faults::Challenge;
+use super::faults::{Challenge, strikes};
 use super::gates::{AIRLOCK_ID, Gate};
 use super::model::{World, today};
-use super::{Site, api, assets};
+use super::{Site, api, assets, handoff};
 
 pub async fn page(State(site): State<Site>, uri: Uri, headers: HeaderMap) -> Response {
-    let world = site.world();
+    let mut world = site.world();
+    if uri.path() == "/favicon.ico" {
+        return StatusCode::NO_CONTENT.into_response();
+    }
+    world.pages_asked += 1;
+    if strikes(&mut world.faults.pages_fail) {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    }
+    if let Some(page) = handoff::page(&world, &uri, &headers) {
+        return page;
+    }
     let redirect = |to: &str| Redirect::to(to).into_response();
     match Gate::facing(&world, &headers) {
         Some(Gate::RateLimited) => {
@@ -60,6 +70,7 @@ pub fn shell(world: &World, page: &str) -> Html<String> {
         "faults": {
             "challenge": faults.challenge.kind(),
             "overlays": faults.overlays.kind(),
+            "inboxStalled": faults.inbox_stalled,
             "composerMissing": faults.composer_missing,
             "sendWithheld": faults.send_withheld,
             "selectionOffByOne": faults.selection_off_by_one,

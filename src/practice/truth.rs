@@ -21,6 +21,7 @@ pub async fn state(State(site): State<Site>) -> Json<Value> {
         "listings": world.listings.iter().map(|each| listing(&world, each)).collect::<Value>(),
         "reservations": world.stays.iter().map(reservation).collect::<Value>(),
         "writes": world.writes,
+        "pages_asked": world.pages_asked,
         "sessions": world.sessions,
         "faults": world.faults,
     }))
@@ -40,6 +41,9 @@ fn thread(thread: &Thread) -> Value {
             "kind": kind,
             "text": message.content.text(),
             "at": message.at,
+            "edited": message.edited,
+            "translated_text": message.translation,
+            "reply_to": message.parent_id,
         })
     });
     json!({
@@ -48,6 +52,7 @@ fn thread(thread: &Thread) -> Value {
         "guest": thread.person(Role::Booker).map(|guest| &guest.name),
         "listing_id": thread.listing_id,
         "reservation_code": thread.stay_code,
+        "archived": thread.folder == Folder::Archived,
         "note": thread.note,
         "messages": messages.collect::<Value>(),
     })

@@ -44,8 +44,7 @@ pub fn preview(message: &Message, locale: Locale) -> Value {
         _ => message.content.text(),
     };
     let mut shape = head(message);
-    shape["contentPreview"] =
-        json!({"__typename": "MessageContentPreview", "translatedContent": null, "content": text});
+    shape["contentPreview"] = json!({"__typename": "MessageContentPreview", "translatedContent": message.translation, "content": text});
     shape
 }
 
@@ -84,11 +83,14 @@ pub fn full(thread: &Thread, message: &Message) -> Value {
         "captionText": null,
         "plainText": null,
     });
+    if let Some(translation) = &message.translation {
+        shape["hydratedContent"]["content"]["bodyTranslated"] = json!(translation);
+    }
     shape["editedAtMs"] = json!(message.edited.then(|| (at + 40_000).to_string()));
     shape["syncCursor"] = json!(cursor(message));
     shape["reactionSummary"] =
         json!({"__typename": "ReactionSummary", "reactionByCurrentAccount": null, "reactionCounts": []});
-    shape["parentMessageId"] = Value::Null;
+    shape["parentMessageId"] = json!(message.parent_id);
     shape["senderInfoOverride"] = Value::Null;
     shape
 }

@@ -29,6 +29,7 @@ pub use operations::addresses;
 pub use reservations::embedded_listings;
 
 use super::Site;
+use super::faults::strikes;
 use super::gates::Gate;
 use super::model::{World, Write};
 
@@ -61,6 +62,12 @@ pub async fn read(
     let world = &mut *site.world();
     if let Some(gate) = Gate::facing(world, &headers) {
         return gate.refusal();
+    }
+    if strikes(&mut world.faults.reads_fail) {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    }
+    if strikes(&mut world.faults.reads_dropped) {
+        return broken_answer();
     }
     let variables =
         query.get("variables").and_then(|text| serde_json::from_str(text).ok()).unwrap_or(json!({}));

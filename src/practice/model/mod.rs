@@ -31,6 +31,7 @@ pub struct World {
     pub writes: Vec<Write>,
     /// How many times a page has opened a thread, to leave some first answers empty.
     pub threads_opened: u64,
+    pub pages_asked: u64,
 }
 
 #[derive(Serialize)]

@@ -60,6 +60,10 @@ pub struct Message {
     pub at: DateTime<Utc>,
     pub hidden_for: TimeDelta,
     pub edited: bool,
+    /// What the page shows in place of the text.
+    pub translation: Option<String>,
+    /// The message that this one answers, as a threaded reply.
+    pub parent_id: Option<String>,
 }
 
 #[derive(Clone)]
@@ -116,6 +120,8 @@ impl Thread {
             at: Utc::now(),
             hidden_for: TimeDelta::zero(),
             edited: false,
+            translation: None,
+            parent_id: None,
         }
     }
 

@@ -5,6 +5,10 @@
 pub enum Line {
     Guest(&'static str),
     GuestEdited(&'static str),
+    /// As written, and as the page shows it.
+    GuestTranslated(&'static str, &'static str),
+    /// A threaded reply to the message before it.
+    GuestReplies(&'static str),
     GuestPhoto,
     GuestUnsent,
     /// A card that carries the guest's account id.
@@ -18,7 +22,8 @@ pub enum Line {
 }
 
 use Line::{
-    Cohost, Companion, Guest, GuestCard, GuestEdited, GuestPhoto, GuestReacts, GuestUnsent, Host, Service,
+    Cohost, Companion, Guest, GuestCard, GuestEdited, GuestPhoto, GuestReacts, GuestReplies, GuestTranslated,
+    GuestUnsent, Host, Service,
 };
 
 /// Hosting threads take these in turn.
@@ -64,11 +69,11 @@ pub const HOSTING: [&[Line]; 10] = [
         Guest("Your page says <i>ask first</i> & so I am. Sent Friday, 8:15 AM. Read by Alex"),
     ],
     &[
-        Guest("Thanks for the directions."),
+        GuestTranslated("Gracias por las indicaciones.", "Thanks for the directions."),
         Host("You’re welcome!"),
         Service("Reminder: share your check-in details"),
     ],
-    &[Host("How is everything so far?"), Guest("All good, the view is beautiful."), GuestUnsent],
+    &[Host("How is everything so far?"), GuestReplies("All good, the view is beautiful."), GuestUnsent],
 ];
 
 /// Repeated to make one thread longer than two pages of messages.

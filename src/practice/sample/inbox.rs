@@ -81,7 +81,10 @@ fn play(thread: &mut Thread, host: &Person, lines: &[Line], minutes_ago: i64) {
     let mut at = Utc::now() - TimeDelta::minutes(minutes_ago);
     for line in lines {
         let (from, author, content) = match *line {
-            Line::Guest(text) | Line::GuestEdited(text) => (Side::Guest, guest, Content::Text(text.into())),
+            Line::Guest(text)
+            | Line::GuestEdited(text)
+            | Line::GuestTranslated(text, _)
+            | Line::GuestReplies(text) => (Side::Guest, guest, Content::Text(text.into())),
             Line::GuestPhoto => (Side::Guest, guest, Content::Photo),
             Line::GuestUnsent => (Side::Guest, guest, Content::Unsent),
             Line::GuestCard(title) => (Side::System, guest, Content::ActionCard(title.into())),
@@ -100,7 +103,14 @@ fn play(thread: &mut Thread, host: &Person, lines: &[Line], minutes_ago: i64) {
                 continue;
             }
         };
-        thread.add(from, author, content).edited = matches!(line, Line::GuestEdited(_));
+        let previous = thread.messages.last().map(|message| message.id.clone());
+        let message = thread.add(from, author, content);
+        match *line {
+            Line::GuestEdited(_) => message.edited = true,
+            Line::GuestTranslated(_, shown) => message.translation = Some(shown.into()),
+            Line::GuestReplies(_) => message.parent_id = previous,
+            _ => {}
+        }
     }
     for (age, message) in thread.messages.iter_mut().rev().enumerate() {
         message.at = at;

@@ -39,6 +39,7 @@ pub fn world(options: &Options) -> World {
         faults: Faults::default(),
         writes: Vec::new(),
         threads_opened: 0,
+        pages_asked: 0,
     };
     inbox::fill(&mut world, options.threads);
     world
