@@ -10,9 +10,10 @@ use super::{
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{Approval, MessageId, ReplyText, ThreadId},
+    domain::{Approval, Invalid, ListingId, MessageId, ReplyText, ThreadId},
     operations::{
-        Consent, DedupeResult, Gateway, InboxFilter, InboxResult, ReplyRequest, ThreadResult, VerifyResult,
+        Consent, DedupeResult, Gateway, InboxFilter, InboxQuery, InboxResult, ReplyRequest, ThreadQuery,
+        ThreadResult, VerifyResult,
     },
 };
 
@@ -25,10 +26,18 @@ pub struct MessagesParams {
     /// Lets the page mark the thread as read.
     #[serde(default, deserialize_with = "switch")]
     mark_read: bool,
-    /// Of threads: 50 unless given, 1000 at most.
+    /// Of threads: 50 unless given, 1000 at most. Of a thread's latest messages: 5000 at most, loading older pages.
     limit: Option<usize>,
-    /// `all`, `unread` or `awaiting_reply`.
+    /// How many threads to skip. With it, even at 0, the whole inbox is read, so that the pages agree.
+    offset: Option<usize>,
+    /// `all`, `unread`, `awaiting_reply` or `archived`.
     filter: Option<String>,
+    /// Only this listing's threads.
+    #[param(value_type = Option<String>)]
+    listing_id: Option<ListingId>,
+    /// Archived threads, in place of the others.
+    #[serde(default, deserialize_with = "switch")]
+    archived: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -47,19 +56,23 @@ pub async fn read(
     Params(params): Params<MessagesParams>,
 ) -> Result<Json<ReadAnswer<Messages>>> {
     let Reader { account, screenshot, .. } = reader;
-    if let Some(thread) = &params.thread_id {
-        let read = gateway.read_thread(&account, thread, params.mark_read, screenshot).await?;
+    let MessagesParams { thread_id, mark_read, limit, offset, filter, listing_id, archived } = params;
+    if let Some(id) = thread_id {
+        if offset.is_some_and(|offset| offset > 0) {
+            let why = "`offset` pages the inbox; for a thread's older messages raise `limit`";
+            return Err(Invalid(why.into()).into());
+        }
+        let read = gateway.read_thread(&account, &ThreadQuery { id, limit, mark_read }, screenshot).await?;
         return Ok(ReadAnswer::of(
             "read_thread",
             account.name,
             read.map(|thread| Messages::Thread(Box::new(thread))),
         ));
     }
-    let filter = params
-        .filter
-        .filter(|text| !text.is_empty())
-        .map_or(Ok(InboxFilter::All), |text| word("filter", &text))?;
-    let read = gateway.check_inbox(&account, params.limit, filter, screenshot).await?;
+    let filter =
+        filter.filter(|text| !text.is_empty()).map_or(Ok(InboxFilter::All), |text| word("filter", &text))?;
+    let query = InboxQuery { limit, offset, filter, listing_id, archived };
+    let read = gateway.check_inbox(&account, &query, screenshot).await?;
     Ok(ReadAnswer::of("check_inbox", account.name, read.map(Messages::Inbox)))
 }
 

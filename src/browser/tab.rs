@@ -116,6 +116,21 @@ impl Tab {
         self.watcher.traffic().refused_with(status)
     }
 
+    /// Like `refused_with`, for the intercepted reads that are not watched too.
+    pub fn anything_refused_with(&self, status: u16) -> bool {
+        self.watcher.traffic().anything_refused_with(status)
+    }
+
+    /// Whether any intercepted read is still on its way.
+    pub fn is_fetching(&self) -> bool {
+        self.watcher.traffic().is_fetching()
+    }
+
+    /// How many documents and intercepted reads got a 5xx, or lost their answer.
+    pub fn faults(&self) -> usize {
+        self.watcher.traffic().faults()
+    }
+
     pub fn is_open(&self) -> bool {
         self.connection.is_open()
     }

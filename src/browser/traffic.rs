@@ -1,7 +1,7 @@
 //! What a tab has asked for and been told.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -21,6 +21,11 @@ pub struct Traffic {
     bodies: Vec<(String, Arc<Value>)>,
     /// The error statuses of documents and of watched reads.
     refusals: BTreeSet<u16>,
+    /// Intercepted reads whose answers we do not keep, such as one that the site has renamed.
+    unwatched: HashSet<String>,
+    unwatched_refusals: BTreeSet<u16>,
+    /// How many documents and reads got a server's error, or lost their answer.
+    faults: usize,
     answers: usize,
 }
 
@@ -34,7 +39,35 @@ impl Traffic {
         self.answers += usize::from(tracked || is_document);
         if status >= 400 && (tracked || is_document) {
             self.refusals.insert(status);
+        } else if status >= 400 && self.unwatched.contains(id) {
+            self.unwatched_refusals.insert(status);
         }
+        self.faults += usize::from(status >= 500 && (is_document || self.is_read(id)));
+    }
+
+    pub fn started_unwatched(&mut self, id: &str) {
+        self.unwatched.insert(id.to_owned());
+    }
+
+    pub fn lost(&mut self, id: &str) {
+        self.faults += usize::from(self.is_read(id));
+    }
+
+    fn is_read(&self, id: &str) -> bool {
+        self.unwatched.contains(id)
+            || self.in_flight.get(id).is_some_and(|pending| matches!(pending.request, Request::Watched(_)))
+    }
+
+    pub fn faults(&self) -> usize {
+        self.faults
+    }
+
+    pub fn anything_refused_with(&self, status: u16) -> bool {
+        self.refused_with(status) || self.unwatched_refusals.contains(&status)
+    }
+
+    pub fn is_fetching(&self) -> bool {
+        self.is_reading() || !self.unwatched.is_empty()
     }
 
     pub fn status(&self, id: &str) -> Option<u16> {
@@ -42,6 +75,7 @@ impl Traffic {
     }
 
     pub fn ended(&mut self, id: &str, body: Option<Value>) {
+        self.unwatched.remove(id);
         if let (Some(InFlight { request: Request::Watched(name), .. }), Some(body)) =
             (self.in_flight.remove(id), body)
         {

@@ -74,9 +74,15 @@ impl Watcher {
                 if let Some(status) = status {
                     // Now, because Chrome forgets the body once the page moves on.
                     tokio::spawn(self.clone().collect(id.to_owned(), status));
+                } else {
+                    self.traffic().ended(id, None);
                 }
             }
             "Network.loadingFailed" => {
+                // A page cancels requests that it no longer needs.
+                if event["canceled"] != true {
+                    self.traffic().lost(id);
+                }
                 self.guard().answered(id, Answer::Lost(text(&event["errorText"]).to_owned()));
                 self.traffic().ended(id, None);
             }
@@ -100,6 +106,10 @@ impl Watcher {
             }
             Request::Unknown(name) => {
                 self.guard().note_unknown(name);
+                true
+            }
+            Request::Harmless if event["request"]["method"] == "GET" && event["networkId"].is_string() => {
+                self.traffic().started_unwatched(text(&event["networkId"]));
                 true
             }
             _ => true,

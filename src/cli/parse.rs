@@ -12,6 +12,7 @@ use chrono_tz::Tz;
 
 use super::{local_zone, zone};
 use crate::{
+    domain::Locale,
     operations::saved::{self, Clock, Kind},
     selectors::Pack,
 };
@@ -29,20 +30,15 @@ pub struct Args {
     #[arg(long, env = "AIRBNB_GATEWAY_TIMEZONE", value_name = "TZ", value_parser = zone)]
     timezone: Option<Tz>,
     /// The page's locale, such as en-GB, which settles a date like 3/4/2026
-    #[arg(long, env = "AIRBNB_GATEWAY_LOCALE", value_name = "TAG", value_parser = locale)]
+    #[arg(long, env = "AIRBNB_GATEWAY_LOCALE", value_name = "TAG")]
     locale: Option<Locale>,
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Locale {
-    day_first: Option<bool>,
 }
 
 pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
     let clock = Clock {
         now: args.now.unwrap_or_else(Utc::now),
         zone: args.timezone.unwrap_or_else(local_zone),
-        day_first: args.locale.and_then(|locale| locale.day_first),
+        day_first: args.locale.and_then(|locale| locale.day_first()),
     };
     let failed = || format!("cannot read {}", args.file.display());
     let text = saved::text(&fs::read(&args.file).with_context(failed)?).with_context(failed)?;
@@ -55,19 +51,4 @@ pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
 
 fn time(text: &str) -> Result<DateTime<Utc>, &'static str> {
     text.parse().map_err(|_| "give a date, a time and an offset, such as 2026-04-28T17:00:00Z")
-}
-
-fn locale(tag: &str) -> Result<Locale, &'static str> {
-    let tag = tag.to_ascii_lowercase();
-    let mut parts = tag.split(['-', '_', '.']);
-    let is_language =
-        |part: &&str| (2..=3).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_lowercase());
-    let language = parts.next().filter(is_language).ok_or("give a language tag, such as en-GB or fr")?;
-    let day_first = match (language, parts.next()) {
-        ("en", Some("us" | "ph")) | ("ja" | "ko" | "zh", _) => Some(false),
-        // Both orders are in use.
-        ("en", None | Some("ca" | "za")) => None,
-        _ => Some(true),
-    };
-    Ok(Locale { day_first })
 }

@@ -12,8 +12,11 @@ use super::{AccountName, Invalid, PersonId};
 pub const AIRBNB: &str = "https://www.airbnb.com";
 
 /// An exact list: a look-alike domain must never be offered for signing in.
-const AIRBNB_DOMAINS: [&str; 11] =
-    ["com", "co.uk", "ca", "co.in", "co.za", "com.br", "jp", "fr", "de", "ie", "it"];
+/// The first line was seen in 2026, and the rest in an older Airbnb page's links to its translations.
+const AIRBNB_DOMAINS: &str = "com co.uk ca co.in co.za com.br jp fr de ie it com.co com.mt gr \
+    ae at be ch cl co.id co.kr co.nz com.ar com.au com.sg com.tr cz dk es fi hu is mx nl no pl pt se";
+const LANGUAGE_HOSTS: [&str; 6] =
+    ["fr.airbnb.com", "es.airbnb.com", "fr.airbnb.be", "fr.airbnb.ca", "fr.airbnb.ch", "it.airbnb.ch"];
 
 /// Airbnb on one of its domains, or a practice site on this machine.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,6 +32,15 @@ impl Site {
         match self.0.port_or_known_default() {
             Some(port) if self.is_practice() => format!("practice:{port}"),
             _ => "airbnb".into(),
+        }
+    }
+
+    /// Whether a tab at `url` is still on this site, as it is after a hand-off between its domains.
+    pub fn covers(&self, url: &Url) -> bool {
+        if self.is_practice() {
+            is_loopback(url) && url.port_or_known_default() == self.0.port_or_known_default()
+        } else {
+            is_airbnb(url) && url.scheme() == "https"
         }
     }
 
@@ -50,7 +62,8 @@ fn is_airbnb(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     let domain = host.strip_prefix("www.").unwrap_or(host).strip_prefix("airbnb.");
     url.port().is_none()
-        && (host == "fr.airbnb.com" || domain.is_some_and(|end| AIRBNB_DOMAINS.contains(&end)))
+        && (LANGUAGE_HOSTS.contains(&host)
+            || domain.is_some_and(|end| AIRBNB_DOMAINS.split(' ').any(|known| known == end)))
 }
 
 impl FromStr for Site {
@@ -129,6 +142,19 @@ mod tests {
         assert_eq!(german.url("/login"), "https://www.airbnb.de/login");
         assert_eq!(german.key(), site(AIRBNB).unwrap().key());
         assert_ne!(german.key(), site("127.0.0.1:3202").unwrap().key());
+    }
+
+    #[test]
+    fn a_hand_off_stays_on_the_site_only_between_its_own_hosts() {
+        let covers = |from, to: &str| site(from).unwrap().covers(&to.parse().unwrap());
+        assert!(
+            covers(AIRBNB, "https://www.airbnb.co.za/hosting") && covers(AIRBNB, "https://fr.airbnb.com/")
+        );
+        assert!(covers("127.0.0.1:3202", "http://localhost:3202/hosting"));
+        for other in ["http://www.airbnb.de/", "https://www.airbnb.de.example/", "http://localhost:3202/"] {
+            assert!(!covers(AIRBNB, other), "{other}");
+        }
+        assert!(!covers("127.0.0.1:3202", AIRBNB) && !covers("127.0.0.1:3202", "http://localhost:3203/"));
     }
 
     #[test]

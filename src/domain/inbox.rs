@@ -20,6 +20,8 @@ pub struct ThreadSummary {
     pub reservation_id: Option<String>,
     pub listing_id: Option<ListingId>,
     pub snippet: Option<String>,
+    /// Only the responses tell.
+    pub archived: Option<bool>,
     /// False only when the thread is known to be an own trip or with Support.
     #[serde(skip)]
     pub hosting: bool,
@@ -64,6 +66,7 @@ mod tests {
             reservation_id: None,
             listing_id: None,
             snippet: None,
+            archived: None,
             hosting: true,
         };
         let mut threads = [

@@ -32,6 +32,8 @@ pub enum Code {
     RateLimited,
     /// Someone other than the remembered person is signed in.
     WrongPerson,
+    /// The site sent the tab to a host that is not on the exact list.
+    UnknownHost,
     GridUnavailable,
     MarkupChanged,
     SiteError,
@@ -66,6 +68,7 @@ impl Code {
                 | Self::SignedOut
                 | Self::Challenged
                 | Self::WrongPerson
+                | Self::UnknownHost
                 | Self::GridUnavailable
                 | Self::MarkupChanged
                 | Self::DraftInComposer

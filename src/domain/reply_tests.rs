@@ -3,6 +3,7 @@ use Direction::*;
 
 fn message(id: u32, direction: Direction, kind: MessageKind, text: &str) -> Message {
     Message {
+        details: Default::default(),
         id: id.to_string().parse().ok(),
         kind,
         direction,
@@ -20,12 +21,8 @@ fn text(id: u32, direction: Direction, text: &str) -> Message {
 /// A thread whose message 10 is the basis of `reply()`.
 fn thread(earlier: &[Message], later: &[Message]) -> Thread {
     Thread {
-        thread_id: None,
-        guest: None,
-        listing_id: None,
-        reservation_id: None,
         messages: [earlier, &[text(10, Inbound, "Is there parking?")], later].concat(),
-        has_older: false,
+        ..Thread::default()
     }
 }
 

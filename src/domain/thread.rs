@@ -1,10 +1,10 @@
 //! A conversation and its messages.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{ListingId, MessageId, PersonId, ThreadId};
+use super::{ListingId, MessageId, PersonId, ReservationStatus, ThreadId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -35,7 +35,41 @@ pub struct Message {
     pub sender_id: Option<PersonId>,
     /// In whole seconds; the page itself shows only minutes.
     pub at: Option<DateTime<Utc>>,
+    /// As written, never the translation.
     pub text: Option<String>,
+    #[serde(flatten)]
+    pub details: MessageDetails,
+}
+
+/// A person's part in a thread.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Host,
+    CoHost,
+    Booker,
+    /// Travels with the booker.
+    Guest,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, ToSchema)]
+pub struct MessageDetails {
+    /// The page itself never shows the signed-in person's own.
+    pub sender_role: Option<Role>,
+    /// The site's translation into the account's language.
+    pub translated_text: Option<String>,
+    pub edited: bool,
+    /// The message that a threaded reply answers. Only the responses tell.
+    pub reply_to: Option<MessageId>,
+}
+
+/// What a thread's page shows of its reservation.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, ToSchema)]
+pub struct Trip {
+    /// Only the responses tell.
+    pub status: Option<ReservationStatus>,
+    pub check_in: Option<NaiveDate>,
+    pub check_out: Option<NaiveDate>,
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, ToSchema)]
@@ -44,12 +78,24 @@ pub struct Thread {
     pub guest: Option<String>,
     pub listing_id: Option<ListingId>,
     pub reservation_id: Option<String>,
+    #[serde(flatten)]
+    pub trip: Trip,
     /// Oldest first.
     pub messages: Vec<Message>,
     pub has_older: bool,
 }
 
 impl Thread {
+    pub fn holds(&self, id: &MessageId) -> bool {
+        self.messages.iter().any(|message| message.id.as_ref() == Some(id))
+    }
+
+    pub fn keep_latest(&mut self, count: usize) {
+        let older = self.messages.len().saturating_sub(count);
+        self.has_older |= older > 0;
+        self.messages.drain(..older);
+    }
+
     /// The last thing that a person on the other side said and has not taken back.
     pub fn last_inbound(&self) -> Option<&Message> {
         self.messages.iter().rfind(|message| {

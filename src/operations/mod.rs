@@ -35,11 +35,11 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use approvals::Amendment;
 pub use change_calendar::CalendarPreview;
-pub use check_inbox::{InboxFilter, InboxResult};
+pub use check_inbox::{InboxFilter, InboxQuery, InboxResult};
 pub use data_dir::DataDir;
 pub use failure::Failure;
 pub use inspect_calendar::{CalendarQuery, CalendarResult, ListingsResult};
-pub use read_thread::{ThreadResult, VerifyResult};
+pub use read_thread::{ThreadQuery, ThreadResult, VerifyResult};
 pub use report::Report;
 pub use screenshots::Screenshot;
 pub use send_reply::{DedupeResult, ReplyRequest};

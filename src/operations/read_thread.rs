@@ -4,11 +4,21 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Gateway, Read, Result};
+use super::{Failure, Gateway, Read, Result};
 use crate::{
-    domain::{Account, Intent, ListingId, Message, ReplyText, Source, Thread, ThreadId, copies},
+    domain::{Account, Code, Intent, ListingId, Message, ReplyText, Source, Thread, ThreadId, Trip, copies},
     pages::{Need, Purpose, Reading, ThreadPage, read},
 };
+
+/// The most messages that one read loads.
+const LARGEST_LIMIT: usize = 5000;
+
+pub struct ThreadQuery {
+    pub id: ThreadId,
+    /// Without it, as many as the page shows at first.
+    pub limit: Option<usize>,
+    pub mark_read: bool,
+}
 
 #[derive(Serialize, ToSchema)]
 pub struct ThreadResult {
@@ -16,6 +26,8 @@ pub struct ThreadResult {
     pub guest: Option<String>,
     pub listing_id: Option<ListingId>,
     pub reservation_id: Option<String>,
+    /// Null if the page shows nothing of one.
+    pub reservation: Option<Trip>,
     /// The latest, oldest first.
     pub messages: Vec<Message>,
     pub messages_count: usize,
@@ -38,7 +50,7 @@ pub struct LastInbound {
 #[derive(Serialize, ToSchema)]
 pub struct VerifyResult {
     pub thread_id: ThreadId,
-    /// Among the latest messages from the host's side, letter case and white space aside.
+    /// Among the messages from the host's side, letter case and white space aside.
     pub present: bool,
     pub copies: usize,
     /// The time of the latest copy.
@@ -52,34 +64,60 @@ impl Gateway {
     pub async fn read_thread(
         &self,
         account: &Account,
-        id: &ThreadId,
-        mark_read: bool,
+        query: &ThreadQuery,
         screenshot: bool,
     ) -> Result<Read<ThreadResult>> {
-        let purpose = if mark_read { Purpose::MarkRead } else { Purpose::Read };
-        let read = self.load_thread(account, id, purpose, Need::Either, screenshot).await?;
-        Ok(read.map(|Reading { value: thread, source, dom, .. }| {
-            let last_inbound = thread
-                .last_inbound()
-                .map(|message| LastInbound { at: message.at, text: message.text.clone() });
-            ThreadResult {
-                thread_id: id.clone(),
-                intent: last_inbound
-                    .as_ref()
-                    .and_then(|last| read::intent(&self.pack, last.text.as_deref()?)),
-                last_inbound,
-                guest: thread.guest,
-                listing_id: thread.listing_id,
-                reservation_id: thread.reservation_id,
-                messages_count: thread.messages.len(),
-                messages: thread.messages,
-                has_older: thread.has_older,
-                source,
-                dom_messages: dom.map(|dom| dom.messages),
-            }
-        }))
+        if query.limit.is_some_and(|limit| !(1..=LARGEST_LIMIT).contains(&limit)) {
+            return Err(Failure::new(
+                Code::InvalidRequest,
+                format!("a thread's `limit` is from 1 to {LARGEST_LIMIT}"),
+            ));
+        }
+        let purpose = if query.mark_read { Purpose::MarkRead } else { Purpose::Read };
+        self.read_page(account, purpose, screenshot, |session, visit| {
+            Box::pin(async move {
+                let page = ThreadPage::open(visit, &query.id).await?;
+                page.await_panel().await?;
+                let enough = |thread: &Thread| thread.messages.len() >= query.limit.unwrap_or(0);
+                let reading = page.read_back(Need::Either, enough).await?;
+                if query.mark_read {
+                    page.let_mark_read().await?;
+                }
+                let warnings =
+                    session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
+                Ok((self.thread_result(query, reading), warnings))
+            })
+        })
+        .await
     }
 
+    fn thread_result(&self, query: &ThreadQuery, reading: Reading<Thread>) -> ThreadResult {
+        let Reading { value: mut thread, source, dom, .. } = reading;
+        let last = thread.last_inbound().cloned();
+        // A translation is in the account's language, for which there are more likely to be cues.
+        let intent = last.as_ref().and_then(|last| {
+            [&last.details.translated_text, &last.text]
+                .into_iter()
+                .find_map(|text| read::intent(&self.pack, text.as_ref()?))
+        });
+        thread.keep_latest(query.limit.unwrap_or(usize::MAX));
+        ThreadResult {
+            thread_id: query.id.clone(),
+            intent,
+            last_inbound: last.map(|last| LastInbound { at: last.at, text: last.text }),
+            guest: thread.guest,
+            listing_id: thread.listing_id,
+            reservation_id: thread.reservation_id,
+            reservation: Some(thread.trip).filter(|trip| *trip != Trip::default()),
+            messages_count: thread.messages.len(),
+            messages: thread.messages,
+            has_older: thread.has_older,
+            source,
+            dom_messages: dom.map(|dom| dom.messages),
+        }
+    }
+
+    /// Pages back until it finds the text, since "not there" leads a caller to send it again.
     pub async fn verify_sent(
         &self,
         account: &Account,
@@ -87,18 +125,27 @@ impl Gateway {
         text: &ReplyText,
         screenshot: bool,
     ) -> Result<Read<VerifyResult>> {
-        let read = self.load_thread(account, id, Purpose::Fresh, Need::Either, screenshot).await?;
-        Ok(read.map(|Reading { value: thread, source, .. }| {
-            let found: Vec<_> = copies(&thread.messages, text).collect();
-            VerifyResult {
-                thread_id: id.clone(),
-                present: !found.is_empty(),
-                copies: found.len(),
-                visible_at: found.last().and_then(|message| message.at),
-                has_older: thread.has_older,
-                source,
-            }
-        }))
+        let enough = |thread: &Thread| {
+            // A copy at the very top may have a twin just before it.
+            let first = copies(&thread.messages, text).next();
+            first.is_some() && first != thread.messages.first() || thread.messages.len() >= LARGEST_LIMIT
+        };
+        self.read_page(account, Purpose::Fresh, screenshot, |session, visit| {
+            Box::pin(async move {
+                let reading = ThreadPage::open(visit, id).await?.read_back(Need::Either, enough).await?;
+                let found: Vec<_> = copies(&reading.value.messages, text).collect();
+                let result = VerifyResult {
+                    thread_id: id.clone(),
+                    present: !found.is_empty(),
+                    copies: found.len(),
+                    visible_at: found.last().and_then(|message| message.at),
+                    has_older: reading.value.has_older,
+                    source: reading.source,
+                };
+                Ok((result, session.warnings(reading.viewer.as_ref(), reading.disagreements).await?))
+            })
+        })
+        .await
     }
 
     pub(super) async fn load_thread(
@@ -111,11 +158,7 @@ impl Gateway {
     ) -> Result<Read<Reading<Thread>>> {
         self.read_page(account, purpose, screenshot, |session, visit| {
             Box::pin(async move {
-                let page = ThreadPage::open(visit, id).await?;
-                let reading = page.read(need).await?;
-                if purpose == Purpose::MarkRead {
-                    page.let_mark_read().await?;
-                }
+                let reading = ThreadPage::open(visit, id).await?.read(need).await?;
                 let warnings =
                     session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
                 Ok((reading, warnings))

@@ -1,6 +1,6 @@
 //! What can stand in front of a page: sign-in, challenges, rate limits, banners and dialogs.
 
-use super::{PageError, Visit, error::Result, visit::not_yet};
+use super::{PageError, Unreadable, Visit, error::Result, visit::not_yet};
 use crate::{browser::Element, domain::Code, selectors::Entry};
 
 const AIRLOCK: u16 = 420;
@@ -12,11 +12,11 @@ pub async fn check(visit: &Visit) -> Result<()> {
     let challenged =
         || Err(PageError::new(Code::Challenged, "the site asks for a check that only a person may answer"));
     let signed_out = || Err(PageError::new(Code::SignedOut, "the site asks for a sign-in"));
-    if visit.tab.refused_with(TOO_MANY_REQUESTS) {
+    if visit.tab.anything_refused_with(TOO_MANY_REQUESTS) {
         return Err(PageError::new(Code::RateLimited, "the site answered that there are too many requests"));
     }
     let path = visit.path().await?;
-    if visit.tab.refused_with(AIRLOCK) || pack.entry("gate.challenge_address").is_match(&path) {
+    if visit.tab.anything_refused_with(AIRLOCK) || pack.entry("gate.challenge_address").is_match(&path) {
         return challenged();
     }
     let (challenge, sign_in) = (pack.entry("gate.challenge"), pack.entry("gate.sign_in"));
@@ -38,6 +38,9 @@ pub async fn check(visit: &Visit) -> Result<()> {
     }
     if !is_clear {
         dismiss(visit, banner, pack.entry("overlay.only_necessary")).await?;
+        if let Some(button) = showing(visit, &[pack.entry("overlay.translation_close")]).await?.first() {
+            not_yet(visit.tab.click(&button.handle).await)?;
+        }
         dismiss(visit, pack.entry("overlay.translation_notice"), pack.entry("overlay.close")).await?;
         dismiss(visit, dialog, pack.entry("overlay.got_it")).await?;
     }
@@ -52,10 +55,10 @@ pub async fn require_no_dialog(visit: &Visit) -> Result<()> {
             return Ok(());
         }
     }
-    Err(PageError::new(
-        Code::UnknownDialog,
-        "a dialog that we do not know covers the page; see the screenshot",
-    ))
+    let covered = Unreadable::new("", "a dialog that we do not know covers the page; see the screenshot");
+    let covered =
+        covered.in_language(visit.pack.entry("language.messaging"), visit.language().await.as_deref());
+    Err(PageError::new(Code::UnknownDialog, covered.problem))
 }
 
 /// The visible matches of every candidate, not only of the first that has any.

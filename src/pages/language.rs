@@ -1,12 +1,14 @@
 //! The page's language, and the error for one that the pack has no words for.
 
 use super::{PageError, Unreadable, Visit};
-use crate::selectors::Entry;
+use crate::{domain::Locale, selectors::Entry};
 
 impl Unreadable {
     /// Blames the language if `known`, an entry that lists the languages of a set of words, lacks `tag`.
     pub(super) fn in_language(self, known: &Entry, tag: Option<&str>) -> Self {
-        let Some(language) = tag.and_then(primary).filter(|language| !known.names(language)) else {
+        let locale = tag.and_then(|tag| tag.parse::<Locale>().ok());
+        let Some(language) = locale.as_ref().map(Locale::language).filter(|language| !known.names(language))
+        else {
             return self;
         };
         let problem = format!(
@@ -33,10 +35,4 @@ impl Visit {
     pub(super) async fn lacking_words(&self, known: &Entry, unreadable: Unreadable) -> PageError {
         unreadable.in_language(known, self.language().await.as_deref()).into()
     }
-}
-
-/// `fr` of `fr-CA`. Anything else is no tag, and stays out of our messages.
-fn primary(tag: &str) -> Option<String> {
-    let first = tag.trim().split(['-', '_']).next()?.to_ascii_lowercase();
-    ((2..=3).contains(&first.len()) && first.bytes().all(|b| b.is_ascii_lowercase())).then_some(first)
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::domain::{Code, PersonId, Source};
 
 /// How long one source may lag behind the other before we go on without it.
-const GRACE: Duration = Duration::from_secs(3);
+pub(super) const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone)]
 pub struct Reading<T> {
@@ -56,11 +56,15 @@ pub(super) struct Lull(Option<Instant>);
 
 impl Lull {
     pub fn outlasts_grace(&mut self, visit: &Visit, has_something: bool) -> bool {
+        self.outlasts(GRACE, visit, has_something)
+    }
+
+    pub fn outlasts(&mut self, limit: Duration, visit: &Visit, has_something: bool) -> bool {
         if !has_something || visit.tab.is_reading() {
             self.0 = None;
             return false;
         }
-        self.0.get_or_insert_with(Instant::now).elapsed() >= GRACE
+        self.0.get_or_insert_with(Instant::now).elapsed() >= limit
     }
 }
 
@@ -79,8 +83,9 @@ pub(super) async fn dom(visit: &Visit) -> Result<(String, Clock)> {
 /// The error for a page that gave no reading: the site's own, if it answered with one.
 pub(super) fn explain(visit: &Visit, unreadable: Unreadable) -> PageError {
     let said = visit.tab.responses(|_| true).iter().find_map(|body| read::site_errors(body));
-    let status =
-        (500..600).find(|status| visit.tab.refused_with(*status)).map(|status| format!("HTTP {status}"));
+    let status = (500..600)
+        .find(|status| visit.tab.anything_refused_with(*status))
+        .map(|status| format!("HTTP {status}"));
     match said.or(status) {
         Some(error) => PageError::new(Code::SiteError, format!("the site answered with an error: {error}")),
         None if visit.tab.is_reading() => PageError::new(Code::SiteError, "the site did not answer in time"),

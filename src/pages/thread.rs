@@ -1,13 +1,18 @@
 //! One thread, reached by its address.
 
+use std::time::Duration;
+
 use super::{
-    PageError, Reading, Unreadable, Visit,
+    Reading, Unreadable, Visit,
     error::Result,
     read,
-    sources::{self, Lull},
+    sources::{self, GRACE, Lull},
     visit::missing,
 };
-use crate::domain::{Code, PersonId, Source, Thread, ThreadId};
+use crate::domain::{Source, Thread, ThreadId};
+
+/// For what is drawn already, and may only be filling in.
+pub(super) const MOMENT: Duration = Duration::from_secs(1);
 
 /// What a reading must rest on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,7 +20,8 @@ pub enum Need {
     Either,
     /// For a proof: the DOM may show a bubble that the site never stored.
     Responses,
-    /// Before a write: the responses, who is signed in, and markup that we know.
+    /// Before a write: the responses, who is signed in, and a message list whose structure we know.
+    /// Its words are only a cross-check, so a write needs none.
     Everything,
 }
 
@@ -33,102 +39,72 @@ impl<'a> ThreadPage<'a> {
 
     /// Reads the latest messages, and leaves the last of them in view.
     pub async fn read(&self, need: Need) -> Result<Reading<Thread>> {
+        self.read_back(need, |_| true).await
+    }
+
+    /// Loads older messages until the thread is `enough`, has no more, or cannot be scrolled.
+    pub async fn read_back(&self, need: Need, enough: impl Fn(&Thread) -> bool) -> Result<Reading<Thread>> {
+        let mut reading = self.settled(need).await?;
+        while reading.value.has_older && !enough(&reading.value) && self.load_older().await? {
+            reading = self.now(need).await??;
+        }
+        self.visit.reveal_last(self.visit.pack.entry("thread.message")).await?;
+        Ok(reading)
+    }
+
+    /// Waits for both sources, and goes on without one that does not come.
+    async fn settled(&self, need: Need) -> Result<Reading<Thread>> {
         let (visit, pack) = (self.visit, &self.visit.pack);
         let (mut watch, mut lull) = (visit.watch(), Lull::default());
         let mut lacking = missing(pack.entry("operation.thread"), "reading the thread");
         while watch.again().await? {
             let viewer = sources::viewer(visit);
-            let responses = self.responses(viewer.as_ref());
-            if responses.is_err() {
+            let answered = self.responses(viewer.as_ref()).is_ok();
+            if !answered {
                 self.check_exists()?;
             }
-            let drawn = self.is_here().await? && !visit.all(pack.entry("thread.message")).await?.is_empty();
-            let settled = lull.outlasts_grace(visit, drawn || responses.is_ok());
-            let complete = drawn && responses.is_ok() && viewer.is_some();
-            if !complete && !settled {
-                continue;
-            }
-            let dom = if drawn {
-                let (html, clock) = sources::dom(visit).await?;
-                read::thread_html(pack, &html, clock)
-            } else {
-                Err(missing(pack.entry("thread.message"), "reading the thread"))
-            };
-            let shortfall = match need {
-                Need::Either => None,
-                Need::Responses => responses.as_ref().err().cloned(),
-                Need::Everything => responses.as_ref().err().or(dom.as_ref().err()).cloned().or_else(|| {
-                    viewer
-                        .is_none()
-                        .then(|| missing(pack.entry("operation.inbox"), "checking who is signed in"))
-                }),
-            };
-            match (shortfall, Reading::join(responses, dom, read::reconcile_thread, viewer)) {
-                (Some(unreadable), _) | (None, Err(unreadable)) => lacking = unreadable,
-                (None, Ok(reading)) if reading.source == Source::Both || settled => {
-                    visit.reveal_last(pack.entry("thread.message")).await?;
-                    return Ok(reading);
+            let drawn = self.is_drawn().await?;
+            let grace = if drawn && (!answered || viewer.is_some()) { MOMENT } else { GRACE };
+            let settled = lull.outlasts(grace, visit, drawn || answered);
+            if settled || drawn && answered && viewer.is_some() {
+                match self.now(need).await? {
+                    Ok(reading) if reading.source == Source::Both || settled => return Ok(reading),
+                    Ok(_) => {}
+                    Err(unreadable) => lacking = unreadable,
                 }
-                (None, Ok(_)) => {}
             }
         }
-        let lacking =
-            lacking.in_language(pack.entry("language.messaging"), visit.language().await.as_deref());
         Err(sources::explain(visit, lacking))
     }
 
-    /// Gives the page a moment to mark the thread as read. It asks for that only if it is unread.
-    pub async fn let_mark_read(&self) -> Result<()> {
-        let (mut watch, mut lull) = (self.visit.watch(), Lull::default());
-        let answered = || !self.visit.responses(self.visit.pack.entry("operation.mark_read")).is_empty();
-        while watch.again().await? && !answered() && !lull.outlasts_grace(self.visit, true) {}
-        Ok(())
+    /// What the sources hold at this moment, if it meets the need.
+    async fn now(&self, need: Need) -> Result<std::result::Result<Reading<Thread>, Unreadable>> {
+        let (visit, pack) = (self.visit, &self.visit.pack);
+        let undrawn =
+            (!self.is_drawn().await?).then(|| missing(pack.entry("thread.message"), "reading the thread"));
+        let dom = match undrawn.clone() {
+            Some(undrawn) => Err(undrawn),
+            None => sources::dom(visit).await.map(|(html, clock)| read::thread_html(pack, &html, clock))?,
+        };
+        let viewer = sources::viewer(visit);
+        let responses = self.responses(viewer.as_ref());
+        let nobody =
+            viewer.is_none().then(|| missing(pack.entry("operation.inbox"), "checking who is signed in"));
+        let shortfall = match need {
+            Need::Either => None,
+            Need::Responses => responses.as_ref().err().cloned(),
+            Need::Everything => responses.as_ref().err().cloned().or(undrawn).or(nobody),
+        };
+        Ok(shortfall.map_or_else(|| Reading::join(responses, dom, read::reconcile_thread, viewer), Err))
+    }
+
+    async fn is_drawn(&self) -> Result<bool> {
+        Ok(self.is_here().await?
+            && !self.visit.all(self.visit.pack.entry("thread.message")).await?.is_empty())
     }
 
     /// Whether the tab still shows this thread, and has not moved to another.
     pub(super) async fn is_here(&self) -> Result<bool> {
         Ok(self.visit.path().await? == self.path)
     }
-
-    fn check_exists(&self) -> Result<()> {
-        let bodies = self.visit.responses(self.visit.pack.entry("operation.thread"));
-        let refusal = bodies
-            .last()
-            .filter(|body| body["data"]["threadData"].is_null())
-            .and_then(|body| read::site_errors(body));
-        match refusal.or_else(|| self.visit.tab.refused_with(404).then(|| "HTTP 404".into())) {
-            Some(said) => Err(PageError::new(
-                Code::NotFound,
-                format!("this account cannot open thread {}: the site says {said:?}", self.id),
-            )),
-            None => Ok(()),
-        }
-    }
-
-    /// This thread's responses so far, as one. The first can be empty, which is no reading.
-    fn responses(&self, viewer: Option<&PersonId>) -> std::result::Result<Thread, Unreadable> {
-        let operation = self.visit.pack.entry("operation.thread");
-        let mut whole = Err(missing(operation, "reading the thread"));
-        for body in self.visit.responses(operation) {
-            match (read::thread_response(&body, viewer), &mut whole) {
-                (Ok(part), _) if part.messages.is_empty() || part.thread_id.as_ref() != Some(self.id) => {}
-                (Ok(part), Ok(whole)) => merge(whole, part),
-                (part, Err(_)) => whole = part,
-                (Err(unreadable), Ok(_)) => return Err(unreadable),
-            }
-        }
-        whole
-    }
-}
-
-fn merge(whole: &mut Thread, part: Thread) {
-    whole.has_older &= part.has_older;
-    whole.reservation_id = whole.reservation_id.take().or(part.reservation_id);
-    for message in part.messages {
-        match whole.messages.iter_mut().find(|known| known.id == message.id) {
-            Some(known) => *known = message,
-            None => whole.messages.push(message),
-        }
-    }
-    whole.messages.sort_by_key(|message| message.at);
 }

@@ -8,14 +8,16 @@ use std::{
 use serde_json::Value;
 use url::Url;
 
-use super::{Unreadable, error::Result, gates, requests::SiteRules};
+use super::{PageError, Unreadable, error::Result, gates, requests::SiteRules};
 use crate::{
     browser::{BrowserError, Cache, Element, Handle, Lease, Script, Tab, Wait},
-    domain::Site,
+    domain::{Code, Site},
     selectors::{Entry, Pack},
 };
 
 const REVEAL: Script = Script(include_str!("scripts/reveal.js"));
+/// How long a page that a request has failed may lie idle. Longer than one source waits for the other.
+const RECOVERY: Duration = Duration::from_secs(4);
 /// A gate mostly comes with an answer from the site, so between answers it is looked for less often.
 const GATES_EVERY: Duration = Duration::from_millis(250);
 
@@ -68,10 +70,21 @@ impl Visit {
         Ok(path)
     }
 
-    /// The path that the tab is at. Empty between two documents.
+    /// The path that the tab is at. Empty between two documents, and an error off the site.
     pub(super) async fn path(&self) -> Result<String> {
         let (address, _) = between_documents(self.tab.location().await)?;
-        Ok(Url::parse(&address).map(|url| url.path().trim_end_matches('/').to_owned()).unwrap_or_default())
+        match Url::parse(&address).ok().filter(|url| url.scheme().starts_with("http")) {
+            Some(url) if self.site.covers(&url) => Ok(url.path().trim_end_matches('/').to_owned()),
+            Some(url) => Err(PageError::new(
+                Code::UnknownHost,
+                format!(
+                    "the tab was sent to {}, which is neither {} nor another of its known hosts",
+                    url.origin().ascii_serialization(),
+                    self.site
+                ),
+            )),
+            None => Ok(String::new()),
+        }
     }
 
     pub(super) fn responses(&self, operation: &Entry) -> Vec<Arc<Value>> {
@@ -79,7 +92,7 @@ impl Visit {
     }
 
     pub(super) fn watch(&self) -> Watch<'_> {
-        Watch { visit: self, wait: Wait::at_most(self.patience), checked: None }
+        Watch { visit: self, wait: Wait::at_most(self.patience), checked: None, idle_since: None }
     }
 
     pub(super) async fn all(&self, entry: &Entry) -> Result<Vec<Element>> {
@@ -113,9 +126,14 @@ impl Visit {
     /// Scrolls the last of the entry's elements into view.
     pub(super) async fn reveal_last(&self, entry: &Entry) -> Result<()> {
         match self.all(entry).await?.last() {
-            Some(last) => between_documents(self.tab.run_on(&last.handle, REVEAL, Value::Null).await),
+            Some(last) => self.reveal(last, "start").await,
             None => Ok(()),
         }
+    }
+
+    /// Scrolls so that the element lies as near to its list's `start` or `end` as it can.
+    pub(super) async fn reveal(&self, element: &Element, edge: &str) -> Result<()> {
+        between_documents(self.tab.run_on(&element.handle, REVEAL, edge.into()).await)
     }
 }
 
@@ -123,6 +141,7 @@ impl Visit {
 pub(super) struct Watch<'a> {
     visit: &'a Visit,
     wait: Wait,
+    idle_since: Option<Instant>,
     /// When the gates were last checked, and how many answers the tab had had by then.
     checked: Option<(Instant, usize)>,
 }
@@ -137,11 +156,19 @@ impl Watch<'_> {
             gates::check(self.visit).await?;
             self.checked = Some((Instant::now(), answers));
         }
+        if self.visit.tab.faults() == 0 || self.visit.tab.is_fetching() {
+            self.idle_since = None;
+        } else if self.idle_since.get_or_insert_with(Instant::now).elapsed() >= RECOVERY {
+            let status = (500..600).find(|status| self.visit.tab.anything_refused_with(*status));
+            let what = status.map_or("lost its answer".into(), |status| format!("got HTTP {status}"));
+            return Err(PageError::new(Code::SiteError, format!("the page did not load: a request {what}")));
+        }
         Ok(true)
     }
 
     /// Starts the deadline afresh, for a long job that is getting on.
     pub fn progressed(&mut self) {
+        self.idle_since = None;
         self.wait.restart(self.visit.patience);
     }
 }

@@ -25,6 +25,10 @@ pub struct Faults {
     pub signed_out: bool,
     pub challenge: Switch<Challenge>,
     pub rate_limited: bool,
+    /// Serves pages as usual, and puts the gate in front of their data only.
+    pub gate_on_data: bool,
+    /// Shows the sign-in form at the address that was asked for.
+    pub sign_in_in_place: bool,
     pub handoff: Switch<Handoff>,
     /// These three count down as they strike.
     pub pages_fail: u32,

@@ -24,7 +24,10 @@ pub async fn page(State(site): State<Site>, uri: Uri, headers: HeaderMap) -> Res
         return page;
     }
     let redirect = |to: &str| Redirect::to(to).into_response();
-    match Gate::facing(&world, &headers) {
+    match Gate::facing(&world, &headers).filter(|_| !world.faults.gate_on_data) {
+        Some(Gate::SignedOut) if world.faults.sign_in_in_place => {
+            return shell(&world, "login").into_response();
+        }
         Some(Gate::RateLimited) => {
             return (StatusCode::TOO_MANY_REQUESTS, shell(&world, "rate-limited")).into_response();
         }

@@ -125,6 +125,14 @@ impl Entry {
         })
     }
 
+    /// The groups of every `pattern` candidate that matches `text`, for when languages compete.
+    pub fn every_capture<'t>(&self, text: &'t str) -> impl Iterator<Item = Captures<'t>> {
+        self.candidates.iter().filter_map(move |candidate| match &candidate.compiled {
+            Compiled::Pattern(pattern) => pattern.captures(text),
+            _ => None,
+        })
+    }
+
     /// The parts of `text` between the matches of every `pattern` candidate.
     pub fn split<'t>(&self, text: &'t str) -> Vec<&'t str> {
         self.candidates.iter().fold(vec![text], |parts, candidate| match &candidate.compiled {

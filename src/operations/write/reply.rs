@@ -58,7 +58,11 @@ pub async fn look(
     sender: &PersonId,
     id: Option<&MessageId>,
 ) -> Result<ReplySighting> {
-    let thread = ThreadPage::open(visit, &reply.thread_id).await?.read(Need::Responses).await?.value;
+    let thread = ThreadPage::open(visit, &reply.thread_id)
+        .await?
+        .read_back(Need::Responses, |thread| thread.holds(last))
+        .await?
+        .value;
     let too_far =
         || Failure::new(Code::NotSeen, "the thread's latest messages no longer reach back to the press");
     reply.find(&thread, last, sender, id).ok_or_else(too_far)

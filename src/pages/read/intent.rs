@@ -31,6 +31,13 @@ mod tests {
             ("Is the room quiet?", Some(Intent::Question)),
             ("Thanks, no complaints at all!", Some(Intent::Smalltalk)),
             ("Hello, my sister is joining us", None),
+            ("Le chauffage ne fonctionne pas", Some(Intent::Complaint)),
+            ("Serait-il possible de rester ?", Some(Intent::Request)),
+            ("Merci, aucun problème !", Some(Intent::Smalltalk)),
+            ("Die Dusche ist kaputt", Some(Intent::Complaint)),
+            ("Wo ist der Schlüssel?", Some(Intent::Logistics)),
+            ("Gibt es ein Kinderbett", Some(Intent::Question)),
+            ("The garage sale was fun", None),
             ("", None),
         ] {
             assert_eq!(intent(&pack, text), expected, "{text}");

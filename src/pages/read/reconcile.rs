@@ -1,13 +1,13 @@
-//! Joining the two readings of a page. The responses win; the markup adds what arrived after them.
+//! Joining the two readings of a page. The responses win; the markup adds what lies before and after them.
 //!
 //! Disagreements are returned as sentences that hold ids and never a guest's text.
 
 use chrono::{DateTime, Utc};
 
 use super::text::plain;
-use crate::domain::{Direction, Inbox, Message, Thread, ThreadSummary};
+use crate::domain::{Direction, Inbox, Message, Thread, ThreadSummary, Trip};
 
-/// The thread, with the messages that only the markup has at its end, and the material disagreements.
+/// The thread, with the messages that only the markup has at either end, and the material disagreements.
 pub fn reconcile_thread(mut responses: Thread, dom: &Thread) -> (Thread, Vec<String>) {
     if let (Some(ours), Some(theirs)) = (&responses.thread_id, &dom.thread_id)
         && ours != theirs
@@ -17,6 +17,8 @@ pub fn reconcile_thread(mut responses: Thread, dom: &Thread) -> (Thread, Vec<Str
     }
     responses.thread_id = responses.thread_id.or_else(|| dom.thread_id.clone());
     responses.guest = responses.guest.or_else(|| dom.guest.clone());
+    responses.reservation_id = responses.reservation_id.or_else(|| dom.reservation_id.clone());
+    responses.trip = Trip { status: responses.trip.status, ..dom.trip };
     if responses.messages.is_empty() {
         return (
             Thread { messages: dom.messages.clone(), has_older: dom.has_older, ..responses },
@@ -28,6 +30,13 @@ pub fn reconcile_thread(mut responses: Thread, dom: &Thread) -> (Thread, Vec<Str
     let disagreements = disagreements(&responses.messages, &dom.messages, &places);
     let later = arrived_later(&responses.messages, &dom.messages, &places);
     responses.messages.extend(later);
+    // Older pages may come by a request that we do not know.
+    if let Some(first) =
+        places[0].filter(|first| responses.has_older && *first > 0 && disagreements.is_empty())
+    {
+        responses.messages.splice(..0, dom.messages[..first].iter().cloned());
+        responses.has_older = dom.has_older;
+    }
     (responses, disagreements)
 }
 
@@ -155,6 +164,7 @@ mod tests {
             sender_id: None,
             at: DateTime::from_timestamp(i64::from(id) * 60 + 17, 0),
             text: Some(text.into()),
+            details: Default::default(),
         }
     }
 
@@ -176,10 +186,12 @@ mod tests {
     }
 
     #[test]
-    fn a_page_that_lags_or_holds_older_messages_adds_nothing() {
+    fn a_page_that_lags_adds_only_the_older_messages_that_the_responses_lack() {
         let known = thread(&[message(2, Inbound, "b"), message(3, Inbound, "c")]);
         let shown = thread(&[message(1, Inbound, "a"), message(2, Inbound, "b")]);
-        assert_eq!(reconcile_thread(known.clone(), &shown), (known, vec![]));
+        assert_eq!(reconcile_thread(known.clone(), &shown), (known.clone(), vec![]));
+        let (whole, _) = reconcile_thread(Thread { has_older: true, ..known.clone() }, &shown);
+        assert_eq!(whole, thread(&[&shown.messages[..1], &known.messages[..]].concat()));
     }
 
     #[test]
@@ -212,6 +224,7 @@ mod tests {
             reservation_id: None,
             listing_id: None,
             snippet: Some(snippet.into()),
+            archived: None,
             hosting: true,
         };
         let inbox = |threads| Inbox { viewer: None, threads, has_more: None };

@@ -30,9 +30,12 @@ impl Clock {
         day: Option<NaiveDate>,
         earliest: Option<DateTime<Utc>>,
     ) -> Option<DateTime<Utc>> {
-        let parts = pack.entry("time.stamp").captures(stamp)?;
-        let day = parts.name("day").map_or(day, |named| self.day(pack, named.as_str()))?;
-        match self.zone.from_local_datetime(&day.and_time(time_of_day(&parts)?)).map(|at| at.to_utc()) {
+        // One language's pattern can take another's "at" for a part of the day.
+        let local = pack.entry("time.stamp").every_capture(stamp).find_map(|parts| {
+            let day = parts.name("day").map_or(day, |named| self.day(pack, named.as_str()))?;
+            Some(day.and_time(time_of_day(&parts)?))
+        })?;
+        match self.zone.from_local_datetime(&local).map(|at| at.to_utc()) {
             MappedLocalTime::Single(at) => Some(at),
             MappedLocalTime::Ambiguous(first, second) if second > self.now => Some(first),
             MappedLocalTime::Ambiguous(first, second) if Some(first) < earliest => Some(second),
@@ -60,6 +63,20 @@ impl Clock {
             if first > 12 || second > 12 || first == second { first > 12 } else { self.day_first? };
         let (day, month) = if day_first { (first, second) } else { (second, first) };
         self.date(number(&date, "year"), month, day)
+    }
+
+    /// A day that may lie ahead. Without a year its weekday must settle it, as it does within five years.
+    pub(super) fn day_of_stay(self, pack: &Pack, text: &str) -> Option<NaiveDate> {
+        let date = pack.entry("time.date").captures(text)?;
+        let month = ordinal(pack.entry("time.month"), date.name("month")?.as_str())?;
+        let day = number(&date, "day")?;
+        if let Some(year) = number(&date, "year") {
+            return self.date(Some(year), month, day);
+        }
+        let weekday = ordinal(pack.entry("time.weekday"), date.name("weekday")?.as_str())?;
+        let mut near =
+            (-2..=2).filter_map(|ahead| NaiveDate::from_ymd_opt(self.today().year() + ahead, month, day));
+        near.find(|date| date.weekday().number_from_monday() == weekday)
     }
 
     fn date(self, year: Option<u32>, month: u32, day: u32) -> Option<NaiveDate> {
@@ -121,6 +138,13 @@ mod tests {
             ("Friday 18 Sept, 17:45", "2026-09-18 17:45"),
             ("1 Sept 2026, 00:00", "2026-09-01 00:00"),
             ("8/29/2026, 1:00 PM", "2026-08-29 13:00"),
+            ("Aujourd’hui, 16:45. Modifié", "2026-09-29 16:45"),
+            ("hier à 9 h 05", "2026-09-28 09:05"),
+            ("mardi, 09:00", "2026-09-22 09:00"),
+            ("1er févr. 2026, 17:45", "2026-02-01 17:45"),
+            ("Gestern um 16:45 Uhr", "2026-09-28 16:45"),
+            ("30. Dez., 13:00. Gelesen von Ada", "2025-12-30 13:00"),
+            ("28.7.2026, 08:00", "2026-07-28 08:00"),
         ] {
             assert_eq!(read(&pack, clock(Tz::UTC), stamp).as_deref(), Some(expected), "{stamp}");
         }
@@ -130,12 +154,26 @@ mod tests {
     fn what_is_not_settled_is_unknown() {
         let pack = Pack::built_in();
         for stamp in
-            ["2 hours ago", "4:45 pm", "Hier, 16:45", "Today, 13:00 am", "Feb 30, 1:00", "3/4/2026, 9:00"]
+            ["2 hours ago", "4:45 pm", "Ieri, 16:45", "Today, 13:00 am", "Feb 30, 1:00", "3/4/2026, 9:00"]
         {
             assert_eq!(read(&pack, clock(Tz::UTC), stamp), None, "{stamp}");
         }
         let british = Clock { day_first: Some(true), ..clock(Tz::UTC) };
         assert_eq!(read(&pack, british, "3/4/2026, 9:00").unwrap(), "2026-04-03 09:00");
+    }
+
+    #[test]
+    fn a_stays_day_needs_a_year_or_a_weekday() {
+        let pack = Pack::built_in();
+        for (text, expected) in [
+            ("Sat, Oct 24", "2026-10-24"),
+            ("Sun 24 Oct", "2027-10-24"),
+            ("ven. 24 oct.", "2025-10-24"),
+            ("5. März 2027", "2027-03-05"),
+            ("Oct 24", ""),
+        ] {
+            assert_eq!(clock(Tz::UTC).day_of_stay(&pack, text), expected.parse().ok(), "{text}");
+        }
     }
 
     #[test]

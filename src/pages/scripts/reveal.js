@@ -1,8 +1,9 @@
 /* exported reveal */
 /**
- * Scrolls an element's end into view, and its list to the end with it.
+ * Scrolls an element to one edge of its list, which shows what lies beyond it on the other side.
  * @param {Element} element
+ * @param {"start" | "end"} block
  */
-function reveal(element) {
-  element.scrollIntoView({ block: "start", inline: "nearest", behavior: "instant" });
+function reveal(element, block) {
+  element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
 }

@@ -1,5 +1,6 @@
 //! A practice site and a gateway on temporary data. A test that leaves a Chrome behind fails.
 
+mod messages;
 mod process;
 mod site;
 

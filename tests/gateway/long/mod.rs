@@ -1,3 +1,4 @@
 //! The checks at full size. `make test-long` runs them.
 
+mod messages;
 mod runs;

@@ -3,8 +3,11 @@
 use scraper::{ElementRef, Node};
 
 use crate::{
-    domain::ThreadId,
-    pages::{Unreadable, read::text::plain},
+    domain::{Locale, ThreadId},
+    pages::{
+        Unreadable,
+        read::{Clock, text::plain},
+    },
     selectors::{Entry, Pack},
 };
 
@@ -50,6 +53,17 @@ pub fn looks_like(pack: &Pack, page: ElementRef) -> &'static str {
 pub fn within(element: ElementRef, scopes: &[ElementRef]) -> bool {
     let is_scope = |id| scopes.iter().any(|scope| scope.id() == id);
     is_scope(element.id()) || element.ancestors().any(|ancestor| is_scope(ancestor.id()))
+}
+
+/// The language tag of a whole page. A fragment has none.
+pub fn language(page: ElementRef<'_>) -> Option<&str> {
+    page.attr("lang")
+}
+
+/// The page's own language settles the order of a date's parts, unless the caller has.
+pub fn clock_of(page: ElementRef, clock: Clock) -> Clock {
+    let tagged = || language(page)?.parse::<Locale>().ok()?.day_first();
+    Clock { day_first: clock.day_first.or_else(tagged), ..clock }
 }
 
 pub fn label(element: ElementRef) -> String {

@@ -20,11 +20,14 @@ use crate::{
 /// Reads the conversation list in a page or a fragment, in the page's order.
 pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unreadable> {
     let page = Html::parse_document(html);
-    let list = dom::only(pack, pack.entry("inbox.list"), page.root_element())?;
+    let page = page.root_element();
+    let list = dom::only(pack, pack.entry("inbox.list"), page)?;
     let entry = pack.entry("inbox.row");
     let elements = entry.select(list);
     if elements.is_empty() {
-        // Nothing tells an empty inbox from one that has not loaded.
+        if says_it_is_empty(pack, page) {
+            return Ok(Inbox { viewer: None, threads: Vec::new(), has_more: Some(false) });
+        }
         return Err(Unreadable::new(&entry.name, "the list has no rows: it is empty, loading or changed"));
     }
     if !pack.entry("inbox.link").select(list).into_iter().all(|link| dom::within(link, &elements)) {
@@ -33,13 +36,25 @@ pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unread
 
     let known_language = pack.entry("row.list_label").is_match(&dom::label(list));
     let read = |element: &ElementRef| Row::read(pack, *element, known_language);
-    let mut rows = elements.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let rows = elements.iter().map(read).collect::<Result<Vec<_>, _>>();
+    let mut rows =
+        rows.map_err(|error| error.in_language(pack.entry("language.messaging"), dom::language(page)))?;
     let mut seen = HashSet::new();
     rows.retain(|row| seen.insert(row.id.clone()));
 
+    let clock = dom::clock_of(page, clock);
     let mostly_trips = rows.iter().filter(|row| row.trip).count() * 2 > rows.len();
     let threads = rows.into_iter().map(|row| row.summary(pack, clock, mostly_trips)).collect();
     Ok(Inbox { viewer: None, threads, has_more: None })
+}
+
+/// Only words tell an empty list from one that has not loaded, or whose rows we do not know.
+fn says_it_is_empty(pack: &Pack, page: ElementRef) -> bool {
+    dom::first(pack.entry("inbox.frame"), page).is_some_and(|frame| {
+        let unfinished = [pack.entry("inbox.loader"), pack.entry("inbox.link")];
+        unfinished.iter().all(|sign| dom::first(sign, frame).is_none())
+            && dom::pieces(frame, &[]).first().is_some_and(|piece| pack.entry("row.none").is_match(piece))
+    })
 }
 
 struct Row {
@@ -103,6 +118,7 @@ impl Row {
             reservation_id: None,
             listing_id: None,
             snippet: non_empty(snippet.text),
+            archived: None,
             hosting: !pack.entry("row.support").is_match(&self.names),
             guest: non_empty(self.names),
         }

@@ -4,7 +4,7 @@ use scraper::ElementRef;
 
 use super::{dom, label::Label};
 use crate::{
-    domain::{MessageId, MessageKind},
+    domain::{MessageId, MessageKind, Role},
     pages::{
         Unreadable,
         read::{
@@ -15,20 +15,13 @@ use crate::{
     selectors::Pack,
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Host,
-    CoHost,
-    Booker,
-    Guest,
-}
-
 pub struct Item {
     pub id: Option<MessageId>,
     pub label: Label,
     pub heading: Option<String>,
     pub kind: MessageKind,
     pub text: Option<String>,
+    pub translated_text: Option<String>,
     /// It has the "Sent by" button, which opens a run of another person's messages.
     pub opens_run: bool,
     /// It has the avatar, which closes such a run.
@@ -70,11 +63,19 @@ impl Item {
         };
         let lacks_menu = menus_shown && dom::first(pack.entry("thread.actions_menu"), element).is_none();
         let (kind, text) = content(pack, element, &label, lacks_menu)?;
+        // The label keeps what was written, though with full stops for its line breaks.
+        let (text, translated_text) = match text {
+            Some(shown) if kind == MessageKind::Text && label.is_translated_as(&shown) => {
+                (Some(label.text.clone()), Some(shown))
+            }
+            text => (text, None),
+        };
         Ok(Self {
             id: element.attr("data-item-id").and_then(|id| id.parse().ok()),
             heading,
             kind,
             text,
+            translated_text,
             opens_run: header.is_some(),
             closes_run: avatar.is_some(),
             role: header.iter().chain(&avatar).find_map(|who| role(pack, who)),
@@ -93,7 +94,7 @@ fn content(
     let entry = pack.entry("thread.body");
     let body = entry.select(element).pop();
     let scope = body.unwrap_or(element);
-    let shown = body.map(dom::shown_text).and_then(non_empty);
+    let shown = body.map(|body| without_reply_line(pack, dom::shown_text(body))).and_then(non_empty);
     if label.sender.is_none() {
         return Ok((MessageKind::Card, shown.or_else(|| non_empty(label.text.clone()))));
     }
@@ -122,6 +123,13 @@ fn content(
         (None, None) => {
             Err(Unreadable::new(&entry.name, "a message shows no text, card or picture that we know"))
         }
+    }
+}
+
+fn without_reply_line(pack: &Pack, shown: String) -> String {
+    match shown.split_once('\n') {
+        Some((first, rest)) if pack.entry("sender.replying").is_match(&plain(first)) => rest.to_owned(),
+        _ => shown,
     }
 }
 

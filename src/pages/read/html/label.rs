@@ -23,7 +23,9 @@ pub struct Label {
 impl Label {
     /// `heading` is the day heading above the message, which the label repeats.
     pub fn read(pack: &Pack, label: &str, heading: Option<&str>, clock: Clock) -> Option<Self> {
-        let parts = pack.entry("label.parts").captures(label)?;
+        // The text may imitate another language's label, but the site's own verb always comes first.
+        let readings = pack.entry("label.parts").every_capture(label);
+        let parts = readings.min_by_key(|parts| parts.name("lead").map(|lead| lead.len()))?;
         let part = |name| parts.name(name).map(|part| part.as_str());
 
         let (recent_first, lead) = without_most_recent(pack, part("lead")?);
@@ -55,9 +57,18 @@ impl Label {
 
     /// Whether `shown` is the text that the label quotes.
     pub fn quotes(&self, shown: &str) -> bool {
-        let gist = |text: &str| plain(text).replace(['.', ' '], "");
         !shown.is_empty() && gist(shown) == gist(&self.text)
     }
+
+    /// Whether `shown` is other words altogether, and not the label's text cut short or added to.
+    pub fn is_translated_as(&self, shown: &str) -> bool {
+        let (quoted, shown) = (gist(self.text.trim_end_matches('…')), gist(shown));
+        !quoted.contains(&shown) && !shown.contains(&quoted)
+    }
+}
+
+fn gist(text: &str) -> String {
+    plain(text).replace(['.', ' '], "")
 }
 
 fn without_most_recent<'a>(pack: &Pack, lead: &'a str) -> (bool, &'a str) {

@@ -1,6 +1,8 @@
 //! Reading the markup: the cross-check on the responses, and the fallback without them.
 
 pub(super) mod dom;
+#[cfg(test)]
+mod hostile_tests;
 mod inbox;
 mod item;
 mod label;
@@ -9,6 +11,7 @@ mod snippet;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod trip;
 
 pub use inbox::inbox_html;
 pub use thread::thread_html;

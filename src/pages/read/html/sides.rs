@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use super::item::{Item, Role};
-use crate::domain::{Direction, MessageKind};
+use super::item::Item;
+use crate::domain::{Direction, MessageKind, Role};
 
 /// What the rest of the page says of the signed-in person's part in this thread.
 #[derive(Clone, Copy)]

@@ -31,7 +31,7 @@ impl Snippet {
         let listed = pack.entry("row.name_separator").split(names);
         let some_unlisted = pack.entry("row.unlisted_names").is_match(names);
         let place = |parts: &Captures| {
-            let name = parts.name("name")?.as_str();
+            let name = parts.name("name")?.as_str().trim_end();
             listed.iter().position(|full| *full == name || full.split(' ').next() == Some(name))
         };
         // A reaction hides the last message, whoever wrote it.

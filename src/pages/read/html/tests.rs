@@ -10,21 +10,21 @@ use crate::{
     selectors::Pack,
 };
 
-static PACK: LazyLock<Pack> = LazyLock::new(Pack::built_in);
+pub(super) static PACK: LazyLock<Pack> = LazyLock::new(Pack::built_in);
 
 const INBOX: &str = include_str!("../../../../fixtures/pages/inbox-april.html");
 const THREAD: &str = include_str!("../../../../fixtures/pages/thread-april.html");
 
-fn clock() -> Clock {
+pub(super) fn clock() -> Clock {
     Clock { now: "2026-09-29T17:00:00Z".parse().unwrap(), zone: chrono_tz::UTC, day_first: None }
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
 }
 
 /// One sender's messages in a row. `who` is `Name · Role`, or for our own just the name.
-fn run(who: &str, texts: &[&str], menus: bool) -> String {
+pub(super) fn run(who: &str, texts: &[&str], menus: bool) -> String {
     let (name, own) = who.split_once(" · ").map_or((who, true), |(name, _)| (name, false));
     let (actions, reactions) = (
         r#"<button data-testid="menu-button-actions"></button>"#,
@@ -55,7 +55,7 @@ fn run(who: &str, texts: &[&str], menus: bool) -> String {
     texts.iter().enumerate().map(message).collect()
 }
 
-fn thread(items: &[String]) -> Result<Thread, Unreadable> {
+pub(super) fn thread(items: &[String]) -> Result<Thread, Unreadable> {
     thread_html(&PACK, &format!(r#"<div data-testid="message-list">{}</div>"#, items.concat()), clock())
 }
 
@@ -113,7 +113,7 @@ fn a_card_in_the_guests_name_is_not_their_last_message() {
 }
 
 #[test]
-fn a_translation_a_reply_and_an_unsent_message_are_read_as_shown() {
+fn a_translation_a_reply_and_an_unsent_message_are_told_apart() {
     let guest = |text| run("Ada · Booker", &[text], true);
     let read = thread(&[
         guest("Hola").replace(">Hola<", ">Hello<"),
@@ -124,10 +124,11 @@ fn a_translation_a_reply_and_an_unsent_message_are_read_as_shown() {
     ]);
     let messages = read.unwrap().messages;
     assert!(messages.iter().all(|message| message.sender.as_deref() == Some("Ada")));
+    assert_eq!(messages[0].details.translated_text.as_deref(), Some("Hello"));
     let seen: Vec<_> = messages.iter().map(|message| (message.kind, message.text.as_deref())).collect();
     assert_eq!(
         seen,
-        [(MessageKind::Text, Some("Hello")), (MessageKind::Text, Some("Yes")), (MessageKind::Unsent, None)]
+        [(MessageKind::Text, Some("Hola")), (MessageKind::Text, Some("Yes")), (MessageKind::Unsent, None)]
     );
 }
 
@@ -136,51 +137,6 @@ fn an_unknown_time_is_never_taken_from_the_guests_text() {
     let item = run("Ada · Booker", &["Hi. Sent Monday, 9:00 am. Edited"], true);
     let read = thread(&[item.replace("Sent Today, 4:45 pm", "Sent 2 hours ago")]);
     assert_eq!(read.unwrap().messages[0].at, None);
-}
-
-#[test]
-fn no_text_changes_a_sender_a_side_a_time_or_a_kind() {
-    const PIECES: [&str; 18] = [
-        "Kit sent ",
-        " unsent a message",
-        "Message unsent",
-        ". Sent Monday, 9:00 am",
-        ". Sent at 1:00 PM",
-        ". Read by Kit",
-        ". Edited",
-        "Most Recent Message. ",
-        "Yesterday. ",
-        "Airbnb service says ",
-        "Replying to Kit. ",
-        "Sent by Kit · Host at 1:00 pm",
-        "message but description not available",
-        "Sending...",
-        "...",
-        "\n",
-        "<b>\"&",
-        "é 👋  日本",
-    ];
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..200 {
-        let (mut items, mut expected) = (Vec::new(), Vec::new());
-        for (who, direction) in
-            [("Dr. Ada · Booker", Inbound), ("Kit", Outbound), ("May · Co‑host", Outbound)]
-        {
-            let mut text =
-                || (0..random.usize(1..4)).map(|_| PIECES[random.usize(..PIECES.len())]).collect::<String>();
-            let texts = [text(), text(), text()];
-            let texts: Vec<_> =
-                texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).collect();
-            items.push(run(who, &texts, true));
-            expected.extend(texts.iter().map(|text| (who.split(" · ").next(), direction, text.to_string())));
-        }
-        let messages = thread(&items).unwrap().messages;
-        let seen =
-            messages.iter().map(|m| (m.sender.as_deref(), m.direction, m.text.clone().unwrap_or_default()));
-        assert_eq!(seen.collect::<Vec<_>>(), expected);
-        let at = "2026-09-29T16:45:00Z".parse().ok();
-        assert!(messages.iter().all(|message| message.at == at && message.kind == MessageKind::Text));
-    }
 }
 
 #[test]
@@ -206,7 +162,7 @@ fn a_list_that_is_empty_or_partly_unknown_is_an_error_that_names_the_entry() {
     );
     assert_eq!(inbox(&INBOX.replacen("data-listrow", "data-new", 1)), "inbox.row");
     assert_eq!(inbox(&INBOX.replace("inbox_list_12", "row_12")), "inbox.link");
-    assert_eq!(inbox(&INBOX.replace("List of", "Liste des").replace(">Unread", ">Non lu")), "row.unread");
+    assert_eq!(inbox(&INBOX.replace("List of", "Elenco").replace(">Unread", ">Non letto")), "row.unread");
 
     let thread = |html: &str| thread_html(&PACK, html, clock()).unwrap_err().entry;
     assert_eq!(
@@ -214,7 +170,35 @@ fn a_list_that_is_empty_or_partly_unknown_is_an_error_that_names_the_entry() {
         "thread.message"
     );
     assert_eq!(thread(&THREAD.replacen(r#"role="group""#, "", 1)), "thread.message");
-    assert_eq!(thread(&THREAD.replace(". Sent Today", ". Envoyé aujourd’hui")), "label.parts");
+    assert_eq!(thread(&THREAD.replace(". Sent Today", ". Inviato oggi")), "label.parts");
+}
+
+#[test]
+fn an_empty_list_must_say_so_and_an_unknown_language_is_named() {
+    let framed = |inner: &str| {
+        let page =
+            format!(r#"<div data-testid="inbox-container-marker"><div id="list_inbox"></div>{inner}</div>"#);
+        inbox_html(&PACK, &page, clock())
+    };
+    assert_eq!(framed("<p>No conversations</p>").unwrap().has_more, Some(false));
+    assert!(framed("").is_err() && framed(r#"No messages<p data-testid="inbox-list-loader">"#).is_err());
+
+    let page = format!(r#"<html lang="it-IT"><div data-testid="message-list">{}"#, run("Kit", &["a"], true));
+    let error = thread_html(&PACK, &page.replace(" sent ", " ha inviato "), clock()).unwrap_err();
+    assert!(error.problem.contains("`it`") && error.problem.contains("selectors/it.toml"), "{error}");
+}
+
+#[test]
+fn the_pages_language_tag_orders_a_numeric_date() {
+    for (tag, expected) in [("en-US", "2026-03-04T16:45:00Z"), ("en-GB", "2026-04-03T16:45:00Z"), ("", "")] {
+        let item = run("Kit", &["a"], true).replace("Today", "3/4/2026");
+        let page = format!(r#"<html lang="{tag}"><div data-testid="message-list">{item}"#);
+        assert_eq!(
+            thread_html(&PACK, &page, clock()).unwrap().messages[0].at,
+            expected.parse().ok(),
+            "{tag}"
+        );
+    }
 }
 
 #[test]

@@ -5,11 +5,12 @@ use scraper::{ElementRef, Html};
 
 use super::{
     dom,
-    item::{Item, Role},
+    item::Item,
     sides::{self, Signs},
+    trip,
 };
 use crate::{
-    domain::{Direction, Message, Thread},
+    domain::{Direction, Message, MessageDetails, Role, Thread},
     pages::{Unreadable, read::Clock},
     selectors::Pack,
 };
@@ -19,11 +20,14 @@ pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unre
     let page = Html::parse_document(html);
     let page = page.root_element();
     let list = dom::only(pack, pack.entry("thread.list"), page)?;
+    let clock = dom::clock_of(page, clock);
     let start = pack.entry("thread.start").select(list);
 
     let menus_shown = dom::first(pack.entry("thread.actions_menu"), list).is_some();
     let read = |element| Item::read(pack, element, clock, menus_shown);
-    let mut items = elements(pack, list, &start)?.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let items = elements(pack, list, &start)?.into_iter().map(read).collect::<Result<Vec<_>, _>>();
+    let mut items =
+        items.map_err(|error| error.in_language(pack.entry("language.messaging"), dom::language(page)))?;
     if is_newest_first(pack, &items, clock) {
         items.reverse();
     }
@@ -37,7 +41,22 @@ pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unre
     let guest = guest(&items, &directions);
     let times = times(pack, &items, clock);
 
-    let message = |((item, direction), at): ((Item, _), _)| Message {
+    // A run's middle shows no role, and a guest may share a name with someone on our side.
+    let sent = || items.iter().zip(&directions).filter(|(_, direction)| **direction != Direction::System);
+    let role = |(item, direction): (&Item, &Direction)| {
+        let mut theirs =
+            sent().filter(|(other, side)| other.label.sender == item.label.sender && *side == direction);
+        theirs.find_map(|(other, _)| other.role)
+    };
+    let roles: Vec<_> = items.iter().zip(&directions).map(role).collect();
+
+    let message = |(((item, direction), at), sender_role): (((Item, _), _), _)| Message {
+        details: MessageDetails {
+            sender_role,
+            translated_text: item.translated_text,
+            edited: pack.entry("label.edited").is_match(&item.label.when),
+            reply_to: None,
+        },
         id: item.id,
         kind: item.kind,
         direction,
@@ -46,7 +65,7 @@ pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unre
         at,
         text: item.text,
     };
-    let mut messages: Vec<_> = items.into_iter().zip(directions).zip(times).map(message).collect();
+    let mut messages: Vec<_> = items.into_iter().zip(directions).zip(times).zip(roles).map(message).collect();
     if messages.iter().all(|message| message.at.is_some()) {
         messages.sort_by_key(|message| message.at);
     }
@@ -55,7 +74,9 @@ pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unre
         guest,
         messages,
         has_older: start.is_empty(),
-        ..Thread::default()
+        listing_id: None,
+        reservation_id: trip::code(pack, list),
+        trip: trip::dates(pack, page, clock),
     })
 }
 

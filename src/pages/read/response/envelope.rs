@@ -6,7 +6,10 @@ use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error as _};
 use serde_json::Value;
 
-use crate::{domain::ListingId, pages::Unreadable};
+use crate::{
+    domain::{ListingId, ReservationStatus},
+    pages::Unreadable,
+};
 
 pub const INBOX: &str = "data.node.messagingInbox";
 pub const THREAD: &str = "data.threadData";
@@ -112,6 +115,20 @@ impl Tags {
     pub fn listing(&self) -> Option<ListingId> {
         match self.get("stay_listing_ids")?.additional_values.as_deref()? {
             [id] => id.parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// The stage of the thread's reservation, unless it has several.
+    pub fn stage(&self) -> Option<ReservationStatus> {
+        let [stage] = self.get("trip_stages")?.additional_values.as_deref()? else { return None };
+        match stage.as_str() {
+            // The one value that no capture shows.
+            "RESERVATION_REQUESTS" => Some(ReservationStatus::Requested),
+            "UPCOMING_RESERVATIONS" => Some(ReservationStatus::Confirmed),
+            "CURRENTLY_HOSTING" => Some(ReservationStatus::Current),
+            "PAST_RESERVATIONS" => Some(ReservationStatus::Completed),
+            "CANCELED_RESERVATIONS" => Some(ReservationStatus::Canceled),
             _ => None,
         }
     }

@@ -22,6 +22,7 @@ const SNIPPET_CHARS: usize = 200;
 struct RawThread {
     id: Digits<ThreadId>,
     message_thread_type: Option<String>,
+    inbox_visibility: Option<String>,
     user_thread_tags: Tags,
     participants: Connection<Participant>,
     messages: Option<Connection<RawMessage>>,
@@ -69,6 +70,11 @@ fn summary(raw: &RawThread, viewer: &PersonId) -> ThreadSummary {
         reservation_id: known.iter().rev().find_map(|message| message.confirmation_code()),
         listing_id: raw.user_thread_tags.listing(),
         snippet: text.map(|text| plain(&text).chars().take(SNIPPET_CHARS).collect()),
+        archived: match raw.inbox_visibility.as_deref() {
+            Some("VISIBLE") => Some(false),
+            Some("ARCHIVED") => Some(true),
+            _ => None,
+        },
         hosting: people.hosting(),
     }
 }

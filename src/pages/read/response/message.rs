@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{envelope::Digits, people::People};
-use crate::domain::{Direction, MessageId, MessageKind, PersonId};
+use crate::domain::{Direction, MessageDetails, MessageId, MessageKind, PersonId};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,6 +15,10 @@ pub struct RawMessage {
     account: Account,
     is_soft_delete: Option<bool>,
     deleted_at_ms: Option<Value>,
+    edited_at_ms: Option<Value>,
+    /// No capture shows its form, so no form of it may make a thread unreadable.
+    #[serde(default)]
+    parent_message_id: Value,
     content_type: Option<String>,
     #[serde(default)]
     hydrated_content: Value,
@@ -68,6 +72,17 @@ impl RawMessage {
             .find_map(Value::as_str)
             .filter(|_| self.kind() != Some(MessageKind::Unsent))
             .map(str::to_owned)
+    }
+
+    pub fn details(&self, people: &People) -> MessageDetails {
+        let translation = self.hydrated_content["content"]["bodyTranslated"].as_str();
+        let is_news = |shown: &&str| !shown.is_empty() && self.text().is_some_and(|text| text != *shown);
+        MessageDetails {
+            sender_role: self.author().and_then(|author| people.role(author)),
+            translated_text: translation.filter(is_news).map(str::to_owned),
+            edited: self.edited_at_ms.is_some(),
+            reply_to: Digits::deserialize(&self.parent_message_id).ok().map(|id| id.0),
+        }
     }
 
     pub fn confirmation_code(&self) -> Option<String> {

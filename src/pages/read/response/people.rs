@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::envelope::{Connection, Digits};
 use crate::{
-    domain::{Direction, PersonId},
+    domain::{Direction, PersonId, Role},
     pages::read::text::{non_empty, plain},
 };
 
@@ -83,6 +83,17 @@ impl<'a> People<'a> {
 
     pub fn name(&self, person: &PersonId) -> Option<String> {
         self.find(person)?.name()
+    }
+
+    pub fn role(&self, person: &PersonId) -> Option<Role> {
+        let person = self.find(person)?;
+        // The product's role is the finer one: a co-host may well take part as a `HOST`.
+        person.product_role.iter().chain(&person.participant_role).find_map(|role| match role.as_str() {
+            "PRIMARY_HOST" | "HOST" => Some(Role::Host),
+            "BOOKER" => Some(Role::Booker),
+            "GUEST" | "COTRAVELER" => Some(Role::Guest),
+            other => other.contains("HOST").then_some(Role::CoHost),
+        })
     }
 
     /// The booker; on an own trip, the host.

@@ -9,7 +9,7 @@ use super::{
     people::{Participant, People},
 };
 use crate::{
-    domain::{Message, MessageKind, PersonId, Thread, ThreadId},
+    domain::{Message, MessageKind, PersonId, Thread, ThreadId, Trip},
     pages::Unreadable,
 };
 
@@ -55,6 +55,7 @@ fn read(raw: RawThread, viewer: Option<&PersonId>) -> Result<Thread, Unreadable>
     Ok(Thread {
         thread_id: raw.id.map(|id| id.0),
         guest: people.counterpart(),
+        trip: Trip { status: raw.user_thread_tags.as_ref().and_then(Tags::stage), ..Trip::default() },
         listing_id: raw.user_thread_tags.and_then(|tags| tags.listing()),
         reservation_id: messages.iter().rev().find_map(RawMessage::confirmation_code),
         has_older: !messages.is_empty() && has_older.as_deref() != Some("NO"),
@@ -82,5 +83,6 @@ fn message(raw: &RawMessage, people: &People) -> Result<Message, Unreadable> {
         sender_id: raw.author().cloned(),
         at: raw.at(),
         text,
+        details: raw.details(people),
     })
 }
