@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-long test-visible lint screenshots chrome
+.PHONY: demo test test-long chaos test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -14,7 +14,12 @@ test: chrome
 # The checks at full size, which take too long for every change.
 test-long: chrome
 	@scripts/need ps=procps
-	cargo test --locked --test gateway long:: -- --ignored
+	cargo test --locked --test gateway long:: -- --ignored --skip long::chaos
+
+# CHAOS_WRITES (1000) writes from CHAOS_SEED (1), under faults and kill -9. See docs/chaos.md.
+chaos: chrome
+	@scripts/need ps=procps
+	cargo test --locked --test gateway long::chaos -- --ignored --nocapture
 
 # Signs in by hand and writes in visible windows, on a virtual screen. Linux only.
 test-visible: chrome

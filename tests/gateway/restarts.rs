@@ -83,8 +83,36 @@ async fn a_chrome_that_dies_before_or_after_the_press_is_replaced() {
 }
 
 #[test]
-fn a_second_service_on_one_data_directory_is_refused() {
+fn a_second_service_on_one_data_directory_or_one_database_is_refused() {
     let world = World::new();
     let second = world.try_run(&["serve", "--listen", "127.0.0.1:0"]);
     assert!(!second.status.success() && String::from_utf8_lossy(&second.stderr).contains("already serving"));
+
+    let elsewhere = tempfile::tempdir().unwrap();
+    let link = elsewhere.path().join("linked.db");
+    std::os::unix::fs::symlink(world.dir().join("gateway.db"), &link).unwrap();
+    let arguments =
+        ["serve", "--listen", "127.0.0.1:0", "--database-url", &format!("sqlite:{}", link.display())];
+    let third = binary(elsewhere.path()).args(arguments).output().unwrap();
+    assert!(
+        !third.status.success() && String::from_utf8_lossy(&third.stderr).contains("serving this database")
+    );
+}
+
+#[tokio::test]
+async fn the_sign_in_window_does_not_outlive_a_killed_login() {
+    let world = World::unserved(&[], "");
+    let wrapper = world.dir().join("screenless-chrome");
+    let script =
+        format!("#!/bin/sh\nunset DISPLAY\nexec '{}' --headless \"$@\"\n", chrome_binary().display());
+    std::fs::write(&wrapper, script).unwrap();
+    std::fs::set_permissions(&wrapper, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    let mut command = binary(world.dir());
+    command.args(["account", "login", "home", "--chrome"]).arg(wrapper).env("DISPLAY", "none");
+    let (mut login, _) = Running::start(&mut command);
+    let is_drawing =
+        async || chromes(world.dir()).iter().any(|process| process.arguments.contains("--type=renderer"));
+    eventually("the window is open", is_drawing).await;
+    login.0.kill().unwrap();
+    eventually("the window has gone", async || chromes(world.dir()).is_empty()).await;
 }

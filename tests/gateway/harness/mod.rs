@@ -14,7 +14,7 @@ use chrono::{Days, NaiveDate, Utc};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub use process::{Running, binary, chromes, living_processes};
+pub use process::{Running, binary, chrome_binary, chromes, living_processes};
 pub use site::{SEND, Site};
 
 pub const COTTAGE: &str = "1284467390215573841";

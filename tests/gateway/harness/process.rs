@@ -25,6 +25,15 @@ pub fn binary(data_dir: &Path) -> Command {
     command
 }
 
+/// The Chrome for a wrapper to run.
+pub fn chrome_binary() -> std::path::PathBuf {
+    let usual = ["google-chrome", "chromium", "chromium-browser"].map(String::from);
+    let mut names = std::env::var("AIRBNB_GATEWAY_CHROME").into_iter().chain(usual);
+    names
+        .find_map(|name| which::which(name).ok())
+        .expect("a Chrome on PATH, or named by AIRBNB_GATEWAY_CHROME")
+}
+
 /// A process of ours, asked to stop when dropped.
 pub struct Running(pub Child);
 

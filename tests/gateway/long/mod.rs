@@ -1,4 +1,6 @@
 //! The checks at full size. `make test-long` runs them.
 
+mod chaos;
+mod failures;
 mod messages;
 mod runs;

@@ -1,0 +1,24 @@
+//! Breaking the write path on purpose. `docs/chaos.md` has the method.
+
+pub mod browser_calls;
+mod call_name;
+mod client;
+mod intent;
+mod judge;
+pub mod kills;
+mod mayhem;
+mod plan;
+mod relay;
+mod rig;
+mod run;
+mod series;
+pub mod store_calls;
+
+pub use rig::Victim;
+pub use run::run;
+pub use series::Kind;
+
+#[tokio::test]
+async fn a_short_chaos_run_writes_nothing_wrong() {
+    run(12, 3, 3).await;
+}
