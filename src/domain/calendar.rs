@@ -12,7 +12,8 @@ use super::{Amount, Currency, Invalid, ListingId};
 pub struct Listing {
     pub listing_id: ListingId,
     pub name: String,
-    pub currency: Currency,
+    /// Null only when the markup alone can be read and shows a sign that several currencies share.
+    pub currency: Option<Currency>,
 }
 
 /// Consecutive nights. Both ends are included, as they are on the site.
@@ -121,6 +122,12 @@ pub struct Stay {
     pub listing_id: ListingId,
     pub check_in: NaiveDate,
     pub check_out: NaiveDate,
+    pub guest: Option<String>,
+    /// Not yet accepted, or waiting for checks or payment.
+    pub requested: bool,
+    /// As the site writes it.
+    pub payout: Option<String>,
+    pub currency: Option<Currency>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -137,15 +144,27 @@ pub struct Night {
     pub price: Option<Amount>,
     pub price_type: Option<PriceType>,
     pub currency: Option<Currency>,
+    /// Present and true if the source does not say who closed a night, or what kind its price is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub coarse: bool,
 }
 
 impl Night {
+    /// Where the source does not say who closed the night, we take it to be the host.
     pub fn host_blocked(&self) -> bool {
-        self.reason == Some(BlockReason::Host)
+        self.reason == Some(self.reason_of_a_block())
     }
 
+    /// The reason that the host's own block has in this night's source.
+    pub fn reason_of_a_block(&self) -> BlockReason {
+        if self.coarse { BlockReason::Unknown } else { BlockReason::Host }
+    }
+
+    /// A price that nothing changes by itself.
     pub fn custom_price(&self) -> Option<Amount> {
-        self.price.filter(|_| self.price_type == Some(PriceType::Custom))
+        self.price.filter(|_| {
+            self.price_type == Some(PriceType::Custom) || self.coarse && self.price_type.is_none()
+        })
     }
 
     pub fn smart_priced(&self) -> bool {
@@ -203,6 +222,7 @@ pub mod samples {
             price: Some(100.0.try_into().unwrap()),
             price_type: Some(PriceType::Default),
             currency: Some("EUR".parse().unwrap()),
+            coarse: false,
         }
     }
 

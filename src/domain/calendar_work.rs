@@ -6,8 +6,8 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Availability, Baseline, Change, Code, Day, Flag, ListingId, Night, NightMap, NightState, Press,
-    PressState, Problem, Setting, inverse, large_move, plan,
+    Availability, Baseline, BlockReason, Change, Code, Day, Flag, ListingId, Night, NightMap, NightState,
+    Press, PressState, PriceType, Problem, Setting, inverse, large_move, plan,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,6 +82,15 @@ impl CalendarWork {
             let theirs = other.drafted.get(&night.listing_id, night.date);
             theirs.is_some_and(|theirs| !setting.differs(night, theirs))
         })
+    }
+
+    /// The changes that name a night which needed no press.
+    pub fn with_unpressed_nights(&self) -> Vec<Change> {
+        let has_one = |change: &&Change| {
+            named(std::slice::from_ref(*change), &self.drafted)
+                .any(|(night, setting)| setting.holds_for(night))
+        };
+        self.changes.iter().filter(has_one).cloned().collect()
     }
 
     /// Checks that the nights which needed no press still need none: `confirmed` speaks for them too.
@@ -159,7 +168,33 @@ impl CalendarWork {
         let left_smart = named(&self.changes, &self.drafted).filter(|(night, setting)| {
             matches!(setting, Setting::Price(_)) && night.smart_priced() && setting.holds_for(night)
         });
+        let blocked = Setting::State(Availability::Blocked);
+        let unexplained = |night: &Night| night.reason == Some(BlockReason::Unknown);
+        let closed_coarsely = |state| {
+            let named = named(&self.changes, &self.drafted);
+            named
+                .filter(|(night, setting)| {
+                    night.coarse && unexplained(night) && *setting == Setting::State(state)
+                })
+                .count()
+        };
         let counted = [
+            (
+                written.iter().filter(|(night, setting)| *setting == blocked && unexplained(night)).count(),
+                "closed already, for no known reason: the inverse leaves the block, since opening would lift both",
+            ),
+            (
+                closed_coarsely(Availability::Blocked),
+                "closed already and not pressed; this calendar does not say by whom, and a rule or an import can lapse",
+            ),
+            (
+                closed_coarsely(Availability::Open),
+                "closed for a reason that this calendar does not give; opening lifts no rule or import",
+            ),
+            (
+                priced().filter(|night| night.coarse && night.price_type == Some(PriceType::Unknown)).count(),
+                "perhaps on Smart Pricing: the inverse restores the number, as a fixed price",
+            ),
             (
                 priced().filter(|night| night.smart_priced()).count(),
                 "on Smart Pricing: the inverse restores the number, as a fixed price, but not Smart Pricing",

@@ -5,10 +5,7 @@ use std::fmt;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Amount, Availability, BlockReason, Code, ListingId, Night, NightMap, NightState, Nights, PriceType,
-    Problem,
-};
+use super::{Amount, Availability, Code, ListingId, Night, NightMap, NightState, Nights, PriceType, Problem};
 
 /// What one press sets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,7 +41,7 @@ impl Setting {
             Self::Price(price) => (night.price, night.price_type) = (Some(price), Some(PriceType::Custom)),
             Self::State(state) => {
                 night.reason = if state == Availability::Blocked {
-                    Some(BlockReason::Host)
+                    Some(night.reason_of_a_block())
                 } else {
                     night.still_closed_by
                 };
@@ -90,11 +87,14 @@ impl Edit {
     }
 
     /// Compares a fresh reading with the one before the press, which included the neighbours.
-    /// `None` if the fresh one lacks a night.
+    /// `None` if the fresh one lacks a night, or cannot tell our block from what closed it before.
     pub fn compare(&self, before: &NightMap, fresh: &NightMap) -> Option<NightsSighting> {
         let mut sighting = NightsSighting { nights: NightMap::default(), wrong: Vec::new(), untouched: true };
         for then in before.iter() {
             let now = fresh.get(&then.listing_id, then.date)?;
+            if now.coarse && !then.coarse && then.still_closed_by.is_some() {
+                return None;
+            }
             let unchanged =
                 then.host_blocked() == now.host_blocked() && then.custom_price() == now.custom_price();
             let right = if self.nights.contains(now.date) {

@@ -160,6 +160,10 @@ mod tests {
             listing_id: listing.parse().unwrap(),
             check_in: date(check_in),
             check_out: date(check_out),
+            guest: None,
+            requested: false,
+            payout: None,
+            currency: None,
         }
     }
 

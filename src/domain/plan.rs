@@ -44,7 +44,7 @@ fn check_night(change: &Change, night: &Night) -> Result<(), Problem> {
     }
     match (night.state, night.reason, change.state) {
         (NightState::Booked, ..) => not_editable("is booked"),
-        (_, Some(reason), Some(Availability::Open)) if reason != BlockReason::Host => not_editable(&format!(
+        (_, Some(reason), Some(Availability::Open)) if !night.host_blocked() => not_editable(&format!(
             "is not blocked by the host, so opening it would change nothing (reason: {reason})"
         )),
         _ if change.price.is_some() && night.price.is_none() => {
@@ -79,11 +79,15 @@ fn join(mut wanted: Vec<(&Night, Setting)>) -> Vec<Edit> {
 }
 
 /// The changes that give each of `written` (an earlier night, and what was set on it) its own
-/// earlier value. A price with a fraction cannot be set, and is left out.
+/// earlier value. What cannot be restored is left out: a price with a fraction, and a night that was
+/// closed for no known reason, which opening would put on sale.
 pub fn inverse<'a>(written: impl IntoIterator<Item = (&'a Night, Setting)>) -> Vec<Change> {
     let earlier = written.into_iter().filter_map(|(night, setting)| Some((night, setting.value_in(night)?)));
-    let settable =
-        earlier.filter(|(_, setting)| !matches!(setting, Setting::Price(price) if !price.is_whole()));
+    let settable = earlier.filter(|(night, setting)| match setting {
+        Setting::Price(price) => price.is_whole(),
+        Setting::State(Availability::Open) => night.reason != Some(BlockReason::Unknown),
+        Setting::State(Availability::Blocked) => true,
+    });
     let wanted: Vec<_> = settable.collect();
     let currencies: HashMap<_, _> =
         wanted.iter().filter_map(|(night, _)| Some((&night.listing_id, night.currency.as_ref()?))).collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Settings;
+use super::{Settings, feeds::FeedAddress};
 use crate::domain::{AccountName, Amount, Change, ListingId, PriceBounds, Problem};
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -21,6 +21,7 @@ pub struct ListingSettings {
     /// The lowest price that may be set, in the listing's currency.
     pub floor: Option<Amount>,
     pub ceiling: Option<Amount>,
+    pub ical: Option<FeedAddress>,
 }
 
 impl Settings {

@@ -15,7 +15,7 @@ use crate::{
         Account, CalendarWork, Caller, Change, Code, Flag, Night, NightMap, NightResult, Press, Scope, State,
         Work, changes_key, impossible, unplannable,
     },
-    pages::{Purpose, calendar::Grid},
+    pages::{Purpose, calendar::Calendar},
     store::Transaction,
 };
 
@@ -165,7 +165,7 @@ impl Gateway {
         let read = || async {
             let session = self.session(&account.name).await?;
             let visit = session.visit(Purpose::Fresh).await?;
-            let outcome = async { Ok(Grid::open(&visit).await?.named_nights(changes).await?) }.await;
+            let outcome = async { Ok(Calendar::open(&visit).await?.named_nights(changes).await?) }.await;
             session.end(visit, outcome).await
         };
         read.retry(second_tries()).when(|failure| failure.passing).await

@@ -1,14 +1,18 @@
 //! Listings and their calendars.
 
-use backon::Retryable;
 use chrono::{Days, NaiveDate, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Failure, Gateway, Read, Result, session::second_tries};
+use super::{Failure, Gateway, Read, Result, feeds::FeedCheck};
 use crate::{
-    domain::{Account, Code, Flag, FlagKind, Listing, ListingId, Night, Nights, Span, flags, horizon, spans},
-    pages::{Purpose, calendar::Grid},
+    domain::{
+        Account, Code, Flag, FlagKind, Listing, ListingId, Night, Nights, Source, Span, flags, horizon, spans,
+    },
+    pages::{
+        Purpose,
+        calendar::{Calendar, read::Cell},
+    },
 };
 
 const DEFAULT_DAYS: Days = Days::new(60);
@@ -41,21 +45,24 @@ pub struct CalendarResult {
     pub flags: Vec<Flag>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nights: Option<Vec<Night>>,
+    pub source: Source,
+    /// The cells that disagree with the page's responses, which the rest follows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dom_nights: Vec<Cell>,
+    /// One for each listing whose iCal feed is in the settings.
+    pub feeds: Vec<FeedCheck>,
 }
 
 impl Gateway {
     pub async fn list_listings(&self, account: &Account, screenshot: bool) -> Result<Read<ListingsResult>> {
-        let read = || async {
-            let session = self.session(&account.name).await?;
-            let visit = session.visit(Purpose::Read).await?;
-            let outcome = async {
-                let listings = Grid::open(&visit).await?.listings().await?;
+        let today = account.today(Utc::now());
+        self.read_page(account, Purpose::Read, screenshot, |_, visit| {
+            Box::pin(async move {
+                let listings = Calendar::open(visit).await?.listings_with_currency(today).await?;
                 Ok((ListingsResult { listings }, Vec::new()))
-            }
-            .await;
-            session.end_read(visit, outcome, screenshot).await
-        };
-        read.retry(second_tries()).when(|failure| failure.passing).await
+            })
+        })
+        .await
     }
 
     pub async fn inspect_calendar(
@@ -64,43 +71,49 @@ impl Gateway {
         query: &CalendarQuery,
         screenshot: bool,
     ) -> Result<Read<CalendarResult>> {
-        let (range, wanted) = range(query, account.today(Utc::now()))?;
-        let read = || async {
-            let session = self.session(&account.name).await?;
-            let visit = session.visit(Purpose::Read).await?;
-            let outcome = async {
-                let mut grid = Grid::open(&visit).await?;
-                let listings = match &query.listing_id {
-                    Some(listing) => vec![listing.clone()],
-                    None => grid.listings().await?.into_iter().map(|listing| listing.listing_id).collect(),
+        let today = account.today(Utc::now());
+        let (range, wanted) = range(query, today)?;
+        let read = self.read_page(account, Purpose::Read, screenshot, |_, visit| {
+            let only = query.listing_id.clone();
+            Box::pin(async move {
+                let mut calendar = Calendar::open(visit).await?;
+                let listings = match only {
+                    Some(listing) => vec![listing],
+                    None => {
+                        calendar.listings().await?.into_iter().map(|listing| listing.listing_id).collect()
+                    }
                 };
-                let mut nights = Vec::new();
-                for listing in &listings {
-                    nights.extend(Vec::from(grid.nights(listing, wanted).await?));
-                }
+                let reading = calendar.read(&listings, wanted).await?;
                 if let Some(listing) = listings.first().filter(|_| screenshot) {
-                    grid.show(listing, range.from).await?;
+                    calendar.show(listing, range.from).await?;
                 }
-                let flags = flags(&nights, grid.stays());
-                let alarms = flags.iter().filter(|flag| flag.kind == FlagKind::DoubleBooking);
-                let warnings = alarms
-                    .map(|flag| format!("listing {} is double booked on {}", flag.listing_id, flag.date))
-                    .collect();
-                Ok((
-                    CalendarResult {
-                        range,
-                        spans: spans(&nights),
-                        flags,
-                        nights: query.nights.then_some(nights),
-                    },
-                    warnings,
-                ))
-            }
-            .await;
-            session.end_read(visit, outcome, screenshot).await
-        };
-        read.retry(second_tries()).when(|failure| failure.passing).await
+                let flags = flags(&reading.nights, &calendar.stays());
+                let warnings = warnings(&flags, &reading.disagreeing);
+                Ok(((reading, flags), warnings))
+            })
+        });
+        let read = read.await?;
+        let feeds = self.check_feeds(&account.name, &read.value.0.nights, today).await;
+        Ok(read.map(|(reading, flags)| CalendarResult {
+            range,
+            spans: spans(&reading.nights),
+            flags,
+            nights: query.nights.then_some(reading.nights),
+            source: reading.source,
+            dom_nights: reading.disagreeing,
+            feeds,
+        }))
     }
+}
+
+fn warnings(flags: &[Flag], disagreeing: &[Cell]) -> Vec<String> {
+    let double = flags.iter().filter(|flag| flag.kind == FlagKind::DoubleBooking);
+    let double = double.map(|flag| format!("listing {} is double booked on {}", flag.listing_id, flag.date));
+    let differing = disagreeing.chunk_by(|a, b| a.listing_id == b.listing_id).map(|cells| {
+        let (count, Cell { listing_id, date, .. }) = (cells.len(), &cells[0]);
+        format!("the page and its responses disagree on {count} of listing {listing_id}'s nights, first on {date}; see `dom_nights`")
+    });
+    double.chain(differing).collect()
 }
 
 fn range(query: &CalendarQuery, today: NaiveDate) -> Result<(Range, Nights)> {

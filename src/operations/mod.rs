@@ -10,6 +10,7 @@ mod check_inbox;
 mod closing;
 mod data_dir;
 mod failure;
+mod feeds;
 mod inspect_calendar;
 mod limits;
 mod locks;

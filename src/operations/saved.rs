@@ -138,7 +138,7 @@ fn thread_response(body: &Value) -> Result<Value, SavedError> {
 }
 
 fn calendar_response(body: &Value) -> Result<Value, Unreadable> {
-    Ok(json!({ "nights": calendar::response::read(body)?.nights }))
+    Ok(json!({ "nights": calendar::read::response(body, &"0".parse().expect("digits are an id"))?.nights }))
 }
 
 fn body(text: &str) -> Result<Value, SavedError> {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use backon::ExponentialBuilder;
 use chrono::Utc;
+use tokio::time::Instant;
 
 use super::{Failure, Gateway, Result, Screenshot};
 use crate::{
@@ -92,7 +93,7 @@ impl Session<'_> {
     /// A tab for a read, once the account's pace allows a load.
     pub async fn visit(&self, purpose: Purpose) -> Result<Visit> {
         tokio::time::sleep_until(self.gateway.book_load(&self.account, READ_PATIENCE)?).await;
-        self.unpaced_visit(purpose).await
+        self.begin(purpose, true).await
     }
 
     /// Waits for the turn of one more load, however long: approved work is never refused for pace.
@@ -106,9 +107,20 @@ impl Session<'_> {
         self.gateway.book_load(&self.account, Duration::MAX).map(drop)
     }
 
+    /// A tab for a write or its proof. What was read must not grow old, so further loads in it
+    /// count towards the pace but do not wait for it.
     pub async fn unpaced_visit(&self, purpose: Purpose) -> Result<Visit> {
+        self.begin(purpose, false).await
+    }
+
+    async fn begin(&self, purpose: Purpose, waits: bool) -> Result<Visit> {
+        let (gateway, account) = (self.gateway.clone(), self.account.clone());
+        let pace = move || {
+            gateway.book_load(&account, Duration::MAX).ok().filter(|_| waits).unwrap_or_else(Instant::now)
+        };
         let (pack, site) = (self.gateway.pack.clone(), self.account.site.clone());
-        Ok(Visit::begin(&self.lease, pack, site, purpose, self.gateway.settings.page_timeout).await?)
+        let patience = self.gateway.settings.page_timeout;
+        Ok(Visit::begin(&self.lease, pack, site, purpose, patience, Box::new(pace)).await?)
     }
 
     pub async fn shoot(&self, visit: &Visit, step: &str) -> Result<Shot> {

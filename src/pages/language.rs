@@ -30,8 +30,12 @@ impl Visit {
         root.attributes.get("lang").cloned()
     }
 
+    /// Whether `known` lists the page's language.
+    pub(super) async fn speaks(&self, known: &Entry) -> bool {
+        self.language().await.as_deref().and_then(primary).is_some_and(|language| known.names(&language))
+    }
+
     /// The error for something that is found by its words and was not.
-    #[allow(dead_code)]
     pub(super) async fn lacking_words(&self, known: &Entry, unreadable: Unreadable) -> PageError {
         unreadable.in_language(known, self.language().await.as_deref()).into()
     }

@@ -37,7 +37,7 @@ impl Ready {
     pub async fn press(self, visit: &Visit, _committed: Attempt) -> (Reaction, String) {
         let write = self.write.clone();
         visit.tab.permit(Permit {
-            names: write.operation(&visit.pack).filled(&[]),
+            names: write.names(&visit.pack),
             inspect: Box::new(move |body| write.inspect(body)),
             lifetime: PERMIT_LIFETIME,
         });

@@ -34,11 +34,15 @@ pub fn sign_in_url(pack: &Pack, site: &Site) -> String {
     site.url(&pack.entry("address.sign_in").filled(&[])[0])
 }
 
+/// Books one more page load, and returns when it is due.
+pub type Pace = Box<dyn Fn() -> tokio::time::Instant + Send + Sync>;
+
 pub struct Visit {
     pub(super) tab: Tab,
     pub(super) pack: Arc<Pack>,
     site: Site,
     patience: Duration,
+    pace: Pace,
 }
 
 impl Visit {
@@ -49,10 +53,11 @@ impl Visit {
         site: Site,
         purpose: Purpose,
         patience: Duration,
+        pace: Pace,
     ) -> Result<Self> {
         let rules = Arc::new(SiteRules { pack: pack.clone(), may_mark_read: purpose == Purpose::MarkRead });
         let cache = if purpose == Purpose::Fresh { Cache::Bypassed } else { Cache::Allowed };
-        Ok(Self { tab: lease.tab(rules, cache).await?, pack, site, patience })
+        Ok(Self { tab: lease.tab(rules, cache).await?, pack, site, patience, pace })
     }
 
     pub async fn screenshot(&self) -> Result<Vec<u8>> {
@@ -68,6 +73,12 @@ impl Visit {
         let path = address.filled(values).swap_remove(0);
         self.tab.navigate(&self.site.url(&path)).await?;
         Ok(path)
+    }
+
+    /// As `go`, for a load that the caller could not know of, and so has not paced.
+    pub(super) async fn go_on(&self, address: &Entry, values: &[(&str, &str)]) -> Result<String> {
+        tokio::time::sleep_until((self.pace)()).await;
+        self.go(address, values).await
     }
 
     /// The path that the tab is at. Empty between two documents, and an error off the site.
@@ -189,7 +200,7 @@ pub(super) fn missing(entry: &Entry, doing: &str) -> Unreadable {
 }
 
 /// A page that is being replaced holds nothing yet.
-fn between_documents<T: Default>(outcome: std::result::Result<T, BrowserError>) -> Result<T> {
+pub(super) fn between_documents<T: Default>(outcome: std::result::Result<T, BrowserError>) -> Result<T> {
     match outcome {
         Err(BrowserError::Stale) => Ok(T::default()),
         other => Ok(other?),

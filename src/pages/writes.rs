@@ -9,7 +9,7 @@ use super::read::{plain_id, site_errors};
 use crate::{
     browser::Inspection,
     domain::{Amount, Availability, Code, Edit, Nights, Problem, Reaction, ReplyText, Setting, ThreadId},
-    selectors::{Entry, Pack},
+    selectors::Pack,
 };
 
 #[derive(Debug, Clone)]
@@ -17,17 +17,26 @@ pub enum Write {
     Reply(ThreadId, ReplyText),
     Grid(Edit),
     PriceForm(Edit),
+    /// Block or Open on one listing's calendar.
+    Availability(Edit),
 }
 
 /// A field's name, and whether it is as approved. `None` if it cannot be read.
 type Field = (&'static str, Option<bool>);
 
 impl Write {
-    pub fn operation<'a>(&self, pack: &'a Pack) -> &'a Entry {
+    /// What the guard knows this write as.
+    pub fn names(&self, pack: &Pack) -> Vec<String> {
         match self {
-            Self::Reply(..) => pack.entry("operation.send"),
-            Self::Grid(_) => pack.entry("operation.save_grid"),
-            Self::PriceForm(_) => pack.entry("operation.save_price"),
+            Self::Reply(..) => pack.entry("operation.send").filled(&[]),
+            Self::Grid(_) => pack.entry("operation.save_grid").filled(&[]),
+            Self::PriceForm(_) => pack.entry("operation.save_price").filled(&[]),
+            // Its name is unknown, and it may be the grid's request.
+            Self::Availability(_) => {
+                let mut names = pack.entry("operation.save_grid").filled(&[]);
+                names.push(pack.entry("operation.save_availability").name.clone());
+                names
+            }
         }
     }
 
@@ -41,6 +50,10 @@ impl Write {
             Self::Reply(thread, text) => reply_fields(variables, thread, text),
             Self::Grid(edit) => grid_fields(&variables["request"], edit),
             Self::PriceForm(edit) => price_fields(&variables["input"], edit),
+            Self::Availability(edit) if variables["request"].is_object() => {
+                grid_fields(&variables["request"], edit)
+            }
+            Self::Availability(edit) => availability_fields(&variables["input"], edit),
         };
         match fields.iter().find(|(_, same)| *same == Some(false)) {
             Some((name, _)) => Inspection::Differs(format!("it did not name exactly the approved {name}")),
@@ -58,6 +71,9 @@ impl Write {
             Self::Reply(..) => &data["createBulkMessages"],
             Self::Grid(_) => &data["patek"]["updateCalendarsForHost"],
             Self::PriceForm(_) => &data["mutateEditPanelPricingSettings"],
+            Self::Availability(_) => {
+                data.as_object().and_then(|fields| fields.values().next()).unwrap_or(data)
+            }
         };
         let message_id = id(&result["messages"][0]["id"]).and_then(|id| id.parse().ok());
         if message_id.is_some() || result["success"] == true {
@@ -107,6 +123,34 @@ fn grid_fields(request: &Value, edit: &Edit) -> Vec<Field> {
 }
 
 fn price_fields(input: &Value, edit: &Edit) -> Vec<Field> {
+    let mut fields = selection_fields(input, edit);
+    fields.push(("price", price(&input["nightlyPriceAmount"]).map(|price| price == edit.setting)));
+    fields
+}
+
+/// No such body has been seen. We take it to be like the price form's, with a flag for the price.
+fn availability_fields(input: &Value, edit: &Edit) -> Vec<Field> {
+    let flags = input
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| name.to_lowercase().starts_with("availab"));
+    let states = flags.filter_map(|(_, flag)| {
+        match (flag.as_bool(), flag.as_str().map(str::to_lowercase).as_deref()) {
+            (Some(true), _) | (_, Some("available")) => Some(Availability::Open),
+            (Some(false), _) | (_, Some("unavailable" | "unavailable_persistent" | "blocked")) => {
+                Some(Availability::Blocked)
+            }
+            _ => None,
+        }
+    });
+    let set: Vec<_> = states.map(Setting::State).chain(price(&input["nightlyPriceAmount"])).collect();
+    let mut fields = selection_fields(input, edit);
+    fields.push(("availability", (!set.is_empty()).then(|| set == [edit.setting])));
+    fields
+}
+
+fn selection_fields(input: &Value, edit: &Edit) -> Vec<Field> {
     let ranges = each(&input["selectedDateRanges"], |range| {
         Some(Nights::new(date(&range["startDate"])?, date(&range["endDate"])?))
     });
@@ -114,11 +158,7 @@ fn price_fields(input: &Value, edit: &Edit) -> Vec<Field> {
         let ranges: Result<Vec<_>, _> = ranges.into_iter().collect();
         ranges.is_ok_and(|ranges| same_nights(ranges.into_iter().flat_map(Nights::dates), edit))
     });
-    vec![
-        ("listing", id(&input["listingId"]).map(|id| id == edit.listing_id.as_str())),
-        ("nights", nights),
-        ("price", price(&input["nightlyPriceAmount"]).map(|price| price == edit.setting)),
-    ]
+    vec![("listing", id(&input["listingId"]).map(|id| id == edit.listing_id.as_str())), ("nights", nights)]
 }
 
 fn same_nights(dates: impl IntoIterator<Item = NaiveDate>, edit: &Edit) -> bool {

@@ -7,6 +7,7 @@ mod api;
 mod assets;
 mod controls;
 mod faults;
+mod feed;
 mod gates;
 mod handoff;
 mod locale;
@@ -61,6 +62,7 @@ fn router(site: Site) -> Router {
         .layer(from_fn_with_state(site.clone(), gates::latency));
     Router::new()
         .route("/static/{version}/{*path}", get(assets::file))
+        .route("/calendar/ical/{file}", get(feed::feed))
         .route("/tracking/events", any(async || axum::http::StatusCode::NO_CONTENT))
         .route("/__practice/state", get(truth::state))
         .route("/__practice/faults", post(controls::faults))

@@ -77,6 +77,7 @@ pub fn shell(world: &World, page: &str) -> Html<String> {
             "composerMissing": faults.composer_missing,
             "sendWithheld": faults.send_withheld,
             "selectionOffByOne": faults.selection_off_by_one,
+            "pricesMisdrawn": faults.prices_misdrawn,
             "monthStall": faults.month_stall,
         },
     });

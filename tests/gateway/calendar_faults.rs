@@ -80,19 +80,3 @@ async fn an_operation_stops_at_the_first_press_that_is_not_confirmed() {
     assert_eq!(partial["presses"][2]["state"], "planned");
     assert!(text(&partial["escalation"]["what_happened"]).contains(&format!("Done: block {}", day(100))));
 }
-
-#[tokio::test]
-async fn a_calendar_that_cannot_be_proven_is_never_pressed() {
-    let world = World::with(&["--signed-in"], IMPATIENT);
-    change_under(&world, "no_grid", "state", "blocked").await.0.refused(
-        409,
-        "grid_unavailable",
-        "multicalendar",
-    );
-    change_under(&world, "responses_renamed", "price", 222).await.0.refused(
-        502,
-        "markup_changed",
-        "operation.calendar",
-    );
-    assert_eq!(world.site.writes().await, [""; 0]);
-}

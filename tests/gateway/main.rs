@@ -6,6 +6,8 @@ mod api;
 mod approvals;
 mod backups;
 mod calendar_faults;
+mod calendar_kinds;
+mod calendar_reads;
 mod calendar_writes;
 mod chaos;
 mod demo;

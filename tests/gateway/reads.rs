@@ -107,27 +107,3 @@ async fn either_source_alone_gives_a_thread_and_neither_gives_an_error() {
     let problem = world.get(MESSAGES).await.refused(502, "markup_changed", "inbox.row");
     assert_eq!(each(&problem["screenshots"], "step"), ["failure"]);
 }
-
-#[tokio::test]
-async fn the_calendar_of_more_listings_than_fit_the_screen_equals_the_sites_record() {
-    let world = World::with(&["--signed-in", "--listings", "26"], "");
-    let truth = world.site.state().await;
-    let listings = world.get("/tools/airbnb/listings").await.is("ok");
-    assert_eq!(each(&listings["listings"], "listing_id"), each(&truth["listings"], "id"));
-    assert_eq!(each(&listings["listings"], "currency"), each(&truth["listings"], "currency"));
-
-    let calendar = world
-        .get(&format!("/tools/airbnb/calendar?from={}&to={}&nights=true", day(1), day(91)))
-        .await
-        .is("ok");
-    assert_eq!(items(&calendar["nights"]).len(), 26 * 90);
-    for night in items(&calendar["nights"]) {
-        let listing =
-            items(&truth["listings"]).iter().find(|listing| listing["id"] == night["listing_id"]).unwrap();
-        let fields =
-            |night: &Value| ["state", "reason", "price", "price_type"].map(|field| night[field].clone());
-        assert_eq!(fields(night), fields(&listing["nights"][text(&night["date"])]), "{night}");
-    }
-    let blocked = json!({ "listing_id": COTTAGE, "from": day(12), "to": day(15), "state": "blocked", "reason": "host", "reservation_id": null });
-    assert!(items(&calendar["spans"]).contains(&blocked));
-}

@@ -1,196 +1,167 @@
-//! The grid of listings by days. It is read from its own responses, which scrolling provokes.
+//! The grid of listings by days. Scrolling provokes its responses and draws its cells.
+
+use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 use serde_json::json;
 
 use super::{
-    panel::Panel,
-    response::{self, Rights, Row},
-    scroll::TAP_CELL,
+    read::{self, DrawnCell, Seen},
+    scroll::{Aim, Journey},
 };
 use crate::{
-    domain::{Change, Code, Edit, Listing, ListingId, NightMap, Nights, Problem, Stay},
-    pages::{PageError, Visit, error::Result, gates, sources, visit::missing},
+    browser::Script,
+    domain::{Listing, ListingId, Nights, Stay},
+    pages::{
+        Unreadable, Visit,
+        error::Result,
+        read::site_errors,
+        sources::{self, Lull},
+        visit::{between_documents, missing},
+    },
 };
+
+const READ_CELLS: Script = Script(include_str!("../scripts/read-cells.js"));
 
 pub struct Grid<'a> {
     pub(super) visit: &'a Visit,
-    /// In the order in which they were loaded, which is from the top.
-    pub(super) rows: Vec<Row>,
-    listing_count: Option<usize>,
-    rights: Vec<Rights>,
-    pub(super) nights: NightMap,
-    stays: Vec<Stay>,
+    pub(super) seen: Seen,
+    /// As the responses name them, and how many there are in all.
+    pub(super) listings: Vec<Listing>,
+    pub(super) listing_count: Option<usize>,
+    /// How many rows down each listing has been drawn.
+    pub(super) places: BTreeMap<ListingId, i64>,
+    /// What each listing's labels begin with. Empty while no cell can be read.
+    pub(super) titles: BTreeMap<ListingId, String>,
+    /// Why a response could not be read.
+    unreadable: Option<Unreadable>,
     responses_read: usize,
+    /// A cell has stayed unreadable after its response, so none is waited for again.
+    cells_lag: bool,
 }
 
 impl<'a> Grid<'a> {
-    pub async fn open(visit: &'a Visit) -> Result<Self> {
+    /// `None` if the account has no grid.
+    pub async fn open(visit: &'a Visit) -> Result<Option<Self>> {
         let pack = &visit.pack;
         visit.go(pack.entry("address.grid"), &[]).await?;
         let mut grid = Self {
             visit,
-            rows: Vec::new(),
+            seen: Seen::default(),
+            listings: Vec::new(),
             listing_count: None,
-            rights: Vec::new(),
-            nights: NightMap::default(),
-            stays: Vec::new(),
+            places: BTreeMap::new(),
+            titles: BTreeMap::new(),
+            unreadable: None,
             responses_read: 0,
+            cells_lag: false,
         };
-        let mut watch = visit.watch();
+        let (mut watch, mut lull) = (visit.watch(), Lull::default());
         while watch.again().await? {
             if pack.entry("gate.no_grid_address").is_match(&visit.path().await?) {
-                let why = "this account has no multicalendar; turn on Airbnb's professional hosting tools to get one";
-                return Err(PageError::new(Code::GridUnavailable, why));
+                return Ok(None);
             }
-            grid.absorb()?;
-            if grid.listing_count.is_some() {
-                return Ok(grid);
+            grid.look().await?;
+            let (told, drawn) = (grid.listing_count.is_some(), !grid.is_blind());
+            if told && drawn || lull.outlasts_grace(visit, told || drawn) {
+                return Ok(Some(grid));
             }
         }
-        Err(sources::explain(visit, missing(pack.entry("operation.calendar"), "opening the calendar")))
+        let lacking =
+            missing(pack.entry("operation.calendar"), "opening the calendar, nor was `grid.any_cell`");
+        Err(sources::explain(visit, grid.unreadable.unwrap_or(lacking)))
     }
 
-    pub async fn listings(&mut self) -> Result<Vec<Listing>> {
-        self.load_rows(None).await?;
-        Ok(self.rows.iter().map(|row| row.listing.clone()).collect())
-    }
-
-    /// Every one of these nights, or an error.
-    pub async fn nights(&mut self, listing: &ListingId, nights: Nights) -> Result<NightMap> {
+    /// Passes over these nights, so that each is seen by every source that there is.
+    pub async fn cover(&mut self, listing: &ListingId, nights: Nights) -> Result<()> {
         self.load_rows(Some(listing)).await?;
         for date in nights.dates() {
-            if self.nights.get(listing, date).is_none() {
-                self.bring(listing, date).await?;
+            if !self.has(listing, date, self.listing_count.is_some()) {
+                self.fetch(listing, date).await?;
             }
         }
-        Ok(self.nights.within(listing, nights).cloned().collect())
+        Ok(())
     }
 
-    /// Every night that `changes` name, provided that this account may change them.
-    pub async fn named_nights(&mut self, changes: &[Change]) -> Result<NightMap> {
-        let mut named = Vec::new();
-        for change in changes {
-            named.extend(Vec::from(
-                self.nights(&change.listing_id, change.nights().map_err(Problem::from)?).await?,
-            ));
-            self.check_rights(change)?;
-        }
-        Ok(named.into())
-    }
-
-    /// The stays on the nights read so far.
-    pub fn stays(&self) -> &[Stay] {
-        &self.stays
-    }
-
-    /// Brings a night to the middle of the screen.
-    pub async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
-        self.bring(listing, date).await.map(drop)
-    }
-
-    fn check_rights(&self, change: &Change) -> Result<()> {
-        let listing = &change.listing_id;
-        let field = match self.rights.iter().rfind(|rights| rights.listing_id == *listing) {
-            Some(rights) if change.price.is_some() && !rights.price => "prices",
-            Some(rights) if change.state.is_some() && !rights.availability => "availability",
-            _ => return Ok(()),
-        };
-        Err(PageError::new(
-            Code::NightNotEditable,
-            format!("the site does not let this account edit the {field} of listing {listing}"),
-        ))
-    }
-
-    /// Taps the first night and then the last, which for one night is the same cell.
-    pub async fn select(mut self, edit: &'a Edit) -> Result<Panel<'a>> {
-        gates::require_no_dialog(self.visit).await?;
-        let (listing, first) = (&edit.listing_id, edit.nights.first());
-        let unselected = self.tap(listing, first).await?;
-        let mut watch = self.visit.watch();
-        while self.cell(listing, first).await?.is_some_and(|(_, label)| label == unselected) {
-            if !watch.again().await? {
-                return Err(PageError::new(
-                    Code::ReadBackDiffers,
-                    "the grid did not take the first night's selection",
-                ));
-            }
-        }
-        self.tap(listing, edit.nights.last()).await?;
-        Ok(Panel::new(self, edit))
-    }
-
-    /// Returns the cell's label from before the tap.
-    async fn tap(&mut self, listing: &ListingId, date: NaiveDate) -> Result<String> {
-        let mut watch = self.visit.watch();
+    async fn fetch(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+        let visit = self.visit;
+        let (mut watch, mut journey, mut lull) = (visit.watch(), Journey::default(), Lull::default());
         while watch.again().await? {
-            let (cell, label) = self.bring(listing, date).await?;
-            if self.visit.tab.run_on(&cell.handle, TAP_CELL, json!(null)).await? {
-                return Ok(label);
-            }
-        }
-        Err(PageError::new(
-            Code::UnknownDialog,
-            format!("something covers the cell of {date}; see the screenshot"),
-        ))
-    }
-
-    /// Scrolls down until `wanted` is among the rows, or without one until all are.
-    async fn load_rows(&mut self, wanted: Option<&ListingId>) -> Result<()> {
-        let mut watch = self.visit.watch();
-        loop {
-            let known = self.rows.len();
-            self.absorb()?;
-            if wanted.is_some_and(|listing| self.row_index(listing).is_some()) {
+            let is_reading = self.look().await?;
+            if self.has(listing, date, is_reading) {
                 return Ok(());
             }
-            if Some(self.rows.len()) >= self.listing_count {
-                let unknown = |listing| {
-                    PageError::new(Code::NotFound, format!("this account has no listing {listing}"))
-                };
-                return wanted.map(unknown).map_or(Ok(()), Err);
+            if self.is_blind() {
+                self.grope(listing, date).await?;
+            } else {
+                let in_view =
+                    self.steer(&mut journey, &mut watch, listing, date, Aim::Corner).await?.is_some();
+                self.cells_lag |=
+                    lull.outlasts_grace(visit, in_view && self.seen.has_response(listing, date));
             }
-            if self.rows.len() > known {
-                watch.progressed();
-            }
-            if !watch.again().await? {
-                let unreadable = missing(
-                    self.visit.pack.entry("grid.row"),
-                    &format!("loading the listings past the first {known}"),
-                );
-                return Err(sources::explain(self.visit, unreadable));
-            }
-            if !self.visit.tab.is_reading() {
-                self.scroll_to_row(self.rows.len()).await?;
-            }
+        }
+        Err(journey.lost(visit, listing, date))
+    }
+
+    fn has(&self, listing: &ListingId, date: NaiveDate, may_be_told: bool) -> bool {
+        match (self.seen.has_response(listing, date), self.seen.has_cell(listing, date)) {
+            (true, drawn) => drawn || self.cells_lag || self.is_blind(),
+            (false, drawn) => drawn && !may_be_told,
         }
     }
 
-    pub(super) fn row_index(&self, listing: &ListingId) -> Option<usize> {
-        self.rows.iter().position(|row| row.listing.listing_id == *listing)
+    /// The markup is unknown, and only the responses can be read.
+    pub(super) fn is_blind(&self) -> bool {
+        self.titles.is_empty()
     }
 
-    /// Takes in the responses that have arrived since the last call.
-    pub(super) fn absorb(&mut self) -> Result<()> {
-        let bodies = self.visit.responses(self.visit.pack.entry("operation.calendar"));
+    pub fn stays(&self) -> Vec<Stay> {
+        let bodies = self.visit.responses(self.visit.pack.entry("operation.calendar_stays"));
+        let payouts: BTreeMap<_, _> = bodies.iter().flat_map(|body| read::payouts(body)).collect();
+        let with_payout = |stay: &Stay| Stay {
+            payout: payouts.get(stay.reservation_id.as_str()).map(ToString::to_string),
+            ..stay.clone()
+        };
+        self.seen.stays.iter().map(with_payout).collect()
+    }
+
+    /// Takes in the drawn cells and the new responses, and tells whether more are on their way.
+    /// In that order, so that no cell is taken for one without a response when that is only late.
+    pub(super) async fn look(&mut self) -> Result<bool> {
+        let (visit, pack) = (self.visit, &self.visit.pack);
+        let cells = read::grid_cells(pack, &self.drawn_cells().await?);
+        cells.cells.into_iter().for_each(|(cell, _)| self.seen.add_cell(cell));
+        self.titles.extend(cells.titles);
+
+        let is_reading = visit.tab.is_reading();
+        let bodies = visit.responses(pack.entry("operation.calendar"));
         for body in &bodies[self.responses_read..] {
-            let response =
-                response::read(body).map_err(|unreadable| sources::explain(self.visit, unreadable))?;
-            for row in response.rows {
-                if self.row_index(&row.listing.listing_id).is_none() {
-                    self.rows.push(row);
+            match read::grid_response(body) {
+                Ok(response) => {
+                    let is_new = |new: &&Listing| {
+                        !self.listings.iter().any(|known| known.listing_id == new.listing_id)
+                    };
+                    let new: Vec<_> = response.listings.iter().filter(is_new).cloned().collect();
+                    self.listings.extend(new);
+                    self.listing_count = response.listing_count.or(self.listing_count);
+                    self.seen.add_response(response);
                 }
-            }
-            self.listing_count = response.listing_count.or(self.listing_count);
-            self.rights.extend(response.rights);
-            response.nights.into_iter().for_each(|night| self.nights.insert(night));
-            for stay in response.stays {
-                if !self.stays.contains(&stay) {
-                    self.stays.push(stay);
+                Err(unreadable) if site_errors(body).is_some() => {
+                    return Err(sources::explain(visit, unreadable));
                 }
+                Err(unreadable) => self.unreadable = Some(unreadable),
             }
         }
         self.responses_read = bodies.len();
-        Ok(())
+        Ok(is_reading)
+    }
+
+    pub(super) async fn drawn_cells(&self) -> Result<Vec<DrawnCell>> {
+        let pack = &self.visit.pack;
+        let selectors =
+            [pack.entry("grid.any_cell"), pack.entry("grid.cell_label"), pack.entry("grid.reservation_bar")];
+        between_documents(
+            self.visit.tab.run(READ_CELLS, json!(selectors.map(|entry| entry.filled(&[])))).await,
+        )
     }
 }

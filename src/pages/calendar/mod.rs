@@ -1,12 +1,15 @@
-//! The two calendars: the grid of all listings, and one listing's price form.
+//! The two calendars: the grid of all listings, and one listing's own.
 
+mod availability;
+mod either;
 mod grid;
-mod label;
-mod month;
+mod listing;
 mod panel;
 mod price_form;
-pub mod response;
+pub mod read;
+mod rows;
 mod scroll;
+mod selection;
 
-pub use grid::Grid;
-pub use price_form::PriceForm;
+pub use either::Calendar;
+use grid::Grid;

@@ -1,18 +1,22 @@
-//! The grid's edit panel, for blocking and opening.
+//! Selecting nights on the grid, and its edit panel, for blocking and opening.
 
 use chrono::NaiveDate;
+use serde_json::json;
 
-use super::{Grid, label, scroll::id_part};
+use super::{Grid, read};
 use crate::{
-    browser::Element,
+    browser::{Element, Script},
     domain::{Availability, Code, Edit, ListingId, readings},
     pages::{
         PageError, Ready, Visit,
         error::Result,
+        gates,
         visit::{missing, not_yet, only},
         writes::Write,
     },
 };
+
+const TAP_CELL: Script = Script(include_str!("../scripts/tap-cell.js"));
 
 pub struct Panel<'a> {
     visit: &'a Visit,
@@ -20,11 +24,42 @@ pub struct Panel<'a> {
     edit: &'a Edit,
 }
 
-impl<'a> Panel<'a> {
-    pub(super) fn new(grid: Grid<'a>, edit: &'a Edit) -> Self {
-        Self { visit: grid.visit, grid, edit }
+impl<'a> Grid<'a> {
+    /// Taps the first night and then the last, which for one night is the same cell.
+    pub async fn select(mut self, edit: &'a Edit) -> Result<Panel<'a>> {
+        gates::require_no_dialog(self.visit).await?;
+        let (listing, first) = (&edit.listing_id, edit.nights.first());
+        let unselected = self.tap(listing, first).await?;
+        let mut watch = self.visit.watch();
+        while self.cell(listing, first).await?.is_some_and(|(_, label)| label == unselected) {
+            if !watch.again().await? {
+                return Err(PageError::new(
+                    Code::ReadBackDiffers,
+                    "the grid did not take the first night's selection",
+                ));
+            }
+        }
+        self.tap(listing, edit.nights.last()).await?;
+        Ok(Panel { visit: self.visit, grid: self, edit })
     }
 
+    /// Returns the cell's label from before the tap.
+    async fn tap(&mut self, listing: &ListingId, date: NaiveDate) -> Result<String> {
+        let mut watch = self.visit.watch();
+        while watch.again().await? {
+            let (cell, label) = self.bring(listing, date).await?;
+            if self.visit.tab.run_on(&cell.handle, TAP_CELL, json!(null)).await? {
+                return Ok(label);
+            }
+        }
+        Err(PageError::new(
+            Code::UnknownDialog,
+            format!("something covers the cell of {date}; see the screenshot"),
+        ))
+    }
+}
+
+impl Panel<'_> {
     /// Chooses the radio and reads the panel back. The panel shows before it holds text and its
     /// controls before they respond, so each shortfall is an error only at the deadline.
     pub async fn choose(self, state: Availability) -> Result<Ready> {
@@ -47,7 +82,10 @@ impl<'a> Panel<'a> {
                 not_yet(visit.tab.click(&radio.handle).await)?;
             } else {
                 shortfall = match self.save_button(&ancestors).await? {
-                    None => missing(pack.entry("panel.save"), "looking for Save").into(),
+                    None => {
+                        let lacking = missing(pack.entry("panel.save"), "looking for Save");
+                        visit.lacking_words(pack.entry("language.calendar"), lacking).await
+                    }
                     Some(save) if save.disabled => differs("kept Save disabled"),
                     Some(save) => match self.selection_difference().await? {
                         Some(difference) => PageError::new(Code::ReadBackDiffers, difference),
@@ -106,26 +144,15 @@ impl<'a> Panel<'a> {
 
     /// The panel only counts its listings, so the drawn cells must tell which one is selected.
     async fn selection_difference(&self) -> Result<Option<String>> {
-        let (pack, id) = (&self.visit.pack, self.visit.pack.entry("grid.cell_id"));
-        for cell in self.visit.all(pack.entry("grid.any_cell")).await? {
-            let place =
-                id_part::<ListingId>(id, &cell, "listing").zip(id_part::<NaiveDate>(id, &cell, "date"));
-            let Some((listing, date)) = place else { continue };
-            let Some(row) = self.grid.row_index(&listing).map(|index| &self.grid.rows[index]) else {
-                continue;
-            };
-            let approved = listing == self.edit.listing_id && self.edit.nights.contains(date);
-            // A cell's text begins with its label, which saves asking for each of hundreds.
-            if !approved
-                && label::is_selected(pack, cell.text.lines().next().unwrap_or_default(), row) != Some(true)
-            {
-                continue;
-            }
-            if label::is_selected(pack, &self.grid.label(&cell).await?, row) == Some(!approved) {
-                let state = if approved { "is not selected" } else { "is selected too" };
-                return Ok(Some(format!("on the grid, {date} on listing {listing} {state}")));
-            }
-        }
-        Ok(None)
+        let pack = &self.visit.pack;
+        let drawn = read::grid_cells(pack, &self.grid.drawn_cells().await?);
+        Ok(drawn.cells.iter().find_map(|(cell, label)| {
+            let (listing, date) = (&cell.listing_id, cell.date);
+            let (_, title) = drawn.titles.iter().find(|(id, _)| id == listing)?;
+            let approved = *listing == self.edit.listing_id && self.edit.nights.contains(date);
+            let state = if approved { "is not selected" } else { "is selected too" };
+            (read::is_selected(pack, label, title)? != approved)
+                .then(|| format!("on the grid, {date} on listing {listing} {state}"))
+        }))
     }
 }

@@ -18,12 +18,16 @@ const READS: [(&str, &str); 8] = [
     ("reservations", "host_stays"),
 ];
 
+fn is_renamed(usual: &str, faults: &Faults) -> bool {
+    faults.responses_renamed || faults.calendars_renamed && usual.contains("Calendar")
+}
+
 pub fn usual_name(name: &str) -> &str {
     READS.iter().find(|(_, renamed)| *renamed == name).map_or(name, |(usual, _)| usual)
 }
 
 pub fn current_name<'a>(name: &'a str, faults: &Faults) -> &'a str {
-    let renamed = READS.iter().find(|(usual, _)| faults.responses_renamed && *usual == name);
+    let renamed = READS.iter().find(|(usual, _)| is_renamed(usual, faults) && *usual == name);
     renamed.map_or(name, |(_, renamed)| renamed)
 }
 
@@ -31,7 +35,7 @@ pub fn current_name<'a>(name: &'a str, faults: &Faults) -> &'a str {
 pub fn addresses(faults: &Faults) -> Value {
     let mut hasher = DefaultHasher::new();
     (faults.markup as u8).hash(&mut hasher);
-    let renamed = READS.iter().filter(|_| faults.responses_renamed);
+    let renamed = READS.iter().filter(|(usual, _)| is_renamed(usual, faults));
     json!({
         "release": format!("{:016x}", hasher.finish()),
         "renamed": renamed.map(|(usual, renamed)| ((*usual).to_owned(), json!(renamed))).collect::<Map<_,

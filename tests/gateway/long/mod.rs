@@ -1,5 +1,6 @@
 //! The checks at full size. `make test-long` runs them.
 
+mod calendar;
 mod chaos;
 mod failures;
 mod messages;

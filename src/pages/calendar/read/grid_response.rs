@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::stay::WireStay;
 use crate::{
     domain::{Amount, BlockReason, Currency, Listing, ListingId, Night, NightState, PriceType, Stay},
     pages::{Unreadable, read::site_errors},
@@ -11,24 +12,16 @@ use crate::{
 
 const ROOT: &str = "/data/patek/getMultiCalendarListingsAndCalendars";
 
-/// Denied, timed out, and the many ways of being cancelled.
-const ENDED_STATUSES: [i64; 8] = [2, 5, 8, 9, 10, 11, 13, 16];
-const ACCEPTED: i64 = 1;
-
 #[derive(Debug, Default)]
 pub struct CalendarResponse {
-    pub rows: Vec<Row>,
+    pub listings: Vec<Listing>,
     /// How many listings the account has in all.
     pub listing_count: Option<usize>,
     pub rights: Vec<Rights>,
     pub nights: Vec<Night>,
+    /// What a cell should show, where promotions change the price.
+    pub promoted: Vec<(ListingId, NaiveDate, Amount)>,
     pub stays: Vec<Stay>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Row {
-    pub listing: Listing,
-    pub nickname: Option<String>,
 }
 
 /// What the signed-in person may edit on a listing.
@@ -62,8 +55,7 @@ struct WireListing {
     #[serde(deserialize_with = "listing_id")]
     listing_id: ListingId,
     listing_name_or_placeholder_name: String,
-    nickname: Option<String>,
-    listing_currency: Currency,
+    listing_currency: Option<Currency>,
 }
 
 #[derive(Deserialize)]
@@ -97,6 +89,7 @@ struct WireDay {
 #[serde(rename_all = "camelCase")]
 struct Price {
     native_price: Option<Amount>,
+    native_adjusted_price: Option<Amount>,
     native_currency: Option<Currency>,
     r#type: Option<PriceType>,
 }
@@ -108,16 +101,7 @@ struct Reasons {
     host_busy: Option<bool>,
     rule: Option<Value>,
     imported_event: Option<Value>,
-    reservation: Option<Reservation>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Reservation {
-    confirmation_code: String,
-    start_date: NaiveDate,
-    end_date: NaiveDate,
-    status: Option<i64>,
+    reservation: Option<WireStay>,
 }
 
 /// The site's own JSON holds a long id exactly, even as a number.
@@ -126,10 +110,10 @@ fn listing_id<'de, D: serde::Deserializer<'de>>(from: D) -> Result<ListingId, D:
     id.as_str().map_or_else(|| id.to_string(), str::to_owned).parse().map_err(serde::de::Error::custom)
 }
 
-pub fn read(body: &Value) -> Result<CalendarResponse, Unreadable> {
+pub fn grid_response(body: &Value) -> Result<CalendarResponse, Unreadable> {
     let root = body.pointer(ROOT).filter(|root| !root.is_null()).ok_or_else(|| {
         let why = site_errors(body)
-            .map_or("this is not the grid's response".into(), |said| format!("the site says {said:?}"));
+            .map_or("this is no calendar's response".into(), |said| format!("the site says {said:?}"));
         Unreadable::new(&ROOT[1..].replace('/', "."), format!("missing: {why}"))
     })?;
     let root: Root = serde_path_to_error::deserialize(root)
@@ -141,7 +125,7 @@ pub fn read(body: &Value) -> Result<CalendarResponse, Unreadable> {
             .into_iter()
             .find_map(|metadata| metadata["recordCount"].as_u64());
         response.listing_count = count.map(|count| count as usize);
-        response.rows = attributes.multi_calendar_listings.into_iter().map(row).collect();
+        response.listings = attributes.multi_calendar_listings.into_iter().map(listing).collect();
     }
     for calendar in root.host_calendars_response.calendars {
         let config = &calendar.permission_meta["uiSpecializationConfig"];
@@ -152,6 +136,8 @@ pub fn read(body: &Value) -> Result<CalendarResponse, Unreadable> {
             availability: may("editPanelAvailability"),
         });
         for day in calendar.days {
+            let promoted = day.price.as_ref().and_then(|price| price.native_adjusted_price);
+            response.promoted.extend(promoted.map(|price| (calendar.listing_id.clone(), day.day, price)));
             let (night, stay) = night(&calendar.listing_id, day);
             response.nights.push(night);
             response.stays.extend(stay.filter(|stay| !response.stays.contains(stay)));
@@ -160,29 +146,18 @@ pub fn read(body: &Value) -> Result<CalendarResponse, Unreadable> {
     Ok(response)
 }
 
-fn row(wire: WireListing) -> Row {
-    let listing = Listing {
+fn listing(wire: WireListing) -> Listing {
+    Listing {
         listing_id: wire.listing_id,
         name: wire.listing_name_or_placeholder_name,
         currency: wire.listing_currency,
-    };
-    Row { listing, nickname: wire.nickname.filter(|nickname| !nickname.is_empty()) }
+    }
 }
 
 fn night(listing: &ListingId, day: WireDay) -> (Night, Option<Stay>) {
     let reasons = day.unavailability_reasons.unwrap_or_default();
     let host_busy = reasons.host_busy == Some(true);
-    let holds_the_night = |reservation: &Reservation| match reservation.status {
-        Some(ACCEPTED) => true,
-        Some(status) if ENDED_STATUSES.contains(&status) => false,
-        _ => !day.available,
-    };
-    let stay = reasons.reservation.filter(holds_the_night).map(|reservation| Stay {
-        reservation_id: reservation.confirmation_code,
-        listing_id: listing.clone(),
-        check_in: reservation.start_date,
-        check_out: reservation.end_date,
-    });
+    let stay = reasons.reservation.and_then(|stay| stay.holding(listing, day.day, day.available));
     let other_reason = match (reasons.imported_event, reasons.rule) {
         _ if stay.is_some() => None,
         (Some(_), _) => Some(BlockReason::Imported),
@@ -207,10 +182,11 @@ fn night(listing: &ListingId, day: WireDay) -> (Night, Option<Stay>) {
         price,
         price_type,
         currency,
+        coarse: false,
     };
     (night, stay)
 }
 
 #[cfg(test)]
-#[path = "response_tests.rs"]
+#[path = "grid_response_tests.rs"]
 mod tests;

@@ -6,7 +6,7 @@ fn one_night(mut day: Value) -> Result<Night, Unreadable> {
     day["day"] = "2030-02-01".into();
     let calendars = json!({ "calendars": [{ "listingId": 1234567890123456789_u64, "days": [day] }] });
     let body = json!({ "data": { "patek": { "getMultiCalendarListingsAndCalendars": { "hostCalendarsResponse": calendars } } } });
-    read(&body).map(|mut response| response.nights.remove(0))
+    grid_response(&body).map(|mut response| response.nights.remove(0))
 }
 
 #[test]

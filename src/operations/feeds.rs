@@ -1,0 +1,147 @@
+//! A listing's iCal feed, Airbnb's one sanctioned export, as a third check on its calendar.
+
+use std::{fmt, time::Duration};
+
+use chrono::NaiveDate;
+use reqwest::redirect::Policy;
+use serde::{Deserialize, Serialize};
+use url::Url;
+use utoipa::ToSchema;
+
+use super::Gateway;
+use crate::{
+    domain::{AccountName, FeedDifference, FeedEvent, ListingId, Night, NightState, Site, feed_differences},
+    pages::read,
+};
+
+const PATIENCE: Duration = Duration::from_secs(15);
+const LARGEST_FEED: usize = 4 << 20;
+
+/// Whoever has it can read the calendar, so it is never printed.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FeedAddress(Url);
+
+impl TryFrom<String> for FeedAddress {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let url = Url::parse(&text.trim().replacen("webcal:", "https:", 1)).ok().filter(is_on_the_site);
+        url.map(Self).ok_or("give the https address from Airbnb's \"Export calendar\"")
+    }
+}
+
+impl fmt::Debug for FeedAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("FeedAddress(..)")
+    }
+}
+
+fn is_on_the_site(url: &Url) -> bool {
+    let origin = url.origin().ascii_serialization();
+    origin.parse::<Site>().is_ok_and(|site| site.to_string() == origin)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FeedState {
+    Agrees,
+    Differs,
+    /// It holds no event although nights are taken. That is no word of any cancellation.
+    Empty,
+    Unavailable,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FeedCheck {
+    pub listing_id: ListingId,
+    pub state: FeedState,
+    /// Why it is unavailable.
+    pub detail: Option<String>,
+    pub differences: Vec<FeedDifference>,
+}
+
+impl FeedCheck {
+    /// `nights` are one listing's, and at least one.
+    pub(super) fn of(nights: &[Night], events: Result<Vec<FeedEvent>, String>, today: NaiveDate) -> Self {
+        let is_taken = |night: &Night| night.date >= today && night.state != NightState::Open;
+        let (state, detail, differences) = match events {
+            Err(why) => (FeedState::Unavailable, Some(why), Vec::new()),
+            Ok(events) if events.is_empty() && nights.iter().any(is_taken) => {
+                (FeedState::Empty, None, Vec::new())
+            }
+            Ok(events) => match feed_differences(nights, &events, today) {
+                none if none.is_empty() => (FeedState::Agrees, None, none),
+                differences => (FeedState::Differs, None, differences),
+            },
+        };
+        Self { listing_id: nights[0].listing_id.clone(), state, detail, differences }
+    }
+}
+
+impl Gateway {
+    /// A check for each listing among `nights` that has a feed in the settings.
+    pub(super) async fn check_feeds(
+        &self,
+        account: &AccountName,
+        nights: &[Night],
+        today: NaiveDate,
+    ) -> Vec<FeedCheck> {
+        let mut checks = Vec::new();
+        for nights in nights.chunk_by(|a, b| a.listing_id == b.listing_id) {
+            let settings = self.settings.listing(account, &nights[0].listing_id);
+            let Some(address) = settings.and_then(|listing| listing.ical.as_ref()) else { continue };
+            let text = download(address).await;
+            let events =
+                text.and_then(|text| read::ical(&self.pack, &text).map_err(|error| error.to_string()));
+            checks.push(FeedCheck::of(nights, events, today));
+        }
+        checks
+    }
+}
+
+async fn download(address: &FeedAddress) -> Result<String, String> {
+    let failed = |error: reqwest::Error| format!("it could not be fetched: {}", error.without_url());
+    // Only the move to a country's domain is followed; any other leads to a page, not to the feed.
+    let path = address.0.path().to_owned();
+    let policy = Policy::custom(move |step| {
+        let is_the_feed = is_on_the_site(step.url()) && step.url().path() == path;
+        if is_the_feed && step.previous().len() < 4 { step.follow() } else { step.stop() }
+    });
+    let mut client =
+        reqwest::Client::builder().user_agent(env!("CARGO_PKG_NAME")).redirect(policy).timeout(PATIENCE);
+    if address.0.scheme() == "http" {
+        client = client.no_proxy().tls_certs_only([]);
+    }
+    let mut response = client.build().map_err(failed)?.get(address.0.clone()).send().await.map_err(failed)?;
+    match response.status() {
+        status if status.is_redirection() => return Err("it was redirected to another page".into()),
+        status if !status.is_success() => return Err(format!("the site answered HTTP {}", status.as_u16())),
+        _ => {}
+    }
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(failed)? {
+        bytes.extend(chunk);
+        if bytes.len() > LARGEST_FEED {
+            return Err("it is larger than 4 MiB".into());
+        }
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_feed_is_on_one_of_airbnbs_domains_and_never_printed() {
+        let read = |text: &str| FeedAddress::try_from(text.to_owned()).map(|address| format!("{address:?}"));
+        assert_eq!(
+            read(" https://www.airbnb.co.uk/calendar/ical/7.ics?s=secret ").unwrap(),
+            "FeedAddress(..)"
+        );
+        assert!(read("webcal://fr.airbnb.com/calendar/ical/7.ics").is_ok());
+        assert!(read("http://www.airbnb.com/calendar/ical/7.ics").is_err());
+        assert!(read("https://www.airbnb.com.example/calendar/ical/7.ics").is_err());
+    }
+}

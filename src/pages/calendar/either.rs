@@ -1,0 +1,176 @@
+//! An account's calendar: the grid where it has one, and otherwise each listing's own.
+
+use chrono::NaiveDate;
+
+use super::{
+    Grid, availability,
+    listing::ListingCalendar,
+    price_form,
+    read::{NightsReading, Seen},
+    selection::Selection,
+};
+use crate::{
+    domain::{
+        Availability, Change, Code, Edit, Listing, ListingId, NightMap, Nights, Problem, Setting, Stay,
+    },
+    pages::{PageError, Ready, Unreadable, Visit, error::Result, visit::missing},
+};
+
+pub struct Calendar<'a> {
+    visit: &'a Visit,
+    kind: Kind<'a>,
+}
+
+enum Kind<'a> {
+    Grid(Grid<'a>),
+    Listing(ListingCalendar<'a>),
+}
+
+impl<'a> Calendar<'a> {
+    pub async fn open(visit: &'a Visit) -> Result<Self> {
+        let kind = match Grid::open(visit).await? {
+            Some(grid) => Kind::Grid(grid),
+            None => Kind::Listing(ListingCalendar::new(visit)),
+        };
+        Ok(Self { visit, kind })
+    }
+
+    /// Without the grid they have no currency yet: see [`Self::listings_with_currency`].
+    pub async fn listings(&mut self) -> Result<Vec<Listing>> {
+        match &mut self.kind {
+            Kind::Grid(grid) => grid.listings().await,
+            Kind::Listing(calendar) => calendar.listings().await,
+        }
+    }
+
+    /// Without the grid this costs a page load for each listing.
+    pub async fn listings_with_currency(&mut self, today: NaiveDate) -> Result<Vec<Listing>> {
+        let mut listings = self.listings().await?;
+        for listing in listings.iter_mut().filter(|listing| listing.currency.is_none()) {
+            self.cover(&listing.listing_id, Nights::one(today)).await?;
+            listing.currency = self.seen().currency(&listing.listing_id);
+        }
+        Ok(listings)
+    }
+
+    /// Every one of these nights, from either source, or an error.
+    pub async fn read(&mut self, listings: &[ListingId], nights: Nights) -> Result<NightsReading> {
+        for listing in listings {
+            self.cover(listing, nights).await?;
+        }
+        Ok(self.seen().reading(listings, nights)?)
+    }
+
+    /// The stays on the nights read so far. Only the responses tell of them.
+    pub fn stays(&self) -> Vec<Stay> {
+        match &self.kind {
+            Kind::Grid(grid) => grid.stays(),
+            Kind::Listing(calendar) => calendar.seen.stays.clone(),
+        }
+    }
+
+    /// The nights, from a source that can prove `settings`: a cell proves a block and nothing else.
+    pub async fn proof(
+        &mut self,
+        listing: &ListingId,
+        nights: Nights,
+        settings: &[Setting],
+    ) -> Result<NightsReading> {
+        let reading = self.read(std::slice::from_ref(listing), nights).await?;
+        let pack = &self.visit.pack;
+        let is_proof = nights.dates().all(|date| self.seen().has_response(listing, date))
+            || settings == [Setting::State(Availability::Blocked)]
+                && self.visit.speaks(pack.entry("language.calendar")).await;
+        let operation = match self.kind {
+            _ if is_proof => return Ok(reading),
+            Kind::Grid(_) => pack.entry("operation.calendar"),
+            Kind::Listing(_) => pack.entry("operation.listing_calendar"),
+        };
+        Err(missing(operation, "reading nights whose cells cannot prove this change").into())
+    }
+
+    /// As [`Self::proof`], before a write, when a cell that contradicts its response stops it.
+    pub async fn basis(
+        &mut self,
+        listing: &ListingId,
+        nights: Nights,
+        settings: &[Setting],
+    ) -> Result<NightMap> {
+        let reading = self.proof(listing, nights, settings).await?;
+        match reading.disagreeing.first() {
+            Some(cell) => {
+                let why =
+                    format!("the page and its responses disagree on {} on listing {listing}", cell.date);
+                Err(Unreadable::new("grid.cell", why).into())
+            }
+            None => Ok(reading.nights.into()),
+        }
+    }
+
+    /// Every night that `changes` name, provided that this account may change them.
+    pub async fn named_nights(&mut self, changes: &[Change]) -> Result<NightMap> {
+        // A listing at a time and in order of date, since going back costs a journey or a load.
+        let mut changes = Vec::from_iter(changes);
+        changes.sort_by_key(|change| (&change.listing_id, change.first_night));
+        let mut named = Vec::new();
+        for change in changes {
+            let (nights, settings) =
+                (change.nights().map_err(Problem::from)?, Vec::from_iter(change.settings()));
+            named.extend(Vec::from(self.basis(&change.listing_id, nights, &settings).await?));
+            self.check_rights(change)?;
+        }
+        Ok(named.into())
+    }
+
+    /// Brings a night into view.
+    pub async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+        match &mut self.kind {
+            Kind::Grid(grid) => grid.show(listing, date).await,
+            Kind::Listing(calendar) => calendar.show(listing, date).await,
+        }
+    }
+
+    /// Enters the edit and reads it back. Prices always go through one listing's form, whose
+    /// request is better known than the grid's.
+    pub async fn prepare(self, edit: &'a Edit) -> Result<Ready> {
+        let (visit, pack) = (self.visit, &self.visit.pack);
+        match (edit.setting, self.kind) {
+            (Setting::State(state), Kind::Grid(grid)) => grid.select(edit).await?.choose(state).await,
+            (Setting::State(state), Kind::Listing(_)) => {
+                let selection = Selection::open(visit, pack.entry("address.listing_nights"), edit).await?;
+                availability::find_button(&selection, state).await
+            }
+            (Setting::Price(price), _) => {
+                let selection = Selection::open(visit, pack.entry("address.price_form"), edit).await?;
+                price_form::enter(&selection, price).await
+            }
+        }
+    }
+
+    async fn cover(&mut self, listing: &ListingId, nights: Nights) -> Result<()> {
+        match &mut self.kind {
+            Kind::Grid(grid) => grid.cover(listing, nights).await,
+            Kind::Listing(calendar) => calendar.cover(listing, nights).await,
+        }
+    }
+
+    fn seen(&self) -> &Seen {
+        match &self.kind {
+            Kind::Grid(grid) => &grid.seen,
+            Kind::Listing(calendar) => &calendar.seen,
+        }
+    }
+
+    fn check_rights(&self, change: &Change) -> Result<()> {
+        let listing = &change.listing_id;
+        let field = match self.seen().rights.iter().rfind(|rights| rights.listing_id == *listing) {
+            Some(rights) if change.price.is_some() && !rights.price => "prices",
+            Some(rights) if change.state.is_some() && !rights.availability => "availability",
+            _ => return Ok(()),
+        };
+        Err(PageError::new(
+            Code::NightNotEditable,
+            format!("the site does not let this account edit the {field} of listing {listing}"),
+        ))
+    }
+}

@@ -1,0 +1,179 @@
+//! One listing's own calendar, months stacked, which serves an account that has no grid.
+
+use chrono::NaiveDate;
+use serde_json::json;
+
+use super::{
+    read::{self, DrawnDay, Seen},
+    scroll::SCROLL_BY,
+};
+use crate::{
+    browser::Element,
+    domain::{Code, Listing, ListingId, Nights},
+    pages::{
+        PageError, Visit,
+        error::Result,
+        read::site_errors,
+        requests,
+        sources::{self, Lull},
+        visit::{between_documents, missing},
+    },
+};
+
+pub struct ListingCalendar<'a> {
+    visit: &'a Visit,
+    pub(super) seen: Seen,
+    /// The listing that the tab shows, and how many of its responses have been taken in.
+    showing: Option<(ListingId, usize)>,
+    /// A day has stayed unreadable after its response, so none is waited for again.
+    days_lag: bool,
+}
+
+impl<'a> ListingCalendar<'a> {
+    pub fn new(visit: &'a Visit) -> Self {
+        Self { visit, seen: Seen::default(), showing: None, days_lag: false }
+    }
+
+    pub async fn listings(&mut self) -> Result<Vec<Listing>> {
+        let visit = self.visit;
+        self.showing = None;
+        visit.go_on(visit.pack.entry("address.listings"), &[]).await?;
+        let mut watch = visit.watch();
+        loop {
+            let goes_on = watch.again().await?;
+            match read::listings(&visit.pack, &between_documents(visit.tab.html().await)?) {
+                Ok(listings) => return Ok(listings),
+                Err(unreadable) if !goes_on => return Err(sources::explain(visit, unreadable)),
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// Passes over these nights, so that each is seen by every source that there is.
+    pub async fn cover(&mut self, listing: &ListingId, nights: Nights) -> Result<()> {
+        for date in nights.dates() {
+            if !self.has(listing, date, true) {
+                self.fetch(listing, date, nights.last()).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+        self.open(listing).await?;
+        let (mut watch, mut lull) = (self.visit.watch(), Lull::default());
+        while watch.again().await? {
+            let (days, is_reading) = self.look(listing).await?;
+            let arrived =
+                !self.scroll_towards(&days, date).await? && days.iter().any(|(day, _)| *day == date);
+            if arrived && !is_reading || lull.outlasts_grace(self.visit, days.is_empty()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn open(&mut self, listing: &ListingId) -> Result<()> {
+        if self.showing.as_ref().is_none_or(|(shown, _)| shown != listing) {
+            let earlier = requests::listing_responses(self.visit, listing).len();
+            self.visit
+                .go_on(self.visit.pack.entry("address.listing"), &[("listing", listing.as_str())])
+                .await?;
+            self.showing = Some((listing.clone(), earlier));
+        }
+        Ok(())
+    }
+
+    async fn fetch(&mut self, listing: &ListingId, date: NaiveDate, last: NaiveDate) -> Result<()> {
+        let (visit, pack) = (self.visit, &self.visit.pack);
+        self.open(listing).await?;
+        let (mut watch, mut lull, mut went_by_address) = (visit.watch(), Lull::default(), false);
+        while watch.again().await? {
+            let (days, is_reading) = self.look(listing).await?;
+            if self.has(listing, date, is_reading) {
+                return Ok(());
+            }
+            let is_told = self.seen.has_response(listing, date);
+            let any_response = self.showing.as_ref().is_some_and(|(_, read)| *read > 0);
+            if lull.outlasts_grace(visit, is_told || days.is_empty() && any_response)
+                || self.days_lag && days.is_empty() && any_response && !is_reading
+            {
+                self.days_lag = true;
+                if !is_told && !std::mem::replace(&mut went_by_address, true) {
+                    // The markup is unknown, but an address that selects a night goes to its month.
+                    let day = date.to_string();
+                    let values = [("listing", listing.as_str()), ("first", &day), ("last", &day)];
+                    visit.go_on(pack.entry("address.listing_nights"), &values).await?;
+                }
+            } else if days.iter().all(|(day, _)| *day != date) {
+                // A month is drawn on either side of the one in view.
+                self.scroll_towards(&days, last.min(date + chrono::Days::new(27))).await?;
+            }
+        }
+        let lacking = missing(
+            pack.entry("operation.listing_calendar"),
+            &format!("going to {date} on listing {listing}, nor was `listing.day`"),
+        );
+        Err(sources::explain(
+            visit,
+            lacking.in_language(pack.entry("language.calendar"), visit.language().await.as_deref()),
+        ))
+    }
+
+    fn has(&self, listing: &ListingId, date: NaiveDate, may_be_told: bool) -> bool {
+        match (self.seen.has_response(listing, date), self.seen.has_cell(listing, date)) {
+            (true, drawn) => drawn || self.days_lag,
+            (false, drawn) => drawn && !may_be_told,
+        }
+    }
+
+    /// Takes in the drawn days and the new responses. Returns the days, and whether more is on its way.
+    async fn look(&mut self, listing: &ListingId) -> Result<(Vec<(NaiveDate, Element)>, bool)> {
+        let (visit, pack) = (self.visit, &self.visit.pack);
+        let is_here = visit.path().await?.split('/').any(|part| part == listing.as_str());
+        let days = visit.all(pack.entry("listing.day")).await?.into_iter().filter(|_| is_here);
+        let days: Vec<_> =
+            days.filter_map(|day| Some((day.attribute("data-date").parse().ok()?, day))).collect();
+        if visit.speaks(pack.entry("language.calendar")).await {
+            for (date, day) in &days {
+                let drawn = DrawnDay {
+                    date: *date,
+                    text: &day.text,
+                    described_by: day.attribute("aria-describedby"),
+                };
+                read::listing_day(pack, listing, drawn).into_iter().for_each(|cell| self.seen.add_cell(cell));
+            }
+        } else {
+            self.days_lag |= !days.is_empty();
+        }
+
+        let is_reading = visit.tab.is_reading();
+        let bodies = requests::listing_responses(visit, listing);
+        let read_so_far = self.showing.replace((listing.clone(), bodies.len())).map_or(0, |(_, read)| read);
+        for body in &bodies[read_so_far..] {
+            match (read::listing_response(body, listing), site_errors(body)) {
+                (Ok(response), _) => self.seen.add_response(response),
+                (Err(_), Some(said)) => {
+                    let why = format!("this account cannot open listing {listing}: the site says {said:?}");
+                    return Err(PageError::new(Code::NotFound, why));
+                }
+                // The days may still be read.
+                (Err(_), None) => {}
+            }
+        }
+        Ok((days, is_reading))
+    }
+
+    /// Scrolls a date towards the middle, judging by the nearest day drawn. Tells whether anything moved.
+    async fn scroll_towards(&self, days: &[(NaiveDate, Element)], date: NaiveDate) -> Result<bool> {
+        let nearest = days.iter().min_by_key(|(day, _)| (date - *day).abs());
+        let scroller = self.visit.single(self.visit.pack.entry("listing.scroller")).await?;
+        let (Some((day, drawn)), Some(scroller)) = (nearest, scroller) else { return Ok(false) };
+        let weeks = (date - *day).num_days() as f64 / 7.0;
+        let down = drawn.centre.1 + weeks * drawn.size.1 - scroller.centre.1;
+        if down.abs() < drawn.size.1 {
+            return Ok(false);
+        }
+        between_documents(self.visit.tab.run_on(&scroller.handle, SCROLL_BY, json!([0.0, down])).await)
+    }
+}

@@ -1,0 +1,54 @@
+//! A reservation, as the calendars' responses hold it.
+
+use chrono::NaiveDate;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::domain::{Currency, ListingId, Stay};
+
+/// Denied, timed out, and the many ways of being cancelled.
+const ENDED_STATUSES: [i64; 8] = [2, 5, 8, 9, 10, 11, 13, 16];
+const ACCEPTED: i64 = 1;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WireStay {
+    confirmation_code: String,
+    start_date: NaiveDate,
+    end_date: NaiveDate,
+    status: Option<i64>,
+    #[serde(default)]
+    guest_info: Value,
+    host_currency: Option<String>,
+}
+
+impl WireStay {
+    /// The stay, if it holds this night. A day can also carry the stay that checks out on it.
+    pub fn holding(self, listing: &ListingId, date: NaiveDate, available: bool) -> Option<Stay> {
+        let holds = match self.status {
+            Some(ACCEPTED) => true,
+            Some(status) if ENDED_STATUSES.contains(&status) => false,
+            _ => !available,
+        };
+        let names = ["firstName", "lastName"].map(|name| self.guest_info[name].as_str().unwrap_or_default());
+        (holds && date != self.end_date).then(|| Stay {
+            reservation_id: self.confirmation_code,
+            listing_id: listing.clone(),
+            check_in: self.start_date,
+            check_out: self.end_date,
+            guest: Some(names.join(" ").trim().to_owned()).filter(|name| !name.is_empty()),
+            requested: self.status.is_some_and(|status| status != ACCEPTED),
+            payout: None,
+            currency: self.host_currency.and_then(|code| code.parse::<Currency>().ok()),
+        })
+    }
+}
+
+/// Each code with its payout as the site writes it, from the grid's second response.
+pub fn payouts(body: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let resources = body["data"]["patek"]["getAdditionalReservationData"]["reservationResources"].as_array();
+    resources
+        .into_iter()
+        .flatten()
+        .filter_map(|stay| stay["confirmationCode"].as_str().zip(stay["hostPayoutFormatted"].as_str()))
+}

@@ -1,0 +1,103 @@
+//! Reading listings and calendars, on every kind of account and from every source.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+const CALENDAR: &str = "/tools/airbnb/calendar";
+pub const WHOLE: &[&str] = &["state", "reason", "price", "price_type"];
+
+/// Reads `days` nights of every listing from today on, and compares `fields` with the site's record.
+pub async fn assert_calendar_is_read(world: &World, days: u64, fields: &[&str], source: &str) -> Value {
+    let truth = world.site.state().await;
+    let calendar =
+        world.get(&format!("{CALENDAR}?from={}&to={}&nights=true", day(1), day(1 + days))).await.is("ok");
+    let expected = items(&truth["listings"]).iter().flat_map(|listing| {
+        (1..=days).map(move |n| (&listing["id"], day(n), &listing["nights"][day(n).to_string()]))
+    });
+    assert_eq!(items(&calendar["nights"]).len(), expected.clone().count(), "{}", truth["faults"]);
+    for (night, (listing, date, expected)) in items(&calendar["nights"]).iter().zip(expected) {
+        assert_eq!((&night["listing_id"], &night["date"]), (listing, &json!(date)));
+        assert!(fields.iter().all(|field| night[field] == expected[field]), "{night} is not {expected}");
+    }
+    assert_eq!(
+        (text(&calendar["source"]), &calendar["warnings"]),
+        (source, &json!([])),
+        "{}",
+        truth["faults"]
+    );
+    calendar
+}
+
+pub async fn assert_listings_are_read(world: &World) {
+    let (truth, read) = (world.site.state().await, world.get("/tools/airbnb/listings").await.is("ok"));
+    for (ours, theirs) in [("listing_id", "id"), ("name", "name"), ("currency", "currency")] {
+        assert_eq!(each(&read["listings"], ours), each(&truth["listings"], theirs));
+    }
+}
+
+#[tokio::test]
+async fn more_listings_than_fit_the_screen_are_read_from_both_sources_and_from_either_alone() {
+    let world = World::with(&["--signed-in", "--listings", "22"], "");
+    assert_listings_are_read(&world).await;
+    let calendar = assert_calendar_is_read(&world, 75, WHOLE, "both").await;
+    let blocked = json!({ "listing_id": COTTAGE, "from": day(12), "to": day(15), "state": "blocked", "reason": "host", "reservation_id": null });
+    assert!(items(&calendar["spans"]).contains(&blocked));
+
+    world.site.faults(json!({ "markup": "unknown" })).await;
+    assert_calendar_is_read(&world, 45, WHOLE, "responses").await;
+    world.site.faults(json!({ "responses_renamed": true, "locale": "fr" })).await;
+    let calendar = assert_calendar_is_read(&world, 45, &["state"], "dom").await;
+    assert!(each(&calendar["nights"], "price").iter().all(Value::is_null));
+    assert_eq!(world.site.writes().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn without_the_grid_each_listings_own_calendar_serves() {
+    let world = World::with(&["--signed-in", "--listings", "2"], "");
+    world.site.faults(json!({ "no_grid": true, "locale": "de" })).await;
+    assert_listings_are_read(&world).await;
+    assert_calendar_is_read(&world, 130, &["state", "price"], "both").await;
+    world.get(&format!("{CALENDAR}?listing_id=404")).await.refused(404, "not_found", "404");
+    world.site.faults(json!({ "no_grid": true, "responses_renamed": true })).await;
+    assert_calendar_is_read(&world, 75, &["state"], "dom").await;
+    world.site.faults(json!({ "no_grid": true, "markup": "unknown" })).await;
+    assert_calendar_is_read(&world, 75, &["state", "price"], "responses").await;
+}
+
+#[tokio::test]
+async fn a_cell_that_contradicts_its_response_is_returned_beside_it_and_stops_a_write() {
+    let world = World::new();
+    world.site.faults(json!({ "prices_misdrawn": true })).await;
+    let range = format!("from={}&to={}", day(100), day(101));
+    let read = world.get(&format!("{CALENDAR}?listing_id={COTTAGE}&{range}&nights=true")).await.is("ok");
+    let prices = json!([read["nights"][0]["price"], read["dom_nights"][0]["shown_price"]]);
+    assert_eq!((prices, &read["human_action_needed"]), (json!([180, 187]), &json!(true)));
+    world.change(&[nights(COTTAGE, 100, 100, "price", 200)]).await.refused(502, "markup_changed", "disagree");
+    assert_eq!(world.site.writes().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_feed_is_a_third_check_that_overrules_nothing() {
+    let mut world = World::unserved(&["--signed-in"], "");
+    let feed = |listing: &str, path: &str| {
+        format!("[accounts.home.listings.{listing}]\nical = \"{}{path}?s=feed-secret\"\n", world.site.url)
+    };
+    let cottages = format!("/calendar/ical/{COTTAGE}.ics");
+    let settings = feed(COTTAGE, &cottages) + &feed(STUDIO, &cottages) + &feed("41730422", "/");
+    std::fs::write(world.dir().join("config.toml"), settings).unwrap();
+    world.serve(&[]);
+
+    let read = assert_calendar_is_read(&world, 24, WHOLE, "both").await;
+    assert_eq!(each(&read["feeds"], "state"), ["agrees", "differs", "unavailable"]);
+    let stays = items(&read["feeds"][1]["differences"]);
+    assert!(
+        stays.iter().any(|night| night["from"] == json!(day(6)) && night["feed"] == "booked"),
+        "{stays:?}"
+    );
+    assert!(text(&read["feeds"][2]["detail"]).contains("redirected"));
+    assert!(!read.to_string().contains("feed-secret"));
+
+    world.site.faults(json!({ "feed_empty": true })).await;
+    assert_eq!(assert_calendar_is_read(&world, 10, WHOLE, "both").await["feeds"][0]["state"], "empty");
+}
