@@ -32,7 +32,8 @@ impl Visit {
 
     /// Whether `known` lists the page's language.
     pub(super) async fn speaks(&self, known: &Entry) -> bool {
-        self.language().await.as_deref().and_then(primary).is_some_and(|language| known.names(&language))
+        let locale = self.language().await.and_then(|tag| tag.parse::<Locale>().ok());
+        locale.is_some_and(|locale| known.names(locale.language()))
     }
 
     /// The error for something that is found by its words and was not.

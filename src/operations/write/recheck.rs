@@ -6,7 +6,7 @@ use super::verify::look;
 use crate::{
     domain::{Caller, Code, NightMap, Operation, Scope, Shot, Sighting, State, Work, still_ahead},
     operations::{Failure, Gateway, Result},
-    pages::{Purpose, calendar::Grid},
+    pages::{Purpose, calendar::Calendar},
     store::GATEWAY,
 };
 
@@ -110,11 +110,11 @@ impl Gateway {
         let ahead = still_ahead(&work.changes, session.account.today(Utc::now()));
         let visit = session.visit(Purpose::Fresh).await?;
         let outcome = async {
-            let mut grid = Grid::open(&visit).await?;
-            let live = grid.named_nights(&ahead).await?;
+            let mut calendar = Calendar::open(&visit).await?;
+            let live = calendar.named_nights(&ahead).await?;
             let changed = work.changed_in(&live, &operation.presses, operation.state);
             if let Some(night) = changed.iter().chain(live.iter()).next() {
-                grid.show(&night.listing_id, night.date).await?;
+                calendar.show(&night.listing_id, night.date).await?;
             }
             Ok((changed, session.shoot(&visit, "recheck").await?))
         }

@@ -25,7 +25,3 @@ pub use reconcile::{reconcile_inbox, reconcile_thread};
 pub use reservations::{reservations_csv, reservations_html, reservations_response};
 pub use response::{inbox_response, plain_id, site_errors, thread_response};
 pub use time::Clock;
-mod ical;
-mod money;
-pub use ical::ical;
-pub use money::money;
