@@ -7,6 +7,7 @@ mod extract;
 mod messages;
 mod operations;
 mod problem;
+mod reservations;
 mod service;
 
 use axum::{
@@ -38,6 +39,7 @@ pub fn router(gateway: Gateway) -> Router {
         .routes(routes!(messages::send))
         .routes(routes!(messages::verify))
         .routes(routes!(messages::dedupe))
+        .routes(routes!(reservations::reservations))
         .routes(routes!(calendar::listings))
         .routes(routes!(calendar::inspect))
         .routes(routes!(calendar::change))

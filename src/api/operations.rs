@@ -10,7 +10,7 @@ use super::{
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{AccountName, Approval},
+    domain::{AccountName, Approval, ReplyText},
     operations::{Consent, Gateway},
 };
 
@@ -120,16 +120,30 @@ impl From<FollowUpBody> for Consent {
     }
 }
 
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RetryBody {
+    /// For a reply: sent in place of the earlier text.
+    text: Option<ReplyText>,
+    /// The word APPROVED. Without it the new operation is a draft.
+    #[schema(value_type = Option<String>)]
+    approval: Option<Approval>,
+    /// With the approval: replaces a draft that a person left in the composer.
+    #[serde(default)]
+    replace_draft: bool,
+}
+
 /// Makes the same request again, as a new, linked operation. For approvers only.
 #[utoipa::path(post, path = "/operations/{id}/retry", params(("id" = String, Path), WriteParams),
-    request_body = FollowUpBody, responses(WriteAnswers, Problems))]
+    request_body = RetryBody, responses(WriteAnswers, Problems))]
 pub async fn retry(
     State(gateway): State<Gateway>,
     writer: Writer,
     Segment(id): Segment,
-    Body(body, raw): Body<FollowUpBody>,
+    Body(RetryBody { text, approval, replace_draft }, raw): Body<RetryBody>,
 ) -> Result<OperationAnswer> {
-    OperationAnswer::submitted(&gateway, &writer, &raw, gateway.retry(&writer.caller, &id, body.into())).await
+    let retry = gateway.retry(&writer.caller, &id, text, Consent { approval, replace_draft });
+    OperationAnswer::submitted(&gateway, &writer, &raw, retry).await
 }
 
 /// Makes a calendar change's inverse a new, linked operation, less the nights that have changed since.

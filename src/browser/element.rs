@@ -35,6 +35,8 @@ pub struct Handle(String);
 #[derive(Debug, Clone, Deserialize)]
 pub struct Element {
     pub handle: Handle,
+    /// The place of the candidate that found it.
+    pub candidate: usize,
     /// What it shows, or failing that its accessible name.
     pub text: String,
     /// What a field or an editable element holds.

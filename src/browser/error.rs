@@ -8,7 +8,7 @@ pub enum BrowserError {
     Launch(String),
     #[error("another process holds this account's Chrome profile")]
     ProfileHeld,
-    #[error("a person is signing in to this account")]
+    #[error("a person is signing in to this account, or `doctor` is checking it")]
     SigningIn,
     #[error("no browser became free in time")]
     Busy,

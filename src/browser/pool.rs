@@ -91,6 +91,13 @@ impl Pool {
         Ok(())
     }
 
+    /// Closes a claimed profile's Chrome, and gives the profile back.
+    pub async fn release(&self, profile: &Path) {
+        let slot = self.slot(profile);
+        slot.stop().await;
+        *lock(&slot.claim) = None;
+    }
+
     /// Opens `url` for a person, on a profile that was claimed.
     pub async fn sign_in_window(&self, profile: &Path, url: &str) -> Result<SignInWindow> {
         SignInWindow::open(&locate(self.0.config.chrome.as_deref())?, Profile::at(profile), url).await

@@ -3,12 +3,14 @@
 mod account;
 mod backup;
 mod demo;
+mod doctor;
 mod evidence;
 mod parse;
 mod practice;
 mod selectors;
 mod serve;
 mod table;
+mod terminal;
 mod token;
 
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
@@ -66,6 +68,8 @@ enum Command {
     /// Make and revoke tokens for the API
     #[command(subcommand)]
     Token(token::Command),
+    /// Check Chrome, the store, the sign-in and every selector, writing nothing to the site
+    Doctor(doctor::Args),
     /// Check the ledger and the screenshots
     #[command(subcommand)]
     Evidence(evidence::Command),
@@ -76,7 +80,7 @@ enum Command {
     /// Read a saved page or response, with the code that the service uses
     Parse(parse::Args),
     /// List every selector, with its grade and where it was seen
-    Selectors,
+    Selectors(selectors::Args),
 }
 
 impl Options {
@@ -134,14 +138,15 @@ async fn run(options: Options, command: Command) -> Result<()> {
         Command::Token(command) => {
             options.with_gateway(async |gateway| token::run(command, gateway).await).await
         }
+        Command::Doctor(args) => options.with_gateway(async |gateway| doctor::run(args, gateway).await).await,
         Command::Evidence(command) => {
             options.with_gateway(async |gateway| evidence::run(command, gateway).await).await
         }
         Command::Backup(args) => options.with_gateway(async |gateway| backup::run(args, gateway).await).await,
         Command::Practice(args) => practice::run(args).await,
         Command::Parse(args) => parse::run(args, &options.data_dir()?.pack()?),
-        Command::Selectors => {
-            selectors::run(&options.data_dir()?.pack()?);
+        Command::Selectors(args) => {
+            selectors::run(args, &options.data_dir()?.pack()?);
             Ok(())
         }
     }

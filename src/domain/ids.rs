@@ -64,6 +64,10 @@ checked_string!(
     PersonId, |text| digits(text, "person")
 );
 checked_string!(
+    /// A reservation's confirmation code, in capitals.
+    ReservationCode, code
+);
+checked_string!(
     /// Our name for an account, in lower case. It also names the profile's folder.
     AccountName, name
 );
@@ -88,6 +92,15 @@ fn digits(text: &str, noun: &str) -> Result<String, Invalid> {
         Ok(text.to_owned())
     } else {
         Err(Invalid::value(text, &format!("is not a {noun} id, which is 1 to 24 digits")))
+    }
+}
+
+fn code(text: &str) -> Result<String, Invalid> {
+    let code = text.replace([' ', '-'], "").to_ascii_uppercase();
+    if (6..=20).contains(&code.len()) && code.bytes().all(|b| b.is_ascii_alphanumeric()) {
+        Ok(code)
+    } else {
+        Err(Invalid::value(text, "is not a confirmation code, which is 6 to 20 letters and digits"))
     }
 }
 

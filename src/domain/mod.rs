@@ -26,12 +26,14 @@ mod press;
 mod problem;
 mod reply;
 mod reservation;
+mod reservation_check;
 mod results;
 #[cfg(test)]
 pub mod run_samples;
 mod sheet;
 mod thread;
 mod token;
+mod write_page;
 
 pub use account::*;
 pub use approval::*;
@@ -58,7 +60,9 @@ pub use press::*;
 pub use problem::*;
 pub use reply::*;
 pub use reservation::*;
+pub use reservation_check::*;
 pub use results::*;
 pub use sheet::*;
 pub use thread::*;
 pub use token::*;
+pub use write_page::*;

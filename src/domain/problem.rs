@@ -34,7 +34,8 @@ pub enum Code {
     WrongPerson,
     /// The site sent the tab to a host that is not on the exact list.
     UnknownHost,
-    GridUnavailable,
+    /// Writes on this page have met unknown markup too often, and wait for `doctor`.
+    Suspended,
     MarkupChanged,
     SiteError,
     BrowserUnavailable,
@@ -69,7 +70,7 @@ impl Code {
                 | Self::Challenged
                 | Self::WrongPerson
                 | Self::UnknownHost
-                | Self::GridUnavailable
+                | Self::Suspended
                 | Self::MarkupChanged
                 | Self::DraftInComposer
                 | Self::UnknownDialog

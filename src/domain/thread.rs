@@ -61,6 +61,9 @@ pub struct MessageDetails {
     pub edited: bool,
     /// The message that a threaded reply answers. Only the responses tell.
     pub reply_to: Option<MessageId>,
+    /// Its kind or its sender's side is new to us. So that it is not overlooked, the one is given as
+    /// `media` and the other as `inbound`.
+    pub unrecognised: bool,
 }
 
 /// What a thread's page shows of its reservation.
@@ -88,6 +91,15 @@ pub struct Thread {
 impl Thread {
     pub fn holds(&self, id: &MessageId) -> bool {
         self.messages.iter().any(|message| message.id.as_ref() == Some(id))
+    }
+
+    pub fn unrecognised_warning(&self) -> Option<String> {
+        let count = self.messages.iter().filter(|message| message.details.unrecognised).count();
+        (count > 0).then(|| {
+            format!(
+                "the kind or the sender of {count} of the messages is `unrecognised`; look at them on Airbnb"
+            )
+        })
     }
 
     pub fn keep_latest(&mut self, count: usize) {

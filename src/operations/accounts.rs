@@ -28,7 +28,7 @@ impl Gateway {
         Ok(self.store.accounts().await?)
     }
 
-    pub(super) async fn account(&self, name: &AccountName) -> Result<Account> {
+    pub async fn account(&self, name: &AccountName) -> Result<Account> {
         self.store.account(name).await?.ok_or_else(|| no_account(name))
     }
 
@@ -100,7 +100,7 @@ impl Gateway {
         let profile = self.dir.profile(name);
         self.pool.claim(&profile).await?;
         self.pool
-            .sign_in_window(&profile, &sign_in_url(&self.pack, &account.site))
+            .sign_in_window(&profile, &sign_in_url(&self.pack.get(), &account.site))
             .await?
             .wait(prompt)
             .await?;

@@ -90,6 +90,10 @@ impl Gateway {
     }
 
     pub(super) async fn expire_overdue(&self) -> Result<()> {
+        // Most calls find none, and need not wait for the write lock to learn that.
+        if !self.store.has_overdue(Utc::now()).await? {
+            return Ok(());
+        }
         let mut transaction = self.store.begin().await?;
         let overdue = transaction.overdue(Utc::now()).await?;
         let any = !overdue.is_empty();

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use backon::Retryable;
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use utoipa::ToSchema;
 
 use super::{
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     domain::{
         Account, CalendarWork, Caller, Change, Code, Flag, Night, NightMap, NightResult, Press, Scope, State,
-        Work, changes_key, impossible, unplannable,
+        Work, WritePage, changes_key, impossible, unplannable,
     },
     pages::{Purpose, calendar::Calendar},
     store::Transaction,
@@ -90,6 +91,11 @@ impl Gateway {
             Break(existing) => return Ok(existing),
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
+        }
+        for page in WritePage::VARIANTS {
+            if changes.iter().flat_map(Change::settings).any(|setting| WritePage::of(setting) == *page) {
+                self.check_not_suspended(&account.name, *page).await?;
+            }
         }
         let (work, presses) = self.plan_calendar(account, changes).await?;
         self.submit_run(caller, account, work, presses, link, clearance).await

@@ -4,8 +4,8 @@ use chrono::Utc;
 
 use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted};
 use crate::domain::{
-    CalendarWork, Caller, Code, Operation, Outcome, Problem, Resolution, Scope, State, Work, check_changes,
-    still_ahead,
+    CalendarWork, Caller, Code, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, Work,
+    check_changes, still_ahead,
 };
 
 const LONGEST_NOTE: usize = 2000;
@@ -61,8 +61,14 @@ impl Gateway {
         .await
     }
 
-    /// The same request as a new, linked operation, on the page as it is now.
-    pub async fn retry(&self, caller: &Caller, id: &str, consent: Consent) -> Result<Submitted> {
+    /// The same request as a new, linked operation, on the page as it is now. A reply may have another `text`.
+    pub async fn retry(
+        &self,
+        caller: &Caller,
+        id: &str,
+        text: Option<ReplyText>,
+        consent: Consent,
+    ) -> Result<Submitted> {
         caller.require(Scope::Approve)?;
         let original = self.ended(caller, id).await?;
         let account = self.account(&original.account).await?;
@@ -71,7 +77,7 @@ impl Gateway {
             Work::Reply(reply) => {
                 let request = ReplyRequest {
                     thread_id: reply.thread_id,
-                    text: reply.text,
+                    text: text.unwrap_or(reply.text),
                     // It may have been sent after the backup, and then the thread has moved on from its basis.
                     last_message_id: is_unknown.then_some(reply.basis),
                     dedupe_key: reply.caller_key,
@@ -79,6 +85,9 @@ impl Gateway {
                     draft_only: true,
                 };
                 self.send_reply(caller, &account, request, consent).await
+            }
+            Work::Calendar(_) if text.is_some() => {
+                Err(Failure::new(Code::InvalidRequest, "a calendar change has no `text`"))
             }
             Work::Calendar(work) => {
                 self.change_calendar(caller, &account, work.changes, Some(Link::Retry(original.id)), consent)

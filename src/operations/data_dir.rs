@@ -56,8 +56,12 @@ impl DataDir {
     }
 
     pub fn pack(&self) -> Result<Pack> {
-        Pack::with_overrides(&self.0.join("selectors"))
+        Pack::with_overrides(&self.overrides())
             .map_err(|error| Failure::new(Code::Internal, error.to_string()))
+    }
+
+    pub(super) fn overrides(&self) -> PathBuf {
+        self.0.join("selectors")
     }
 
     pub(super) fn database(&self) -> PathBuf {

@@ -93,7 +93,7 @@ impl Gateway {
             let Some(address) = settings.and_then(|listing| listing.ical.as_ref()) else { continue };
             let text = download(address).await;
             let events =
-                text.and_then(|text| read::ical(&self.pack, &text).map_err(|error| error.to_string()));
+                text.and_then(|text| read::ical(&self.pack.get(), &text).map_err(|error| error.to_string()));
             checks.push(FeedCheck::of(nights, events, today));
         }
         checks

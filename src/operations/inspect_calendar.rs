@@ -72,7 +72,7 @@ impl Gateway {
         screenshot: bool,
     ) -> Result<Read<CalendarResult>> {
         let today = account.today(Utc::now());
-        let (range, wanted) = range(query, today)?;
+        let (range, wanted) = range(query.from, query.to, today)?;
         let read = self.read_page(account, Purpose::Read, screenshot, |_, visit| {
             let only = query.listing_id.clone();
             Box::pin(async move {
@@ -116,10 +116,14 @@ fn warnings(flags: &[Flag], disagreeing: &[Cell]) -> Vec<String> {
     double.chain(differing).collect()
 }
 
-fn range(query: &CalendarQuery, today: NaiveDate) -> Result<(Range, Nights)> {
-    let from = query.from.unwrap_or(today);
+pub(super) fn range(
+    from: Option<NaiveDate>,
+    to: Option<NaiveDate>,
+    today: NaiveDate,
+) -> Result<(Range, Nights)> {
+    let from = from.unwrap_or(today);
     let (earliest, end) = (today - FURTHEST_BACK, horizon(today) + Days::new(1));
-    let to = query.to.unwrap_or((from + DEFAULT_DAYS).min(end));
+    let to = to.unwrap_or((from + DEFAULT_DAYS).min(end));
     let why = if from < earliest || from >= end || to > end {
         format!("the calendar can be read from {earliest} up to {end}")
     } else if to <= from {

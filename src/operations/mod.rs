@@ -5,14 +5,17 @@ mod accounts;
 mod approvals;
 mod audit;
 mod backup;
+mod bookings;
 mod change_calendar;
 mod check_inbox;
 mod closing;
 mod data_dir;
+pub mod doctor;
 mod failure;
 mod feeds;
 mod inspect_calendar;
 mod limits;
+mod live_pack;
 mod locks;
 mod pacing;
 mod read_thread;
@@ -26,15 +29,17 @@ mod service;
 mod session;
 mod settings;
 mod submission;
+mod suspension;
 mod tokens;
 mod write;
 
-use std::{ops::Deref, sync::Arc};
+use std::{ops::Deref, path::PathBuf, sync::Arc};
 
 use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use approvals::Amendment;
+pub use bookings::{BookingsQuery, BookingsResult};
 pub use change_calendar::CalendarPreview;
 pub use check_inbox::{InboxFilter, InboxQuery, InboxResult};
 pub use data_dir::DataDir;
@@ -51,7 +56,6 @@ pub use submission::{Consent, Link, Submitted};
 use crate::{
     browser::{self, Pool},
     evidence::Evidence,
-    selectors::Pack,
     store::Store,
 };
 
@@ -66,7 +70,7 @@ pub struct Parts {
     settings: Settings,
     store: Store,
     pool: Pool,
-    pack: Arc<Pack>,
+    pack: live_pack::LivePack,
     evidence: Evidence,
     pacer: pacing::Pacer,
     locks: locks::Locks,
@@ -88,7 +92,7 @@ impl Gateway {
     /// Starts no Chrome and resumes no work.
     pub async fn open(dir: DataDir, settings: Settings, database_url: Option<&str>) -> Result<Self> {
         Ok(Self(Arc::new(Parts {
-            pack: Arc::new(dir.pack()?),
+            pack: live_pack::LivePack::load(&dir)?,
             store: Store::open(database_url, &dir.database()).await?,
             pool: Pool::new(settings.pool()),
             evidence: Evidence::new(dir.screenshots()),
@@ -107,8 +111,7 @@ impl Gateway {
     }
 
     /// Fails, with the command that installs it, if there is no Chrome.
-    pub fn check_chrome(&self) -> Result<()> {
-        browser::locate(self.settings.chrome.as_deref())?;
-        Ok(())
+    pub fn check_chrome(&self) -> Result<PathBuf> {
+        Ok(browser::locate(self.settings.chrome.as_deref())?)
     }
 }

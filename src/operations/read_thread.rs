@@ -73,6 +73,9 @@ impl Gateway {
                 format!("a thread's `limit` is from 1 to {LARGEST_LIMIT}"),
             ));
         }
+        if query.mark_read {
+            self.check_not_stopped(account)?;
+        }
         let purpose = if query.mark_read { Purpose::MarkRead } else { Purpose::Read };
         self.read_page(account, purpose, screenshot, |session, visit| {
             Box::pin(async move {
@@ -83,8 +86,9 @@ impl Gateway {
                 if query.mark_read {
                     page.let_mark_read().await?;
                 }
-                let warnings =
+                let mut warnings =
                     session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
+                warnings.extend(reading.value.unrecognised_warning());
                 Ok((self.thread_result(query, reading), warnings))
             })
         })
@@ -98,7 +102,7 @@ impl Gateway {
         let intent = last.as_ref().and_then(|last| {
             [&last.details.translated_text, &last.text]
                 .into_iter()
-                .find_map(|text| read::intent(&self.pack, text.as_ref()?))
+                .find_map(|text| read::intent(&self.pack.get(), text.as_ref()?))
         });
         thread.keep_latest(query.limit.unwrap_or(usize::MAX));
         ThreadResult {
@@ -133,7 +137,13 @@ impl Gateway {
         self.read_page(account, Purpose::Fresh, screenshot, |session, visit| {
             Box::pin(async move {
                 let reading = ThreadPage::open(visit, id).await?.read_back(Need::Either, enough).await?;
-                let found: Vec<_> = copies(&reading.value.messages, text).collect();
+                let messages = &reading.value.messages[..];
+                // Past the responses' last message, a bubble may be one that the site never stored.
+                let stored = match messages.iter().rposition(|message| message.sender_id.is_some()) {
+                    Some(last) => &messages[..=last],
+                    None => messages,
+                };
+                let found: Vec<_> = copies(stored, text).collect();
                 let result = VerifyResult {
                     thread_id: id.clone(),
                     present: !found.is_empty(),

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     domain::{
         Account, Caller, Code, MessageId, Operation, Press, Problem, Reply, ReplyText, State, ThreadId, Work,
-        contact_warning,
+        WritePage, contact_warning,
     },
     pages::{Need, Purpose},
     store::Transaction,
@@ -64,6 +64,7 @@ impl Gateway {
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
         }
+        self.check_not_suspended(&account.name, WritePage::Thread).await?;
         let operation = self.draft_reply(caller, account, &request).await?;
         match self.settle_duplicates(caller, account, &request, clearance).await? {
             Break(existing) => Ok(existing),
@@ -104,7 +105,9 @@ impl Gateway {
         let mut operation = Self::new_draft(caller, account, Work::Reply(reply), vec![Press::default()]);
         if let (Some(Link::Retry(original)), Work::Reply(reply)) = (&request.link, &mut operation.work) {
             // Only what the approver knows to have arrived is sent again over a copy in the thread.
-            reply.repeat = self.load(original).await?.stands_against_duplicates(Utc::now());
+            let original = self.load(original).await?;
+            reply.repeat = original.stands_against_duplicates(Utc::now())
+                || original.error.is_some_and(|error| error.code == Code::Duplicate);
         }
         operation.linked_to = request.link.as_ref().map(Link::id);
         operation.warnings.extend(warning);
@@ -152,25 +155,36 @@ impl Gateway {
                     // One account's waiver sends nothing from another.
                     let is_foreign = clearance == Clearance::Waived && earlier.account != account.name;
                     let clearance = if is_foreign { Clearance::Waits } else { clearance };
+                    if let Some(key) = &request.dedupe_key {
+                        transaction.add_caller_key(key, &earlier.id).await?;
+                    }
                     return Ok(Break(self.repeat(transaction, earlier, caller, clearance).await?));
                 }
                 Some(false) if is_draft => Self::replace(&mut transaction, &mut earlier, caller).await?,
                 _ => {
                     let why = format!(
-                        "operation {} ({}) has the same dedupe key but not the same text",
+                        "operation {0} ({1}) has the same dedupe key but not the same text; once it has ended, \
+                         an approver can send this one with POST /operations/{0}/retry and `text`",
                         earlier.id, earlier.state
                     );
                     return Err(Failure::new(Code::Duplicate, why));
                 }
             }
         }
-        match transaction.unresolved_send(&site, &request.thread_id).await? {
-            Some(other) => Err(Problem::thread_unresolved(&other).into()),
-            None => {
-                self.check_room(&mut transaction, &account.name, clearance).await?;
-                Ok(Continue(transaction))
-            }
+        if let Some(other) = transaction.unresolved_send(&site, &request.thread_id).await? {
+            return Err(Problem::thread_unresolved(&other).into());
         }
+        // A caller who grew tired of waiting for the first may only have reworded it.
+        if clearance != Clearance::Waits
+            && let Some(other) = transaction.queued_send(&site, &request.thread_id).await?
+        {
+            let why = format!(
+                "the reply of operation {other} is about to go to this thread; wait for its end, or cancel it"
+            );
+            return Err(Failure::new(Code::ThreadUnresolved, why));
+        }
+        self.check_room(&mut transaction, &account.name, clearance).await?;
+        Ok(Continue(transaction))
     }
 
     /// Looks across the accounts of the site, but names an operation only to a caller who sees it.

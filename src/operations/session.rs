@@ -1,7 +1,7 @@
 //! Work in an account's Chrome: whether the account may be used, who is signed in, and what a
 //! failure leaves behind.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use backon::ExponentialBuilder;
 use chrono::Utc;
@@ -12,6 +12,7 @@ use crate::{
     browser::Lease,
     domain::{Account, AccountName, AccountState, Code, PersonId, Shot},
     pages::{InboxPage, Purpose, Visit},
+    selectors::Pack,
 };
 
 /// A read that would wait longer than this for its turn is refused.
@@ -41,31 +42,15 @@ impl<T> Read<T> {
 pub struct Session<'a> {
     gateway: &'a Gateway,
     pub account: Account,
+    pub pack: Arc<Pack>,
     lease: Lease,
 }
 
 impl Gateway {
-    /// A challenge stops the account until a person has been. After a sign-out or a rest, a good
-    /// identity check makes it ready again.
+    /// After a sign-out or a rest, a good identity check makes the account ready again.
     pub(super) async fn session(&self, name: &AccountName) -> Result<Session<'_>> {
         let account = self.account(name).await?;
-        let back_off = self.pacing(&account).map_or(Duration::ZERO, |pacing| pacing.back_off);
-        let rested = (Utc::now() - account.health_since).to_std().unwrap_or_default();
-        match account.health {
-            AccountState::Challenged => {
-                let why =
-                    format!("the site challenged this account, so it is stopped; {}", call_a_person(name));
-                return Err(Failure::new(Code::Challenged, why));
-            }
-            AccountState::RateLimited if rested < back_off => {
-                let why = format!(
-                    "the site limited this account, which rests for {} more seconds",
-                    (back_off - rested).as_secs()
-                );
-                return Err(Failure::new(Code::RateLimited, why));
-            }
-            _ => {}
-        }
+        self.check_may_load(&account)?;
         let mut session = self.unchecked_session(account).await?;
         if session.account.health != AccountState::Ready {
             session.identify().await?;
@@ -73,9 +58,31 @@ impl Gateway {
         Ok(session)
     }
 
+    /// A challenge stops the account until a person has been, and a rate limit until it has rested.
+    pub(super) fn check_may_load(&self, account: &Account) -> Result<()> {
+        let name = &account.name;
+        let back_off = self.pacing(account).map_or(Duration::ZERO, |pacing| pacing.back_off);
+        let rested = (Utc::now() - account.health_since).to_std().unwrap_or_default();
+        match account.health {
+            AccountState::Challenged => {
+                let why =
+                    format!("the site challenged this account, so it is stopped; {}", call_a_person(name));
+                Err(Failure::new(Code::Challenged, why))
+            }
+            AccountState::RateLimited if rested < back_off => {
+                let why = format!(
+                    "the site limited this account, which rests for {} more seconds",
+                    (back_off - rested).as_secs()
+                );
+                Err(Failure::new(Code::RateLimited, why))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) async fn unchecked_session(&self, account: Account) -> Result<Session<'_>> {
         let lease = self.pool.lease(&self.dir.profile(&account.name)).await?;
-        Ok(Session { gateway: self, account, lease })
+        Ok(Session { gateway: self, account, pack: self.pack.get(), lease })
     }
 }
 
@@ -113,12 +120,13 @@ impl Session<'_> {
         self.begin(purpose, false).await
     }
 
-    async fn begin(&self, purpose: Purpose, waits: bool) -> Result<Visit> {
+    /// A tab whose first load the caller has paced. If it `waits`, further loads wait for their turn.
+    pub async fn begin(&self, purpose: Purpose, waits: bool) -> Result<Visit> {
         let (gateway, account) = (self.gateway.clone(), self.account.clone());
         let pace = move || {
             gateway.book_load(&account, Duration::MAX).ok().filter(|_| waits).unwrap_or_else(Instant::now)
         };
-        let (pack, site) = (self.gateway.pack.clone(), self.account.site.clone());
+        let (pack, site) = (self.pack.clone(), self.account.site.clone());
         let patience = self.gateway.settings.page_timeout;
         Ok(Visit::begin(&self.lease, pack, site, purpose, patience, Box::new(pace)).await?)
     }

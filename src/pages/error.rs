@@ -18,6 +18,10 @@ impl PageError {
     pub(super) fn new(code: Code, detail: impl Into<String>) -> Self {
         Self::Site(Problem::new(code, detail))
     }
+
+    pub(super) fn is_about_markup(&self) -> bool {
+        matches!(self, Self::Site(Problem { code: Code::MarkupChanged | Code::ReadBackDiffers, .. }))
+    }
 }
 
 impl From<Unreadable> for PageError {

@@ -2,6 +2,7 @@
 //! HTML or JSON to domain values.
 
 pub mod calendar;
+pub mod checkup;
 mod composer;
 mod error;
 mod extras;
@@ -13,6 +14,7 @@ mod language;
 mod press;
 pub mod read;
 mod requests;
+mod reservations;
 mod sources;
 mod thread;
 mod thread_responses;
@@ -26,6 +28,7 @@ pub use error::PageError;
 pub use inbox::InboxPage;
 pub use inbox_view::InboxView;
 pub use press::Ready;
+pub use reservations::ReservationsPage;
 pub use sources::Reading;
 pub use thread::{Need, ThreadPage};
 pub use unreadable::Unreadable;

@@ -1,6 +1,9 @@
 //! Tells the guard which of the site's requests read and which write.
 
-use std::sync::Arc;
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex, MutexGuard},
+};
 
 use serde_json::Value;
 use url::Url;
@@ -13,8 +16,20 @@ use crate::{
 };
 
 pub struct SiteRules {
-    pub pack: Arc<Pack>,
-    pub may_mark_read: bool,
+    pack: Arc<Pack>,
+    may_mark_read: bool,
+    operations: Mutex<BTreeSet<String>>,
+}
+
+impl SiteRules {
+    pub fn new(pack: Arc<Pack>, may_mark_read: bool) -> Self {
+        Self { pack, may_mark_read, operations: Mutex::default() }
+    }
+
+    /// The name, or else the path, of each request for data that the page has made.
+    pub fn operations(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.operations.lock().expect("no code panics while noting a name")
+    }
 }
 
 impl Rules for SiteRules {
@@ -28,11 +43,15 @@ impl Rules for SiteRules {
         let operation =
             pack.entry("operation.in_address").captures(url.path()).and_then(|found| found.name("name"));
         let name = operation.map_or(url.path(), |name| name.as_str());
+        if pack.entry("address.api").texts().any(|api| url.path().starts_with(api.trim_end_matches('*'))) {
+            self.operations().insert(name.to_owned());
+        }
         let reads = [
             pack.entry("operation.inbox"),
             pack.entry("operation.thread"),
             pack.entry("operation.calendar"),
             pack.entry("operation.calendar_stays"),
+            pack.entry("operation.reservations"),
         ];
         let writes = [
             pack.entry("operation.send"),

@@ -22,6 +22,8 @@ pub struct Reading<T> {
     pub viewer: Option<PersonId>,
     /// Material facts on which the sources differ. `value` follows the responses.
     pub disagreements: Vec<String>,
+    /// Why the other source gave nothing, if only one did.
+    pub unread: Option<Unreadable>,
     /// The DOM's own reading, if it disagrees.
     pub dom: Option<T>,
 }
@@ -34,6 +36,7 @@ impl<T> Reading<T> {
         reconcile: fn(T, &T) -> (T, Vec<String>),
         viewer: Option<PersonId>,
     ) -> std::result::Result<Self, Unreadable> {
+        let unread = responses.as_ref().err().or(dom.as_ref().err()).cloned();
         let (value, source, disagreements, dom) = match (responses, dom) {
             (Ok(responses), Ok(dom)) => {
                 let (value, disagreements) = reconcile(responses, &dom);
@@ -46,7 +49,7 @@ impl<T> Reading<T> {
                 return Err(Unreadable::new(&responses.entry, format!("{}; and {dom}", responses.problem)));
             }
         };
-        Ok(Self { value, source, viewer, disagreements, dom })
+        Ok(Self { value, source, viewer, disagreements, unread, dom })
     }
 }
 
@@ -91,4 +94,11 @@ pub(super) fn explain(visit: &Visit, unreadable: Unreadable) -> PageError {
         None if visit.tab.is_reading() => PageError::new(Code::SiteError, "the site did not answer in time"),
         None => unreadable.into(),
     }
+}
+
+/// The error for a page that the site will not give. Only its words tell a wrong id from a fault of its own.
+pub(super) fn refusal(visit: &Visit, what: &str, said: &str) -> PageError {
+    let code =
+        if visit.pack.entry("error.not_found").is_match(said) { Code::NotFound } else { Code::SiteError };
+    PageError::new(code, format!("this account cannot open {what}: the site says {said:?}"))
 }

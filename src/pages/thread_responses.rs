@@ -1,7 +1,7 @@
 //! A thread's responses, a page of messages each, as one reading.
 
-use super::{PageError, ThreadPage, Unreadable, error::Result, read, visit::missing};
-use crate::domain::{Code, PersonId, Thread};
+use super::{ThreadPage, Unreadable, error::Result, read, sources, visit::missing};
+use crate::domain::{PersonId, Thread};
 
 impl ThreadPage<'_> {
     pub(super) fn check_exists(&self) -> Result<()> {
@@ -10,13 +10,8 @@ impl ThreadPage<'_> {
             .last()
             .filter(|body| body["data"]["threadData"].is_null())
             .and_then(|body| read::site_errors(body));
-        match refusal.or_else(|| self.visit.tab.refused_with(404).then(|| "HTTP 404".into())) {
-            Some(said) => Err(PageError::new(
-                Code::NotFound,
-                format!("this account cannot open thread {}: the site says {said:?}", self.id),
-            )),
-            None => Ok(()),
-        }
+        let said = refusal.or_else(|| self.visit.tab.refused_with(404).then(|| "404 Not Found".into()));
+        said.map_or(Ok(()), |said| Err(sources::refusal(self.visit, &format!("thread {}", self.id), &said)))
     }
 
     /// This thread's responses so far, as one. The first can be empty, which is no reading.
@@ -24,6 +19,10 @@ impl ThreadPage<'_> {
         let operation = self.visit.pack.entry("operation.thread");
         let mut whole = Err(missing(operation, "reading the thread"));
         for body in self.visit.responses(operation) {
+            let id = body["data"]["threadData"]["id"].as_str().and_then(read::plain_id);
+            if id.is_some_and(|id| id != self.id.as_str()) {
+                continue;
+            }
             match (read::thread_response(&body, viewer), &mut whole) {
                 (Ok(part), _) if part.messages.is_empty() || part.thread_id.as_ref() != Some(self.id) => {}
                 (Ok(part), Ok(whole)) => merge(whole, part),

@@ -40,6 +40,7 @@ pub type Pace = Box<dyn Fn() -> tokio::time::Instant + Send + Sync>;
 pub struct Visit {
     pub(super) tab: Tab,
     pub(super) pack: Arc<Pack>,
+    pub(super) rules: Arc<SiteRules>,
     site: Site,
     patience: Duration,
     pace: Pace,
@@ -55,9 +56,9 @@ impl Visit {
         patience: Duration,
         pace: Pace,
     ) -> Result<Self> {
-        let rules = Arc::new(SiteRules { pack: pack.clone(), may_mark_read: purpose == Purpose::MarkRead });
+        let rules = Arc::new(SiteRules::new(pack.clone(), purpose == Purpose::MarkRead));
         let cache = if purpose == Purpose::Fresh { Cache::Bypassed } else { Cache::Allowed };
-        Ok(Self { tab: lease.tab(rules, cache).await?, pack, site, patience, pace })
+        Ok(Self { tab: lease.tab(rules.clone(), cache).await?, pack, rules, site, patience, pace })
     }
 
     pub async fn screenshot(&self) -> Result<Vec<u8>> {
@@ -72,13 +73,19 @@ impl Visit {
     pub(super) async fn go(&self, address: &Entry, values: &[(&str, &str)]) -> Result<String> {
         let path = address.filled(values).swap_remove(0);
         self.tab.navigate(&self.site.url(&path)).await?;
+        address.note_match(0);
         Ok(path)
     }
 
     /// As `go`, for a load that the caller could not know of, and so has not paced.
     pub(super) async fn go_on(&self, address: &Entry, values: &[(&str, &str)]) -> Result<String> {
-        tokio::time::sleep_until((self.pace)()).await;
+        self.keep_pace().await;
         self.go(address, values).await
+    }
+
+    /// Waits for the turn of one more load.
+    pub async fn keep_pace(&self) {
+        tokio::time::sleep_until((self.pace)()).await;
     }
 
     /// The path that the tab is at. Empty between two documents, and an error off the site.
@@ -107,7 +114,12 @@ impl Visit {
     }
 
     pub(super) async fn all(&self, entry: &Entry) -> Result<Vec<Element>> {
-        self.matching(&entry.filled(&[])).await
+        self.all_with(entry, &[]).await
+    }
+
+    /// For an entry with placeholders.
+    pub(super) async fn all_with(&self, entry: &Entry, values: &[(&str, &str)]) -> Result<Vec<Element>> {
+        Ok(noted(entry, self.matching(&entry.filled(values)).await?))
     }
 
     pub(super) async fn matching(&self, candidates: &[String]) -> Result<Vec<Element>> {
@@ -115,7 +127,7 @@ impl Visit {
     }
 
     pub(super) async fn within(&self, scope: &Handle, entry: &Entry) -> Result<Vec<Element>> {
-        between_documents(self.tab.find(&entry.filled(&[]), Some(scope)).await)
+        Ok(noted(entry, between_documents(self.tab.find(&entry.filled(&[]), Some(scope)).await)?))
     }
 
     /// The entry's element, if it is there. Two are an error: an action never picks.
@@ -182,6 +194,11 @@ impl Watch<'_> {
         self.idle_since = None;
         self.wait.restart(self.visit.patience);
     }
+}
+
+fn noted(entry: &Entry, found: Vec<Element>) -> Vec<Element> {
+    found.iter().take(1).for_each(|element| entry.note_match(element.candidate));
+    found
 }
 
 pub(super) fn only(entry: &Entry, mut found: Vec<Element>) -> Result<Option<Element>> {

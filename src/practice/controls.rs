@@ -104,6 +104,26 @@ pub async fn booking(State(site): State<Site>, body: Bytes) -> Outcome {
 }
 
 #[derive(Deserialize)]
+struct Alteration {
+    code: String,
+    check_in: NaiveDate,
+    check_out: NaiveDate,
+}
+
+/// Unlike a booking, this can put a stay on top of another.
+pub async fn alteration(State(site): State<Site>, body: Bytes) -> Outcome {
+    let Alteration { code, check_in, check_out } = parse(&body)?;
+    nights(check_in, check_out.pred_opt().unwrap_or(check_out))?;
+    let mut world = site.world();
+    let stay = world.stays.iter_mut().find(|stay| stay.code == code).ok_or_else(|| unknown("stay", &code))?;
+    (stay.check_in, stay.check_out) = (check_in, check_out);
+    if let Some(thread) = world.threads.iter_mut().find(|thread| thread.stay_code.as_ref() == Some(&code)) {
+        thread.dates = Some((check_in, check_out));
+    }
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct CalendarEdit {
     listing_id: String,

@@ -24,6 +24,7 @@ pub struct Faults {
     pub month_stall: bool,
     pub prices_misdrawn: bool,
     pub calendars_renamed: bool,
+    pub reservations_empty: bool,
     pub feed_empty: bool,
     pub signed_out: bool,
     pub challenge: Switch<Challenge>,

@@ -70,6 +70,7 @@ fn router(site: Site) -> Router {
         .route("/__practice/colleague-message", post(controls::colleague_message))
         .route("/__practice/composer-draft", post(controls::composer_draft))
         .route("/__practice/booking", post(controls::booking))
+        .route("/__practice/alteration", post(controls::alteration))
         .route("/__practice/calendar-edit", post(controls::calendar_edit))
         .route("/__practice/viewer", post(controls::viewer))
         .merge(slowed)

@@ -1,11 +1,13 @@
 //! One entry of the pack: candidates in order, each with its evidence.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use regex::{Captures, Regex};
 use scraper::{ElementRef, Selector};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How well a candidate is known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 pub enum Grade {
     /// Seen in a real capture, or in the site's own script as served.
     A,
@@ -42,6 +44,9 @@ pub struct Candidate {
     compiled: Compiled,
     pub grade: Grade,
     pub seen: String,
+    pub is_override: bool,
+    /// It has matched something since the pack was loaded, which is how `doctor` knows.
+    matched: AtomicBool,
 }
 
 impl TryFrom<Written> for Candidate {
@@ -67,13 +72,56 @@ impl TryFrom<Written> for Candidate {
                 );
             }
         };
-        Ok(Self { text, compiled, grade: written.grade, seen: written.seen })
+        Ok(Self {
+            text,
+            compiled,
+            grade: written.grade,
+            seen: written.seen,
+            is_override: false,
+            matched: AtomicBool::default(),
+        })
     }
 }
 
 impl Candidate {
-    pub(super) fn same_kind(&self, other: &Self) -> bool {
-        std::mem::discriminant(&self.compiled) == std::mem::discriminant(&other.compiled)
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The field that it is written in.
+    pub fn kind(&self) -> &'static str {
+        match self.compiled {
+            Compiled::Css(_) => "css",
+            Compiled::Pattern(_) => "pattern",
+            Compiled::Path => "path",
+            Compiled::Name => "name",
+        }
+    }
+
+    /// The `{placeholders}` that the code fills.
+    pub(super) fn placeholders(&self) -> impl Iterator<Item = &str> {
+        let text = if matches!(self.compiled, Compiled::Pattern(_)) { "" } else { &self.text };
+        text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+    }
+
+    /// The named groups that the code reads.
+    pub(super) fn groups(&self) -> Vec<&str> {
+        match &self.compiled {
+            Compiled::Pattern(pattern) => pattern.capture_names().flatten().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn note(&self, has_matched: bool) -> bool {
+        if has_matched {
+            self.matched.store(true, Relaxed);
+        }
+        has_matched
+    }
+
+    fn captures<'t>(&self, text: &'t str) -> Option<Captures<'t>> {
+        let Compiled::Pattern(pattern) = &self.compiled else { return None };
+        pattern.captures(text).filter(|_| self.note(true))
     }
 }
 
@@ -85,6 +133,16 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Records that the browser found, or went to, the candidate at this place.
+    pub fn note_match(&self, candidate: usize) {
+        self.candidates[candidate].note(true);
+    }
+
+    /// The first candidate that has matched anything since the pack was loaded, and its place.
+    pub fn matched(&self) -> Option<(usize, &Candidate)> {
+        self.candidates.iter().enumerate().find(|(_, candidate)| candidate.matched.load(Relaxed))
+    }
+
     /// Each candidate as written.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.candidates.iter().map(|candidate| candidate.text.as_str())
@@ -102,41 +160,37 @@ impl Entry {
 
     /// Whether any candidate is exactly `text`.
     pub fn names(&self, text: &str) -> bool {
-        self.texts().any(|name| name == text)
+        self.candidates.iter().any(|candidate| candidate.note(candidate.text == text))
     }
 
     /// The elements under `scope` that the first matching `css` candidate finds.
     pub fn select<'a>(&self, scope: ElementRef<'a>) -> Vec<ElementRef<'a>> {
         self.candidates
             .iter()
-            .filter_map(|candidate| match &candidate.compiled {
-                Compiled::Css(selector) => Some(scope.select(selector).collect::<Vec<_>>()),
+            .find_map(|candidate| match &candidate.compiled {
+                Compiled::Css(selector) => Some(scope.select(selector).collect::<Vec<_>>())
+                    .filter(|found| candidate.note(!found.is_empty())),
                 _ => None,
             })
-            .find(|found| !found.is_empty())
             .unwrap_or_default()
     }
 
     /// The groups of the first `pattern` candidate that matches `text`.
     pub fn captures<'t>(&self, text: &'t str) -> Option<Captures<'t>> {
-        self.candidates.iter().find_map(|candidate| match &candidate.compiled {
-            Compiled::Pattern(pattern) => pattern.captures(text),
-            _ => None,
-        })
+        self.every_capture(text).next()
     }
 
     /// The groups of every `pattern` candidate that matches `text`, for when languages compete.
     pub fn every_capture<'t>(&self, text: &'t str) -> impl Iterator<Item = Captures<'t>> {
-        self.candidates.iter().filter_map(move |candidate| match &candidate.compiled {
-            Compiled::Pattern(pattern) => pattern.captures(text),
-            _ => None,
-        })
+        self.candidates.iter().filter_map(move |candidate| candidate.captures(text))
     }
 
     /// The parts of `text` between the matches of every `pattern` candidate.
     pub fn split<'t>(&self, text: &'t str) -> Vec<&'t str> {
         self.candidates.iter().fold(vec![text], |parts, candidate| match &candidate.compiled {
-            Compiled::Pattern(pattern) => parts.into_iter().flat_map(|part| pattern.split(part)).collect(),
+            Compiled::Pattern(pattern) if candidate.note(pattern.is_match(text)) => {
+                parts.into_iter().flat_map(|part| pattern.split(part)).collect()
+            }
             _ => parts,
         })
     }

@@ -5,6 +5,7 @@ mod attempts;
 mod backup;
 mod idempotency;
 mod ledger;
+mod markup_failures;
 mod operations;
 mod screenshots;
 #[cfg(test)]
@@ -80,6 +81,12 @@ impl Store {
     /// The database's file, by its real path. One in memory has none.
     pub fn file(&self) -> Option<std::path::PathBuf> {
         self.0.connect_options().get_filename().canonicalize().ok()
+    }
+
+    /// Fails if the file is damaged.
+    pub async fn check(&self) -> Result<()> {
+        let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&self.0).await?;
+        if verdict == "ok" { Ok(()) } else { Err(StoreError::Unreadable(verdict)) }
     }
 
     pub async fn close(&self) {

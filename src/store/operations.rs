@@ -7,11 +7,16 @@ use super::{Result, Store, StoreError, Transaction, time};
 use crate::domain::{AccountName, Operation, State, Step, ThreadId};
 
 const BY_ID: &str = "SELECT record FROM operations WHERE id = $1";
-const BY_KEY: &str =
-    "SELECT record FROM operations WHERE dedupe_key = $1 OR caller_key = $1 ORDER BY seq DESC";
+const BY_KEY: &str = "SELECT record FROM operations WHERE dedupe_key = $1 OR caller_key = $1
+     OR id IN (SELECT operation_id FROM caller_keys WHERE key = $1) ORDER BY seq DESC";
 const BY_THREAD: &str = "SELECT record FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
+const OVERDUE: &str = "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
 
 impl Store {
+    pub async fn has_overdue(&self, now: DateTime<Utc>) -> Result<bool> {
+        Ok(query(OVERDUE).bind(time(now)).fetch_optional(&self.0).await?.is_some())
+    }
+
     pub async fn operation(&self, id: &str) -> Result<Option<Operation>> {
         Ok(decode(query_scalar(BY_ID).bind(id).fetch_all(&self.0).await?)?.pop())
     }
@@ -82,12 +87,24 @@ impl Transaction {
         decode(query_scalar(BY_KEY).bind(key).fetch_all(&mut *self.0).await?)
     }
 
+    pub async fn add_caller_key(&mut self, key: &str, operation: &str) -> Result<()> {
+        let insert =
+            query("INSERT INTO caller_keys (key, operation_id) VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        insert.bind(key).bind(operation).execute(&mut *self.0).await?;
+        Ok(())
+    }
+
+    /// The id of a send to this thread that is approved and waits for its turn.
+    pub async fn queued_send(&mut self, site: &str, thread: &ThreadId) -> Result<Option<String>> {
+        let select = query_scalar(
+            "SELECT id FROM operations WHERE thread_id = $1 AND site = $2 AND state = 'approved'",
+        );
+        Ok(select.bind(thread.as_str()).bind(site).fetch_optional(&mut *self.0).await?)
+    }
+
     /// Drafts and approvals whose time is up.
     pub async fn overdue(&mut self, now: DateTime<Utc>) -> Result<Vec<Operation>> {
-        let select = query_scalar(
-            "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1",
-        );
-        decode(select.bind(time(now)).fetch_all(&mut *self.0).await?)
+        decode(query_scalar(OVERDUE).bind(time(now)).fetch_all(&mut *self.0).await?)
     }
 
     pub async fn queue_length(&mut self, account: &AccountName) -> Result<i64> {

@@ -126,3 +126,20 @@ async fn a_store_from_a_newer_release_is_refused() {
     sqlx::query(newer).execute(&store.0).await.unwrap();
     assert!(matches!(Store::open(None, &folder.path().join("gateway.db")).await, Err(StoreError::Newer)));
 }
+
+#[tokio::test]
+async fn a_store_of_format_1_opens_whole() {
+    let (_newest, store) = store().await;
+    let operation = approved(&store, "op_1").await;
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("gateway.db");
+    let options = SqliteConnectOptions::new().filename(&file).create_if_missing(true);
+    let old = Store(SqlitePoolOptions::new().max_connections(1).connect_with(options).await.unwrap());
+    sqlx::migrate!().run_to(1, &old.0).await.unwrap();
+    let mut kept = operation.clone();
+    save(&old, &mut kept).await;
+    old.close().await;
+
+    let upgraded = Store::open(None, &file).await.unwrap();
+    assert_eq!(upgraded.operations_with_key(&operation.proposal_key()).await.unwrap(), [kept]);
+}

@@ -32,6 +32,7 @@ async fn a_second_send_waits_for_the_pace_and_a_full_queue_answers_429_with_retr
 
     // From here on, a refusal that needed a page would be too slow.
     world.site.faults(json!({ "latency_ms": 60_000 })).await;
+    world.send(&other, "Second, reworded").await.refused(409, "thread_unresolved", text(&held["id"]));
     world.accept(&draft).await.refused(429, "overloaded", "1 writes queued");
     world.draft(&one, "Fourth").await.refused(429, "overloaded", "1 drafts");
     assert_eq!(world.draft(&one, "Third").await.is("drafted")["duplicate"], true);

@@ -169,8 +169,33 @@ async fn two_accounts_on_one_thread_send_one_reply_and_a_copy_the_ledger_never_s
     assert_eq!(one.is("confirmed")["id"], other.is("confirmed")["id"]);
 
     world.site.control("colleague-message", json!({ "thread_id": thread, "text": "Sent by hand" })).await;
-    send("home", "Sent by hand").await.stopped("aborted", "duplicate");
+    let aborted = send("home", "Sent by hand").await.stopped("aborted", "duplicate");
     assert_eq!((world.site.copies("Welcome").await, world.site.writes().await.len()), (1, 1));
+
+    let on_purpose = world.follow_up(&aborted, "retry", json!({ "approval": "APPROVED" })).await;
+    assert_eq!(
+        (on_purpose.is("confirmed")["copies"].clone(), world.site.copies("Sent by hand").await),
+        (json!(1), 2)
+    );
+}
+
+#[tokio::test]
+async fn a_callers_key_is_kept_on_a_repeat_and_an_approver_can_send_the_other_text() {
+    let world = World::new();
+    let thread = world.site.thread_id(1).await;
+    let keyed = async |text: &str| {
+        let body =
+            json!({ "thread_id": thread, "text": text, "dedupe_key": "welcome", "approval": "APPROVED" });
+        world.post(&format!("{MESSAGES}/send"), body).await
+    };
+    let first = world.send(&thread, "Welcome").await.is("confirmed");
+    assert_eq!(keyed("Welcome").await.is("confirmed")["id"], first["id"]);
+    keyed("Welcome, in other words").await.refused(409, "duplicate", "retry");
+    world
+        .follow_up(&first, "retry", json!({ "text": "WELCOME", "approval": "APPROVED" }))
+        .await
+        .is("confirmed");
+    assert_eq!((world.site.copies("WELCOME").await, world.site.writes().await.len()), (1, 2));
 }
 
 #[tokio::test]

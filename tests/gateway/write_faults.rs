@@ -32,7 +32,7 @@ async fn no_selection_carries_over_to_the_next_press_and_a_night_that_the_host_d
     let start = world.site.state().await;
     for (night, reason) in [(22, "rule"), (64, "imported")] {
         world.change(&[nights(COTTAGE, night, night, "state", "open")]).await.refused(
-            409,
+            422,
             "night_not_editable",
             reason,
         );

@@ -34,13 +34,17 @@ function find({ candidates, within }) {
     return text;
   };
 
-  /** @param {Element} element */
-  const describe = (element) => {
+  /**
+   * @param {Element} element
+   * @param {number} candidate
+   */
+  const describe = (element, candidate) => {
     const html = element instanceof HTMLElement ? element : null;
     const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
     const box = element.getBoundingClientRect();
     return {
       handle: hold(element),
+      candidate,
       text: html?.innerText.trim() || element.getAttribute("aria-label") || "",
       value: isField ? element.value : html?.isContentEditable ? typed(element) : "",
       visible: element.checkVisibility({ visibilityProperty: true }),
@@ -56,11 +60,11 @@ function find({ candidates, within }) {
   if (!scope?.isConnected) return null;
   if (candidates === null) {
     const parent = scope.parentElement;
-    return parent && parent !== document.body ? [describe(parent)] : [];
+    return parent && parent !== document.body ? [describe(parent, 0)] : [];
   }
-  for (const css of candidates) {
+  for (const [place, css] of candidates.entries()) {
     const matches = [...scope.querySelectorAll(css)];
-    if (matches.length > 0) return matches.map(describe);
+    if (matches.length > 0) return matches.map((match) => describe(match, place));
   }
   return [];
 }

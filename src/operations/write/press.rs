@@ -1,10 +1,11 @@
 //! One press: everything up to it may be tried again, and nothing after it.
 
 use chrono::Utc;
+use strum::VariantArray;
 
 use super::{nights, patience::SITE_ERRORS, reply};
 use crate::{
-    domain::{Code, Operation, Problem, Reaction, Shot, State, Work},
+    domain::{Code, Operation, Problem, Reaction, Shot, State, Work, WritePage},
     operations::{Failure, Gateway, Result, session::Session},
     pages::{Composer, Purpose, Visit},
     store::GATEWAY,
@@ -46,6 +47,12 @@ impl Gateway {
         self.check_prices(operation)?;
         let account = self.account(&operation.account).await?;
         self.check_not_stopped(&account)?;
+        // A run that could not finish does not begin.
+        for page in WritePage::VARIANTS {
+            if (index..operation.presses.len()).any(|later| operation.page_of(later) == *page) {
+                self.check_not_suspended(&account.name, *page).await?;
+            }
+        }
         if let Some(reply) = operation.reply() {
             self.pace_send(&account, &reply.thread_id).await;
         }
@@ -53,8 +60,9 @@ impl Gateway {
             let session = self.session(&operation.account).await?;
             Ok((self.prepare_and_press(&session, operation, index).await?, session))
         };
-        let (Pressed { reaction, note, picture }, session) =
-            self.patiently(&operation.id, SITE_ERRORS, attempt).await?;
+        let outcome = self.patiently(&operation.id, SITE_ERRORS, attempt).await;
+        self.note_markup(&account.name, operation.page_of(index), &outcome).await;
+        let (Pressed { reaction, note, picture }, session) = outcome?;
         let pressed = self.update(&operation.id, GATEWAY, |operation| {
             operation.presses[index].reaction = Some(reaction);
             operation.screenshots.extend(picture);

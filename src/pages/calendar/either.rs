@@ -6,12 +6,13 @@ use super::{
     Grid, availability,
     listing::ListingCalendar,
     price_form,
-    read::{NightsReading, Seen},
+    read::{self, NightsReading, Seen},
     selection::Selection,
 };
 use crate::{
     domain::{
-        Availability, Change, Code, Edit, Listing, ListingId, NightMap, Nights, Problem, Setting, Stay,
+        Availability, Change, Code, Edit, Listing, ListingId, NightMap, Nights, Problem, Reservation,
+        Setting, Stay,
     },
     pages::{PageError, Ready, Unreadable, Visit, error::Result, visit::missing},
 };
@@ -33,6 +34,18 @@ impl<'a> Calendar<'a> {
             None => Kind::Listing(ListingCalendar::new(visit)),
         };
         Ok(Self { visit, kind })
+    }
+
+    pub(super) fn has_grid(&self) -> bool {
+        matches!(self.kind, Kind::Grid(_))
+    }
+
+    /// Selects the nights on the grid and finds the panel's controls, without touching one.
+    pub(super) async fn find_panel(self, edit: &'a Edit) -> Result<()> {
+        match self.kind {
+            Kind::Grid(grid) => grid.select(edit).await?.find_controls().await,
+            Kind::Listing(_) => Ok(()),
+        }
     }
 
     /// Without the grid they have no currency yet: see [`Self::listings_with_currency`].
@@ -67,6 +80,19 @@ impl<'a> Calendar<'a> {
             Kind::Grid(grid) => grid.stays(),
             Kind::Listing(calendar) => calendar.seen.stays.clone(),
         }
+    }
+
+    /// Every stay that holds one of these nights, as a reservation. A canceled one holds none.
+    pub async fn reservations(&mut self, nights: Nights, today: NaiveDate) -> Result<Vec<Reservation>> {
+        let listings = self.listings().await?;
+        for listing in &listings {
+            self.proof(&listing.listing_id, nights, &[]).await?;
+        }
+        let reservation = |stay: Stay| {
+            let listing = listings.iter().find(|listing| listing.listing_id == stay.listing_id);
+            read::reservation(stay, listing.map(|listing| listing.name.clone()), today)
+        };
+        Ok(self.stays().into_iter().map(reservation).collect())
     }
 
     /// The nights, from a source that can prove `settings`: a cell proves a block and nothing else.

@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     browser::Element,
-    domain::{Code, Listing, ListingId, Nights},
+    domain::{Listing, ListingId, Nights},
     pages::{
-        PageError, Visit,
+        Visit,
         error::Result,
         read::site_errors,
         requests,
@@ -154,8 +154,7 @@ impl<'a> ListingCalendar<'a> {
             match (read::listing_response(body, listing), site_errors(body)) {
                 (Ok(response), _) => self.seen.add_response(response),
                 (Err(_), Some(said)) => {
-                    let why = format!("this account cannot open listing {listing}: the site says {said:?}");
-                    return Err(PageError::new(Code::NotFound, why));
+                    return Err(sources::refusal(visit, &format!("listing {listing}"), &said));
                 }
                 // The days may still be read.
                 (Err(_), None) => {}

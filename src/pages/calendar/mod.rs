@@ -1,6 +1,7 @@
 //! The two calendars: the grid of all listings, and one listing's own.
 
 mod availability;
+pub(super) mod checkup;
 mod either;
 mod grid;
 mod listing;

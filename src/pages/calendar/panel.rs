@@ -97,6 +97,27 @@ impl Panel<'_> {
         Err(shortfall)
     }
 
+    /// Finds the radios and Save, and reads the panel back, without touching any.
+    pub(super) async fn find_controls(self) -> Result<()> {
+        let (visit, pack) = (self.visit, &self.visit.pack);
+        let (mut watch, mut shortfall) = (visit.watch(), "did not open".to_owned());
+        while watch.again().await? {
+            visit.single(pack.entry("panel.available")).await?;
+            let Some(radio) = visit.single(pack.entry("panel.blocked")).await? else { continue };
+            let ancestors = self.ancestors(&radio).await?;
+            let Some(panel) = ancestors.last() else { continue };
+            shortfall = match (self.difference(panel).await?, self.save_button(&ancestors).await?) {
+                (Some(difference), _) => difference.into(),
+                (None, None) => "has no Save that we know".into(),
+                (None, Some(_)) => match self.selection_difference().await? {
+                    Some(difference) => format!("opened, but {difference}"),
+                    None => return Ok(()),
+                },
+            };
+        }
+        Err(PageError::new(Code::ReadBackDiffers, format!("the edit panel {shortfall}")))
+    }
+
     /// The radio's ancestors, nearest first, up to the largest that leaves out the grid. That one
     /// is the panel, whose own markup is unknown.
     async fn ancestors(&self, radio: &Element) -> Result<Vec<Element>> {

@@ -144,8 +144,8 @@ impl Grid<'_> {
         date: NaiveDate,
     ) -> Result<Option<(Element, String)>> {
         let entry = self.visit.pack.entry("grid.cell");
-        let candidates = entry.filled(&[("listing", listing.as_str()), ("date", &date.to_string())]);
-        match only(entry, self.visit.matching(&candidates).await?)? {
+        let values = [("listing", listing.as_str()), ("date", &date.to_string())];
+        match only(entry, self.visit.all_with(entry, &values).await?)? {
             Some(cell) => Ok(Some((cell.clone(), self.label(&cell).await?))),
             None => Ok(None),
         }

@@ -26,6 +26,7 @@ pub fn page(world: &World, page: &Page) -> Value {
     };
     let is_wanted = |stay: &&Stay| ["", "all", collection(stay)].contains(&page.collection.as_str());
     let mut stays: Vec<_> = world.stays.iter().filter(is_wanted).collect();
+    stays.retain(|_| !world.faults.reservations_empty);
     stays.sort_by_key(|stay| stay.check_in);
     if page.collection != "upcoming" {
         stays.reverse();

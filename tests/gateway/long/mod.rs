@@ -2,6 +2,8 @@
 
 mod calendar;
 mod chaos;
+mod doctor;
 mod failures;
 mod messages;
+mod reservations;
 mod runs;

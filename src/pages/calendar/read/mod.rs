@@ -20,7 +20,7 @@ pub use listing_response::listing_response;
 pub use listings::listings;
 pub use month::option_for;
 pub use seen::{Cell, NightsReading, Seen};
-pub use stay::payouts;
+pub use stay::{payouts, reservation};
 
 use crate::{domain::ListingId, pages::Unreadable};
 

@@ -4,7 +4,10 @@ use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::domain::{Currency, ListingId, Stay};
+use crate::{
+    domain::{Currency, ListingId, Reservation, ReservationStatus, Stay},
+    pages::read::money,
+};
 
 /// Denied, timed out, and the many ways of being cancelled.
 const ENDED_STATUSES: [i64; 8] = [2, 5, 8, 9, 10, 11, 13, 16];
@@ -51,4 +54,24 @@ pub fn payouts(body: &Value) -> impl Iterator<Item = (&str, &str)> {
         .into_iter()
         .flatten()
         .filter_map(|stay| stay["confirmationCode"].as_str().zip(stay["hostPayoutFormatted"].as_str()))
+}
+
+pub fn reservation(stay: Stay, listing_name: Option<String>, today: NaiveDate) -> Reservation {
+    let (payout, named_currency) = stay.payout.as_deref().and_then(money).unzip();
+    let status = match stay {
+        Stay { requested: true, .. } => ReservationStatus::Requested,
+        _ if today < stay.check_in => ReservationStatus::Confirmed,
+        _ if today < stay.check_out => ReservationStatus::Current,
+        _ => ReservationStatus::Completed,
+    };
+    Reservation {
+        guest: stay.guest,
+        status: Some(status),
+        listing_id: Some(stay.listing_id),
+        listing_name,
+        payout,
+        currency: named_currency.flatten().or(stay.currency),
+        payout_text: stay.payout,
+        ..Reservation::new(stay.reservation_id, stay.check_in, stay.check_out)
+    }
 }

@@ -55,7 +55,7 @@ pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unre
             sender_role,
             translated_text: item.translated_text,
             edited: pack.entry("label.edited").is_match(&item.label.when),
-            reply_to: None,
+            ..MessageDetails::default()
         },
         id: item.id,
         kind: item.kind,

@@ -82,6 +82,7 @@ impl RawMessage {
             translated_text: translation.filter(is_news).map(str::to_owned),
             edited: self.edited_at_ms.is_some(),
             reply_to: Digits::deserialize(&self.parent_message_id).ok().map(|id| id.0),
+            unrecognised: false,
         }
     }
 

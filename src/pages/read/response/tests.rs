@@ -55,16 +55,31 @@ fn an_empty_first_response_has_no_messages_but_an_error_or_a_renamed_field_is_un
 }
 
 #[test]
-fn a_stranger_or_new_content_is_an_error_that_quotes_no_text() {
+fn one_stranger_or_new_kind_of_message_is_marked_and_all_of_them_are_an_error_that_quotes_no_text() {
     for (pointer, value, entry) in [
         ("account/accountId", json!("77"), "participants"),
-        ("hydratedContent/content", json!({ "words": "secret" }), "hydratedContent"),
-        ("createdAtMs", json!("secret"), "messages[3].createdAtMs"),
+        (
+            "hydratedContent",
+            json!({ "contentType": "TEXT", "content": { "words": "secret" } }),
+            "hydratedContent",
+        ),
     ] {
-        let body = with(thread(), &format!("/data/threadData/messageData/messages/3/{pointer}"), value);
+        let odd = |body, n| {
+            with(body, &format!("/data/threadData/messageData/messages/{n}/{pointer}"), value.clone())
+        };
+        let read = thread_response(&odd(thread(), 3), None).unwrap();
+        let marked: Vec<_> = read.messages.iter().filter(|message| message.details.unrecognised).collect();
+        assert_eq!(marked, [read.last_inbound().unwrap()]);
+
+        let mut body = odd(thread(), 3);
+        body["data"]["threadData"]["messageData"]["messages"].as_array_mut().unwrap().drain(..3);
+        body["data"]["threadData"]["messageData"]["messages"].as_array_mut().unwrap().remove(1);
         let error = thread_response(&body, None).unwrap_err();
         assert!(error.entry.ends_with(entry) && !error.problem.contains("secret"), "{error}");
     }
+    let body = with(thread(), "/data/threadData/messageData/messages/3/createdAtMs", json!("secret"));
+    let error = thread_response(&body, None).unwrap_err();
+    assert!(error.entry.ends_with("messages[3].createdAtMs") && !error.problem.contains("secret"), "{error}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{
     people::{Participant, People},
 };
 use crate::{
-    domain::{Message, MessageKind, PersonId, Thread, ThreadId, Trip},
+    domain::{Direction, Message, MessageDetails, MessageKind, PersonId, Thread, ThreadId, Trip},
     pages::Unreadable,
 };
 
@@ -52,6 +52,7 @@ fn read(raw: RawThread, viewer: Option<&PersonId>) -> Result<Thread, Unreadable>
         raw.message_data.map(|segment| (segment.messages, segment.has_older)).unwrap_or_default();
     messages.sort_by_key(|message| message.created_at_ms.0);
     messages.dedup_by(|a, b| a.id.0 == b.id.0);
+    check_some_are_known(&messages, &people)?;
     Ok(Thread {
         thread_id: raw.id.map(|id| id.0),
         guest: people.counterpart(),
@@ -59,30 +60,42 @@ fn read(raw: RawThread, viewer: Option<&PersonId>) -> Result<Thread, Unreadable>
         listing_id: raw.user_thread_tags.and_then(|tags| tags.listing()),
         reservation_id: messages.iter().rev().find_map(RawMessage::confirmation_code),
         has_older: !messages.is_empty() && has_older.as_deref() != Some("NO"),
-        messages: messages.iter().map(|raw| message(raw, &people)).collect::<Result<_, _>>()?,
+        messages: messages.iter().map(|raw| message(raw, &people)).collect(),
     })
 }
 
-fn message(raw: &RawMessage, people: &People) -> Result<Message, Unreadable> {
-    let unreadable = |field, problem| {
-        Unreadable::new(&format!("{THREAD}.{field}"), format!("message {} {problem}", raw.id.0))
+/// One odd message must not close a thread, but when every person's is odd the format has changed.
+fn check_some_are_known(messages: &[RawMessage], people: &People) -> Result<(), Unreadable> {
+    let written: Vec<_> = messages.iter().filter(|raw| raw.author().is_some()).collect();
+    let (field, problem) = match written.first() {
+        Some(_) if written.iter().all(|raw| known_kind(raw).is_none()) => {
+            ("messageData.messages[].hydratedContent", "has no content that we know")
+        }
+        Some(_) if written.iter().all(|raw| raw.direction(people).is_none()) => {
+            ("participants", "is from nobody with a known role")
+        }
+        _ => return Ok(()),
     };
-    let text = raw.text();
-    let kind = raw
-        .kind()
-        .filter(|kind| *kind != MessageKind::Text || text.is_some())
-        .ok_or_else(|| unreadable("messageData.messages[].hydratedContent", "has no content that we know"))?;
-    let direction = raw
-        .direction(people)
-        .ok_or_else(|| unreadable("participants", "is from nobody with a known role"))?;
-    Ok(Message {
+    Err(Unreadable::new(&format!("{THREAD}.{field}"), format!("message {} {problem}", written[0].id.0)))
+}
+
+fn known_kind(raw: &RawMessage) -> Option<MessageKind> {
+    raw.kind().filter(|kind| *kind != MessageKind::Text || raw.text().is_some())
+}
+
+fn message(raw: &RawMessage, people: &People) -> Message {
+    let (kind, direction) = (known_kind(raw), raw.direction(people));
+    Message {
         id: Some(raw.id.0.clone()),
-        kind,
-        direction,
+        kind: kind.unwrap_or(MessageKind::Media),
+        direction: direction.unwrap_or(Direction::Inbound),
         sender: raw.author().and_then(|author| people.name(author)),
         sender_id: raw.author().cloned(),
         at: raw.at(),
-        text,
-        details: raw.details(people),
-    })
+        text: raw.text(),
+        details: MessageDetails {
+            unrecognised: kind.is_none() || direction.is_none(),
+            ..raw.details(people)
+        },
+    }
 }

@@ -1,0 +1,63 @@
+//! `/tools/airbnb/reservations`.
+
+use axum::{Json, extract::State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{
+    answer::ReadAnswer,
+    extract::{Params, ReadParams, Reader, word},
+    problem::{Problems, Result},
+};
+use crate::{
+    domain::{Day, ListingId, ReservationCode},
+    operations::{BookingsQuery, BookingsResult, Gateway},
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ReservationsParams {
+    /// A confirmation code.
+    #[param(value_type = Option<String>)]
+    id: Option<ReservationCode>,
+    /// The starts of a guest's names. Every match is returned.
+    guest: Option<String>,
+    /// `requested`, `confirmed`, `current`, `completed`, `canceled`, `declined` or `expired`.
+    status: Option<String>,
+    #[param(value_type = Option<String>)]
+    listing_id: Option<ListingId>,
+    /// Only stays that check out on or after this day.
+    #[param(value_type = Option<String>, format = Date)]
+    from: Option<Day>,
+    /// Only stays that check in before this day.
+    #[param(value_type = Option<String>, format = Date)]
+    to: Option<Day>,
+    /// 1000 unless given, 10000 at most.
+    limit: Option<usize>,
+    /// How many to skip.
+    offset: Option<usize>,
+}
+
+/// Reservations by check-in: all of them, or those of a code or a guest.
+#[utoipa::path(get, path = "/tools/airbnb/reservations", params(ReadParams, ReservationsParams),
+    responses((status = 200, description = "The reservations", body = ReadAnswer<BookingsResult>), Problems))]
+pub async fn reservations(
+    State(gateway): State<Gateway>,
+    reader: Reader,
+    Params(params): Params<ReservationsParams>,
+) -> Result<Json<ReadAnswer<BookingsResult>>> {
+    let op =
+        if params.id.is_some() || params.guest.is_some() { "lookup_reservation" } else { "booking_summary" };
+    let query = BookingsQuery {
+        id: params.id,
+        guest: params.guest,
+        status: params.status.map(|text| word("status", &text)).transpose()?,
+        listing_id: params.listing_id,
+        from: params.from.map(|day| day.0),
+        to: params.to.map(|day| day.0),
+        limit: params.limit,
+        offset: params.offset.unwrap_or(0),
+    };
+    let read = gateway.bookings(&reader.account, &query, reader.screenshot).await?;
+    Ok(ReadAnswer::of(op, reader.account.name, read))
+}

@@ -1,0 +1,169 @@
+//! `doctor`.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::BoolishValueParser;
+use serde_json::{Value, json};
+
+use super::{table, terminal::harmless};
+use crate::{
+    domain::{Account, AccountName, ListingId, Locale},
+    operations::{
+        Gateway,
+        doctor::{Checkup, Comparison, EntryFinding, Found, PageState, WriteFinding},
+    },
+};
+
+/// Of a candidate in the table. `selectors` and `--json` have it whole.
+const WIDEST_CANDIDATE: usize = 70;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Check only this account [default: all]
+    #[arg(long, env = "AIRBNB_GATEWAY_ACCOUNT", value_name = "NAME")]
+    account: Option<AccountName>,
+    /// Also save the pages' structure, without names, texts, ids or cookies, for a bug report
+    #[arg(long, env = "AIRBNB_GATEWAY_BUNDLE", value_name = "FILE", conflicts_with = "against")]
+    bundle: Option<PathBuf>,
+    /// Instead, compare the live reading with Airbnb's reservations CSV or a listing's iCal feed
+    #[arg(long, env = "AIRBNB_GATEWAY_AGAINST", value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// The feed's listing [default: the one that holds its next stay]
+    #[arg(long, env = "AIRBNB_GATEWAY_LISTING", value_name = "ID", requires = "against")]
+    listing: Option<ListingId>,
+    /// The export's locale, such as en-GB, which settles a date like 3/4/2026
+    #[arg(long, env = "AIRBNB_GATEWAY_LOCALE", value_name = "TAG")]
+    locale: Option<Locale>,
+    /// Print JSON
+    #[arg(long, env = "AIRBNB_GATEWAY_JSON", value_parser = BoolishValueParser::new())]
+    json: bool,
+}
+
+pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
+    let chrome = gateway.check_machine().await?;
+    let accounts = match &args.account {
+        Some(name) => vec![gateway.account(name).await?],
+        None => gateway.accounts().await?,
+    };
+    if let Some(file) = &args.against {
+        let [account] = &accounts[..] else { bail!("say whose export this is, with --account NAME") };
+        return compare(gateway, account, file, &args).await;
+    }
+    if !args.json {
+        println!("Chrome is {}. The database, config.toml and the selectors are in order.", chrome.display());
+    }
+    let mut checkups = Vec::new();
+    for account in &accounts {
+        eprintln!("Visiting the pages of `{}`. Nothing is written.", account.name);
+        let checkup = gateway.check_up(account, args.bundle.is_some()).await?;
+        if !args.json {
+            print(&checkup);
+        }
+        checkups.push(checkup);
+    }
+    if args.json {
+        println!("{:#}", json!({ "chrome": chrome, "accounts": checkups }));
+    } else if accounts.is_empty() {
+        println!("There is no account to check. Next: airbnb-gateway account add NAME");
+    }
+    if let Some(file) = &args.bundle {
+        let accounts: Value = checkups.iter().map(Checkup::bundle).collect();
+        let bundle = json!({ "version": env!("CARGO_PKG_VERSION"), "accounts": accounts });
+        fs::write(file, format!("{bundle:#}\n"))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+        eprintln!("Saved {}. Look through it before you share it.", file.display());
+    }
+    match checkups.iter().find(|checkup| !checkup.is_healthy()) {
+        Some(checkup) => bail!("`{}` is not in order", checkup.account),
+        None => Ok(()),
+    }
+}
+
+async fn compare(gateway: &Gateway, account: &Account, file: &Path, args: &Args) -> Result<()> {
+    let failed = || format!("cannot read {}", file.display());
+    let day_first = args.locale.as_ref().and_then(Locale::day_first);
+    let export =
+        gateway.read_export(&fs::read(file).with_context(failed)?, day_first).with_context(failed)?;
+    let comparison = gateway.compare(account, &export, args.listing.as_ref()).await?;
+    let Comparison { compared, unit, differences, notes } = &comparison;
+    if args.json {
+        println!("{:#}", json!(comparison));
+    } else {
+        differences.iter().for_each(|difference| println!("{difference}"));
+        notes.iter().for_each(|note| println!("Note: {note}."));
+        println!("Compared {compared} {unit}. Differences: {}.", differences.len());
+    }
+    ensure!(*compared > 0, "nothing in the export could be compared");
+    ensure!(differences.is_empty(), "the live reading and the export differ");
+    Ok(())
+}
+
+fn print(checkup: &Checkup) {
+    if !checkup.pages.is_empty() {
+        println!();
+        table::print(["ENTRY", "RESULT", "GRADE", "BY", "CANDIDATE"], checkup.entries.iter().map(row));
+        println!();
+    }
+    for page in &checkup.pages {
+        let detail = page.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+        println!("{:<17} {}{}", page.page.to_string(), page.state, harmless(&detail));
+        if page.state == PageState::Broken {
+            let asked: Vec<_> = page.operations.iter().map(String::as_str).collect();
+            println!("{:<17} it asked for: {}", "", harmless(&asked.join(", ")));
+        }
+        page.screenshot.iter().for_each(|shot| println!("{:<17} {}", "", shot.path));
+    }
+    println!();
+    let named = |result| {
+        let entries = checkup.entries.iter().filter(|entry| entry.result == result);
+        entries.map(|entry| entry.entry.as_str()).collect::<Vec<_>>()
+    };
+    if let Some(person) = &checkup.person {
+        println!("`{}` is signed in, as person {person}.", checkup.account);
+    }
+    if let Some(problem) = &checkup.problem {
+        return println!("`{}` could not be checked to the end: {}.", checkup.account, harmless(problem));
+    }
+    let missing = named(Found::Missing);
+    println!(
+        "Entries: {} found, {} missing, {} that these pages had no cause to show.",
+        named(Found::Found).len(),
+        missing.len(),
+        named(Found::NotSeen).len()
+    );
+    checkup.writes.iter().for_each(|write| println!("For {}: {}.", write.page.writes(), verdict(write)));
+    if !missing.is_empty() {
+        println!("Missing: {}.", missing.join(", "));
+        println!("A file in the data directory's selectors/ mends an entry: see docs/selectors.md.");
+    }
+}
+
+fn row(finding: &EntryFinding) -> [String; 5] {
+    let by = match finding.candidate {
+        Some(_) if finding.is_override => "override".into(),
+        Some(place) => format!("no. {place}"),
+        None => "-".into(),
+    };
+    let mut text = finding.text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = text.char_indices().nth(WIDEST_CANDIDATE) {
+        text.replace_range(end.., "…");
+    }
+    [finding.entry.clone(), finding.result.to_string(), finding.grade.to_string(), by, text]
+}
+
+fn verdict(write: &WriteFinding) -> String {
+    let lacking = match write.lacking.join(", ") {
+        none if none.is_empty() => "its page is not as a write must find it".to_owned(),
+        names => format!("not found are {names}"),
+    };
+    match (write.possible, write.was_suspended) {
+        (true, false) => "every control was found".into(),
+        (true, true) => "every control was found, and the suspension has ended".into(),
+        (false, false) => lacking,
+        (false, true) => format!("{lacking}; they stay suspended"),
+    }
+}

@@ -1,0 +1,115 @@
+//! What `doctor` reports, and the part of it that may be shared.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Checkup;
+use crate::{
+    domain::WritePage,
+    operations::Screenshot,
+    pages::checkup::{Stop, Structure},
+    selectors::{Entry, Grade},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Found {
+    #[strum(to_string = "found")]
+    Found,
+    /// It should have been on a page that was visited.
+    #[strum(to_string = "MISSING")]
+    Missing,
+    /// It shows only at times, such as during a write, or its page was not reached.
+    #[strum(to_string = "not seen")]
+    NotSeen,
+}
+
+#[derive(Serialize)]
+pub struct EntryFinding {
+    pub entry: String,
+    pub result: Found,
+    /// The place of the candidate that found it, from 1. The next three are that one's, or else the first's.
+    pub candidate: Option<usize>,
+    pub text: String,
+    pub grade: Grade,
+    pub is_override: bool,
+}
+
+impl EntryFinding {
+    pub(super) fn of(entry: &Entry, sought: &[String]) -> Self {
+        let matched = entry.matched();
+        let shown = matched.map_or(&entry.candidates[0], |(_, candidate)| candidate);
+        Self {
+            entry: entry.name.clone(),
+            result: match matched {
+                Some(_) => Found::Found,
+                None if sought.contains(&entry.name) => Found::Missing,
+                None => Found::NotSeen,
+            },
+            candidate: matched.map(|(place, _)| place + 1),
+            text: shown.text().to_owned(),
+            grade: shown.grade,
+            is_override: shown.is_override,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PageState {
+    Ok,
+    Skipped,
+    #[strum(to_string = "BROKEN")]
+    Broken,
+}
+
+#[derive(Serialize)]
+pub struct PageFinding {
+    pub page: Stop,
+    pub state: PageState,
+    pub detail: Option<String>,
+    pub screenshot: Option<Screenshot>,
+    /// The page's own requests for data, among which a renamed one can be found.
+    pub operations: BTreeSet<String>,
+    #[serde(skip)]
+    pub(super) structure: Option<Structure>,
+}
+
+#[derive(Serialize)]
+pub struct WriteFinding {
+    pub page: WritePage,
+    /// All that it needs was found, which also ends a suspension.
+    pub possible: bool,
+    pub lacking: Vec<String>,
+    pub was_suspended: bool,
+}
+
+impl Checkup {
+    /// For a bug report. Details are left out, since an error can quote the site.
+    pub fn bundle(&self) -> Value {
+        let page = |finding: &PageFinding| {
+            json!({
+                "page": finding.page,
+                "state": finding.state,
+                "operations": finding.operations,
+                "structure": finding.structure,
+            })
+        };
+        // An override may have been written with a real id in it.
+        let entry = |finding: &EntryFinding| {
+            json!({
+                "entry": finding.entry,
+                "result": finding.result,
+                "candidate": finding.candidate,
+                "is_override": finding.is_override,
+            })
+        };
+        json!({
+            "pages": self.pages.iter().map(page).collect::<Value>(),
+            "entries": self.entries.iter().map(entry).collect::<Value>(),
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! `doctor`: a tour of an account's pages that writes nothing to the site.
+
+mod against;
+mod findings;
+
+use std::{path::PathBuf, sync::Arc};
+
+use chrono::Utc;
+use serde::Serialize;
+use strum::VariantArray;
+
+pub use against::Comparison;
+pub use findings::{EntryFinding, Found, PageFinding, PageState, WriteFinding};
+
+use super::{Gateway, Result, session::Session};
+use crate::{
+    domain::{Account, AccountName, AccountState, Code, PersonId, WritePage},
+    pages::{
+        Purpose,
+        checkup::{Stop, Tour},
+    },
+};
+
+#[derive(Serialize)]
+pub struct Checkup {
+    pub account: AccountName,
+    /// Who is signed in, if the site said.
+    pub person: Option<PersonId>,
+    /// What ended the tour early, or keeps the account from writing whatever its pages hold.
+    pub problem: Option<String>,
+    pub pages: Vec<PageFinding>,
+    pub entries: Vec<EntryFinding>,
+    pub writes: Vec<WriteFinding>,
+}
+
+impl Checkup {
+    pub fn is_healthy(&self) -> bool {
+        self.problem.is_none()
+            && self.pages.iter().all(|page| page.state != PageState::Broken)
+            && self.entries.iter().all(|entry| entry.result != Found::Missing)
+    }
+}
+
+impl Gateway {
+    /// Checks the store, and returns where Chrome is.
+    pub async fn check_machine(&self) -> Result<PathBuf> {
+        self.store.check().await?;
+        self.check_chrome()
+    }
+
+    /// Its only lasting effects are on the account's state and its suspensions, and screenshots of what failed.
+    pub async fn check_up(&self, account: &Account, keep_structure: bool) -> Result<Checkup> {
+        let mut tour = Tour::new(account.today(Utc::now()));
+        // A pack of its own, in which nothing has matched yet.
+        let pack = Arc::new(self.dir.pack()?);
+        let mut pages = Vec::new();
+        let toured = self.with_profile(account, async |session| {
+            session.pack = pack.clone();
+            for stop in Stop::VARIANTS {
+                pages.push(self.check_page(session, &mut tour, *stop, keep_structure).await?);
+            }
+            let Some(viewer) = &tour.viewer else { return Ok(()) };
+            self.store.set_health(&account.name, AccountState::Ready).await?;
+            session.require_person(viewer).await
+        });
+        let problem = toured.await.err().map(|failure| failure.problem.detail);
+        let mut writes = Vec::new();
+        for &page in WritePage::VARIANTS {
+            let lacking: Vec<_> = tour.lacking(&pack, page).into_iter().map(str::to_owned).collect();
+            let was_suspended = self.is_suspended(&account.name, page).await?;
+            let possible = lacking.is_empty() && tour.rehearsed.contains(&page);
+            if possible {
+                self.store.clear_markup_failures(&account.name, page).await?;
+            }
+            writes.push(WriteFinding { page, possible, lacking, was_suspended });
+        }
+        let entries = pack.entries().map(|entry| EntryFinding::of(entry, &tour.sought)).collect();
+        Ok(Checkup { account: account.name.clone(), person: tour.viewer, problem, pages, entries, writes })
+    }
+
+    /// Fails only for what would stand in front of every other page too.
+    async fn check_page(
+        &self,
+        session: &Session<'_>,
+        tour: &mut Tour,
+        stop: Stop,
+        keep_structure: bool,
+    ) -> Result<PageFinding> {
+        session.pace().await?;
+        let visit = session.begin(Purpose::Fresh, true).await?;
+        let outcome = tour.check(stop, &visit).await.map_err(Into::into);
+        let structure = if keep_structure { visit.structure().await.ok() } else { None };
+        let operations = visit.operations();
+        let (state, detail, screenshot) = match session.end(visit, outcome).await {
+            Ok(None) => (PageState::Ok, None, None),
+            Ok(Some(why)) => (PageState::Skipped, Some(why.to_owned()), None),
+            Err(failure) => match failure.problem.code {
+                Code::SignedOut | Code::Challenged | Code::RateLimited | Code::UnknownHost => {
+                    return Err(failure);
+                }
+                _ => {
+                    let screenshot = failure.screenshot.map(|shot| self.describe(&shot));
+                    (PageState::Broken, Some(failure.problem.detail), screenshot)
+                }
+            },
+        };
+        Ok(PageFinding { page: stop, state, detail, screenshot, operations, structure })
+    }
+
+    /// Asks a running service for the account's profile, and gives it back afterwards. Nobody is
+    /// identified first, since that may be just what is broken.
+    async fn with_profile<T>(
+        &self,
+        account: &Account,
+        work: impl AsyncFnOnce(&mut Session<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.check_may_load(account)?;
+        let profile = self.dir.profile(&account.name);
+        self.pool.claim(&profile).await?;
+        let outcome = async { work(&mut self.unchecked_session(account.clone()).await?).await }.await;
+        self.pool.release(&profile).await;
+        outcome
+    }
+}

@@ -1,0 +1,137 @@
+//! The tour's stops at the listings and the calendars. Nights are selected, and never changed.
+
+use chrono::Days;
+
+use super::{Calendar, availability, listing::ListingCalendar, price_form, selection::Selection};
+use crate::{
+    domain::{Availability, Edit, ListingId, NightState, Nights, Problem, Setting, WritePage},
+    pages::{
+        Unreadable, Visit,
+        checkup::{Skipped, Tour},
+        error::Result,
+    },
+    selectors::{Entry, Pack},
+};
+
+const NO_NIGHT: &str = "the calendar gave no open night to select";
+const FORTNIGHT: u64 = 14;
+
+pub fn grid_entries(pack: &Pack) -> [&Entry; 6] {
+    [
+        pack.entry("grid.scroller"),
+        pack.entry("grid.month_select"),
+        pack.entry("grid.row"),
+        pack.entry("grid.column"),
+        pack.entry("grid.any_cell"),
+        pack.entry("grid.cell_label"),
+    ]
+}
+
+pub fn panel_entries(pack: &Pack) -> [&Entry; 4] {
+    [
+        pack.entry("grid.cell"),
+        pack.entry("panel.available"),
+        pack.entry("panel.blocked"),
+        pack.entry("panel.save"),
+    ]
+}
+
+pub async fn listings(visit: &Visit, _: &mut Tour) -> Result<Skipped> {
+    ListingCalendar::new(visit).listings().await.map(|_| None)
+}
+
+pub async fn calendar(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
+    let pack = &visit.pack;
+    let opened = Calendar::open(visit).await;
+    tour.has_grid = opened.as_ref().map_or(true, Calendar::has_grid);
+    let mut is_drawn = false;
+    if tour.has_grid {
+        tour.seek(&[pack.entry("operation.calendar")]);
+        is_drawn = tour.find(visit, &grid_entries(pack)).await?;
+    }
+    let mut calendar = opened?;
+    let Some(listing) = calendar.listings().await?.into_iter().next() else {
+        return Ok(Some("the account has no listing"));
+    };
+    find_open_night(&mut calendar, listing.listing_id, tour).await?;
+    match edit(tour) {
+        _ if !tour.has_grid => Ok(Some("this account has no grid, so each listing's own calendar serves")),
+        Some(edit) if is_drawn => {
+            tour.seek(&panel_entries(pack)[..1]);
+            // Far enough to need the list of months.
+            calendar.show(&edit.listing_id, edit.nights.first() + Days::new(90)).await?;
+            calendar.show(&edit.listing_id, edit.nights.first()).await?;
+            tour.seek(&panel_entries(pack));
+            calendar.find_panel(&edit).await?;
+            tour.rehearsed.push(WritePage::Availability);
+            Ok(None)
+        }
+        _ => Ok(None),
+    }
+}
+
+async fn find_open_night(calendar: &mut Calendar<'_>, listing: ListingId, tour: &mut Tour) -> Result<()> {
+    for start in (2..365).step_by(FORTNIGHT as usize) {
+        let first = tour.today + Days::new(start);
+        let nights = Nights::new(first, first + Days::new(FORTNIGHT - 1)).map_err(Problem::from)?;
+        let reading = calendar.read(std::slice::from_ref(&listing), nights).await?;
+        let open = reading.nights.iter().find(|night| night.state == NightState::Open);
+        tour.night = open.map(|night| (listing.clone(), night.date));
+        if let Some(cell) = reading.disagreeing.first() {
+            let why = format!("the page and its responses disagree on {}", cell.date);
+            return Err(Unreadable::new("grid.cell", why).into());
+        }
+        if tour.night.is_some() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub async fn listing(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
+    let pack = &visit.pack;
+    let Some(edit) = edit(tour) else { return Ok(Some(NO_NIGHT)) };
+    tour.seek(&[pack.entry("operation.listing_calendar")]);
+    let read = ListingCalendar::new(visit).cover(&edit.listing_id, edit.nights).await;
+    if !tour.find(visit, &[pack.entry("listing.scroller"), pack.entry("listing.day")]).await? {
+        return read.map(|()| None);
+    }
+    read?;
+    let block = availability::words(pack, Availability::Blocked);
+    let selection = Selection::open(visit, pack.entry("address.listing_nights"), &edit).await?;
+    let (mut watch, mut is_ready) = (visit.watch(), false);
+    while !is_ready && watch.again().await? {
+        is_ready = availability::button(visit, block).await?.is_some() & selection.is_exact().await?;
+    }
+    tour.seek(&[pack.entry("listing.selected_day")]);
+    // With a grid, nights are blocked there.
+    if !tour.has_grid {
+        tour.seek(&[pack.entry("listing.sidebar_button"), block]);
+        tour.rehearsed.extend(is_ready.then_some(WritePage::Availability));
+    }
+    Ok(None)
+}
+
+pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
+    let pack = &visit.pack;
+    let Some(edit) = edit(tour) else { return Ok(Some(NO_NIGHT)) };
+    let (input, submit) = (pack.entry("price_form.input"), pack.entry("price_form.submit"));
+    tour.seek(&[input, submit]);
+    let selection = Selection::open(visit, pack.entry("address.price_form"), &edit).await?;
+    let mut watch = visit.watch();
+    while watch.again().await? {
+        let controls = (visit.single(input).await?, visit.single(submit).await?);
+        if selection.is_exact().await? && matches!(controls, (Some(_), Some(_))) {
+            tour.rehearsed.push(WritePage::PriceForm);
+            return Ok(None);
+        }
+        price_form::pass_range_button(visit).await?;
+    }
+    Err(Unreadable::new(&input.name, "the form did not open for exactly the night in its address").into())
+}
+
+/// Only names the night to select.
+fn edit(tour: &Tour) -> Option<Edit> {
+    let (listing_id, date) = tour.night.clone()?;
+    Some(Edit { listing_id, nights: Nights::one(date), setting: Setting::State(Availability::Blocked) })
+}

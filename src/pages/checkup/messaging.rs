@@ -1,0 +1,61 @@
+//! The tour's stops at the inbox and at one thread.
+
+use super::{Skipped, Tour};
+use crate::{
+    domain::{Source, WritePage},
+    pages::{
+        InboxPage, InboxView, Need, Reading, ThreadPage, Unreadable, Visit, error::Result, gates, sources,
+    },
+};
+
+pub async fn inbox(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
+    let pack = &visit.pack;
+    tour.seek(&[pack.entry("operation.inbox")]);
+    let reading = InboxPage::filtered(visit, &InboxView::default()).await?.read(1).await;
+    tour.viewer = sources::viewer(visit);
+    let threads = reading.as_ref().map(|reading| &reading.value.threads[..]);
+    if matches!(threads, Ok([])) {
+        return Ok(Some("it holds no hosting thread"));
+    }
+    // One that is read already, in case the request that marks it has a new name.
+    let chosen = threads.unwrap_or_default().iter().min_by_key(|thread| thread.unread);
+    tour.thread = chosen.map(|thread| thread.thread_id.clone());
+    if tour
+        .find(visit, &[pack.entry("inbox.list"), pack.entry("inbox.row"), pack.entry("inbox.link")])
+        .await?
+    {
+        tour.seek(&[pack.entry("row.sentence")]);
+    }
+    both_agree(reading?)
+}
+
+pub async fn thread(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
+    let pack = &visit.pack;
+    let Some(id) = tour.thread.clone() else { return Ok(Some("the inbox gave no thread to open")) };
+    tour.seek(&[pack.entry("operation.thread")]);
+    let page = ThreadPage::open(visit, &id).await?;
+    page.await_panel().await?;
+    let reading = page.read(Need::Either).await;
+    if tour.find(visit, &[pack.entry("thread.list"), pack.entry("thread.message")]).await? {
+        tour.seek(&[pack.entry("label.parts")]);
+    }
+    let controls = [pack.entry("composer.box"), pack.entry("composer.send")];
+    tour.find(visit, &controls).await?;
+    for control in controls {
+        visit.single(control).await?;
+    }
+    gates::require_no_dialog(visit).await?;
+    if reading.as_ref().is_ok_and(|reading| reading.disagreements.is_empty()) {
+        tour.rehearsed.push(WritePage::Thread);
+    }
+    both_agree(reading?)
+}
+
+fn both_agree<T>(reading: Reading<T>) -> Result<Skipped> {
+    let problem = match reading.source {
+        Source::Both if reading.disagreements.is_empty() => return Ok(None),
+        Source::Both => reading.disagreements.join("; "),
+        _ => reading.unread.map(|why| why.to_string()).unwrap_or_default(),
+    };
+    Err(Unreadable::new("one of the two sources", problem).into())
+}
