@@ -103,6 +103,111 @@ fn the_responses_give_ids_roles_and_exact_times() {
     assert_prints(parse("thread-response", &fixture("thread-response.json"), NOW, "UTC"), &thread);
 }
 
+fn parse_text(kind: &str, bytes: impl AsRef<[u8]>) -> Output {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, bytes).unwrap();
+    parse(kind, file.path(), NOW, "UTC")
+}
+
+fn bookings() -> Value {
+    json!({ "bookings": [
+        { "reservation_id": "HMSAMPLE02", "guest": "Zoë Müller", "status": "completed", "check_in": "2026-09-03",
+          "check_out": "2026-09-05", "booked_on": "2026-07-01", "adults": 1, "payout": 240 },
+        { "reservation_id": "HMSAMPLE01", "guest": "Ada Sample", "status": "confirmed", "check_in": "2026-10-29",
+          "check_out": "2026-11-02", "booked_on": "2026-08-14", "adults": 2, "payout": 1250.5 },
+    ]})
+}
+
+#[test]
+fn the_table_its_response_and_its_export_read_alike() {
+    for (kind, file) in [
+        ("reservations", "reservations.html"),
+        ("reservations-response", "reservations-response.json"),
+        ("reservations-csv", "reservations.csv"),
+    ] {
+        assert_prints(parse(kind, &fixture(file), NOW, "UTC"), &bookings());
+    }
+}
+
+#[test]
+fn an_export_reads_the_same_after_a_spreadsheet() {
+    let export = fs::read_to_string(fixture("reservations.csv")).unwrap();
+    let utf_16 = format!("\u{feff}{}", export.replace("\",\"", "\"\t\""));
+    assert_prints(
+        parse_text("reservations-csv", Vec::from_iter(utf_16.encode_utf16().flat_map(u16::to_le_bytes))),
+        &bookings(),
+    );
+    for saved in [
+        format!("My stays;;\n\n{};;\n", export.replace("\",\"", ";").replace('"', "")),
+        export.replace("2026-08-14", "14/08/2026").replace("2026-07-01", "01/07/2026"),
+        export.replace("2026-08-14", "8/14/26").replace("2026-07-01", "7/1/26"),
+        export.replace("\"2\"", "\"２\"").replace("\"1\"", "\"1E+00\"").replace("\"4\"", "\"4,00\""),
+    ] {
+        assert_prints(parse_text("reservations-csv", saved), &bookings());
+    }
+}
+
+#[test]
+fn an_export_with_two_readings_asks_for_the_locale_unless_its_header_settles_it() {
+    let stay = "HMSAMPLE01,Confirmed,3/4/2027,5/6/2027";
+    let english =
+        parse_text("reservations-csv", format!("Confirmation code,Status,Start date,End date\n{stay}"));
+    let error = String::from_utf8_lossy(&english.stderr);
+    assert!(!english.status.success() && error.contains("row 2") && error.contains("--locale"), "{error}");
+    assert_prints(
+        parse_text(
+            "reservations-csv",
+            format!("Code de confirmation,Statut,Date de début,Date de fin\n{stay}"),
+        ),
+        &json!({ "bookings": [{ "check_in": "2027-04-03", "check_out": "2027-06-05" }] }),
+    );
+}
+
+#[test]
+fn both_calendars_and_the_feed_agree() {
+    let nights = json!({ "nights": [
+        { "date": "2026-10-27", "state": "open", "price": 120, "currency": "EUR" },
+        { "date": "2026-10-28", "state": "blocked" },
+        { "date": "2026-10-29", "state": "booked", "reservation_id": "HMSAMPLE01" },
+    ]});
+    for file in ["calendar-response.json", "calendar-response-listing.json"] {
+        assert_prints(parse("calendar-response", &fixture(file), NOW, "UTC"), &nights);
+    }
+    let spans = json!({ "spans": [
+        { "from": "2026-10-28", "to": "2026-10-29", "state": "blocked" },
+        { "from": "2026-10-29", "to": "2026-11-02", "state": "booked", "reservation_id": "HMSAMPLE01" },
+    ]});
+    let feed = fs::read_to_string(fixture("calendar.ics")).unwrap();
+    assert_prints(parse_text("ical", feed.replace('\n', "  \n")), &spans);
+    assert_prints(parse_text("ical", feed), &spans);
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    for (kind, file) in [
+        ("inbox", "inbox-april.html"),
+        ("thread", "thread-september.html"),
+        ("reservations", "reservations.html"),
+        ("inbox-response", "inbox-response.json"),
+        ("reservations-csv", "reservations.csv"),
+        ("ical", "calendar.ics"),
+    ] {
+        let text = fs::read_to_string(fixture(file)).unwrap();
+        let expected = serde_json::from_slice(&parse_text(kind, &text).stdout).unwrap();
+        let mut forms = vec![format!("\u{feff}{}", text.replace('\n', "\r\n"))];
+        if file.ends_with(".html") {
+            let head =
+                "<!DOCTYPE html><html><head><title>Airbnb</title><script>let a = '<tr>'</script></head>";
+            forms.push(format!("{head}<body><nav>Today</nav><main>{text}</main></body></html>"));
+            forms.push(text.replace("><", ">\n    <"));
+            forms.push(text.replace("<table><tbody>", "").replace("</tbody></table>", ""));
+        }
+        for form in forms {
+            assert_prints(parse_text(kind, form), &expected);
+        }
+    }
+}
+
 #[test]
 fn a_file_of_the_wrong_kind_is_an_error_that_says_what_it_looks_like() {
     for (kind, file, expected) in [
@@ -112,6 +217,8 @@ fn a_file_of_the_wrong_kind_is_an_error_that_says_what_it_looks_like() {
         ("thread", "thread-response.json", "looks like a JSON response"),
         ("thread-response", "inbox-response.json", "looks like an inbox response"),
         ("inbox-response", "inbox-april.html", "looks like an HTML page"),
+        ("reservations-csv", "calendar.ics", "looks like an iCal feed"),
+        ("ical", "reservations.csv", "looks like a reservations export"),
     ] {
         let output = parse(kind, &fixture(file), NOW, "UTC");
         let error = String::from_utf8_lossy(&output.stderr);

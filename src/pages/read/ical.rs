@@ -11,7 +11,9 @@ const DEEPEST: usize = 8;
 /// The feed's events, by date. A whole feed without events gives none; an empty or cut one is an error.
 pub fn ical(pack: &Pack, text: &str) -> Result<Vec<FeedEvent>, Unreadable> {
     let refuse = |problem: &str| Err(Unreadable::new("iCal feed", problem));
-    let unfolded = unfold(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"));
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    // A space that pasting left before a fold would land inside the reservation's address.
+    let unfolded = unfold(&text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n"));
     let lines: Vec<_> = unfolded.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     match lines[..] {
         [] => return refuse("it is empty"),

@@ -2,6 +2,7 @@
 
 use chrono::NaiveDate;
 use strum::VariantArray;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     domain::{Invalid, Reservation, ReservationStatus},
@@ -38,22 +39,48 @@ pub struct Cells {
 
 /// Reads the rows in the one order of day and month that fits them all. If both fit, `day_first` decides.
 pub fn settle(pack: &Pack, rows: &[Cells], day_first: Option<bool>) -> Result<Vec<Reservation>, Unreadable> {
+    let (mut reservations, day_first) = stays(pack, rows, day_first)?;
+    // A spreadsheet rewrites the ISO booking dates in its own order, and may leave the stays' as text.
+    let booked = |day_first| -> Vec<_> {
+        let date = |(row, stay): (&Cells, &Reservation)| {
+            written_date(pack, &row.booked, Some(day_first), None).filter(|date| *date <= stay.check_out)
+        };
+        rows.iter().zip(&reservations).map(date).collect()
+    };
+    let (by_day, by_month) = (booked(true), booked(false));
+    let [fit_day, fit_month] = [&by_day, &by_month].map(|dates| dates.iter().flatten().count());
+    let day_first = if fit_day == fit_month { day_first } else { Some(fit_day > fit_month) };
+    for (reservation, (by_day, by_month)) in reservations.iter_mut().zip(by_day.into_iter().zip(by_month)) {
+        reservation.booked_on = match day_first {
+            Some(true) => by_day,
+            Some(false) => by_month,
+            None => by_day.filter(|_| by_day == by_month),
+        };
+    }
+    Ok(reservations)
+}
+
+/// The reservations without their booking dates, and the order in which they were read if it mattered.
+fn stays(
+    pack: &Pack,
+    rows: &[Cells],
+    day_first: Option<bool>,
+) -> Result<(Vec<Reservation>, Option<bool>), Unreadable> {
     let read = |day_first| -> Result<Vec<_>, _> {
         rows.iter().map(|row| row.read(pack, day_first).map_err(|problem| (row.row, problem))).collect()
     };
     let refuse = |(row, problem): (usize, String)| Err(Unreadable::new(&format!("row {row}"), problem));
     let (by_day, by_month) = match (read(true), read(false)) {
         (Ok(by_day), Ok(by_month)) => (by_day, by_month),
-        (Ok(only), Err(_)) | (Err(_), Ok(only)) => return Ok(only),
+        (Ok(by_day), Err(_)) => return Ok((by_day, Some(true))),
+        (Err(_), Ok(by_month)) => return Ok((by_month, Some(false))),
         // The order that got further is likely the right one.
         (Err(one), Err(other)) => return refuse(one.max(other)),
     };
-    let stay = |reservation: &Reservation| (reservation.check_in, reservation.check_out);
-    let differing =
-        rows.iter().zip(by_day.iter().zip(&by_month)).find(|(_, (one, other))| stay(one) != stay(other));
+    let differing = rows.iter().zip(by_day.iter().zip(&by_month)).find(|(_, (one, other))| one != other);
     match (day_first, differing) {
-        (Some(true), _) => Ok(by_day),
-        (Some(false), _) => Ok(by_month),
+        (Some(false), _) => Ok((by_month, day_first)),
+        (Some(true), _) | (None, None) => Ok((by_day, day_first)),
         (None, Some((row, (one, other)))) => refuse((
             row.row,
             format!(
@@ -61,16 +88,6 @@ pub fn settle(pack: &Pack, rows: &[Cells], day_first: Option<bool>) -> Result<Ve
                 row.check_in, row.check_out, one.check_in, one.check_out, other.check_in, other.check_out
             ),
         )),
-        (None, None) => {
-            let agreed = |(one, other): (Reservation, Reservation)| Reservation {
-                booked_on: one
-                    .booked_on
-                    .zip(other.booked_on)
-                    .map_or(one.booked_on.or(other.booked_on), |(a, b)| (a == b).then_some(a)),
-                ..one
-            };
-            Ok(by_day.into_iter().zip(by_month).map(agreed).collect())
-        }
     }
 }
 
@@ -80,10 +97,9 @@ impl Cells {
         if !pack.entry("reservation.code").is_match(&code) {
             return Err("it has no confirmation code where one belongs (reservation.code)".into());
         }
-        let date = |text: &str| written_date(pack, text, Some(day_first), None);
         let stay_date = |text: &str| -> Result<NaiveDate, String> {
             let why = "is not a date with a year in the order of the other rows, or the pack lacks its month (time.month)";
-            date(text).ok_or_else(|| Invalid::value(text, why).0)
+            written_date(pack, text, Some(day_first), None).ok_or_else(|| Invalid::value(text, why).0)
         };
         let (check_in, check_out) = (stay_date(&self.check_in)?, stay_date(&self.check_out)?);
         let (nights, stay) =
@@ -101,7 +117,6 @@ impl Cells {
             guest: text(&self.guest),
             status: status(pack, &self.status_key, &self.status),
             status_text: text(&self.status).or_else(|| text(&self.status_key)),
-            booked_on: date(&self.booked),
             adults: count(&self.adults),
             children: count(&self.children),
             infants: count(&self.infants),
@@ -117,7 +132,7 @@ impl Cells {
 /// The key is the same in every language; the words serve where there is none. Earnings say nothing:
 /// a canceled stay can have some.
 fn status(pack: &Pack, key: &str, words: &str) -> Option<ReservationStatus> {
-    let words = plain(words);
+    let words = plain(&words.nfkc().collect::<String>());
     let groups = pack
         .entry("reservation.status_key")
         .captures(key)
@@ -125,8 +140,8 @@ fn status(pack: &Pack, key: &str, words: &str) -> Option<ReservationStatus> {
     ReservationStatus::VARIANTS.iter().copied().find(|status| groups.name(&status.to_string()).is_some())
 }
 
-/// A spreadsheet may have saved 2 as `2.0` or `2,00`.
+/// A spreadsheet may have saved 2 as `2.0`, `2,00` or `2E+00`.
 fn count(text: &str) -> Option<u32> {
-    let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    whole.parse().ok().filter(|_| decimals.bytes().all(|digit| digit == b'0'))
+    let number: f64 = text.nfkc().collect::<String>().replace(',', ".").parse().ok()?;
+    (number.fract() == 0.0 && (0.0..1e5).contains(&number)).then_some(number as u32)
 }
