@@ -24,6 +24,8 @@ mod operation;
 mod plan;
 mod press;
 mod problem;
+#[cfg(test)]
+mod property_tests;
 mod reply;
 mod reservation;
 mod reservation_check;

@@ -82,6 +82,27 @@ mod tests {
     }
 
     #[test]
+    fn any_two_days_give_the_title_and_the_marks() {
+        let (pack, mut random) = (Pack::built_in(), fastrand::Rng::with_seed(4));
+        let start = chrono::NaiveDate::from_ymd_opt(2026, 1, 1).unwrap();
+        for _ in 0..1000 {
+            let first = start + chrono::Days::new(random.u64(..3000));
+            let second = first + chrono::Days::new(random.u64(1..60));
+            let form = random.choice(["%B %-d, %Y", "%-d %B %Y"]).unwrap();
+            let name = random.choice(["Loft", "Loft, May 1", "Flat 2, 2026", "海, Unavailable"]).unwrap();
+            let days = [(first, random.bool()), (second, random.bool())];
+            let labels = days.map(|(day, blocked)| {
+                let mark = if blocked { "Unavailable, " } else { "" };
+                format!("{name}, {}, {mark}Select as start date.", day.format(form))
+            });
+            assert_eq!(title(&[&labels[0], &labels[1]]), Some(name), "{labels:?}");
+            for (label, (_, blocked)) in labels.iter().zip(days) {
+                assert_eq!(is_unavailable(&pack, label, name), Some(blocked), "{label}");
+            }
+        }
+    }
+
+    #[test]
     fn a_label_in_another_language_marks_nothing() {
         let label = "Casa, 17 giugno 2027, Non disponibile, Seleziona come data di inizio.";
         assert_eq!(is_unavailable(&Pack::built_in(), label, "Casa"), None);
