@@ -1,12 +1,15 @@
 //! The command line: a thin adapter over the use cases. No rule lives here.
 
 mod account;
+mod apply;
 mod backup;
+mod client;
 mod demo;
 mod doctor;
 mod evidence;
 mod parse;
 mod practice;
+mod run_report;
 mod selectors;
 mod serve;
 mod table;
@@ -75,6 +78,8 @@ enum Command {
     Evidence(evidence::Command),
     /// Copy the database to a new file, also beside a running service
     Backup(backup::Args),
+    /// Make a calendar run from a spreadsheet, through the running service
+    Apply(apply::Args),
     /// Run the practice site alone
     Practice(practice::Args),
     /// Read a saved page or response, with the code that the service uses
@@ -120,16 +125,17 @@ pub async fn main() -> ExitCode {
         .with_writer(std::io::stderr)
         .init();
     match run(options, command).await {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            terminal::note(format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
 }
 
-async fn run(options: Options, command: Command) -> Result<()> {
-    match command {
+async fn run(options: Options, command: Command) -> Result<ExitCode> {
+    let done = match command {
+        Command::Apply(args) => return apply::run(args, &options.data_dir()?.pack()?).await,
         Command::Demo(args) => demo::run(args, options).await,
         Command::Serve(args) => serve::run(args, &options).await,
         Command::Account(command) => {
@@ -149,7 +155,8 @@ async fn run(options: Options, command: Command) -> Result<()> {
             selectors::run(args, &options.data_dir()?.pack()?);
             Ok(())
         }
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }
 
 /// Resolves on Ctrl-C or SIGTERM, from the moment of this call.

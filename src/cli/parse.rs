@@ -1,16 +1,12 @@
 //! `parse`: prints what the readers make of a saved page, response or export.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{fs, path::PathBuf};
 
 use anyhow::Context;
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 
-use super::{local_zone, zone};
+use super::{local_zone, terminal, zone};
 use crate::{
     domain::Locale,
     operations::saved::{self, Clock, Kind},
@@ -43,10 +39,7 @@ pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
     let failed = || format!("cannot read {}", args.file.display());
     let text = saved::text(&fs::read(&args.file).with_context(failed)?).with_context(failed)?;
     let reading = saved::read(pack, args.kind, &text, clock).with_context(failed)?;
-    match writeln!(io::stdout(), "{reading:#}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
-    }
+    Ok(terminal::json(&reading)?)
 }
 
 fn time(text: &str) -> Result<DateTime<Utc>, &'static str> {

@@ -24,6 +24,17 @@ impl Locale {
             _ => Some(true),
         }
     }
+
+    /// What stands before the decimals. `None` where both marks are in use, or we do not know.
+    pub fn decimal_mark(&self) -> Option<char> {
+        match (self.language(), self.region.as_deref()) {
+            (_, Some("za" | "ch" | "li")) => None,
+            ("en" | "ja" | "ko" | "zh" | "th", _) | ("es", Some("mx" | "us")) => Some('.'),
+            ("fr" | "de" | "it" | "pt" | "nl" | "pl" | "da" | "sv" | "id" | "vi", _)
+            | ("es", Some("es" | "ar" | "cl" | "co")) => Some(','),
+            _ => None,
+        }
+    }
 }
 
 impl FromStr for Locale {

@@ -18,6 +18,8 @@ pub struct Sheet {
 pub struct Row {
     /// As a spreadsheet shows it, counting from 1.
     pub number: usize,
+    /// Where it starts in the file: later than `number` below a cell of several lines.
+    pub line: usize,
     /// Each on one line, with single spaces.
     pub cells: Vec<String>,
 }
@@ -86,9 +88,10 @@ fn rows(text: &str, delimiter: u8) -> Vec<Row> {
     let mut number = 0;
     let row = |record: csv::StringRecord| {
         // The reader skips empty lines, which a spreadsheet counts.
-        let start = record.position().map_or(0, |position| position.byte() as usize);
-        number += 1 + text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
-        Row { number, cells: record.iter().map(spaced).collect() }
+        let (start, line) = record.position().map_or((0, 1), |at| (at.byte() as usize, at.line() as usize));
+        let skipped = text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
+        number += 1 + skipped;
+        Row { number, line: line + skipped, cells: record.iter().map(spaced).collect() }
     };
     reader.into_records().flatten().map(row).collect()
 }

@@ -7,6 +7,7 @@ mod audit;
 mod backup;
 mod bookings;
 mod change_calendar;
+pub mod change_sheet;
 mod check_inbox;
 mod closing;
 mod data_dir;

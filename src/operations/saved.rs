@@ -102,7 +102,8 @@ pub fn read(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Value, 
     })
 }
 
-fn read_as(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Value, SavedError> {
+/// What the reader for `kind` alone makes of `text`.
+pub fn read_as(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Value, SavedError> {
     Ok(match kind {
         Kind::Inbox => json!(read::inbox_html(pack, text, clock)?),
         Kind::Thread => json!(read::thread_html(pack, text, clock)?),

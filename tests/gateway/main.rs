@@ -3,6 +3,7 @@
 
 mod accounts;
 mod api;
+mod apply;
 mod approvals;
 mod backups;
 mod calendar_faults;

@@ -1,0 +1,177 @@
+//! Reading a spreadsheet of calendar changes. Pure.
+
+mod cells;
+mod listing;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{
+    domain::{Amount, Availability, Change, Currency, Day, Invalid, Listing, Locale, Nights, Row, Sheet},
+    selectors::Pack,
+};
+
+const COLUMNS: [&str; 6] = ["listing", "first_night", "last_night", "state", "price", "currency"];
+
+/// Where a row stands: as a spreadsheet numbers it, and as an editor does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Place {
+    pub row: usize,
+    pub line: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = if self.line == self.row { String::new() } else { format!(" (line {})", self.line) };
+        write!(f, "row {}{line}", self.row)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BadRow {
+    #[serde(flatten)]
+    pub place: Place,
+    pub detail: String,
+}
+
+#[derive(Debug)]
+pub struct ChangeSheet {
+    rows: Vec<SheetRow>,
+    /// The headings of the columns that were not read.
+    pub ignored: Vec<String>,
+}
+
+#[derive(Debug)]
+struct SheetRow {
+    place: Place,
+    listing: Result<String, Invalid>,
+    wish: Result<Wish, Vec<Invalid>>,
+}
+
+/// A change, less its listing.
+#[derive(Debug)]
+struct Wish {
+    nights: Nights,
+    state: Option<Availability>,
+    price: Option<Amount>,
+    currency: Option<Currency>,
+}
+
+impl ChangeSheet {
+    /// Fails for what is wrong with the whole file. What is wrong with a row is kept with it.
+    pub fn read(pack: &Pack, text: &str, locale: Option<&Locale>) -> Result<Self, Invalid> {
+        let is_header = |headings: &[String]| {
+            COLUMNS.iter().filter(|column| headings.iter().any(|heading| heads(heading, column))).count() > 1
+        };
+        let sheet = Sheet::read(text, is_header)?.ok_or_else(|| {
+            Invalid(format!("no row is a header; save a CSV file with the columns {}", COLUMNS.join(", ")))
+        })?;
+        let columns = columns(&sheet)?;
+        let read = |row: &Row| {
+            let cells = columns.map(|column| row.cell(column));
+            cells.iter().any(|cell| !cell.is_empty()).then(|| SheetRow {
+                place: Place { row: row.number, line: row.line },
+                listing: listing::written(cells[0]),
+                wish: wish(pack, cells, locale),
+            })
+        };
+        let rows: Vec<_> = sheet.rows.iter().filter_map(read).collect();
+        if rows.is_empty() {
+            return Err(Invalid("there are no changes under the header".into()));
+        }
+        let unread = sheet.headings.into_iter().enumerate().filter(|(at, _)| !columns.contains(&Some(*at)));
+        let ignored = unread.map(|(_, heading)| heading).filter(|heading| !heading.is_empty()).collect();
+        Ok(Self { rows, ignored })
+    }
+
+    /// What is wrong whatever the account's listings are.
+    pub fn bad_rows(&self) -> Vec<BadRow> {
+        self.rows.iter().filter_map(|row| row.refusal(row.listing.as_ref().err())).collect()
+    }
+
+    /// The rows that are changes to `listings`, and the rest with their causes.
+    pub fn changes(&self, listings: &[Listing]) -> (Vec<(Place, Change)>, Vec<BadRow>) {
+        let (mut changes, mut bad, names) = (Vec::new(), Vec::new(), listing::Names::of(listings));
+        for row in &self.rows {
+            match (row.listing.clone().and_then(|written| names.find(&written)), &row.wish) {
+                (Ok(listing_id), Ok(Wish { nights, state, price, currency })) => {
+                    let (first_night, last_night) = (Day(nights.first()), Day(nights.last()));
+                    let (state, price, currency) = (*state, *price, currency.clone());
+                    let change = Change { listing_id, first_night, last_night, state, price, currency };
+                    changes.push((row.place, change));
+                }
+                (listing, _) => bad.extend(row.refusal(listing.as_ref().err())),
+            }
+        }
+        (changes, bad)
+    }
+}
+
+impl SheetRow {
+    fn refusal(&self, of_listing: Option<&Invalid>) -> Option<BadRow> {
+        let causes = of_listing.into_iter().chain(self.wish.as_ref().err().into_iter().flatten());
+        let causes: Vec<_> = causes.map(|cause| cause.0.as_str()).collect();
+        (!causes.is_empty()).then(|| BadRow { place: self.place, detail: causes.join(". ") })
+    }
+}
+
+fn heads(heading: &str, column: &str) -> bool {
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    letters(heading) == letters(column) || column == "listing" && letters(heading) == "listingid"
+}
+
+/// The place of each of [`COLUMNS`].
+fn columns(sheet: &Sheet) -> Result<[Option<usize>; 6], Invalid> {
+    let mut found = [None; 6];
+    for (index, column) in COLUMNS.into_iter().enumerate() {
+        found[index] = sheet.column(|heading| heads(heading, column))?;
+        // Ignoring `Price (EUR)` would open nights at their old price.
+        let alike = sheet.headings.iter().find(|heading| heading.split(' ').any(|word| heads(word, column)));
+        match (found[index], alike) {
+            (None, Some(alike)) if column != "currency" => {
+                return Err(Invalid::value(alike, &format!("may be the `{column}` column; rename it")));
+            }
+            (None, _) if index < 3 => return Err(Invalid(format!("the header has no `{column}` column"))),
+            _ => {}
+        }
+    }
+    Ok(found)
+}
+
+fn wish(pack: &Pack, cells: [&str; 6], locale: Option<&Locale>) -> Result<Wish, Vec<Invalid>> {
+    let [_, first, last, state, price, currency] = cells;
+    let mut causes = Vec::new();
+    for (column, _) in [("first_night", first), ("last_night", last)].iter().filter(|cell| cell.1.is_empty())
+    {
+        causes.push(Invalid(format!("{column} is empty; for one night, give its date in both columns")));
+    }
+    if state.is_empty() && price.is_empty() {
+        causes.push(Invalid("it sets neither a state nor a price".into()));
+    }
+    let first = cell("first_night", first, &mut causes, |text| cells::night(pack, text, locale));
+    let last = cell("last_night", last, &mut causes, |text| cells::night(pack, text, locale));
+    let state = cell("state", state, &mut causes, |text| text.to_owned().try_into());
+    let currency = cell("currency", currency, &mut causes, cells::currency);
+    let priced = cell("price", price, &mut causes, |text| cells::price(text, currency.as_ref(), locale));
+    let (price, currency) = priced.map_or((None, currency), |(price, currency)| (Some(price), currency));
+    match first.zip(last).map(|(first, last)| Nights::new(first, last)) {
+        Some(Ok(nights)) if causes.is_empty() => return Ok(Wish { nights, state, price, currency }),
+        Some(Err(reversed)) => causes.push(reversed),
+        _ => {}
+    }
+    Err(causes)
+}
+
+/// `None` if the cell is empty, or if it is bad, which `causes` then says.
+fn cell<T>(
+    column: &str,
+    text: &str,
+    causes: &mut Vec<Invalid>,
+    read: impl FnOnce(&str) -> Result<T, Invalid>,
+) -> Option<T> {
+    let read = (!text.is_empty()).then(|| read(text))?;
+    read.map_err(|cause| causes.push(Invalid(format!("{column} {cause}")))).ok()
+}
