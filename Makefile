@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-long chaos test-visible lint screenshots chrome
+.PHONY: demo test test-long chaos fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -21,6 +21,12 @@ chaos: chrome
 	@scripts/need ps=procps
 	cargo test --locked --test gateway long::chaos -- --ignored --nocapture
 
+# Each parser, or those in FUZZ_TARGETS, for FUZZ_SECONDS. See docs/files.md.
+FUZZ_SECONDS ?= 600
+fuzz:
+	@scripts/need c++=build-essential
+	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
 # Signs in by hand and writes in visible windows, on a virtual screen. Linux only.
 test-visible: chrome
 	@scripts/need ps=procps Xvfb=xvfb xdotool=xdotool
@@ -28,8 +34,8 @@ test-visible: chrome
 
 lint:
 	@scripts/need npm=npm shellcheck=shellcheck
-	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --no-default-features --all-targets -- -D warnings
 	npm ci --no-audit --no-fund
 	npm run lint
 	shellcheck .ci/run scripts/*

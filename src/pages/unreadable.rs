@@ -1,5 +1,7 @@
 //! What a reader says when it does not know what it is looking at.
 
+use crate::{domain::Locale, selectors::Entry};
+
 /// Markup or a response that the pack and the readers do not cover.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{entry}: {problem}")]
@@ -13,5 +15,23 @@ pub struct Unreadable {
 impl Unreadable {
     pub fn new(entry: &str, problem: impl ToString) -> Self {
         Self { entry: entry.to_owned(), problem: problem.to_string() }
+    }
+
+    /// Blames the language if `known`, an entry that lists the languages of a set of words, lacks `tag`.
+    pub(super) fn in_language(self, known: &Entry, tag: Option<&str>) -> Self {
+        let locale = tag.and_then(|tag| tag.parse::<Locale>().ok());
+        let Some(language) = locale.as_ref().map(Locale::language).filter(|language| !known.names(language))
+        else {
+            return self;
+        };
+        let problem = format!(
+            "{}; the page is in `{language}`, and the words for that language are missing. Set the account \
+             to one of {}, or add the words and a `{}` entry to `selectors/{language}.toml` in the data \
+             directory (see docs/selectors.md)",
+            self.problem,
+            Vec::from_iter(known.texts()).join(", "),
+            known.name,
+        );
+        Self { problem, ..self }
     }
 }
