@@ -75,7 +75,7 @@ pub fn price(
         }
     }
     let Some((amount, signed)) = money(&number).or_else(|| money(&number.to_uppercase())) else {
-        return refuse("is not an amount");
+        return refuse("is not an amount; write it in plain digits, such as 1250");
     };
     match (signed, stated) {
         _ if !amount.is_whole() || amount.as_f64() < 1.0 => refuse("is not a whole number above zero"),
