@@ -118,6 +118,8 @@ pub async fn main() -> ExitCode {
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     let Cli { options, command } = Cli::parse();
     let level = if matches!(command, Command::Serve(_)) { "warn,airbnb_gateway=info" } else { "warn" };
+    // The HTML parser warns about text in a table, which it reads well enough.
+    let level = format!("{level},html5ever=error");
     tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::try_from_env("AIRBNB_GATEWAY_LOG").unwrap_or_else(|_| level.into()))
         .with_target(false)
