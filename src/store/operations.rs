@@ -10,7 +10,8 @@ const BY_ID: &str = "SELECT record FROM operations WHERE id = $1";
 const BY_KEY: &str = "SELECT record FROM operations WHERE dedupe_key = $1 OR caller_key = $1
      OR id IN (SELECT operation_id FROM caller_keys WHERE key = $1) ORDER BY seq DESC";
 const BY_THREAD: &str = "SELECT record FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
-const OVERDUE: &str = "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
+const OVERDUE: &str =
+    "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
 
 impl Store {
     pub async fn has_overdue(&self, now: DateTime<Utc>) -> Result<bool> {

@@ -80,7 +80,11 @@ async fn a_pause_and_read_only_stop_writes_and_no_reads() {
     world.serve(&["--read-only"]);
     world.accept(&draft).await.refused(403, "read_only", "read-only");
     world.change(&[nights(COTTAGE, 100, 100, "price", 200)]).await.refused(403, "read_only", "read-only");
-    world.get(&format!("{MESSAGES}?thread_id={thread}&mark_read=true")).await.refused(403, "read_only", "read-only");
+    world.get(&format!("{MESSAGES}?thread_id={thread}&mark_read=true")).await.refused(
+        403,
+        "read_only",
+        "read-only",
+    );
     assert_eq!(world.site.writes().await, [""; 0]);
 }
 
