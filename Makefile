@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-long chaos fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-long test-schema chaos fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -15,6 +15,11 @@ test: chrome
 test-long: chrome
 	@scripts/need ps=procps
 	cargo test --locked --test gateway long:: -- --ignored --skip long::chaos
+
+# schemathesis against the OpenAPI document.
+test-schema: chrome
+	@scripts/need curl=curl python3=python3-venv
+	scripts/schema
 
 # CHAOS_WRITES (1000) writes from CHAOS_SEED (1), under faults and kill -9. See docs/chaos.md.
 chaos: chrome

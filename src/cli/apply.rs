@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    io::Read,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -25,6 +26,7 @@ use crate::{
 };
 
 const CHANGES: &str = "/tools/airbnb/calendar/changes";
+const LARGEST_FILE: u64 = 16 << 20;
 const DRAFTED: u8 = 3;
 const NOT_CONFIRMED: u8 = 4;
 
@@ -115,7 +117,10 @@ pub async fn run(args: Args, pack: &Pack) -> Result<ExitCode> {
 }
 
 fn read(file: &Path, pack: &Pack, locale: Option<&Locale>) -> Result<ChangeSheet> {
-    Ok(ChangeSheet::read(pack, &saved::text(&fs::read(file)?)?, locale)?)
+    let mut bytes = Vec::new();
+    fs::File::open(file)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(bytes.len() as u64 <= LARGEST_FILE, "it is larger than 16 MiB");
+    Ok(ChangeSheet::read(pack, &saved::text(&bytes)?, locale)?)
 }
 
 fn approval(word: &str) -> Result<String, Invalid> {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::builder::BoolishValueParser;
 use serde_json::{Value, json};
 
-use super::{table, terminal::harmless};
+use super::{table, terminal};
 use crate::{
     domain::{Account, AccountName, ListingId, Locale},
     operations::{
@@ -20,6 +20,11 @@ use crate::{
 
 /// Of a candidate in the table. `selectors` and `--json` have it whole.
 const WIDEST_CANDIDATE: usize = 70;
+
+/// A line of the report. The exit code must tell the verdict, even if nobody reads on.
+macro_rules! say {
+    ($($part:tt)*) => { drop(terminal::print(format!($($part)*))) };
+}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +59,7 @@ pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
         return compare(gateway, account, file, &args).await;
     }
     if !args.json {
-        println!("Chrome is {}. The database, config.toml and the selectors are in order.", chrome.display());
+        say!("Chrome is {}. The database, config.toml and the selectors are in order.", chrome.display());
     }
     let mut checkups = Vec::new();
     for account in &accounts {
@@ -66,9 +71,9 @@ pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
         checkups.push(checkup);
     }
     if args.json {
-        println!("{:#}", json!({ "chrome": chrome, "accounts": checkups }));
+        terminal::json(&json!({ "chrome": chrome, "accounts": checkups }))?;
     } else if accounts.is_empty() {
-        println!("There is no account to check. Next: airbnb-gateway account add NAME");
+        say!("There is no account to check. Next: airbnb-gateway account add NAME");
     }
     if let Some(file) = &args.bundle {
         let accounts: Value = checkups.iter().map(Checkup::bundle).collect();
@@ -91,11 +96,11 @@ async fn compare(gateway: &Gateway, account: &Account, file: &Path, args: &Args)
     let comparison = gateway.compare(account, &export, args.listing.as_ref()).await?;
     let Comparison { compared, unit, differences, notes } = &comparison;
     if args.json {
-        println!("{:#}", json!(comparison));
+        terminal::json(&json!(comparison))?;
     } else {
-        differences.iter().for_each(|difference| println!("{difference}"));
-        notes.iter().for_each(|note| println!("Note: {note}."));
-        println!("Compared {compared} {unit}. Differences: {}.", differences.len());
+        differences.iter().for_each(|difference| say!("{difference}"));
+        notes.iter().for_each(|note| say!("Note: {note}."));
+        say!("Compared {compared} {unit}. Differences: {}.", differences.len());
     }
     ensure!(*compared > 0, "nothing in the export could be compared");
     ensure!(differences.is_empty(), "the live reading and the export differ");
@@ -104,41 +109,41 @@ async fn compare(gateway: &Gateway, account: &Account, file: &Path, args: &Args)
 
 fn print(checkup: &Checkup) {
     if !checkup.pages.is_empty() {
-        println!();
+        say!("");
         table::print(["ENTRY", "RESULT", "GRADE", "BY", "CANDIDATE"], checkup.entries.iter().map(row));
-        println!();
+        say!("");
     }
     for page in &checkup.pages {
         let detail = page.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
-        println!("{:<17} {}{}", page.page.to_string(), page.state, harmless(&detail));
+        say!("{:<17} {}{}", page.page.to_string(), page.state, detail);
         if page.state == PageState::Broken {
             let asked: Vec<_> = page.operations.iter().map(String::as_str).collect();
-            println!("{:<17} it asked for: {}", "", harmless(&asked.join(", ")));
+            say!("{:<17} it asked for: {}", "", asked.join(", "));
         }
-        page.screenshot.iter().for_each(|shot| println!("{:<17} {}", "", shot.path));
+        page.screenshot.iter().for_each(|shot| say!("{:<17} {}", "", shot.path));
     }
-    println!();
+    say!("");
     let named = |result| {
         let entries = checkup.entries.iter().filter(|entry| entry.result == result);
         entries.map(|entry| entry.entry.as_str()).collect::<Vec<_>>()
     };
     if let Some(person) = &checkup.person {
-        println!("`{}` is signed in, as person {person}.", checkup.account);
+        say!("`{}` is signed in, as person {person}.", checkup.account);
     }
     if let Some(problem) = &checkup.problem {
-        return println!("`{}` could not be checked to the end: {}.", checkup.account, harmless(problem));
+        return say!("`{}` could not be checked to the end: {}.", checkup.account, problem);
     }
     let missing = named(Found::Missing);
-    println!(
+    say!(
         "Entries: {} found, {} missing, {} that these pages had no cause to show.",
         named(Found::Found).len(),
         missing.len(),
         named(Found::NotSeen).len()
     );
-    checkup.writes.iter().for_each(|write| println!("For {}: {}.", write.page.writes(), verdict(write)));
+    checkup.writes.iter().for_each(|write| say!("For {}: {}.", write.page.writes(), verdict(write)));
     if !missing.is_empty() {
-        println!("Missing: {}.", missing.join(", "));
-        println!("A file in the data directory's selectors/ mends an entry: see docs/selectors.md.");
+        say!("Missing: {}.", missing.join(", "));
+        say!("A file in the data directory's selectors/ mends an entry: see docs/selectors.md.");
     }
 }
 

@@ -170,25 +170,14 @@ impl CalendarWork {
         });
         let blocked = Setting::State(Availability::Blocked);
         let unexplained = |night: &Night| night.reason == Some(BlockReason::Unknown);
-        let closed_coarsely = |state| {
-            let named = named(&self.changes, &self.drafted);
-            named
-                .filter(|(night, setting)| {
-                    night.coarse && unexplained(night) && *setting == Setting::State(state)
-                })
-                .count()
-        };
+        let opened_blindly = opened.clone().filter(|(night, _)| night.coarse && unexplained(night));
         let counted = [
             (
                 written.iter().filter(|(night, setting)| *setting == blocked && unexplained(night)).count(),
                 "closed already, for no known reason: the inverse leaves the block, since opening would lift both",
             ),
             (
-                closed_coarsely(Availability::Blocked),
-                "closed already and not pressed; this calendar does not say by whom, and a rule or an import can lapse",
-            ),
-            (
-                closed_coarsely(Availability::Open),
+                opened_blindly.count(),
                 "closed for a reason that this calendar does not give; opening lifts no rule or import",
             ),
             (

@@ -20,10 +20,14 @@ pub struct FeedDifference {
     pub feed_reservation_id: Option<String>,
 }
 
+pub fn is_in_a_feed(night: &Night, today: NaiveDate) -> bool {
+    (today..today + FEED_DAYS).contains(&night.date)
+}
+
 /// `nights` are one listing's, in order.
 pub fn feed_differences(nights: &[Night], events: &[FeedEvent], today: NaiveDate) -> Vec<FeedDifference> {
     let mut found: Vec<FeedDifference> = Vec::new();
-    for night in nights.iter().filter(|night| (today..today + FEED_DAYS).contains(&night.date)) {
+    for night in nights.iter().filter(|night| is_in_a_feed(night, today)) {
         let on_it = events.iter().filter(|event| (event.from..event.to).contains(&night.date));
         let (feed, code) = match on_it.max_by_key(|event| event.reserved) {
             Some(event) if event.reserved => (NightState::Booked, event.reservation_id.clone()),

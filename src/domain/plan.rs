@@ -47,6 +47,10 @@ fn check_night(change: &Change, night: &Night) -> Result<(), Problem> {
         (_, Some(reason), Some(Availability::Open)) if !night.host_blocked() => not_editable(&format!(
             "is not blocked by the host, so opening it would change nothing (reason: {reason})"
         )),
+        (_, Some(BlockReason::Unknown), Some(Availability::Blocked)) if night.coarse => not_editable(
+            "is closed already, and this calendar does not say by whom, so a block of your own could not be \
+             proven; leave that night out",
+        ),
         _ if change.price.is_some() && night.price.is_none() => {
             not_editable("shows no price, so a new one could not be proven")
         }

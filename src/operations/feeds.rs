@@ -10,7 +10,10 @@ use utoipa::ToSchema;
 
 use super::Gateway;
 use crate::{
-    domain::{AccountName, FeedDifference, FeedEvent, ListingId, Night, NightState, Site, feed_differences},
+    domain::{
+        AccountName, FeedDifference, FeedEvent, ListingId, Night, NightState, Site, feed_differences,
+        is_in_a_feed,
+    },
     pages::read,
 };
 
@@ -67,6 +70,9 @@ impl FeedCheck {
         let is_taken = |night: &Night| night.date >= today && night.state != NightState::Open;
         let (state, detail, differences) = match events {
             Err(why) => (FeedState::Unavailable, Some(why), Vec::new()),
+            Ok(_) if !nights.iter().any(|night| is_in_a_feed(night, today)) => {
+                (FeedState::Unavailable, Some("a feed tells only of the year from today".into()), Vec::new())
+            }
             Ok(events) if events.is_empty() && nights.iter().any(is_taken) => {
                 (FeedState::Empty, None, Vec::new())
             }

@@ -88,7 +88,8 @@ impl Gateway {
                     calendar.show(listing, range.from).await?;
                 }
                 let flags = flags(&reading.nights, &calendar.stays());
-                let warnings = warnings(&flags, &reading.disagreeing);
+                let mut warnings = warnings(&flags, &reading.disagreeing);
+                warnings.extend(reading.shortfall.clone());
                 Ok(((reading, flags), warnings))
             })
         });

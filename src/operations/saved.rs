@@ -27,6 +27,8 @@ pub enum Kind {
     Reservations,
     /// The JSON behind the reservations table
     ReservationsResponse,
+    /// The page of listings, as HTML
+    Listings,
     /// The reservations export
     ReservationsCsv,
     /// A listing's calendar feed
@@ -43,13 +45,14 @@ impl Kind {
             Self::CalendarResponse => "a calendar response",
             Self::Reservations => "the reservations table",
             Self::ReservationsResponse => "a reservations response",
+            Self::Listings => "the listings",
             Self::ReservationsCsv => "a reservations export in CSV",
             Self::Ical => "an iCal feed",
         }
     }
 
     fn is_html(self) -> bool {
-        matches!(self, Self::Inbox | Self::Thread | Self::Reservations)
+        matches!(self, Self::Inbox | Self::Thread | Self::Reservations | Self::Listings)
     }
 }
 
@@ -112,6 +115,7 @@ pub fn read_as(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Valu
         Kind::CalendarResponse => calendar_response(&body(text)?)?,
         Kind::Reservations => bookings(read::reservations_html(pack, text, clock.day_first)?),
         Kind::ReservationsResponse => bookings(read::reservations_response(pack, &body(text)?)?.bookings),
+        Kind::Listings => json!({ "listings": calendar::read::listings(pack, text)? }),
         Kind::ReservationsCsv => bookings(read::reservations_csv(pack, text, clock.day_first)?),
         Kind::Ical => spans(&read::ical(pack, text)?),
     })

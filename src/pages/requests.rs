@@ -63,7 +63,7 @@ impl Rules for SiteRules {
         if writes.iter().any(|entry| entry.names(name)) || marks_read && !self.may_mark_read {
             Request::Write(name.into())
         } else if pack.entry("operation.listing_calendar").names(name) {
-            Request::Watched(of_listing(name, &listing_asked_for(&url).unwrap_or_default()))
+            Request::Watched(with_ids(name, &url))
         } else if marks_read || reads.iter().any(|entry| entry.names(name)) {
             Request::Watched(name.into())
         } else if ["GET", "HEAD", "OPTIONS"].contains(&method)
@@ -79,18 +79,39 @@ impl Rules for SiteRules {
 }
 
 /// The responses of one listing's calendar. They do not name it, and one for the page before can
-/// arrive late, so each is filed under the listing that its request named.
+/// arrive late, so each is filed under the ids in its request.
 pub(super) fn listing_responses(visit: &Visit, listing: &ListingId) -> Vec<Arc<Value>> {
-    let names = visit.pack.entry("operation.listing_calendar").texts();
-    let names: Vec<_> = names.map(|name| of_listing(name, listing.as_str())).collect();
-    visit.tab.responses(|name| names.iter().any(|wanted| wanted == name))
+    let operation = visit.pack.entry("operation.listing_calendar");
+    visit.tab.responses(|filed| {
+        let mut words = filed.split(' ');
+        words.next().is_some_and(|name| operation.names(name)) && words.any(|id| id == listing.as_str())
+    })
 }
 
-fn of_listing(operation: &str, listing: &str) -> String {
-    format!("{operation} {listing}")
+/// The operation, then every id in the request's query: the names of its variables are unknown.
+fn with_ids(operation: &str, url: &Url) -> String {
+    let values = url.query_pairs().map(|(_, value)| value.into_owned());
+    let mut filed = operation.to_owned();
+    for value in values {
+        let words = value.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+        filed.extend(words.filter_map(plain_id).map(|id| format!(" {id}")));
+    }
+    filed
 }
 
-fn listing_asked_for(url: &Url) -> Option<String> {
-    let (_, variables) = url.query_pairs().find(|(name, _)| name == "variables")?;
-    plain_id(serde_json::from_str::<Value>(&variables).ok()?["listingId"].as_str()?)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listing_is_known_in_a_request_under_any_name_and_in_any_form() {
+        let filed = |variables| {
+            let url =
+                Url::parse_with_params("https://site.test/api/v3/Days/hash", [("variables", variables)]);
+            with_ids("Days", &url.unwrap())
+        };
+        assert_eq!(filed(r#"{"listingId":"U3RheUxpc3Rpbmc6Nw=="}"#), "Days 7");
+        assert_eq!(filed(r#"{"input":{"id":1284467390215573841}}"#), "Days 1284467390215573841");
+        assert_eq!(filed(r#"{"supply":["41730211"],"view":"MONTH"}"#), "Days 41730211");
+    }
 }

@@ -26,10 +26,23 @@ async fn without_the_grid_nights_are_blocked_opened_and_priced_behind_the_guard(
     world.change(&[nights(STUDIO, 100, 100, "state", "blocked")]).await.stopped("failed", "request_blocked");
     assert_eq!(world.site.writes().await.len(), 3);
 
-    let closed_by_a_rule =
-        json!({ "changes": [nights(COTTAGE, 40, 40, "state", "blocked")], "dry_run": true });
-    let preview = world.post(CHANGES, closed_by_a_rule).await.is("ok");
-    assert!(text(&preview["warnings"][0]).contains("does not say by whom"), "{preview:#}");
+    // This calendar does not say that it is a rule which closes day 40.
+    let block = [nights(COTTAGE, 40, 40, "state", "blocked")];
+    world.change(&block).await.refused(422, "night_not_editable", "does not say by whom");
+    let open = json!({ "changes": [nights(COTTAGE, 40, 40, "state", "open")], "dry_run": true });
+    let preview = world.post(CHANGES, open).await.is("ok");
+    assert!(text(&preview["warnings"][0]).contains("lifts no rule"), "{preview:#}");
+}
+
+#[tokio::test]
+async fn without_the_grid_no_recheck_confirms_a_block_since_anything_may_have_closed_the_night() {
+    let world = World::new();
+    world.site.faults(json!({ "no_grid": true, "save_lost": true })).await;
+    let block = nights(COTTAGE, 3, 3, "state", "blocked");
+    let lost = world.change(std::slice::from_ref(&block)).await.is("unconfirmed");
+    world.site.control("calendar-edit", block).await;
+    let rechecked = world.follow_up(&lost, "recheck", json!({})).await.is("unconfirmed");
+    assert!(rechecked["steps"].to_string().contains("does not say by whom"), "{rechecked:#}");
 }
 
 #[tokio::test]

@@ -98,6 +98,9 @@ async fn a_feed_is_a_third_check_that_overrules_nothing() {
     assert!(text(&read["feeds"][2]["detail"]).contains("redirected"));
     assert!(!read.to_string().contains("feed-secret"));
 
+    let far = world.get(&format!("{CALENDAR}?listing_id={COTTAGE}&from={}&to={}", day(370), day(371))).await;
+    assert_eq!(far.is("ok")["feeds"][0]["state"], "unavailable");
+
     world.site.faults(json!({ "feed_empty": true })).await;
     assert_eq!(assert_calendar_is_read(&world, 10, WHOLE, "both").await["feeds"][0]["state"], "empty");
 }

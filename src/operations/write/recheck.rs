@@ -4,7 +4,10 @@ use chrono::Utc;
 
 use super::verify::look;
 use crate::{
-    domain::{Caller, Code, NightMap, Operation, Scope, Shot, Sighting, State, Work, still_ahead},
+    domain::{
+        Availability, Caller, Code, NightMap, Operation, Scope, Setting, Shot, Sighting, State, Work,
+        still_ahead,
+    },
     operations::{Failure, Gateway, Result},
     pages::{Purpose, calendar::Calendar},
     store::GATEWAY,
@@ -69,6 +72,8 @@ impl Gateway {
                     if let Some(rival) = rival {
                         detail +=
                             &format!("; operation {rival} has pressed there since, so this proves nothing");
+                    } else if is_anyones_block(operation, index, &sighting) {
+                        detail += "; but this calendar does not say by whom a night is closed, so this proves nothing";
                     } else if operation.is_unresolved() && shot.is_some() {
                         operation.judge(index, Some(sighting), now);
                     }
@@ -121,6 +126,16 @@ impl Gateway {
         .await;
         session.end(visit, outcome).await
     }
+}
+
+/// By now a rule or an import may have closed the nights.
+fn is_anyones_block(operation: &Operation, index: usize, sighting: &Sighting) -> bool {
+    let (Sighting::Nights(seen), Some(edit)) = (sighting, &operation.presses[index].edit) else {
+        return false;
+    };
+    sighting.confirms()
+        && edit.setting == Setting::State(Availability::Blocked)
+        && seen.nights.iter().any(|night| night.coarse)
 }
 
 fn failed(operation: &mut Operation, failure: Failure) -> String {

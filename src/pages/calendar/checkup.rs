@@ -54,20 +54,21 @@ pub async fn calendar(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
         return Ok(Some("the account has no listing"));
     };
     find_open_night(&mut calendar, listing.listing_id, tour).await?;
-    match edit(tour) {
-        _ if !tour.has_grid => Ok(Some("this account has no grid, so each listing's own calendar serves")),
-        Some(edit) if is_drawn => {
-            tour.seek(&panel_entries(pack)[..1]);
-            // Far enough to need the list of months.
-            calendar.show(&edit.listing_id, edit.nights.first() + Days::new(90)).await?;
-            calendar.show(&edit.listing_id, edit.nights.first()).await?;
-            tour.seek(&panel_entries(pack));
-            calendar.find_panel(&edit).await?;
-            tour.rehearsed.push(WritePage::Availability);
-            Ok(None)
-        }
-        _ => Ok(None),
+    let Some(edit) = edit(tour) else { return Ok(None) };
+    // A request with the right name proves nothing until its answer has been read.
+    let told = calendar.proof(&edit.listing_id, edit.nights, &[]).await;
+    tour.reads_prices = told.is_ok();
+    if is_drawn {
+        tour.seek(&panel_entries(pack)[..1]);
+        // Far enough to need the list of months.
+        calendar.show(&edit.listing_id, edit.nights.first() + Days::new(90)).await?;
+        calendar.show(&edit.listing_id, edit.nights.first()).await?;
+        tour.seek(&panel_entries(pack));
+        calendar.find_panel(&edit).await?;
+        tour.rehearsed.push(WritePage::Availability);
     }
+    told?;
+    Ok((!tour.has_grid).then_some("this account has no grid, so each listing's own calendar serves"))
 }
 
 async fn find_open_night(calendar: &mut Calendar<'_>, listing: ListingId, tour: &mut Tour) -> Result<()> {
@@ -92,7 +93,8 @@ pub async fn listing(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     let pack = &visit.pack;
     let Some(edit) = edit(tour) else { return Ok(Some(NO_NIGHT)) };
     tour.seek(&[pack.entry("operation.listing_calendar")]);
-    let read = ListingCalendar::new(visit).cover(&edit.listing_id, edit.nights).await;
+    let mut calendar = ListingCalendar::new(visit);
+    let read = calendar.cover(&edit.listing_id, edit.nights).await;
     if !tour.find(visit, &[pack.entry("listing.scroller"), pack.entry("listing.day")]).await? {
         return read.map(|()| None);
     }
@@ -109,7 +111,11 @@ pub async fn listing(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
         tour.seek(&[pack.entry("listing.sidebar_button"), block]);
         tour.rehearsed.extend(is_ready.then_some(WritePage::Availability));
     }
-    Ok(None)
+    if calendar.seen.has_response(&edit.listing_id, edit.nights.first()) {
+        return Ok(None);
+    }
+    let lacking = Unreadable::new("operation.listing_calendar", "no answer of that name told of the night");
+    Err(calendar.seen.unreadable.unwrap_or(lacking).into())
 }
 
 pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
@@ -122,7 +128,7 @@ pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     while watch.again().await? {
         let controls = (visit.single(input).await?, visit.single(submit).await?);
         if selection.is_exact().await? && matches!(controls, (Some(_), Some(_))) {
-            tour.rehearsed.push(WritePage::PriceForm);
+            tour.rehearsed.extend(tour.reads_prices.then_some(WritePage::PriceForm));
             return Ok(None);
         }
         price_form::pass_range_button(visit).await?;

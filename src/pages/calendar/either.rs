@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Availability, Change, Code, Edit, Listing, ListingId, NightMap, Nights, Problem, Reservation,
-        Setting, Stay,
+        Availability, Change, Code, Edit, Listing, ListingId, Night, NightMap, NightState, Nights, Problem,
+        Reservation, Setting, Stay,
     },
     pages::{PageError, Ready, Unreadable, Visit, error::Result, visit::missing},
 };
@@ -86,7 +86,15 @@ impl<'a> Calendar<'a> {
     pub async fn reservations(&mut self, nights: Nights, today: NaiveDate) -> Result<Vec<Reservation>> {
         let listings = self.listings().await?;
         for listing in &listings {
-            self.proof(&listing.listing_id, nights, &[]).await?;
+            let read = self.proof(&listing.listing_id, nights, &[]).await?.nights;
+            let is_nameless =
+                |night: &&Night| night.state == NightState::Booked && night.reservation_id.is_none();
+            if let Some(Night { date, listing_id, .. }) = read.iter().find(is_nameless) {
+                let why = format!(
+                    "{date} on listing {listing_id} is booked, but its stay has a form that we do not know"
+                );
+                return Err(Unreadable::new("reservationData", why).into());
+            }
         }
         let reservation = |stay: Stay| {
             let listing = listings.iter().find(|listing| listing.listing_id == stay.listing_id);
@@ -112,7 +120,8 @@ impl<'a> Calendar<'a> {
             Kind::Grid(_) => pack.entry("operation.calendar"),
             Kind::Listing(_) => pack.entry("operation.listing_calendar"),
         };
-        Err(missing(operation, "reading nights whose cells cannot prove this change").into())
+        let lacking = missing(operation, "reading nights of which the cells say too little");
+        Err(self.seen().unreadable.clone().unwrap_or(lacking).into())
     }
 
     /// As [`Self::proof`], before a write, when a cell that contradicts its response stops it.

@@ -13,7 +13,7 @@ use crate::{
     browser::Script,
     domain::{Listing, ListingId, Nights, Stay},
     pages::{
-        Unreadable, Visit,
+        Visit,
         error::Result,
         read::site_errors,
         sources::{self, Lull},
@@ -33,8 +33,6 @@ pub struct Grid<'a> {
     pub(super) places: BTreeMap<ListingId, i64>,
     /// What each listing's labels begin with. Empty while no cell can be read.
     pub(super) titles: BTreeMap<ListingId, String>,
-    /// Why a response could not be read.
-    unreadable: Option<Unreadable>,
     responses_read: usize,
     /// A cell has stayed unreadable after its response, so none is waited for again.
     cells_lag: bool,
@@ -52,7 +50,6 @@ impl<'a> Grid<'a> {
             listing_count: None,
             places: BTreeMap::new(),
             titles: BTreeMap::new(),
-            unreadable: None,
             responses_read: 0,
             cells_lag: false,
         };
@@ -69,7 +66,7 @@ impl<'a> Grid<'a> {
         }
         let lacking =
             missing(pack.entry("operation.calendar"), "opening the calendar, nor was `grid.any_cell`");
-        Err(sources::explain(visit, grid.unreadable.unwrap_or(lacking)))
+        Err(sources::explain(visit, grid.seen.unreadable.unwrap_or(lacking)))
     }
 
     /// Passes over these nights, so that each is seen by every source that there is.
@@ -149,7 +146,7 @@ impl<'a> Grid<'a> {
                 Err(unreadable) if site_errors(body).is_some() => {
                     return Err(sources::explain(visit, unreadable));
                 }
-                Err(unreadable) => self.unreadable = Some(unreadable),
+                Err(unreadable) => self.seen.unreadable = Some(unreadable),
             }
         }
         self.responses_read = bodies.len();

@@ -157,7 +157,7 @@ impl<'a> ListingCalendar<'a> {
                     return Err(sources::refusal(visit, &format!("listing {listing}"), &said));
                 }
                 // The days may still be read.
-                (Err(_), None) => {}
+                (Err(unreadable), None) => self.seen.unreadable = Some(unreadable),
             }
         }
         Ok((days, is_reading))

@@ -102,8 +102,10 @@ impl Panel<'_> {
         let (visit, pack) = (self.visit, &self.visit.pack);
         let (mut watch, mut shortfall) = (visit.watch(), "did not open".to_owned());
         while watch.again().await? {
-            visit.single(pack.entry("panel.available")).await?;
-            let Some(radio) = visit.single(pack.entry("panel.blocked")).await? else { continue };
+            let available = visit.single(pack.entry("panel.available")).await?;
+            let Some(radio) = visit.single(pack.entry("panel.blocked")).await?.and(available) else {
+                continue;
+            };
             let ancestors = self.ancestors(&radio).await?;
             let Some(panel) = ancestors.last() else { continue };
             shortfall = match (self.difference(panel).await?, self.save_button(&ancestors).await?) {

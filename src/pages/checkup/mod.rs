@@ -43,6 +43,8 @@ pub struct Tour {
     /// An open night, to select.
     pub(super) night: Option<(ListingId, NaiveDate)>,
     pub(super) has_grid: bool,
+    /// The calendar's responses, which alone prove a price, were understood.
+    pub(super) reads_prices: bool,
 }
 
 impl Tour {
@@ -55,6 +57,7 @@ impl Tour {
             thread: None,
             night: None,
             has_grid: true,
+            reads_prices: false,
         }
     }
 

@@ -66,6 +66,8 @@ pub struct NightsReading {
     pub source: Source,
     /// The cells that contradict the responses.
     pub disagreeing: Vec<Cell>,
+    /// Set if the responses gave only some of the nights.
+    pub shortfall: Option<String>,
 }
 
 type Place = (ListingId, NaiveDate);
@@ -77,6 +79,8 @@ pub struct Seen {
     cells: BTreeMap<Place, Cell>,
     pub stays: Vec<Stay>,
     pub rights: Vec<Rights>,
+    /// Why a response could not be read.
+    pub unreadable: Option<Unreadable>,
 }
 
 impl Seen {
@@ -135,7 +139,12 @@ impl Seen {
             (false, true) => Source::Dom,
             _ => Source::Responses,
         };
-        Ok(NightsReading { nights, source, disagreeing })
+        let untold = nights.iter().filter(|night| !self.has_response(&night.listing_id, night.date)).count();
+        let shortfall = (source == Source::Both && untold > 0).then(|| {
+            let cause = self.unreadable.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
+            format!("{untold} nights are known only from their cells, without prices or codes{cause}")
+        });
+        Ok(NightsReading { nights, source, disagreeing, shortfall })
     }
 }
 

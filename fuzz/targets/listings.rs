@@ -1,0 +1,5 @@
+#![no_main]
+
+use airbnb_gateway_fuzz::{Kind, parse};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse(Kind::Listings, bytes));
