@@ -7,9 +7,10 @@
 demo: chrome
 	cargo run --locked -- demo $$([ -t 0 ] && [ -t 1 ] || echo --exit)
 
+# One more test at a time than there are cores, since many spend their time waiting for a page.
 test: chrome
 	@scripts/need ps=procps
-	cargo test --locked
+	cargo test --locked -- --test-threads=$$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
 # The checks at full size, which take too long for every change.
 test-long: chrome

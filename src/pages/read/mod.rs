@@ -20,7 +20,7 @@ pub use date::written_date;
 pub use html::{inbox_html, thread_html};
 pub use ical::ical;
 pub use intent::intent;
-pub use money::money;
+pub use money::{exact_money, money};
 pub use reconcile::{reconcile_inbox, reconcile_thread};
 pub use reservations::{reservations_csv, reservations_html, reservations_response};
 pub use response::{inbox_response, plain_id, site_errors, thread_response};

@@ -36,6 +36,13 @@ pub fn money(text: &str) -> Option<(Amount, Option<Currency>)> {
     amounts.next().filter(|_| amounts.next().is_none())
 }
 
+/// As [`money`], but a shortened amount is none: rounding must not pass for a disagreement.
+pub fn exact_money(text: &str) -> Option<(Amount, Option<Currency>)> {
+    let is_shortened =
+        |pair: &[char]| pair[0].is_numeric() && MULTIPLES.iter().any(|(mark, _)| *mark == pair[1]);
+    money(text).filter(|_| !Vec::from_iter(text.chars()).windows(2).any(is_shortened))
+}
+
 fn on_line(line: &str, needs_sign: bool) -> Option<(Amount, Option<Currency>)> {
     let (_, [before, digits, after]) = PARTS.captures(line)?.extract();
     let shortened = MULTIPLES.iter().find_map(|(mark, multiple)| {

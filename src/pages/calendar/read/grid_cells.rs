@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{Cell, label};
 use crate::{
     domain::{BlockReason, ListingId, NightState},
-    pages::read::money,
+    pages::read::{exact_money, money},
     selectors::Pack,
 };
 
@@ -42,7 +42,7 @@ pub fn grid_cells(pack: &Pack, drawn: &[DrawnCell]) -> GridCells {
         let Some(title) = label::title(&labels) else { continue };
         for (date, cell) in &row {
             let (state, reason) = state(cell, label::is_unavailable(pack, &cell.label, title));
-            let shown = money(&cell.rest).filter(|_| state == NightState::Open);
+            let shown = exact_money(&cell.rest).filter(|_| state == NightState::Open);
             let night = Cell::new(listing.clone(), *date, state, reason, shown);
             read.cells.push((night, cell.label.clone()));
         }
@@ -82,7 +82,9 @@ mod tests {
             ("Unavailable, ", "", false, (Blocked, Some(Unknown))),
             ("", "", true, (Booked, None)),
             ("", "", false, (Blocked, Some(Rule))),
-            ("Unavailable, ", "₩4.7만", false, (Blocked, Some(Unknown))),
+            ("Unavailable, ", "2 nights", false, (Blocked, Some(Unknown))),
+            // The host's note can be the very word.
+            ("Unavailable, ", "$90", false, (Open, None)),
             ("", "₩4.7만", false, (Open, None)),
         ];
         let cell = |day: usize, label: String, rest: &str, covered| DrawnCell {
@@ -104,5 +106,10 @@ mod tests {
         let states: Vec<_> = read.cells.iter().map(|(cell, _)| (cell.state, cell.reason)).collect();
         assert_eq!(states, looks.map(|look| look.3));
         assert_eq!((read.titles[0].1.as_str(), read.cells[0].0.shown_price), (title, 1450.0.try_into().ok()));
+        assert_eq!(
+            read.cells.last().unwrap().0.shown_price,
+            None,
+            "a rounded price is compared with nothing"
+        );
     }
 }

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use super::Cell;
 use crate::{
     domain::{BlockReason, ListingId, NightState},
-    pages::read::money,
+    pages::read::exact_money,
     selectors::Pack,
 };
 
@@ -32,7 +32,7 @@ pub fn listing_day(pack: &Pack, listing: &ListingId, day: DrawnDay) -> Option<Ce
     } else {
         return None;
     };
-    Some(Cell::new(listing.clone(), day.date, state, reason, price.and_then(money)))
+    Some(Cell::new(listing.clone(), day.date, state, reason, price.and_then(exact_money)))
 }
 
 #[cfg(test)]
