@@ -14,7 +14,7 @@ use crate::{
     domain::{Account, AccountName, ListingId, Locale},
     operations::{
         Gateway,
-        doctor::{Checkup, Comparison, EntryFinding, Found, PageState, WriteFinding},
+        doctor::{Checkup, Comparison, EntryFinding, PageState, Presence, WriteFinding},
     },
 };
 
@@ -133,12 +133,12 @@ fn print(checkup: &Checkup) {
     if let Some(problem) = &checkup.problem {
         return say!("`{}` could not be checked to the end: {}.", checkup.account, problem);
     }
-    let missing = named(Found::Missing);
+    let missing = named(Presence::Missing);
     say!(
         "Entries: {} found, {} missing, {} that these pages had no cause to show.",
-        named(Found::Found).len(),
+        named(Presence::Found).len(),
         missing.len(),
-        named(Found::NotSeen).len()
+        named(Presence::NotSeen).len()
     );
     checkup.writes.iter().for_each(|write| say!("For {}: {}.", write.page.writes(), verdict(write)));
     if !missing.is_empty() {

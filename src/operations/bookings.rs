@@ -131,7 +131,7 @@ async fn complete_from_thread(
         return Ok(());
     }
     let mut why = vec![format!("no reservation {code} was found")];
-    why.extend(result.notes.drain(..));
+    why.append(&mut result.notes);
     Err(Failure::new(Code::NotFound, why.join("; ")))
 }
 

@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-pub enum Found {
+pub enum Presence {
     #[strum(to_string = "found")]
     Found,
     /// It should have been on a page that was visited.
@@ -29,7 +29,7 @@ pub enum Found {
 #[derive(Serialize)]
 pub struct EntryFinding {
     pub entry: String,
-    pub result: Found,
+    pub result: Presence,
     /// The place of the candidate that found it, from 1. The next three are that one's, or else the first's.
     pub candidate: Option<usize>,
     pub text: String,
@@ -44,9 +44,9 @@ impl EntryFinding {
         Self {
             entry: entry.name.clone(),
             result: match matched {
-                Some(_) => Found::Found,
-                None if sought.contains(&entry.name) => Found::Missing,
-                None => Found::NotSeen,
+                Some(_) => Presence::Found,
+                None if sought.contains(&entry.name) => Presence::Missing,
+                None => Presence::NotSeen,
             },
             candidate: matched.map(|(place, _)| place + 1),
             text: shown.text().to_owned(),

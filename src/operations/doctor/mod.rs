@@ -10,7 +10,7 @@ use serde::Serialize;
 use strum::VariantArray;
 
 pub use against::Comparison;
-pub use findings::{EntryFinding, Found, PageFinding, PageState, WriteFinding};
+pub use findings::{EntryFinding, PageFinding, PageState, Presence, WriteFinding};
 
 use super::{Gateway, Result, session::Session};
 use crate::{
@@ -37,7 +37,7 @@ impl Checkup {
     pub fn is_healthy(&self) -> bool {
         self.problem.is_none()
             && self.pages.iter().all(|page| page.state != PageState::Broken)
-            && self.entries.iter().all(|entry| entry.result != Found::Missing)
+            && self.entries.iter().all(|entry| entry.result != Presence::Missing)
     }
 }
 

@@ -35,7 +35,7 @@ impl Grid<'_> {
     pub(super) async fn load_rows(&mut self, wanted: Option<&ListingId>) -> Result<()> {
         let visit = self.visit;
         let (mut watch, mut lull, mut overflows, mut most) = (visit.watch(), Lull::default(), false, 0);
-        while !wanted.is_some_and(|listing| self.place(listing).is_some()) {
+        while wanted.is_none_or(|listing| self.place(listing).is_none()) {
             if !watch.again().await? {
                 let doing = format!("loading the listings past the first {most}");
                 return Err(sources::explain(visit, missing(visit.pack.entry("grid.row"), &doing)));

@@ -72,10 +72,10 @@ pub async fn sweep(kind: Kind, calls: &[(Call, &str)]) {
     let series = Series::start(World::unserved(&["--signed-in"], "")).await;
     for (call, step) in calls {
         let execute = async |sql: String| {
-            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&series.rig.database).await.unwrap()
+            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&series.rig.database).await.unwrap();
         };
         execute(call.trigger(step)).await;
-        let operation = until_noticed(&series, kind, async { drop(execute(MEND.into()).await) }).await;
+        let operation = until_noticed(&series, kind, execute(MEND.into())).await;
         println!("{kind:?}, {call:?} at {step}: {}", describe(&operation));
         let is_after_the_commit = ["pressed", "confirmed"].contains(step)
             || matches!((call, *step), (Call::ReadOperation, "attempted"));
