@@ -12,6 +12,8 @@ use super::Request;
 struct InFlight {
     request: Request,
     status: u16,
+    /// How many documents had arrived when it began.
+    document: usize,
 }
 
 #[derive(Default)]
@@ -27,15 +29,17 @@ pub struct Traffic {
     /// How many documents and reads got a server's error, or lost their answer.
     faults: usize,
     answers: usize,
+    documents: usize,
 }
 
 impl Traffic {
     pub fn started(&mut self, id: &str, request: Request) {
-        self.in_flight.insert(id.to_owned(), InFlight { request, status: 0 });
+        self.in_flight.insert(id.to_owned(), InFlight { request, status: 0, document: self.documents });
     }
 
     pub fn responded(&mut self, id: &str, status: u16, is_document: bool) {
         let tracked = self.in_flight.get_mut(id).map(|request| request.status = status).is_some();
+        self.documents += usize::from(is_document);
         self.answers += usize::from(tracked || is_document);
         if status >= 400 && (tracked || is_document) {
             self.refusals.insert(status);
@@ -51,6 +55,13 @@ impl Traffic {
 
     pub fn lost(&mut self, id: &str) {
         self.faults += usize::from(self.is_read(id));
+    }
+
+    /// Chrome did not hand an answer over. That is no fault once the page has moved on.
+    pub fn withheld(&mut self, id: &str) {
+        if self.in_flight.get(id).is_some_and(|pending| pending.document == self.documents) {
+            self.lost(id);
+        }
     }
 
     fn is_read(&self, id: &str) -> bool {

@@ -128,15 +128,18 @@ impl Watcher {
     }
 
     async fn collect(self: Arc<Self>, id: String, status: u16) {
-        let body =
-            self.connection.call(GetResponseBodyParams::new(id.clone())).await.ok().and_then(|answer| {
-                let bytes = if answer.base64_encoded {
-                    BASE64_STANDARD.decode(answer.body).ok()?
-                } else {
-                    answer.body.into_bytes()
-                };
-                json::parse(&bytes).ok()
-            });
+        let answer = self.connection.call(GetResponseBodyParams::new(id.clone())).await;
+        if answer.is_err() && status < 400 {
+            self.traffic().withheld(&id);
+        }
+        let body = answer.ok().and_then(|answer| {
+            let bytes = if answer.base64_encoded {
+                BASE64_STANDARD.decode(answer.body).ok()?
+            } else {
+                answer.body.into_bytes()
+            };
+            json::parse(&bytes).ok()
+        });
         self.guard().answered(&id, Answer::Received { status, body: body.clone().unwrap_or_default() });
         self.traffic().ended(&id, body);
     }
