@@ -65,6 +65,7 @@ fn router(site: Site) -> Router {
         .route("/calendar/ical/{file}", get(feed::feed))
         .route("/tracking/events", any(async || axum::http::StatusCode::NO_CONTENT))
         .route("/__practice/state", get(truth::state))
+        .route("/__practice/write-count", get(truth::write_count))
         .route("/__practice/faults", post(controls::faults))
         .route("/__practice/guest-message", post(controls::guest_message))
         .route("/__practice/colleague-message", post(controls::colleague_message))

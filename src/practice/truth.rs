@@ -27,6 +27,11 @@ pub async fn state(State(site): State<Site>) -> Json<Value> {
     }))
 }
 
+/// Cheap enough to watch.
+pub async fn write_count(State(site): State<Site>) -> Json<usize> {
+    Json(site.world().writes.len())
+}
+
 fn thread(thread: &Thread) -> Value {
     let messages = thread.messages.iter().map(|message| {
         let kind = match message.content {

@@ -11,7 +11,7 @@ use tokio::sync::Mutex;
 
 use super::{
     intent::Intent,
-    plan::{ACCOUNTS, Manner, Mishap, Planned},
+    plan::{ACCOUNTS, ARRIVED, Manner, Mishap, Planned},
     rig::{Rig, Victim},
 };
 
@@ -37,7 +37,14 @@ impl Mayhem {
     pub async fn accompany(&self, rig: &Rig, planned: &Planned, since: i64, over: &Cell<bool>) {
         let Some((mishap, step, delay)) = &planned.mishap else { return };
         let account = ACCOUNTS[planned.account];
-        if !rig.reaches(account, step, since, || over.get()).await {
+        let is_due = match *step {
+            ARRIVED => {
+                rig.reaches(account, "read", since, || over.get()).await
+                    && rig.write_arrives(|| over.get()).await
+            }
+            step => rig.reaches(account, step, since, || over.get()).await,
+        };
+        if !is_due {
             return;
         }
         tokio::time::sleep(*delay).await;

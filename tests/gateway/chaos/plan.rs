@@ -18,7 +18,10 @@ pub const CLIENTS: usize = 4;
 const FIRST_PLAIN_DAY: u64 = 96;
 /// Leaves nights free between two writes, since a neighbour that changes makes a write doubtful.
 const DAYS_FOR_EACH: u64 = 6;
-const STEPS: [&str; 7] = ["approved", "read", "prepared", "attempted", "attempted", "attempted", "pressed"];
+/// No step of the ledger, whose order is what is on trial: the moment at which the site gets a write.
+pub const ARRIVED: &str = "arrived";
+const STEPS: [&str; 9] =
+    ["approved", "read", "prepared", "attempted", "attempted", ARRIVED, ARRIVED, ARRIVED, "pressed"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Manner {
@@ -122,5 +125,6 @@ fn mishap(rng: &mut Rng, intent: &Intent) -> (Mishap, &'static str, Duration) {
         8 => Mishap::Kill(Victim::Chrome),
         _ => Mishap::Kill(Victim::Renderers),
     };
-    (mishap, rng.choice(STEPS).unwrap(), Duration::from_millis(rng.u64(..400)))
+    let step = rng.choice(STEPS).unwrap();
+    (mishap, step, Duration::from_millis(if step == ARRIVED { 0 } else { rng.u64(..400) }))
 }

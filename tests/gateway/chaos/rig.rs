@@ -136,6 +136,21 @@ impl Rig {
         false
     }
 
+    /// Waits until the site gets its next write, unless `over` first.
+    pub async fn write_arrives(&self, over: impl Fn() -> bool) -> bool {
+        let url = format!("{}/__practice/write-count", self.world.site.url);
+        let count = async || self.http.get(&url).send().await.unwrap().json::<usize>().await.unwrap();
+        let (before, mut pace) = (count().await, tokio::time::interval(Duration::from_millis(10)));
+        pace.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        while !over() {
+            if count().await > before {
+                return true;
+            }
+            pace.tick().await;
+        }
+        false
+    }
+
     /// The operations made after row `since`. The database names them, since a client may not know.
     pub async fn operations(&self, since: i64) -> Vec<Value> {
         let ids = sqlx::query_scalar::<_, String>("SELECT id FROM operations WHERE seq > $1 ORDER BY seq")
