@@ -86,7 +86,8 @@ impl Intent {
         }
     }
 
-    /// Which of its presses a write at the site is, if it is exactly one of them.
+    /// Which of its presses a write at the site is, if it is one of them. A change that is approved again
+    /// after a partial save presses only the nights that are left.
     pub fn press_of(&self, write: &Value) -> Option<usize> {
         let variables = &write["variables"];
         match self {
@@ -98,7 +99,11 @@ impl Intent {
             }
             Self::Calendar(edits) => {
                 let requested = Edit::requested(variables)?;
-                edits.iter().position(|edit| *edit == requested)
+                edits.iter().position(|edit| {
+                    (&edit.listing, &edit.setting) == (&requested.listing, &requested.setting)
+                        && !requested.nights.is_empty()
+                        && requested.nights.is_subset(&edit.nights)
+                })
             }
         }
     }
