@@ -26,7 +26,7 @@ pub struct CalendarRequest {
     pub changes: Vec<Change>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Default, Serialize, ToSchema)]
 pub struct CalendarPreview {
     pub before: Vec<Night>,
     /// As planned until the operation ends, and then as seen. A night that was pressed and never

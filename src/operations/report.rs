@@ -37,8 +37,9 @@ pub struct Report {
     pub altered: bool,
     pub stored_text: Option<String>,
     pub changes: Option<Vec<Change>>,
+    /// For a reply its lists are empty.
     #[serde(flatten)]
-    pub calendar: Option<CalendarPreview>,
+    pub calendar: CalendarPreview,
     /// Of a calendar change.
     pub progress: Option<Progress>,
     /// The nights that the last recheck found changed by something else, as it found them.
@@ -80,9 +81,9 @@ impl Gateway {
         let (changes, calendar, warnings) = match &operation.work {
             Work::Calendar(work) => {
                 let (preview, warnings) = CalendarPreview::of(work, &operation.presses, operation.state);
-                (Some(work.changes.clone()), Some(preview), warnings)
+                (Some(work.changes.clone()), preview, warnings)
             }
-            Work::Reply(_) => (None, None, Vec::new()),
+            Work::Reply(_) => (None, CalendarPreview::default(), Vec::new()),
         };
         let press = |press: &Press| PressReport {
             what: press.edit.as_ref().map_or("send".into(), ToString::to_string),
