@@ -16,7 +16,13 @@ pub async fn assert_calendar_is_read(world: &World, days: u64, fields: &[&str], 
         (1..=days).map(move |n| (&listing["id"], day(n), &listing["nights"][day(n).to_string()]))
     });
     assert_eq!(items(&calendar["nights"]).len(), expected.clone().count(), "{}", truth["faults"]);
-    for (night, (listing, date, expected)) in items(&calendar["nights"]).iter().zip(expected) {
+    let mut read = items(&calendar["nights"]).to_vec();
+    if source == "responses" {
+        // Only the drawn rows give the listings an order, since responses overtake each other.
+        let listings = each(&truth["listings"], "id");
+        read.sort_by_key(|night| listings.iter().position(|id| *id == night["listing_id"]));
+    }
+    for (night, (listing, date, expected)) in read.iter().zip(expected) {
         assert_eq!((&night["listing_id"], &night["date"]), (listing, &json!(date)));
         assert!(fields.iter().all(|field| night[field] == expected[field]), "{night} is not {expected}");
     }
