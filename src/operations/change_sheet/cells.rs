@@ -25,7 +25,12 @@ static ZONED_TIME: LazyLock<Regex> =
 /// As in `120,- €`.
 static NO_CENTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"([0-9])[.,][-–]+( |$)"));
 /// One mark before three digits, which groups thousands or starts decimals.
-static ONE_MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([1-9][0-9]{0,2})([.,])([0-9]{3})$"));
+static ONE_MARK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^[^0-9]*([1-9][0-9]{0,2})([.,])([0-9]{3})[^0-9]*$"));
+/// Prices in these run to thousands and have no decimals, so such a mark groups.
+const WITHOUT_DECIMALS: [&str; 9] = ["KRW", "JPY", "VND", "IDR", "CLP", "COP", "HUF", "ISK", "CRC"];
+/// These are written with three decimals.
+const IN_THOUSANDTHS: [&str; 7] = ["JOD", "KWD", "BHD", "OMR", "TND", "LYD", "IQD"];
 
 pub fn night(pack: &Pack, text: &str, locale: Option<&Locale>) -> Result<NaiveDate, Invalid> {
     const ADVICE: &str = "give --locale, such as en-GB or en-US, or write it as YYYY-MM-DD";
@@ -34,6 +39,8 @@ pub fn night(pack: &Pack, text: &str, locale: Option<&Locale>) -> Result<NaiveDa
     let read = |day_first| written_date(pack, text, day_first, None);
     if text.len() == 5 && text.parse::<u32>().is_ok() {
         return refuse("is a spreadsheet's number for a day; format the column as dates");
+    } else if is_short && locale.is_some_and(Locale::may_lead_with_the_year) {
+        return refuse("is ambiguous, with its year in two digits; write it as YYYY-MM-DD");
     } else if is_short && day_first.is_none() {
         return refuse(&format!("is ambiguous, with its year in two digits; {ADVICE}"));
     } else if ZONED_TIME.captures(text).is_some_and(|found| &found["time"] != "00:00") {
@@ -60,13 +67,21 @@ pub fn price(
     stated: Option<&Currency>,
     locale: Option<&Locale>,
 ) -> Result<(Amount, Option<Currency>), Invalid> {
+    const NOT_WHOLE: &str = "is not a whole number above zero";
     let refuse = |why: &str| Err(Invalid::value(text, why));
-    let mut number = NO_CENTS.replace(text, "$1$2").into_owned();
+    let number = NO_CENTS.replace(text, "$1$2");
+    let Some((mut amount, signed)) = money(&number).or_else(|| money(&number.to_uppercase())) else {
+        return refuse("is not an amount; write it in plain digits, such as 1250");
+    };
+    let is_in =
+        |codes: &[&str]| signed.as_ref().or(stated).is_some_and(|code| codes.contains(&&*code.to_string()));
     if let Some((_, [whole, mark, rest])) = ONE_MARK.captures(text).map(|found| found.extract()) {
         match locale.and_then(Locale::decimal_mark) {
-            Some(decimal) if mark.starts_with(decimal) => number = format!("{whole}.{rest}0"),
-            // No night costs under ten and has three decimals.
-            None if whole.len() > 1 => {
+            _ if is_in(&WITHOUT_DECIMALS) => {}
+            Some(decimal) if mark.starts_with(decimal) && rest != "000" => return refuse(NOT_WHOLE),
+            Some(decimal) if mark.starts_with(decimal) => amount = (amount.as_f64() / 1000.0).try_into()?,
+            // No other night costs under ten and has three decimals.
+            None if whole.len() > 1 || is_in(&IN_THOUSANDTHS) => {
                 return refuse(&format!(
                     "is ambiguous: {whole}{rest}, or {whole} with decimals; write it without the mark, or give --locale"
                 ));
@@ -74,11 +89,8 @@ pub fn price(
             _ => {}
         }
     }
-    let Some((amount, signed)) = money(&number).or_else(|| money(&number.to_uppercase())) else {
-        return refuse("is not an amount; write it in plain digits, such as 1250");
-    };
     match (signed, stated) {
-        _ if !amount.is_whole() || amount.as_f64() < 1.0 => refuse("is not a whole number above zero"),
+        _ if !amount.is_whole() || amount.as_f64() < 1.0 => refuse(NOT_WHOLE),
         (Some(signed), Some(stated)) if signed != *stated => {
             refuse(&format!("is in {signed}, but the row's currency is {stated}"))
         }

@@ -119,7 +119,8 @@ impl SheetRow {
 }
 
 fn heads(heading: &str, column: &str) -> bool {
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    // A currency's sign stays, so that `Price (€)` is not taken for a price in any currency.
+    let letters = |text: &str| text.replace([' ', '_', '-', '.', ':', '*', '#', '(', ')', '?'], "");
     letters(heading) == letters(column) || column == "listing" && letters(heading) == "listingid"
 }
 
@@ -129,7 +130,10 @@ fn columns(sheet: &Sheet) -> Result<[Option<usize>; 6], Invalid> {
     for (index, column) in COLUMNS.into_iter().enumerate() {
         found[index] = sheet.column(|heading| heads(heading, column))?;
         // Ignoring `Price (EUR)` would open nights at their old price.
-        let alike = sheet.headings.iter().find(|heading| heading.split(' ').any(|word| heads(word, column)));
+        let alike = sheet
+            .headings
+            .iter()
+            .find(|heading| heading.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with(column)));
         match (found[index], alike) {
             (None, Some(alike)) if column != "currency" => {
                 return Err(Invalid::value(alike, &format!("may be the `{column}` column; rename it")));
