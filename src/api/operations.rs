@@ -125,6 +125,9 @@ impl From<FollowUpBody> for Consent {
 pub struct RetryBody {
     /// For a reply: sent in place of the earlier text.
     text: Option<ReplyText>,
+    /// Needed for a reply that was in doubt and has since been confirmed: the guest gets another.
+    #[serde(default)]
+    send_again: bool,
     /// The word APPROVED. Without it the new operation is a draft.
     #[schema(value_type = Option<String>)]
     approval: Option<Approval>,
@@ -140,9 +143,9 @@ pub async fn retry(
     State(gateway): State<Gateway>,
     writer: Writer,
     Segment(id): Segment,
-    Body(RetryBody { text, approval, replace_draft }, raw): Body<RetryBody>,
+    Body(RetryBody { text, send_again, approval, replace_draft }, raw): Body<RetryBody>,
 ) -> Result<OperationAnswer> {
-    let retry = gateway.retry(&writer.caller, &id, text, Consent { approval, replace_draft });
+    let retry = gateway.retry(&writer.caller, &id, text, send_again, Consent { approval, replace_draft });
     OperationAnswer::submitted(&gateway, &writer, &raw, retry).await
 }
 

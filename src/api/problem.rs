@@ -103,9 +103,9 @@ pub async fn render(State(gateway): State<Gateway>, mut response: Response) -> R
         StatusCode::UNAUTHORIZED => {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
         }
-        StatusCode::TOO_MANY_REQUESTS => {
-            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("60"))
-        }
+        StatusCode::TOO_MANY_REQUESTS => response
+            .headers_mut()
+            .insert(header::RETRY_AFTER, failure.retry_after_seconds.unwrap_or(60).into()),
         _ => None,
     };
     response

@@ -89,6 +89,10 @@ impl Operation {
         if self.presses.len() < 2 {
             return String::new();
         }
+        let unpressed = match self.voided_at {
+            Some(_) => "Not pressed when the backup was made, but perhaps since",
+            None => "Not pressed",
+        };
         let part = |title, state| match edits(self.presses.iter().filter(|press| press.state == state)) {
             list if list.is_empty() => list,
             list => format!("{title}: {list}. "),
@@ -97,7 +101,7 @@ impl Operation {
             part("Done", PressState::Confirmed),
             part("Pressed and not confirmed", PressState::Unconfirmed),
             part("Failed", PressState::Failed),
-            part("Not pressed", PressState::Planned),
+            part(unpressed, PressState::Planned),
         ]
         .concat()
     }

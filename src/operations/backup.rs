@@ -15,6 +15,15 @@ impl Gateway {
         let Some(folder) = file.parent().filter(|_| !file.exists()) else {
             return Err(failed(&"this exists already; name a new file"));
         };
+        // A mistyped directory opens as a new, empty store.
+        if self.store.accounts().await?.is_empty()
+            && self.store.tokens().await?.is_empty()
+            && self.store.operations(None, None, 1).await?.is_empty()
+        {
+            let why =
+                format!("there is nothing to back up in {}; check --data-dir", self.dir.path().display());
+            return Err(Failure::new(Code::NotFound, why));
+        }
         let unfinished = NamedTempFile::new_in(folder).map_err(|error| failed(&error.kind()))?;
         let contents = self.store.back_up(unfinished.path()).await?;
         let keep = || {

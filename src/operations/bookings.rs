@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::{
     Failure, Gateway, Read, Result,
-    inspect_calendar::{Range, range},
+    inspect_calendar::{Range, check_order, range},
 };
 use crate::{
     domain::{
@@ -98,7 +98,6 @@ pub(super) async fn read_bookings(
         None => "the site redirects this account away from the reservations table",
     };
     let (searched, nights) = query.searched(today)?;
-    visit.keep_pace().await;
     let bookings = Calendar::open(visit).await?.reservations(nights, today).await?;
     let mut result = BookingsResult::of(bookings, Source::Responses);
     result.calendar_range = Some(searched);
@@ -137,7 +136,6 @@ async fn complete_from_thread(
 
 async fn from_thread(visit: &Visit, code: &ReservationCode) -> Result<Option<Reservation>> {
     let Some(id) = InboxPage::thread_of(visit, code.as_str()).await? else { return Ok(None) };
-    visit.keep_pace().await;
     let page = ThreadPage::open(visit, &id).await?;
     page.await_panel().await?;
     let thread = page.read_back(Need::Either, |thread| thread.reservation_id.is_some()).await?.value;
@@ -171,19 +169,13 @@ impl BookingsResult {
 
 impl BookingsQuery {
     fn check(&self) -> Result<()> {
-        let why = match self.from.zip(self.to) {
-            Some((from, to)) if to <= from => {
-                format!(
-                    "the range is empty or reversed: `to` ({to}) is exclusive and must come after `from` ({from})"
-                )
-            }
-            _ if self.limit.is_some_and(|limit| !(1..=LARGEST_LIMIT).contains(&limit)) => {
-                format!("`limit` is from 1 to {LARGEST_LIMIT}")
-            }
-            _ if self.guest.as_ref().is_some_and(|name| !name.contains(char::is_alphanumeric)) => {
-                "`guest` holds no name".into()
-            }
-            _ => return Ok(()),
+        self.from.zip(self.to).map_or(Ok(()), |(from, to)| check_order(from, to))?;
+        let why = if self.limit.is_some_and(|limit| !(1..=LARGEST_LIMIT).contains(&limit)) {
+            format!("`limit` is from 1 to {LARGEST_LIMIT}")
+        } else if self.guest.as_ref().is_some_and(|name| !name.contains(char::is_alphanumeric)) {
+            "`guest` holds no name".into()
+        } else {
+            return Ok(());
         };
         Err(Failure::new(Code::InvalidRequest, why))
     }

@@ -5,7 +5,6 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use backon::Retryable;
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 use utoipa::ToSchema;
 
 use super::{
@@ -92,11 +91,8 @@ impl Gateway {
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
         }
-        for page in WritePage::VARIANTS {
-            if changes.iter().flat_map(Change::settings).any(|setting| WritePage::of(setting) == *page) {
-                self.check_not_suspended(&account.name, *page).await?;
-            }
-        }
+        let pages = Vec::from_iter(changes.iter().flat_map(Change::settings).map(WritePage::of));
+        self.check_not_suspended(&account.name, &pages).await?;
         let (work, presses) = self.plan_calendar(account, changes).await?;
         self.submit_run(caller, account, work, presses, link, clearance).await
     }
@@ -122,7 +118,8 @@ impl Gateway {
 
     /// Breaks with the open operation that sets the same things. An equal draft is that only if the
     /// nights still stand as it found them, which is known once the new request is `planned`; if
-    /// not, it could only be aborted, and the transaction to continue with has withdrawn it.
+    /// not, it could only be aborted, and the transaction to continue with has withdrawn it,
+    /// unless the request approves it.
     async fn settle_equal_runs(
         &self,
         caller: &Caller,
@@ -140,7 +137,9 @@ impl Gateway {
                 return Err(Failure::new(Code::Duplicate, "another account already has this change waiting"));
             }
             let is_current = planned.is_some_and(|planned| planned.has_the_basis_of(work));
-            if is_current || earlier.state != State::Drafted {
+            // That approval is for what the draft showed, so it must meet the changed nights and abort.
+            let approves_it = planned.is_some() && clearance != Clearance::Waits;
+            if is_current || approves_it || earlier.state != State::Drafted {
                 // The key leaves out the currency.
                 Failure::unless_none(unplannable(changes, &work.drafted))?;
                 return Ok(Break(self.repeat(transaction, earlier, caller, clearance).await?));

@@ -67,10 +67,20 @@ impl Gateway {
         caller: &Caller,
         id: &str,
         text: Option<ReplyText>,
+        send_again: bool,
         consent: Consent,
     ) -> Result<Submitted> {
         caller.require(Scope::Approve)?;
         let original = self.ended(caller, id).await?;
+        // Whoever retries may have last seen it in doubt, before a recheck found it.
+        let came_late = original.state == State::Confirmed && original.doubted_at.is_some();
+        if came_late && original.reply().is_some() && !send_again {
+            let why = format!(
+                "the reply of operation {id} has since been found in the thread; \
+                 add `send_again` only if the guest should get another"
+            );
+            return Err(Failure::new(Code::Duplicate, why));
+        }
         let account = self.account(&original.account).await?;
         let is_unknown = original.voided_at.is_some() && original.resolution.is_none();
         match original.work {

@@ -16,6 +16,8 @@ pub struct Failure {
     pub screenshot: Option<Box<Shot>>,
     /// Each change of the request that is refused.
     pub faults: Vec<Fault>,
+    /// When to ask again, if that is known.
+    pub retry_after_seconds: Option<u32>,
     /// The same steps may well succeed in a new tab.
     pub(super) passing: bool,
     /// Someone else has the browser for now.
@@ -41,7 +43,14 @@ impl Failure {
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self { problem, screenshot: None, faults: Vec::new(), passing: false, busy: false }
+        Self {
+            problem,
+            screenshot: None,
+            faults: Vec::new(),
+            retry_after_seconds: None,
+            passing: false,
+            busy: false,
+        }
     }
 }
 

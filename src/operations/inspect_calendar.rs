@@ -125,14 +125,19 @@ pub(super) fn range(
     let from = from.unwrap_or(today);
     let (earliest, end) = (today - FURTHEST_BACK, horizon(today) + Days::new(1));
     let to = to.unwrap_or((from + DEFAULT_DAYS).min(end));
-    let why = if from < earliest || from >= end || to > end {
-        format!("the calendar can be read from {earliest} up to {end}")
-    } else if to <= from {
+    if from < earliest || from >= end || to > end {
+        let why = format!("the calendar can be read from {earliest} up to {end}");
+        return Err(Failure::new(Code::InvalidRequest, why));
+    }
+    check_order(from, to)?;
+    Ok((Range { from, to }, Nights::new(from, to - Days::new(1))?))
+}
+
+pub(super) fn check_order(from: NaiveDate, to: NaiveDate) -> Result<()> {
+    let why = || {
         format!(
             "the range is empty or reversed: `to` ({to}) is exclusive and must come after `from` ({from})"
         )
-    } else {
-        return Ok((Range { from, to }, Nights::new(from, to - Days::new(1))?));
     };
-    Err(Failure::new(Code::InvalidRequest, why))
+    (from < to).then_some(()).ok_or_else(|| Failure::new(Code::InvalidRequest, why()))
 }

@@ -71,6 +71,14 @@ impl Pacer {
         turns.push_back(at);
         Some(at)
     }
+
+    /// Moves the last turn to `now`, if it was taken late.
+    fn postpone(&self, key: &str, now: Instant) {
+        let mut all = self.0.lock().expect("no code panics while pacing");
+        if let Some(last) = all.get_mut(key).and_then(VecDeque::back_mut) {
+            *last = now.max(*last);
+        }
+    }
 }
 
 impl Gateway {
@@ -96,16 +104,27 @@ impl Gateway {
 
     pub(super) async fn pace_send(&self, account: &Account, thread: &ThreadId) {
         let Some(pacing) = self.pacing(account) else { return };
-        let limits = [
-            (format!("sends {}", account.name), pacing.sends_per_five_minutes, LONGEST_WINDOW),
-            (format!("thread {thread}"), pacing.sends_per_thread_per_minute, MINUTE),
-        ];
-        for (key, limit, window) in limits {
+        for (key, limit, window) in send_limits(pacing, account, thread) {
             if let Some(turn) = self.pacer.book(key, limit, window, Duration::MAX, Instant::now()) {
                 self.stopping.run_until_cancelled(tokio::time::sleep_until(turn)).await;
             }
         }
     }
+
+    /// A send counts from its press: one that waited for a page must not bunch with the next.
+    pub(super) fn note_send(&self, account: &Account, thread: &ThreadId) {
+        let Some(pacing) = self.pacing(account) else { return };
+        for (key, ..) in send_limits(pacing, account, thread) {
+            self.pacer.postpone(&key, Instant::now());
+        }
+    }
+}
+
+fn send_limits(pacing: &Pacing, account: &Account, thread: &ThreadId) -> [(String, NonZeroU16, Duration); 2] {
+    [
+        (format!("sends {}", account.name), pacing.sends_per_five_minutes, LONGEST_WINDOW),
+        (format!("thread {thread}"), pacing.sends_per_thread_per_minute, MINUTE),
+    ]
 }
 
 #[cfg(test)]
@@ -125,5 +144,7 @@ mod tests {
             [Some(0), Some(0), Some(60), Some(60), None]
         );
         assert_eq!(book("b"), Some(0));
+        pacer.postpone("b", now + MINUTE / 2);
+        assert_eq!([book("b"), book("b")], [Some(0), None]);
     }
 }

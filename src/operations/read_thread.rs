@@ -158,22 +158,14 @@ impl Gateway {
         .await
     }
 
-    pub(super) async fn load_thread(
-        &self,
-        account: &Account,
-        id: &ThreadId,
-        purpose: Purpose,
-        need: Need,
-        screenshot: bool,
-    ) -> Result<Read<Reading<Thread>>> {
-        self.read_page(account, purpose, screenshot, |session, visit| {
+    /// The thread as a draft's basis: past any cache, and with its messages' ids.
+    pub(super) async fn load_thread(&self, account: &Account, id: &ThreadId) -> Result<Thread> {
+        let read = self.read_page(account, Purpose::Fresh, false, |session, visit| {
             Box::pin(async move {
-                let reading = ThreadPage::open(visit, id).await?.read(need).await?;
-                let warnings =
-                    session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
-                Ok((reading, warnings))
+                let reading = ThreadPage::open(visit, id).await?.read(Need::Responses).await?;
+                Ok((reading.value, session.warnings(reading.viewer.as_ref(), Vec::new()).await?))
             })
-        })
-        .await
+        });
+        Ok(read.await?.value)
     }
 }

@@ -15,7 +15,6 @@ use crate::{
         Account, Caller, Code, MessageId, Operation, Press, Problem, Reply, ReplyText, State, ThreadId, Work,
         WritePage, contact_warning,
     },
-    pages::{Need, Purpose},
     store::Transaction,
 };
 
@@ -64,7 +63,7 @@ impl Gateway {
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
         }
-        self.check_not_suspended(&account.name, WritePage::Thread).await?;
+        self.check_not_suspended(&account.name, &[WritePage::Thread]).await?;
         let operation = self.draft_reply(caller, account, &request).await?;
         match self.settle_duplicates(caller, account, &request, clearance).await? {
             Break(existing) => Ok(existing),
@@ -78,11 +77,7 @@ impl Gateway {
         account: &Account,
         request: &ReplyRequest,
     ) -> Result<Operation> {
-        let thread = self
-            .load_thread(account, &request.thread_id, Purpose::Fresh, Need::Responses, false)
-            .await?
-            .value
-            .value;
+        let thread = self.load_thread(account, &request.thread_id).await?;
         let warning = contact_warning(&request.text).filter(|_| thread.reservation_id.is_none());
         let mut ids = thread.messages.into_iter().filter_map(|message| message.id);
         let basis = match &request.last_message_id {
@@ -108,6 +103,8 @@ impl Gateway {
             let original = self.load(original).await?;
             reply.repeat = original.stands_against_duplicates(Utc::now())
                 || original.error.is_some_and(|error| error.code == Code::Duplicate);
+            let warning = "the guest already has the earlier reply; approving this sends another";
+            operation.warnings.extend(reply.repeat.then(|| warning.to_owned()));
         }
         operation.linked_to = request.link.as_ref().map(Link::id);
         operation.warnings.extend(warning);
@@ -152,9 +149,15 @@ impl Gateway {
                     .is_some_and(|(reply, last)| reply.basis != *last);
             match reply.map(|reply| reply.text == request.text && !is_stale) {
                 Some(true) => {
-                    // One account's waiver sends nothing from another.
-                    let is_foreign = clearance == Clearance::Waived && earlier.account != account.name;
-                    let clearance = if is_foreign { Clearance::Waits } else { clearance };
+                    // A waiver sends nothing from another account, and no draft that is a retry or an edit.
+                    let needs_a_person = earlier.account != account.name || earlier.linked_to.is_some();
+                    let clearance = match clearance {
+                        Clearance::Waived if needs_a_person => Clearance::Waits,
+                        clearance => clearance,
+                    };
+                    if is_draft {
+                        check_none_queued(&mut transaction, &site, &request.thread_id, clearance).await?;
+                    }
                     if let Some(key) = &request.dedupe_key {
                         transaction.add_caller_key(key, &earlier.id).await?;
                     }
@@ -174,15 +177,7 @@ impl Gateway {
         if let Some(other) = transaction.unresolved_send(&site, &request.thread_id).await? {
             return Err(Problem::thread_unresolved(&other).into());
         }
-        // A caller who grew tired of waiting for the first may only have reworded it.
-        if clearance != Clearance::Waits
-            && let Some(other) = transaction.queued_send(&site, &request.thread_id).await?
-        {
-            let why = format!(
-                "the reply of operation {other} is about to go to this thread; wait for its end, or cancel it"
-            );
-            return Err(Failure::new(Code::ThreadUnresolved, why));
-        }
+        check_none_queued(&mut transaction, &site, &request.thread_id, clearance).await?;
         self.check_room(&mut transaction, &account.name, clearance).await?;
         Ok(Continue(transaction))
     }
@@ -205,4 +200,22 @@ impl Gateway {
                 .map(|operation| operation.id.clone()),
         })
     }
+}
+
+/// A caller who grew tired of waiting for one reply may only have reworded it.
+async fn check_none_queued(
+    transaction: &mut Transaction,
+    site: &str,
+    thread: &ThreadId,
+    clearance: Clearance,
+) -> Result<()> {
+    if clearance != Clearance::Waits
+        && let Some(other) = transaction.queued_send(site, thread).await?
+    {
+        let why = format!(
+            "the reply of operation {other} is about to go to this thread; wait for its end, or cancel it"
+        );
+        return Err(Failure::new(Code::ThreadUnresolved, why));
+    }
+    Ok(())
 }

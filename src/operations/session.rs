@@ -70,11 +70,9 @@ impl Gateway {
                 Err(Failure::new(Code::Challenged, why))
             }
             AccountState::RateLimited if rested < back_off => {
-                let why = format!(
-                    "the site limited this account, which rests for {} more seconds",
-                    (back_off - rested).as_secs()
-                );
-                Err(Failure::new(Code::RateLimited, why))
+                let left = u32::try_from((back_off - rested).as_secs() + 1).unwrap_or(u32::MAX);
+                let why = format!("the site limited this account, which rests for {left} more seconds");
+                Err(Failure { retry_after_seconds: Some(left), ..Failure::new(Code::RateLimited, why) })
             }
             _ => Ok(()),
         }

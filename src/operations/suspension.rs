@@ -1,5 +1,7 @@
 //! Writes stop trying a page whose markup keeps letting them down, until `doctor` finds what they need.
 
+use strum::VariantArray;
+
 use super::{Failure, Gateway, Result};
 use crate::domain::{AccountName, Code, WritePage};
 
@@ -10,16 +12,18 @@ impl Gateway {
         Ok(self.store.markup_failures(account, page).await? >= IN_A_ROW)
     }
 
-    pub(super) async fn check_not_suspended(&self, account: &AccountName, page: WritePage) -> Result<()> {
-        if !self.is_suspended(account, page).await? {
-            return Ok(());
+    pub(super) async fn check_not_suspended(&self, account: &AccountName, pages: &[WritePage]) -> Result<()> {
+        for page in WritePage::VARIANTS.iter().filter(|page| pages.contains(page)) {
+            if self.is_suspended(account, *page).await? {
+                let why = format!(
+                    "{IN_A_ROW} writes in a row met markup that we do not know, so `{account}` is suspended from {}; \
+                     `airbnb-gateway doctor --account {account}` names what is missing, and ends this once it is found",
+                    page.writes()
+                );
+                return Err(Failure::new(Code::Suspended, why));
+            }
         }
-        let why = format!(
-            "{IN_A_ROW} writes in a row met markup that we do not know, so `{account}` is suspended from {}; \
-             `airbnb-gateway doctor --account {account}` names what is missing, and ends this once it is found",
-            page.writes()
-        );
-        Err(Failure::new(Code::Suspended, why))
+        Ok(())
     }
 
     /// Counts a write that failed for the page's markup, and starts afresh after one that was pressed.

@@ -39,7 +39,6 @@ impl InboxPage<'_> {
     /// finds none, or several, as a page that ignores the search would. Use a tab of its own.
     pub async fn thread_of(visit: &Visit, code: &str) -> Result<Option<ThreadId>> {
         let view = InboxView { code: Some(code.to_owned()), ..InboxView::default() };
-        visit.keep_pace().await;
         let found = InboxPage::filtered(visit, &view).await?.read(2).await?.value.threads;
         Ok(match &found[..] {
             [only] => Some(only.thread_id.clone()),

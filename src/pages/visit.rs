@@ -1,7 +1,10 @@
 //! One guarded tab on the site, and the finding and waiting that every page object shares.
 
 use std::{
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -44,6 +47,7 @@ pub struct Visit {
     site: Site,
     patience: Duration,
     pace: Pace,
+    has_loaded: AtomicBool,
 }
 
 impl Visit {
@@ -58,7 +62,8 @@ impl Visit {
     ) -> Result<Self> {
         let rules = Arc::new(SiteRules::new(pack.clone(), purpose == Purpose::MarkRead));
         let cache = if purpose == Purpose::Fresh { Cache::Bypassed } else { Cache::Allowed };
-        Ok(Self { tab: lease.tab(rules.clone(), cache).await?, pack, rules, site, patience, pace })
+        let tab = lease.tab(rules.clone(), cache).await?;
+        Ok(Self { tab, pack, rules, site, patience, pace, has_loaded: AtomicBool::new(false) })
     }
 
     pub async fn screenshot(&self) -> Result<Vec<u8>> {
@@ -69,22 +74,19 @@ impl Visit {
         self.tab.close().await;
     }
 
-    /// Goes to an address of the pack, and returns its path.
+    /// Goes to an address of the pack, and returns its path. The tab's first load was paced before it opened.
     pub(super) async fn go(&self, address: &Entry, values: &[(&str, &str)]) -> Result<String> {
+        if self.has_loaded.swap(true, Ordering::Relaxed) {
+            self.keep_pace().await;
+        }
         let path = address.filled(values).swap_remove(0);
         self.tab.navigate(&self.site.url(&path)).await?;
         address.note_match(0);
         Ok(path)
     }
 
-    /// As `go`, for a load that the caller could not know of, and so has not paced.
-    pub(super) async fn go_on(&self, address: &Entry, values: &[(&str, &str)]) -> Result<String> {
-        self.keep_pace().await;
-        self.go(address, values).await
-    }
-
     /// Waits for the turn of one more load.
-    pub async fn keep_pace(&self) {
+    pub(super) async fn keep_pace(&self) {
         tokio::time::sleep_until((self.pace)()).await;
     }
 

@@ -68,6 +68,8 @@ async fn a_waiver_sends_replies_but_no_draft_no_calendar_change_and_nothing_that
         json!(["agent", "(waived)", []])
     );
     assert!(text(&sent["steps"][1]["detail"]).contains("waives approval"));
+    let again = world.follow_up(&sent, "retry", json!({})).await.is("drafted");
+    assert_eq!(world.draft(inquiry, "Welcome").await.is("drafted")["id"], again["id"]);
     assert_eq!(world.site.writes().await, [SEND]);
 }
 
@@ -94,4 +96,24 @@ async fn an_equal_calendar_proposal_is_a_duplicate_and_of_two_that_overlap_only_
     world.accept(&overlapping).await.stopped("aborted", "basis_changed");
     let expected = [100, 101].map(|night| format!("{COTTAGE} {} open 200", day(night)));
     assert_eq!(world.site.changed_nights(&start).await, expected);
+}
+
+#[tokio::test]
+async fn repeating_a_draft_with_an_approval_passes_no_check_that_accepting_it_would_meet() {
+    let world = World::new();
+    let wanted = nights(COTTAGE, 100, 100, "price", 240);
+    let draft = world.post(CHANGES, json!({ "changes": [wanted] })).await.is("drafted");
+    world.site.control("calendar-edit", nights(COTTAGE, 100, 100, "price", 400)).await;
+    assert_eq!(world.change(&[wanted]).await.stopped("aborted", "basis_changed")["id"], draft["id"]);
+
+    let thread = world.site.thread_id(0).await;
+    let first = world.draft(&thread, "The code is 4821").await.is("drafted");
+    world.draft(&thread, "Your code: 4821").await.is("drafted");
+    world.site.faults(json!({ "latency_ms": 5000 })).await;
+    let accept = format!("{}?wait=0", route(&first, "accept"));
+    assert_eq!(world.post(&accept, json!({ "approval": "APPROVED" })).await.status, 202);
+    world.send(&thread, "Your code: 4821").await.refused(409, "thread_unresolved", text(&first["id"]));
+    world.site.faults(json!({})).await;
+    world.ended(&first).await.is("confirmed");
+    assert_eq!(world.site.writes().await, [SEND]);
 }

@@ -55,3 +55,12 @@ async fn nothing_that_was_approved_in_a_backup_is_written_again_after_its_restor
     assert_eq!((world.site.writes().await.len(), world.site.changed_nights(&start).await), (3, vec![]));
     assert!(world.run(&["evidence", "verify"]).starts_with("Intact"));
 }
+
+#[test]
+fn a_directory_that_holds_nothing_is_not_backed_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("backup.db");
+    let output = binary(&folder.path().join("mistyped")).arg("backup").arg(&file).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("nothing to back up"));
+    assert!(!output.status.success() && !file.exists());
+}

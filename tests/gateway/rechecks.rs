@@ -33,6 +33,12 @@ async fn a_late_reply_is_confirmed_unasked_after_a_restart_but_not_while_the_acc
         json!([rechecks(&confirmed)[0]["actor"], confirmed["next_recheck_at"]]),
         json!(["(gateway)", null])
     );
+
+    // The host last saw it in doubt.
+    let retry = world.follow_up(&late, "retry", json!({ "approval": "APPROVED" })).await;
+    retry.refused(409, "duplicate", "send_again");
+    let again = world.follow_up(&late, "retry", json!({ "send_again": true })).await.is("drafted");
+    assert!(text(&again["warnings"][0]).contains("sends another"), "{again:#}");
     assert_eq!(world.site.writes().await, [SEND]);
 }
 

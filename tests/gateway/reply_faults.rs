@@ -90,6 +90,7 @@ async fn a_reply_that_was_stored_is_confirmed_whatever_became_of_the_answer() {
     let doubled = send_under(&world, 2, json!({ "send_doubled": true })).await.is("confirmed");
     assert_eq!((&doubled["copies"], &doubled["human_action_needed"]), (&json!(2), &json!(true)));
     assert_eq!(world.site.writes().await, [SEND; 3]);
+    assert_eq!(world.site.copies(REPLY).await, 4);
 }
 
 #[tokio::test]

@@ -47,7 +47,6 @@ pub async fn see_unchanged(stage: &Stage<'_>, work: &CalendarWork) -> Result<()>
 async fn open_as_the_right_person<'a>(stage: &Stage<'a>) -> Result<Calendar<'a>> {
     let viewer = InboxPage::open(stage.visit).await?.viewer().await?;
     stage.session.require_person(&viewer).await?;
-    stage.session.pace().await?;
     Ok(Calendar::open(stage.visit).await?)
 }
 

@@ -1,11 +1,10 @@
 //! One press: everything up to it may be tried again, and nothing after it.
 
 use chrono::Utc;
-use strum::VariantArray;
 
 use super::{nights, patience::SITE_ERRORS, reply};
 use crate::{
-    domain::{Code, Operation, Problem, Reaction, Shot, State, Work, WritePage},
+    domain::{Code, Operation, Problem, Reaction, Shot, State, Work},
     operations::{Failure, Gateway, Result, session::Session},
     pages::{Composer, Purpose, Visit},
     store::GATEWAY,
@@ -48,11 +47,8 @@ impl Gateway {
         let account = self.account(&operation.account).await?;
         self.check_not_stopped(&account)?;
         // A run that could not finish does not begin.
-        for page in WritePage::VARIANTS {
-            if (index..operation.presses.len()).any(|later| operation.page_of(later) == *page) {
-                self.check_not_suspended(&account.name, *page).await?;
-            }
-        }
+        let pages = Vec::from_iter((index..operation.presses.len()).map(|later| operation.page_of(later)));
+        self.check_not_suspended(&account.name, &pages).await?;
         if let Some(reply) = operation.reply() {
             self.pace_send(&account, &reply.thread_id).await;
         }
@@ -96,6 +92,9 @@ impl Gateway {
             }
             let attempt = self.store.commit_attempt(&operation.id, index, baseline, read_from).await??;
             self.changed.send_replace(());
+            if let Some(reply) = operation.reply() {
+                self.note_send(&session.account, &reply.thread_id);
+            }
             let (reaction, note) = ready.press(&visit, attempt).await;
             let is_accepted = matches!(reaction, Reaction::Accepted { .. });
             let picture = if is_accepted { None } else { session.shoot_failure(&visit).await };

@@ -37,7 +37,7 @@ impl<'a> ListingCalendar<'a> {
     pub async fn listings(&mut self) -> Result<Vec<Listing>> {
         let visit = self.visit;
         self.showing = None;
-        visit.go_on(visit.pack.entry("address.listings"), &[]).await?;
+        visit.go(visit.pack.entry("address.listings"), &[]).await?;
         let mut watch = visit.watch();
         loop {
             let goes_on = watch.again().await?;
@@ -76,9 +76,7 @@ impl<'a> ListingCalendar<'a> {
     async fn open(&mut self, listing: &ListingId) -> Result<()> {
         if self.showing.as_ref().is_none_or(|(shown, _)| shown != listing) {
             let earlier = requests::listing_responses(self.visit, listing).len();
-            self.visit
-                .go_on(self.visit.pack.entry("address.listing"), &[("listing", listing.as_str())])
-                .await?;
+            self.visit.go(self.visit.pack.entry("address.listing"), &[("listing", listing.as_str())]).await?;
             self.showing = Some((listing.clone(), earlier));
         }
         Ok(())
@@ -103,7 +101,7 @@ impl<'a> ListingCalendar<'a> {
                     // The markup is unknown, but an address that selects a night goes to its month.
                     let day = date.to_string();
                     let values = [("listing", listing.as_str()), ("first", &day), ("last", &day)];
-                    visit.go_on(pack.entry("address.listing_nights"), &values).await?;
+                    visit.go(pack.entry("address.listing_nights"), &values).await?;
                 }
             } else if days.iter().all(|(day, _)| *day != date) {
                 // A month is drawn on either side of the one in view.

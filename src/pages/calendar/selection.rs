@@ -19,7 +19,7 @@ impl<'a> Selection<'a> {
     pub async fn open(visit: &'a Visit, address: &Entry, edit: &'a Edit) -> Result<Self> {
         let (first, last) = (edit.nights.first().to_string(), edit.nights.last().to_string());
         let values = [("listing", edit.listing_id.as_str()), ("first", &first), ("last", &last)];
-        Ok(Self { visit, edit, path: visit.go_on(address, &values).await? })
+        Ok(Self { visit, edit, path: visit.go(address, &values).await? })
     }
 
     /// Only about three months are drawn, so this compares those; the request guard sees them all.

@@ -4,6 +4,7 @@ mod calendar;
 mod chaos;
 mod doctor;
 mod failures;
+mod faults;
 mod messages;
 mod reservations;
 mod runs;
