@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-long test-schema chaos fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-long test-schema chaos fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -11,6 +11,11 @@ demo: chrome
 test: chrome
 	@scripts/need ps=procps
 	cargo test --locked -- --test-threads=$$(($$(getconf _NPROCESSORS_ONLN) + 1))
+
+# The console, as a host uses it, with axe-core on every page.
+test-console: chrome node_modules
+	cargo build --locked
+	node --test --test-concurrency=1 --test-reporter=spec tests/*/*.test.js
 
 # The checks at full size, which take too long for every change.
 test-long: chrome
@@ -38,17 +43,20 @@ test-visible: chrome
 	@scripts/need ps=procps Xvfb=xvfb xdotool=xdotool
 	cargo test --locked --test gateway visible -- --ignored
 
-lint:
-	@scripts/need npm=npm shellcheck=shellcheck
+lint: node_modules
+	@scripts/need shellcheck=shellcheck
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --no-default-features --all-targets -- -D warnings
-	npm ci --no-audit --no-fund
 	npm run lint
 	shellcheck .ci/run scripts/*
 
-# Remakes the README's pictures from the demo's own evidence.
-screenshots: chrome
+# Remakes the README's pictures from the console's tests and the demo's own evidence.
+screenshots: chrome node_modules
 	scripts/screenshots
 
 chrome:
 	@scripts/need cc=build-essential chrome
+
+node_modules: package-lock.json
+	@scripts/need npm=npm
+	npm ci --no-audit --no-fund

@@ -4,7 +4,7 @@ import globals from 'globals';
 export default [
   { ignores: ['target/'] },
   {
-    files: ['fixtures/site/**/*.js', 'src/**/*.js'],
+    files: ['fixtures/site/**/*.js', 'src/**/*.js', 'tests/**/*.js'],
     languageOptions: { globals: globals.browser },
     rules: {
       ...js.configs.recommended.rules,
@@ -21,9 +21,10 @@ export default [
       ],
     },
   },
+  { files: ['tests/**/*.js'], languageOptions: { globals: globals.node } },
   {
     // Each of these is one function, which the gateway hands to Chrome to call.
-    files: ['src/**/*.js'],
+    files: ['src/*/scripts/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: {
       'no-redeclare': ['error', { builtinGlobals: false }],

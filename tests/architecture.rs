@@ -10,7 +10,7 @@ use std::{
 use regex::Regex;
 
 /// Each module, and the others that it may use.
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 11] = [
     ("domain", &[]),
     ("browser", &[]),
     ("selectors", &[]),
@@ -20,7 +20,8 @@ const LAYERS: [(&str, &[&str]); 10] = [
     ("pages", &["domain", "browser", "selectors"]),
     ("operations", &["domain", "browser", "selectors", "pages", "store", "evidence"]),
     ("api", &["domain", "operations"]),
-    ("cli", &["domain", "operations", "selectors", "api", "practice"]),
+    ("console", &["domain", "operations"]),
+    ("cli", &["domain", "operations", "selectors", "api", "console", "practice"]),
 ];
 
 fn sources(folder: impl AsRef<Path>) -> Vec<(PathBuf, String)> {

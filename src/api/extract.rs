@@ -1,6 +1,6 @@
 //! Reading a request. Whatever is wrong with one becomes a problem that names the cause.
 
-use std::{str::FromStr, time::Duration};
+use std::time::Duration;
 
 use axum::{
     body::Bytes,
@@ -190,10 +190,4 @@ pub fn switch<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<bool, D
         "false" | "0" | "no" | "" => Ok(false),
         _ => Err(D::Error::custom("give true or false")),
     }
-}
-
-/// One of an enum's words, in any letter case and with a space or a hyphen for `_`.
-pub fn word<T: FromStr + strum::VariantNames>(name: &str, text: &str) -> std::result::Result<T, Invalid> {
-    let known = || Invalid::value(text, &format!("is no `{name}`: use one of {}", T::VARIANTS.join(", ")));
-    text.trim().replace([' ', '-'], "_").parse().map_err(|_| known())
 }

@@ -6,11 +6,11 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer, WriteAnswers},
-    extract::{Body, Params, ReadParams, Reader, Segment, WriteParams, Writer, switch, word},
+    extract::{Body, Params, ReadParams, Reader, Segment, WriteParams, Writer, switch},
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{Approval, Invalid, ListingId, MessageId, ReplyText, ThreadId},
+    domain::{Approval, Invalid, ListingId, MessageId, ReplyText, ThreadId, word},
     operations::{
         Consent, DedupeResult, Gateway, InboxFilter, InboxQuery, InboxResult, ReplyRequest, ThreadQuery,
         ThreadResult, VerifyResult,
@@ -85,7 +85,7 @@ pub struct SendBody {
     last_message_id: Option<MessageId>,
     /// A key of your own, checked as well as ours.
     dedupe_key: Option<String>,
-    /// The word APPROVED, from a token with the `approve` scope. The draft route ignores it.
+    /// The word APPROVED, from a token with the `approve` scope.
     #[schema(value_type = Option<String>)]
     approval: Option<Approval>,
     /// With the approval: replaces a draft that a person left in the composer.
@@ -101,32 +101,57 @@ pub async fn send(
     writer: Writer,
     Body(body, raw): Body<SendBody>,
 ) -> Result<OperationAnswer> {
-    submit(&gateway, &writer, body, &raw, false).await
+    let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
+    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft } = body;
+    let request =
+        ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only: false };
+    let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
+    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DraftBody {
+    thread_id: ThreadId,
+    text: Option<ReplyText>,
+    /// In place of `text`: a stored template's name, or a text with fields such as `{first_name}`.
+    template: Option<String>,
+    /// The last message that you have read. If a person has written since, nothing is sent.
+    last_message_id: Option<MessageId>,
+    /// A key of your own, checked as well as ours.
+    dedupe_key: Option<String>,
+    /// Ignored, so that a body for the send route fits here too.
+    #[serde(rename = "approval")]
+    #[schema(value_type = Option<String>)]
+    _approval: Option<Approval>,
+    /// Ignored too.
+    #[serde(default, rename = "replace_draft")]
+    _replace_draft: bool,
 }
 
 /// Drafts a reply for an approver. It never sends.
-#[utoipa::path(post, path = "/tools/airbnb/messages/draft", params(WriteParams), request_body = SendBody,
+#[utoipa::path(post, path = "/tools/airbnb/messages/draft", params(WriteParams), request_body = DraftBody,
     responses(WriteAnswers, Problems))]
 pub async fn draft(
     State(gateway): State<Gateway>,
     writer: Writer,
-    Body(body, raw): Body<SendBody>,
-) -> Result<OperationAnswer> {
-    submit(&gateway, &writer, SendBody { approval: None, replace_draft: false, ..body }, &raw, true).await
-}
-
-async fn submit(
-    gateway: &Gateway,
-    writer: &Writer,
-    body: SendBody,
-    raw: &serde_json::Value,
-    draft_only: bool,
+    Body(body, raw): Body<DraftBody>,
 ) -> Result<OperationAnswer> {
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
-    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft } = body;
-    let request = ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only };
-    let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
-    OperationAnswer::submitted(gateway, writer, raw, submit).await
+    let DraftBody { thread_id, text, template, last_message_id, dedupe_key, .. } = body;
+    let submit = async {
+        let text = match (text, template) {
+            (Some(text), None) => text,
+            (None, Some(template)) => {
+                gateway.fill_template(&writer.caller, &account, &thread_id, &template).await?
+            }
+            _ => return Err(Invalid("give either `text` or `template`".into()).into()),
+        };
+        let request =
+            ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only: true };
+        gateway.send_reply(&writer.caller, &account, request, Consent::default()).await
+    };
+    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -9,6 +9,7 @@ mod operations;
 mod problem;
 mod reservations;
 mod service;
+mod templates;
 
 use axum::{
     Extension, Router,
@@ -39,6 +40,7 @@ pub fn router(gateway: Gateway) -> Router {
         .routes(routes!(messages::send))
         .routes(routes!(messages::verify))
         .routes(routes!(messages::dedupe))
+        .routes(routes!(templates::list))
         .routes(routes!(reservations::reservations))
         .routes(routes!(calendar::listings))
         .routes(routes!(calendar::inspect))

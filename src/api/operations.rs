@@ -6,12 +6,12 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer, WriteAnswers},
-    extract::{Bearer, Body, Params, Segment, WriteParams, Writer, word},
+    extract::{Bearer, Body, Params, Segment, WriteParams, Writer, switch},
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{AccountName, Approval, ReplyText},
-    operations::{Consent, Gateway},
+    domain::{AccountName, Approval, Dates, Day, Invalid, ListingId, ReplyText, Search, period, word},
+    operations::{Consent, Found, Gateway, SearchRequest},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -23,11 +23,54 @@ pub struct ListParams {
     state: Option<String>,
     /// 50 unless given, 1000 at most.
     limit: Option<u32>,
+    /// A question in words, such as `who blocked this week`.
+    q: Option<String>,
+    #[param(value_type = Option<String>)]
+    listing_id: Option<ListingId>,
+    /// A token that took any of its steps.
+    actor: Option<String>,
+    /// `reply`, `block`, `open` or `price`.
+    action: Option<String>,
+    #[param(value_type = Option<String>, format = Date)]
+    from: Option<Day>,
+    /// Exclusive.
+    #[param(value_type = Option<String>, format = Date)]
+    to: Option<Day>,
+    /// What `from` and `to` are compared with: `made`, `nights`, or by default `either`.
+    dates: Option<String>,
+    /// Only those with an escalation.
+    #[serde(default, deserialize_with = "switch")]
+    needs_a_person: bool,
+    /// Only those older than the operation with this id.
+    before: Option<String>,
+}
+
+impl TryFrom<ListParams> for SearchRequest {
+    type Error = Invalid;
+
+    fn try_from(params: ListParams) -> std::result::Result<Self, Invalid> {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let search = Search {
+            account: params.account,
+            state: given(params.state).map(|text| word("state", &text)).transpose()?,
+            listing: params.listing_id,
+            actor: given(params.actor),
+            action: given(params.action).map(|text| word("action", &text)).transpose()?,
+            words: Vec::new(),
+            period: period(params.from.map(|day| day.0), params.to.and_then(|day| day.0.pred_opt()))?,
+            dates: given(params.dates).map_or(Ok(Dates::Either), |text| word("dates", &text))?,
+            needs_a_person: params.needs_a_person.then_some(true),
+            before: given(params.before),
+        };
+        Ok(Self { search, question: params.q.unwrap_or_default(), limit: params.limit })
+    }
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct Operations {
     operations: Vec<OperationAnswer>,
+    /// Older ones match too: pass the last one's id as `before`.
+    has_more: bool,
 }
 
 /// Operations, newest first.
@@ -38,14 +81,17 @@ pub async fn list(
     Bearer(caller): Bearer,
     Params(params): Params<ListParams>,
 ) -> Result<Json<ReadAnswer<Operations>>> {
-    let state = params.state.filter(|text| !text.is_empty()).map(|text| word("state", &text)).transpose()?;
-    let found = gateway.operations(&caller, params.account.as_ref(), state, params.limit).await?;
+    let named = params.account.clone();
+    let Found { operations: found, has_more, .. } = gateway.operations(&caller, params.try_into()?).await?;
     let operations: Vec<_> =
         found.into_iter().map(|operation| OperationAnswer::of(&gateway, operation, false)).collect();
     let needs_a_person = operations.iter().any(|operation| operation.report.human_action_needed);
-    let account = gateway.choose_account(&caller, params.account.as_ref()).await.ok();
-    let answer =
-        ReadAnswer::plain("report_status", account.map(|account| account.name), Operations { operations });
+    let account = gateway.choose_account(&caller, named.as_ref()).await.ok();
+    let answer = ReadAnswer::plain(
+        "report_status",
+        account.map(|account| account.name),
+        Operations { operations, has_more },
+    );
     Ok(ReadAnswer::needing_a_person(answer, needs_a_person))
 }
 

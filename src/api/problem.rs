@@ -52,20 +52,7 @@ impl ApiError {
 impl<E: Into<Failure>> From<E> for ApiError {
     fn from(error: E) -> Self {
         let failure = error.into();
-        // What a person must put right is never a 5xx: agents take those as leave to click by hand.
-        let status = match failure.problem.code {
-            Code::InvalidRequest | Code::NightNotEditable | Code::PriceOutOfBounds => {
-                StatusCode::UNPROCESSABLE_ENTITY
-            }
-            Code::Unauthorized => StatusCode::UNAUTHORIZED,
-            Code::Forbidden | Code::Restricted | Code::ReadOnly => StatusCode::FORBIDDEN,
-            Code::NotFound => StatusCode::NOT_FOUND,
-            Code::RateLimited | Code::Overloaded => StatusCode::TOO_MANY_REQUESTS,
-            Code::MarkupChanged | Code::SiteError => StatusCode::BAD_GATEWAY,
-            Code::BrowserUnavailable => StatusCode::SERVICE_UNAVAILABLE,
-            Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
-            _ => StatusCode::CONFLICT,
-        };
+        let status = StatusCode::from_u16(failure.problem.code.http_status()).expect("each is a status");
         Self { status, failure, escalation: None }
     }
 }

@@ -6,11 +6,11 @@ use utoipa::IntoParams;
 
 use super::{
     answer::ReadAnswer,
-    extract::{Params, ReadParams, Reader, word},
+    extract::{Params, ReadParams, Reader},
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{Day, ListingId, ReservationCode},
+    domain::{Day, ListingId, ReservationCode, word},
     operations::{BookingsQuery, BookingsResult, Gateway},
 };
 

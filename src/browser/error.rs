@@ -25,6 +25,9 @@ pub enum BrowserError {
     Stale,
     #[error("the control is {0}")]
     NotPressable(String),
+    /// It names the known keys, and never the one that was given, which may be part of a password.
+    #[error("a key is one character, or one of {0}")]
+    UnknownKey(String),
     #[error("Chrome refused a command: {0}")]
     Protocol(String),
 }

@@ -15,6 +15,23 @@ use super::{
 const AIM: Script = Script(include_str!("scripts/aim.js"));
 const SELECT_CONTENTS: Script = Script(include_str!("scripts/select-contents.js"));
 const SHIFT: i64 = 8;
+/// Each with its virtual key code, and the text that it types.
+const NAMED_KEYS: [(&str, i64, Option<&str>); 14] = [
+    ("Enter", 13, Some("\r")),
+    ("Tab", 9, None),
+    ("Space", 32, Some(" ")),
+    ("Backspace", 8, None),
+    ("Delete", 46, None),
+    ("Escape", 27, None),
+    ("PageUp", 33, None),
+    ("PageDown", 34, None),
+    ("End", 35, None),
+    ("Home", 36, None),
+    ("ArrowLeft", 37, None),
+    ("ArrowUp", 38, None),
+    ("ArrowRight", 39, None),
+    ("ArrowDown", 40, None),
+];
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -50,6 +67,21 @@ impl Tab {
         Ok(())
     }
 
+    /// Presses a key such as `Enter` or `ArrowDown`, or types one character.
+    pub async fn press_key(&self, key: &str) -> Result<()> {
+        match NAMED_KEYS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(key)) {
+            Some((name, code, text)) => self.key(name, *code, 0, *text).await,
+            None if key.chars().count() == 1 => {
+                let code = key
+                    .chars()
+                    .find(char::is_ascii_alphanumeric)
+                    .map_or(0, |c| c.to_ascii_uppercase() as i64);
+                self.key(key, code, 0, Some(key)).await
+            }
+            None => Err(BrowserError::UnknownKey(NAMED_KEYS.map(|(name, ..)| name).join(", "))),
+        }
+    }
+
     /// Replaces what a field holds. Inserting, unlike typing, takes any script and sends no Enter.
     pub async fn fill(&self, field: &Handle, text: &str) -> Result<()> {
         // Text goes to whatever has the focus, so never insert unless that is the field.
@@ -80,7 +112,7 @@ impl Tab {
     async fn key(&self, key: &str, code: i64, modifiers: i64, text: Option<&str>) -> Result<()> {
         for (phase, text) in [(DispatchKeyEventType::KeyDown, text), (DispatchKeyEventType::KeyUp, None)] {
             let event = DispatchKeyEventParams {
-                key: Some(key.into()),
+                key: Some(if key == "Space" { " " } else { key }.into()),
                 code: Some(key.into()),
                 windows_virtual_key_code: Some(code),
                 modifiers: Some(modifiers),

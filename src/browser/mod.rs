@@ -18,6 +18,7 @@ mod lifeline;
 mod locate;
 mod pool;
 mod profile;
+mod remote;
 mod sign_in;
 mod tab;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub use freshness::Cache;
 pub use guard::{Answer, Inspection, Passage, Permit, Request, Rules};
 pub use locate::locate;
 pub use pool::{Lease, Pool, PoolConfig};
+pub use remote::Gesture;
 pub use sign_in::SignInWindow;
 pub use tab::Tab;
 pub use wait::Wait;

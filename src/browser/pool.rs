@@ -75,11 +75,20 @@ impl Pool {
     }
 
     pub async fn lease(&self, profile: &Path) -> Result<Lease> {
+        self.lease_turns(profile, 1).await
+    }
+
+    /// Waits for the other leases to end, and keeps later ones waiting.
+    pub async fn lease_alone(&self, profile: &Path) -> Result<Lease> {
+        self.lease_turns(profile, LEASES_PER_BROWSER).await
+    }
+
+    async fn lease_turns(&self, profile: &Path, turns: u32) -> Result<Lease> {
         let slot = self.slot(profile);
         if slot.wanted_elsewhere() {
             return Err(BrowserError::SigningIn);
         }
-        let permit = take(&slot.leases).await?;
+        let permit = take(&slot.leases, turns).await?;
         Ok(Lease { pool: self.clone(), slot, _permit: permit })
     }
 
@@ -156,7 +165,7 @@ impl Lease {
         let binary = locate(shared.config.chrome.as_deref())?;
         let room = {
             let _counted = shared.waiting.clone();
-            take(&shared.room).await?
+            take(&shared.room, 1).await?
         };
         let chrome = (|| Chrome::launch(&binary, &self.slot.profile, shared.config.visible))
             .retry(ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_max_times(2))
@@ -219,8 +228,8 @@ async fn tend(shared: Weak<Shared>) {
     }
 }
 
-async fn take(semaphore: &Arc<Semaphore>) -> Result<OwnedSemaphorePermit> {
-    tokio::time::timeout(QUEUE_PATIENCE, semaphore.clone().acquire_owned())
+async fn take(semaphore: &Arc<Semaphore>, permits: u32) -> Result<OwnedSemaphorePermit> {
+    tokio::time::timeout(QUEUE_PATIENCE, semaphore.clone().acquire_many_owned(permits))
         .await
         .map_err(|_| BrowserError::Busy)?
         .map_err(|_| BrowserError::Stopping)

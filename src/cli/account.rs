@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail};
 use chrono_tz::Tz;
-use clap::builder::BoolishValueParser;
 use tokio::sync::oneshot;
 
 use super::{interrupted, local_zone, table, zone};
@@ -24,10 +23,10 @@ pub enum Command {
     Add {
         name: AccountName,
         /// One of Airbnb's domains, or a practice site on loopback
-        #[arg(long, env = "AIRBNB_GATEWAY_SITE_URL", value_name = "URL", default_value = AIRBNB)]
+        #[arg(long, value_name = "URL", default_value = AIRBNB)]
         site_url: Site,
         /// Settles which nights are in the past [default: this computer's]
-        #[arg(long, env = "AIRBNB_GATEWAY_TIMEZONE", value_name = "TZ", value_parser = zone)]
+        #[arg(long, value_name = "TZ", value_parser = zone)]
         timezone: Option<Tz>,
     },
     /// Show the accounts and their states
@@ -36,7 +35,7 @@ pub enum Command {
     Login {
         name: AccountName,
         /// Accept that someone other than the remembered person signs in
-        #[arg(long, env = "AIRBNB_GATEWAY_NEW_PERSON", value_parser = BoolishValueParser::new())]
+        #[arg(long)]
         new_person: bool,
     },
     /// Stop all writes on an account

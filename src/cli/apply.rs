@@ -8,16 +8,18 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use clap::builder::BoolishValueParser;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
+    Options,
+    change::CHANGES,
     client::{self, Client, ClientError, items, text},
-    run_report, terminal,
+    progress, run_report, terminal,
+    write::{DRAFTED, NOT_CONFIRMED, approval, lost},
 };
 use crate::{
-    domain::{Approval, Change, Code, Invalid, Listing, Locale, State},
+    domain::{Change, Code, Locale, State, harmless},
     operations::{
         change_sheet::{BadRow, ChangeSheet, Place},
         saved,
@@ -25,10 +27,7 @@ use crate::{
     selectors::Pack,
 };
 
-const CHANGES: &str = "/tools/airbnb/calendar/changes";
 const LARGEST_FILE: u64 = 16 << 20;
-const DRAFTED: u8 = 3;
-const NOT_CONFIRMED: u8 = 4;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 if the run is confirmed or only previewed, 1 if it is refused, \
@@ -37,35 +36,33 @@ pub struct Args {
     /// A CSV file in UTF-8, with the columns listing, first_night, last_night, state, price and currency
     file: PathBuf,
     /// The file's locale, such as en-GB, which settles a date like 3/4/2027 and a price like 120.000
-    #[arg(long, env = "AIRBNB_GATEWAY_LOCALE", value_name = "TAG")]
+    #[arg(long, value_name = "TAG")]
     locale: Option<Locale>,
     /// Show what would change, and store nothing
-    #[arg(long, env = "AIRBNB_GATEWAY_DRY_RUN", value_parser = BoolishValueParser::new())]
+    #[arg(long)]
     dry_run: bool,
     /// The word APPROVED, with a token that may approve. Without it the run is a draft
-    #[arg(long, env = "AIRBNB_GATEWAY_APPROVAL", value_name = "WORD", value_parser = approval)]
+    #[arg(long, value_name = "WORD", value_parser = approval)]
     approval: Option<String>,
-    /// Print the API's answer instead of a table
-    #[arg(long, env = "AIRBNB_GATEWAY_JSON", value_parser = BoolishValueParser::new())]
-    json: bool,
     #[command(flatten)]
     client: client::Args,
 }
 
-pub async fn run(args: Args, pack: &Pack) -> Result<ExitCode> {
-    let sheet = read(&args.file, pack, args.locale.as_ref())
+pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
+    let json = args.client.json;
+    let sheet = read(&args.file, &options.data_dir()?.pack()?, args.locale.as_ref())
         .with_context(|| format!("cannot read {}", args.file.display()))?;
     if !sheet.ignored.is_empty() {
         terminal::note(format!("note: these columns are ignored: {}", sheet.ignored.join(", ")));
     }
     let connect = async {
-        let client = Client::new(args.client)?;
-        let listings = Vec::<Listing>::deserialize(&client.get("/tools/airbnb/listings").await?["listings"])?;
+        let client = Client::new(args.client, options)?;
+        let listings = client.listings().await?;
         anyhow::Ok((client, listings))
     };
     let (client, listings) = match connect.await {
         Ok(connected) => connected,
-        Err(error) => return refuse(sheet.bad_rows(), Some(error), args.json),
+        Err(error) => return refuse(sheet.bad_rows(), Some(error), json),
     };
     let (mut rows, mut bad) = sheet.changes(&listings);
     // The API refuses in stages, so once a row is bad the rest are previewed until they pass.
@@ -74,29 +71,29 @@ pub async fn run(args: Args, pack: &Pack) -> Result<ExitCode> {
         let approval = args.approval.as_ref().filter(|_| !is_preview);
         let changes: Vec<_> = rows.iter().map(|(_, change)| change).collect();
         if changes.is_empty() {
-            return refuse(bad, None, args.json);
+            return refuse(bad, None, json);
         }
         let body = json!({ "changes": changes, "dry_run": is_preview, "approval": approval });
         match client.post(CHANGES, &body).await {
             Ok(answer) if bad.is_empty() => break answer,
-            Ok(_) => return refuse(bad, None, args.json),
+            Ok(_) => return refuse(bad, None, json),
             Err(ClientError::Refused(problem)) if set_aside(&problem, &mut rows, &mut bad) => {}
             Err(error @ (ClientError::NoAnswer(_) | ClientError::Foreign(..))) if approval.is_some() => {
-                return Ok(lost(&error.into(), &client.address("/operations")));
+                return Ok(lost(&error.into(), ""));
             }
-            Err(error) => return refuse(bad, Some(error.into()), args.json),
+            Err(error) => return refuse(bad, Some(error.into()), json),
         }
     };
 
-    let address = client.address(&format!("/operations/{}", text(&answer["id"])));
+    let id = text(&answer["id"]).to_owned();
     let answer = match args.dry_run {
         true => answer,
-        false => match client.follow(answer, run_report::progress()).await {
+        false => match client.follow(answer, progress::watcher()).await {
             Ok(ended) => ended,
-            Err(error) => return Ok(lost(&error, &address)),
+            Err(error) => return Ok(lost(&error, &id)),
         },
     };
-    if args.json {
+    if json {
         terminal::json(&answer)?;
     } else {
         run_report::print(&answer, &rows, &listings)?;
@@ -105,11 +102,7 @@ pub async fn run(args: Args, pack: &Pack) -> Result<ExitCode> {
         _ if args.dry_run => ExitCode::SUCCESS,
         Ok(State::Confirmed) => ExitCode::SUCCESS,
         Ok(State::Drafted) => {
-            let accept = client.address(&format!("/approvals/{}/accept", text(&answer["id"])));
-            terminal::note(format!(
-                "Nothing has changed yet. With a token that may approve, run this again with \
-                 `--approval APPROVED`, or POST {{\"approval\": \"APPROVED\"}} to {accept}"
-            ));
+            terminal::note(format!("Nothing has changed yet. Next: airbnb-gateway approve {id}"));
             DRAFTED.into()
         }
         _ => NOT_CONFIRMED.into(),
@@ -121,10 +114,6 @@ fn read(file: &Path, pack: &Pack, locale: Option<&Locale>) -> Result<ChangeSheet
     fs::File::open(file)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(bytes.len() as u64 <= LARGEST_FILE, "it is larger than 16 MiB");
     Ok(ChangeSheet::read(pack, &saved::text(&bytes)?, locale)?)
-}
-
-fn approval(word: &str) -> Result<String, Invalid> {
-    word.parse::<Approval>().map(|_| word.to_owned())
 }
 
 /// Moves the rows that `problem` refuses to `bad`. False if it names none.
@@ -147,7 +136,7 @@ fn refuse(bad: Vec<BadRow>, error: Option<anyhow::Error>, json: bool) -> Result<
         count => format!("{count} rows are refused, so nothing was run"),
     };
     for row in &bad {
-        terminal::note(format!("{}: {}", row.place, terminal::harmless(&row.detail)));
+        terminal::note(format!("{}: {}", row.place, harmless(&row.detail)));
     }
     if !bad.is_empty() {
         terminal::note(format!("error: {detail}"));
@@ -159,9 +148,4 @@ fn refuse(bad: Vec<BadRow>, error: Option<anyhow::Error>, json: bool) -> Result<
         terminal::json(problem)?;
     }
     error.map_or(Ok(ExitCode::FAILURE), Err)
-}
-
-fn lost(error: &anyhow::Error, address: &str) -> ExitCode {
-    terminal::note(format!("error: {error:#}\nThe run may be going on. See GET {address}"));
-    NOT_CONFIRMED.into()
 }

@@ -4,11 +4,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use reqwest::{Method, RequestBuilder, StatusCode, header::HeaderValue, redirect::Policy};
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 use url::{Host, Url};
 
-use crate::domain::{AccountName, State};
+use super::{Options, terminal};
+use crate::{
+    domain::{AccountName, Listing, ListingId, State},
+    operations::{LocalService, change_sheet::listing::Names},
+};
+
+const DEFAULT_URL: &str = "http://127.0.0.1:3201";
 
 const POLL: Duration = Duration::from_millis(500);
 /// How long the service may be away, as in a restart, while an operation is followed.
@@ -17,21 +24,24 @@ const OUTAGE: Duration = Duration::from_secs(60);
 #[derive(clap::Args)]
 #[group(id = "client")]
 pub struct Args {
-    /// The running service
-    #[arg(long, env = "AIRBNB_GATEWAY_URL", default_value = "http://127.0.0.1:3201", value_parser = url)]
-    url: Url,
-    /// From `token create`
-    #[arg(long, env = "AIRBNB_GATEWAY_TOKEN", hide_env_values = true)]
+    /// The running service [default: the one on this data directory, or else http://127.0.0.1:3201]
+    #[arg(long, value_parser = url)]
+    url: Option<Url>,
+    /// From `token create`. Not needed on the serving machine
+    #[arg(long, hide_env_values = true)]
     token: Option<String>,
-    /// May be left out when the token sees one account
-    #[arg(long, env = "AIRBNB_GATEWAY_ACCOUNT", value_name = "NAME")]
+    /// May be left out when there is one account
+    #[arg(long, value_name = "NAME")]
     account: Option<AccountName>,
+    /// Print the API's answer instead of a table
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
     /// The API's problem.
-    #[error("{} ({})", text(&.0["detail"]), text(&.0["code"]))]
+    #[error("{} ({})", text(&.0["detail"]).replace("?account=", "--account"), text(&.0["code"]))]
     Refused(Value),
     /// The request was not sent.
     #[error("cannot reach the gateway at {0}; start it with `airbnb-gateway serve`, or give --url")]
@@ -48,11 +58,18 @@ pub struct Client {
     url: Url,
     authorization: HeaderValue,
     account: Option<AccountName>,
+    pub json: bool,
 }
 
 impl Client {
-    pub fn new(Args { url, token, account }: Args) -> Result<Self> {
-        let token = token.context("give --token or AIRBNB_GATEWAY_TOKEN; `token create` makes one")?;
+    pub fn new(Args { url, token, account, json }: Args, options: &Options) -> Result<Self> {
+        let local = LocalService::find(&options.data_dir()?);
+        let url = url.or(local.as_ref().map(|local| local.url.clone())).unwrap_or(DEFAULT_URL.parse()?);
+        // The data directory's token goes to its own service, and to no other address.
+        let token = token.or(local.filter(|local| local.url == url).map(|local| local.token)).context(
+            "no gateway is running there on this data directory; start `airbnb-gateway serve`, \
+             or give --url and --token",
+        )?;
         let mut authorization = HeaderValue::try_from(format!("Bearer {}", token.trim()))
             .context("the token holds characters that no token has")?;
         authorization.set_sensitive(true);
@@ -65,11 +82,52 @@ impl Client {
         if is_local(&url) {
             http = http.no_proxy();
         }
-        Ok(Self { http: http.build()?, url, authorization, account })
+        Ok(Self { http: http.build()?, url, authorization, account, json })
     }
 
     pub async fn get(&self, route: &str) -> Result<Value, ClientError> {
         self.answer(self.request(Method::GET, route)).await
+    }
+
+    /// A read with the `query` fields that are given. Prints it and returns `None` for `--json`.
+    pub async fn read(&self, route: &str, query: &[(&str, Option<String>)]) -> Result<Option<Value>> {
+        let answer = self.answer(self.request(Method::GET, route).query(query)).await;
+        let answer = answer.map_err(|error| self.told(error))?;
+        if self.json {
+            terminal::json(&answer)?;
+            return Ok(None);
+        }
+        for warning in items(&answer["warnings"]).iter().chain(items(&answer["notes"])) {
+            terminal::note(format!("warning: {}", text(warning)));
+        }
+        Ok(Some(answer))
+    }
+
+    /// For `--json`, prints the problem.
+    pub fn told(&self, error: ClientError) -> anyhow::Error {
+        match &error {
+            ClientError::Refused(problem) if self.json => {
+                terminal::json(problem).err().map_or(error.into(), Into::into)
+            }
+            _ => error.into(),
+        }
+    }
+
+    pub async fn listings(&self) -> Result<Vec<Listing>> {
+        Ok(Vec::deserialize(&self.get("/tools/airbnb/listings").await?["listings"])?)
+    }
+
+    /// A name takes a page load to look up.
+    pub async fn listing_id(&self, id_or_name: &str) -> Result<ListingId> {
+        match id_or_name.parse() {
+            Ok(id) => Ok(id),
+            Err(_) => Ok(Names::of(&self.listings().await?).find(id_or_name.trim())?),
+        }
+    }
+
+    pub async fn listing_filter(&self, id_or_name: Option<String>) -> Result<Option<String>> {
+        let Some(given) = id_or_name else { return Ok(None) };
+        Ok(Some(self.listing_id(&given).await?.to_string()))
     }
 
     /// Does not wait for an operation's end: see [`Client::follow`].
@@ -123,6 +181,21 @@ pub fn state(operation: &Value) -> Result<State> {
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// For a table: a text or a number, or a dash.
+pub fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => "-".into(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// A time, on this computer's clock.
+pub fn moment(value: &Value) -> String {
+    let at = text(value).parse::<chrono::DateTime<chrono::Local>>();
+    at.map_or("-".into(), |at| at.format("%F %R").to_string())
 }
 
 pub fn items(value: &Value) -> &[Value] {

@@ -5,11 +5,10 @@ use std::io::ErrorKind;
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{Days, Utc};
 use chrono_tz::Tz;
-use clap::builder::BoolishValueParser;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use super::{Options, interrupted, serve};
+use super::{Options, console_link, interrupted, serve};
 use crate::{
     domain::{Caller, Scope},
     operations::Window,
@@ -23,7 +22,7 @@ const REPLY: &str =
 #[derive(clap::Args)]
 pub struct Args {
     /// End after the last step instead of going on serving
-    #[arg(long, env = "AIRBNB_GATEWAY_EXIT", value_parser = BoolishValueParser::new())]
+    #[arg(long)]
     exit: bool,
 }
 
@@ -62,10 +61,14 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
     println!("Data           {}", folder.display());
 
     let _serving = gateway.resume().await?;
+    let _announced = gateway.announce(listener.local_addr()?)?;
     let show = async {
         client.main_job().await?;
         if !args.exit {
-            println!("\nStill serving; Ctrl-C ends it. Try:\n");
+            client.leave_a_draft().await?;
+            println!("\nStill serving; Ctrl-C ends it. A draft waits for you in the console:\n");
+            println!("  {}", console_link::link(&gateway, None).await?);
+            println!("\nOr try:\n");
             println!(
                 "  curl -H 'Authorization: Bearer {}' {}/tools/airbnb/messages",
                 client.token, client.url
@@ -118,6 +121,13 @@ impl Client {
         let night = night + Days::new(2);
         let title = format!("4. Price {night} at {name} at 245 {}", text(&listing["currency"]));
         self.write(&title, route, change(night, "price", 245.into())).await
+    }
+
+    async fn leave_a_draft(&self) -> Result<()> {
+        let thread_id = &self.call("/tools/airbnb/messages", None).await?["needs_attention"][0];
+        let template = "Hello {first_name}, thank you for your message. I will look into it today.";
+        let draft = json!({ "thread_id": thread_id, "template": template });
+        self.call("/tools/airbnb/messages/draft", Some(draft)).await.map(drop)
     }
 
     async fn write(&self, title: &str, route: &str, body: Value) -> Result<()> {

@@ -6,7 +6,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::builder::BoolishValueParser;
 use serde_json::{Value, json};
 
 use super::{table, terminal};
@@ -29,22 +28,22 @@ macro_rules! say {
 #[derive(clap::Args)]
 pub struct Args {
     /// Check only this account [default: all]
-    #[arg(long, env = "AIRBNB_GATEWAY_ACCOUNT", value_name = "NAME")]
+    #[arg(long, value_name = "NAME")]
     account: Option<AccountName>,
     /// Also save the pages' structure, without names, texts, ids or cookies, for a bug report
-    #[arg(long, env = "AIRBNB_GATEWAY_BUNDLE", value_name = "FILE", conflicts_with = "against")]
+    #[arg(long, value_name = "FILE", conflicts_with = "against")]
     bundle: Option<PathBuf>,
     /// Instead, compare the live reading with Airbnb's reservations CSV or a listing's iCal feed
-    #[arg(long, env = "AIRBNB_GATEWAY_AGAINST", value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     /// The feed's listing [default: the one that holds its next stay]
-    #[arg(long, env = "AIRBNB_GATEWAY_LISTING", value_name = "ID", requires = "against")]
+    #[arg(long, value_name = "ID", requires = "against")]
     listing: Option<ListingId>,
     /// The export's locale, such as en-GB, which settles a date like 3/4/2026
-    #[arg(long, env = "AIRBNB_GATEWAY_LOCALE", value_name = "TAG")]
+    #[arg(long, value_name = "TAG")]
     locale: Option<Locale>,
     /// Print JSON
-    #[arg(long, env = "AIRBNB_GATEWAY_JSON", value_parser = BoolishValueParser::new())]
+    #[arg(long)]
     json: bool,
 }
 

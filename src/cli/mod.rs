@@ -3,28 +3,41 @@
 mod account;
 mod apply;
 mod backup;
+mod change;
 mod client;
+mod console_link;
 mod demo;
 mod doctor;
 mod evidence;
+mod flags;
+mod messages;
+mod operation;
+mod operations;
 mod parse;
 mod practice;
+mod progress;
 mod run_report;
 mod selectors;
 mod serve;
+mod stays;
 mod table;
+mod template;
 mod terminal;
 mod token;
+mod write;
 
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use chrono_tz::Tz;
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
-use crate::operations::{DataDir, Gateway, Settings, Window};
+use crate::{
+    domain::Availability,
+    operations::{DataDir, Gateway, Settings, Window},
+};
 
 /// Runs your own Airbnb account through a real Chrome, and proves every write.
 #[derive(Parser)]
@@ -40,22 +53,16 @@ struct Cli {
 #[command(next_help_heading = "Options of every command")]
 struct Options {
     /// Profiles, database, screenshots and config.toml [default: airbnb-gateway in your user's data folder]
-    #[arg(long, global = true, env = "AIRBNB_GATEWAY_DATA_DIR", value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// A sqlite: address [default: gateway.db in the data directory]
-    #[arg(
-        long,
-        global = true,
-        env = "AIRBNB_GATEWAY_DATABASE_URL",
-        hide_env_values = true,
-        value_name = "URL"
-    )]
+    #[arg(long, global = true, hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
     /// Chrome or Chromium [default: found on PATH or in the usual places]
-    #[arg(long, global = true, env = "AIRBNB_GATEWAY_CHROME", value_name = "PATH")]
+    #[arg(long, global = true, value_name = "PATH")]
     chrome: Option<PathBuf>,
     /// auto (visible where there is a display), visible or headless
-    #[arg(long, global = true, env = "AIRBNB_GATEWAY_WINDOW", value_name = "MODE")]
+    #[arg(long, global = true, value_name = "MODE")]
     window: Option<Window>,
 }
 
@@ -65,27 +72,73 @@ enum Command {
     Demo(demo::Args),
     /// Run the service
     Serve(serve::Args),
+    /// Print a link that signs a browser in to the console
+    Console(console_link::Args),
     /// Add accounts and sign in to them
     #[command(subcommand)]
     Account(account::Command),
     /// Make and revoke tokens for the API
     #[command(subcommand)]
     Token(token::Command),
-    /// Check Chrome, the store, the sign-in and every selector, writing nothing to the site
-    Doctor(doctor::Args),
-    /// Check the ledger and the screenshots
+    /// List the threads, with waiting guests first
+    Inbox(messages::InboxArgs),
+    /// Read a thread, without marking it read
+    Thread(messages::ThreadArgs),
+    /// Draft a reply, and send it once it is approved
+    Send(messages::SendArgs),
+    /// Keep reply templates
+    #[command(subcommand)]
+    Template(template::Command),
+    /// List reservations, or look one up
+    Reservations(stays::ReservationsArgs),
+    /// List the listings
+    Listings(client::Args),
+    /// Show which nights are open, blocked and booked, with their prices
+    Calendar(stays::CalendarArgs),
+    /// Block nights
+    Block(change::Args),
+    /// Open nights
+    Open(change::Args),
+    /// Set the nightly price
+    Price(change::PriceArgs),
+    /// Make a calendar run from a spreadsheet
+    Apply(apply::Args),
+    /// List the drafts that wait for approval
+    Approvals(client::Args),
+    /// Approve a draft, and wait for its end
+    Approve(operations::ApproveArgs),
+    /// Decline a draft
+    Decline(operations::IdArgs),
+    /// Search the operations, or show one
+    Operations(operations::SearchArgs),
+    /// Put back the nights that a calendar change wrote
+    Undo(operations::UndoArgs),
+    /// Look for a write again, on a fresh load
+    Recheck(operations::IdArgs),
+    /// Record what you saw on the site of a write that is in doubt
+    Resolve(operations::ResolveArgs),
+    /// Make an operation's request again, as a new one
+    Retry(operations::RetryArgs),
+    /// Withdraw what is not yet pressed
+    Cancel(operations::IdArgs),
+    /// Verify, export and prune the ledger and the screenshots
     #[command(subcommand)]
     Evidence(evidence::Command),
+    /// Check Chrome, the store, the sign-in and every selector, writing nothing to the site
+    Doctor(doctor::Args),
     /// Copy the database to a new file, also beside a running service
     Backup(backup::Args),
-    /// Make a calendar run from a spreadsheet, through the running service
-    Apply(apply::Args),
     /// Run the practice site alone
     Practice(practice::Args),
     /// Read a saved page or response, with the code that the service uses
     Parse(parse::Args),
     /// List every selector, with its grade and where it was seen
     Selectors(selectors::Args),
+    /// Print a shell's completions
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Options {
@@ -116,7 +169,8 @@ impl Options {
 pub async fn main() -> ExitCode {
     // Whatever we and Chrome write is for this user alone, wherever it is put.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
-    let Cli { options, command } = Cli::parse();
+    let Cli { options, command } =
+        Cli::from_arg_matches(&flags::command().get_matches()).unwrap_or_else(|error| error.exit());
     let level = if matches!(command, Command::Serve(_)) { "warn,airbnb_gateway=info" } else { "warn" };
     // The HTML parser warns about text in a table, which it reads well enough.
     let level = format!("{level},html5ever=error");
@@ -137,7 +191,32 @@ pub async fn main() -> ExitCode {
 
 async fn run(options: Options, command: Command) -> Result<ExitCode> {
     let done = match command {
-        Command::Apply(args) => return apply::run(args, &options.data_dir()?.pack()?).await,
+        Command::Send(args) => return messages::send(args, &options).await,
+        Command::Block(args) => return change::state(args, Availability::Blocked, &options).await,
+        Command::Open(args) => return change::state(args, Availability::Open, &options).await,
+        Command::Price(args) => return change::price(args, &options).await,
+        Command::Apply(args) => return apply::run(args, &options).await,
+        Command::Approve(args) => return operations::approve(args, &options).await,
+        Command::Undo(args) => return operations::undo(args, &options).await,
+        Command::Retry(args) => return operations::retry(args, &options).await,
+        Command::Recheck(args) => return operations::recheck(args, &options).await,
+        Command::Decline(args) => operations::decline(args, &options).await,
+        Command::Cancel(args) => operations::cancel(args, &options).await,
+        Command::Resolve(args) => operations::resolve(args, &options).await,
+        Command::Operations(args) => operations::search(args, &options).await,
+        Command::Approvals(args) => operations::pending(args, &options).await,
+        Command::Inbox(args) => messages::inbox(args, &options).await,
+        Command::Thread(args) => messages::thread(args, &options).await,
+        Command::Reservations(args) => stays::reservations(args, &options).await,
+        Command::Listings(args) => stays::listings(args, &options).await,
+        Command::Calendar(args) => stays::calendar(args, &options).await,
+        Command::Console(args) => {
+            options.with_gateway(async |gateway| console_link::run(args, gateway).await).await
+        }
+        Command::Template(command) => {
+            options.with_gateway(async |gateway| template::run(command, gateway).await).await
+        }
+        Command::Completions { shell } => flags::print_completions(shell),
         Command::Demo(args) => demo::run(args, options).await,
         Command::Serve(args) => serve::run(args, &options).await,
         Command::Account(command) => {

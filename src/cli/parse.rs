@@ -20,13 +20,13 @@ pub struct Args {
     /// A whole page, a fragment of one, a response or an export, in UTF-8
     file: PathBuf,
     /// When the page was saved, in RFC 3339: "Today" and "Monday" count from it [default: now]
-    #[arg(long, env = "AIRBNB_GATEWAY_NOW", value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = time)]
     now: Option<DateTime<Utc>>,
     /// The zone of the page's times, such as Europe/Lisbon [default: this computer's]
-    #[arg(long, env = "AIRBNB_GATEWAY_TIMEZONE", value_name = "TZ", value_parser = zone)]
+    #[arg(long, value_name = "TZ", value_parser = zone)]
     timezone: Option<Tz>,
     /// The page's locale, such as en-GB, which settles a date like 3/4/2026
-    #[arg(long, env = "AIRBNB_GATEWAY_LOCALE", value_name = "TAG")]
+    #[arg(long, value_name = "TAG")]
     locale: Option<Locale>,
 }
 

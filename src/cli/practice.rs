@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use anyhow::Result;
-use clap::{builder::BoolishValueParser, value_parser};
+use clap::value_parser;
 
 use super::{interrupted, serve::bind};
 use crate::practice::{self, Options};
@@ -11,16 +11,16 @@ use crate::practice::{self, Options};
 #[derive(clap::Args)]
 pub struct Args {
     /// Port 0 takes a free one
-    #[arg(long, env = "AIRBNB_GATEWAY_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:3202")]
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:3202")]
     listen: SocketAddr,
     /// Treat every browser as signed in
-    #[arg(long, env = "AIRBNB_GATEWAY_SIGNED_IN", value_parser = BoolishValueParser::new())]
+    #[arg(long)]
     signed_in: bool,
     /// How many sample listings
-    #[arg(long, env = "AIRBNB_GATEWAY_LISTINGS", value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(1..=1000))]
     listings: u16,
     /// How many sample threads
-    #[arg(long, env = "AIRBNB_GATEWAY_THREADS", value_name = "N", default_value_t = 40, value_parser = value_parser!(u16).range(0..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = value_parser!(u16).range(0..=10_000))]
     threads: u16,
 }
 

@@ -9,56 +9,55 @@ use serde_json::Value;
 
 use super::{
     client::{items, text},
-    table, terminal,
+    operation, table,
 };
 use crate::{
-    domain::{Change, Listing},
+    domain::{Change, Listing, ListingId},
     operations::change_sheet::Place,
 };
 
-/// Says on standard error how far a run has come, whenever that changes.
-pub fn progress() -> impl FnMut(&Value) {
-    let mut shown = Value::Null;
-    move |run| {
-        if shown != run["progress"] {
-            shown = run["progress"].clone();
-            let (id, done, all) = (text(&run["id"]), &shown["nights_done"], &shown["nights"]);
-            terminal::note(format!("{id}: {done} of {all} nights done"));
-        }
-    }
+/// Each of a spreadsheet's rows, and how the run stands.
+pub fn print(run: &Value, rows: &[(Place, Change)], listings: &[Listing]) -> io::Result<()> {
+    let name = |id: &ListingId| {
+        listings.iter().find(|listing| listing.listing_id == *id).map(|listing| listing.name.clone())
+    };
+    changes(run, "ROW", rows.iter().map(|(place, change)| (place.row.to_string(), change)), name);
+    operation::print_end(run)
 }
 
-pub fn print(run: &Value, rows: &[(Place, Change)], listings: &[Listing]) -> io::Result<()> {
+/// Each change under its own number, which `numbered` heads.
+pub fn changes<'a>(
+    run: &Value,
+    numbered: &str,
+    changes: impl Iterator<Item = (String, &'a Change)>,
+    name: impl Fn(&ListingId) -> Option<String>,
+) {
     let [before, results] = ["before", "results"].map(|list| ByNight::of(&run[list]));
-    let line = |(place, change): &(Place, Change)| {
-        let listing = listings.iter().find(|listing| listing.listing_id == change.listing_id);
+    let line = |(number, change): (String, &Change)| {
         let (was, becomes) = before_and_after(change, &before.within(change));
-        let fields = [change.state.map(|_| "state_result"), change.price.map(|_| "price_result")];
         [
-            place.row.to_string(),
-            listing.map_or(change.listing_id.to_string(), |listing| listing.name.clone()),
+            number,
+            name(&change.listing_id).unwrap_or(change.listing_id.to_string()),
             change.nights().map(|nights| nights.to_string()).unwrap_or_default(),
             was,
             becomes,
-            outcome(&results.within(change), fields),
+            outcome(change, &results.within(change)),
         ]
     };
-    table::print(["ROW", "LISTING", "NIGHTS", "WAS", "SET TO", "RESULT"], rows.iter().map(line));
+    table::print([numbered, "LISTING", "NIGHTS", "WAS", "SET TO", "RESULT"], changes.map(line));
+}
 
-    let mut lines = vec![String::new()];
+/// A line for each stretch of flags that say the same.
+pub fn flags(run: &Value) -> Vec<String> {
+    let mut lines = Vec::new();
     for flags in items(&run["flags"]).chunk_by(|a, b| ["listing_id", "detail"].iter().all(|f| a[f] == b[f])) {
         let [listing, date, detail] = ["listing_id", "date", "detail"].map(|field| text(&flags[0][field]));
         let more = if flags.len() > 1 { format!(" and {} more", flags.len() - 1) } else { String::new() };
-        lines.push(format!("Check listing {listing}, {date}{more}: {detail}"));
+        let listing =
+            run["listing_names"][listing].as_str().map_or(format!("listing {listing}"), str::to_owned);
+        lines.push(format!("Check {listing}, {date}{more}: {detail}"));
     }
-    lines.extend(items(&run["warnings"]).iter().map(|warning| format!("Warning: {}", text(warning))));
-    lines.push(match run["id"].as_str() {
-        Some(id) => format!("Operation {id}: {}", text(&run["state"])),
-        None => "This is a preview. Nothing was stored or changed.".into(),
-    });
-    let causes = ["/error/detail", "/escalation/what_happened", "/escalation/human_action"];
-    lines.extend(causes.iter().filter_map(|cause| run.pointer(cause)?.as_str().map(str::to_owned)));
-    terminal::print(lines.join("\n"))
+    lines
 }
 
 struct ByNight<'a>(HashMap<(&'a str, &'a str), &'a Value>);
@@ -89,13 +88,7 @@ fn before_and_after(change: &Change, nights: &[&Value]) -> (String, String) {
         becomes.push(text(&serde_json::json!(state)).to_owned());
     }
     if let Some(price) = change.price {
-        let mut prices: Vec<_> = nights.iter().filter_map(|night| night["price"].as_f64()).collect();
-        prices.sort_by(f64::total_cmp);
-        prices.dedup();
-        was.extend(match prices[..] {
-            [low, .., high] => Some(format!("{low} to {high}")),
-            _ => prices.first().map(f64::to_string),
-        });
+        was.extend(price_range(nights.iter().copied()));
         let currency = nights.first().map_or("", |night| text(&night["currency"]));
         becomes.push(format!("{price} {currency}"));
     }
@@ -103,7 +96,8 @@ fn before_and_after(change: &Change, nights: &[&Value]) -> (String, String) {
 }
 
 /// One word if it holds for every night, and otherwise how many nights each holds for.
-fn outcome(nights: &[&Value], fields: [Option<&str>; 2]) -> String {
+fn outcome(change: &Change, nights: &[&Value]) -> String {
+    let fields = [change.state.map(|_| "state_result"), change.price.map(|_| "price_result")];
     // Another row may set the night's other field.
     let field = match fields {
         [Some(only), None] | [None, Some(only)] => only,
@@ -116,4 +110,14 @@ fn outcome(nights: &[&Value], fields: [Option<&str>; 2]) -> String {
     let is_one = counts.len() == 1;
     let parts = counts.into_iter().map(|(word, count)| if is_one { word } else { format!("{count} {word}") });
     parts.collect::<Vec<_>>().join(", ")
+}
+
+pub fn price_range<'a>(nights: impl IntoIterator<Item = &'a Value>) -> Option<String> {
+    let mut prices: Vec<_> = nights.into_iter().filter_map(|night| night["price"].as_f64()).collect();
+    prices.sort_by(f64::total_cmp);
+    prices.dedup();
+    match prices[..] {
+        [low, .., high] => Some(format!("{low} to {high}")),
+        _ => prices.first().map(f64::to_string),
+    }
 }

@@ -1,14 +1,12 @@
 //! `selectors`: the pack as it is in force, overrides first.
 
-use clap::builder::BoolishValueParser;
-
 use super::table;
 use crate::selectors::{Candidate, Entry, Grade, Pack};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Print the table of grades, as in docs/grades.md
-    #[arg(long, env = "AIRBNB_GATEWAY_GRADES", value_parser = BoolishValueParser::new())]
+    #[arg(long)]
     grades: bool,
 }
 

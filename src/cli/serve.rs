@@ -3,11 +3,10 @@
 use std::{net::SocketAddr, pin::pin, time::Duration};
 
 use anyhow::{Context, Result};
-use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
 
 use super::{Options, interrupted};
-use crate::{api, operations::Gateway};
+use crate::{api, console, domain::AccountState, operations::Gateway};
 
 /// How long reads that are under way may go on once we are asked to stop.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -15,10 +14,10 @@ const DRAIN: Duration = Duration::from_secs(5);
 #[derive(clap::Args)]
 pub struct Args {
     /// [default: 127.0.0.1:3201]
-    #[arg(long, env = "AIRBNB_GATEWAY_LISTEN", value_name = "ADDR")]
+    #[arg(long, value_name = "ADDR")]
     listen: Option<SocketAddr>,
     /// Refuse every write
-    #[arg(long, env = "AIRBNB_GATEWAY_READ_ONLY", value_parser = BoolishValueParser::new())]
+    #[arg(long)]
     read_only: bool,
 }
 
@@ -39,7 +38,9 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
         );
     }
     let _serving = gateway.resume().await?;
+    let _announced = gateway.announce(address)?;
     println!("The gateway is at http://{address}");
+    println!("Its console is at {}", gateway.console_url());
     println!("Its data is in {}", options.data_dir()?.path().display());
     let accounts = gateway.accounts().await?;
     for name in gateway.settings().accounts.keys() {
@@ -47,11 +48,21 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
             tracing::warn!("config.toml has settings for `{name}`, and there is no such account");
         }
     }
-    if accounts.is_empty() {
-        println!("Next: airbnb-gateway account add NAME");
-    }
-    if gateway.tokens().await?.is_empty() {
-        println!("Next: airbnb-gateway token create owner --scope read,propose,approve");
+    let steps = [
+        (accounts.is_empty(), "account add NAME", "adds your Airbnb account"),
+        (
+            accounts.iter().all(|account| account.person.is_none() || account.health != AccountState::Ready),
+            "console",
+            "prints a link to the console, where you sign in to Airbnb and approve",
+        ),
+        (
+            gateway.tokens().await?.is_empty(),
+            "token create agent",
+            "makes a token with which an agent reads and proposes",
+        ),
+    ];
+    for (_, command, effect) in steps.into_iter().filter(|(is_due, ..)| *is_due) {
+        println!("Next: airbnb-gateway {command:18}  # {effect}");
     }
     until(&gateway, listener, interrupted).await
 }
@@ -60,10 +71,10 @@ pub async fn bind(address: SocketAddr) -> Result<TcpListener> {
     TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
 }
 
-/// Serves the API until `done` resolves, then stops the gateway in good order.
+/// Serves the API and the console until `done` resolves, then stops the gateway in good order.
 pub async fn until<T>(gateway: &Gateway, listener: TcpListener, done: impl Future<Output = T>) -> Result<T> {
     let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-    let server = axum::serve(listener, api::router(gateway.clone()))
+    let server = axum::serve(listener, api::router(gateway.clone()).merge(console::router(gateway.clone())))
         .with_graceful_shutdown(async { drop(stopped.await) });
     let server = pin!(tokio::spawn(server.into_future()));
     let outcome = done.await;

@@ -1,29 +1,27 @@
 //! Printing text that a guest, a file or a server wrote, so that it cannot steer the terminal.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
+use console::Style;
 use serde_json::Value;
 
-/// Control characters, and those that reverse the direction of what follows.
-fn steers(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use crate::domain::harmless_lines;
 
-/// One line, with whatever steers written out as JSON would write it.
-pub fn harmless(text: &str) -> String {
-    text.chars().map(|c| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
-}
-
-fn harmless_lines(text: &str) -> String {
-    text.split('\n').map(harmless).collect::<Vec<_>>().join("\n")
-}
-
-/// To standard output. It is no error that `head` has seen enough.
-pub fn print(text: impl AsRef<str>) -> io::Result<()> {
-    match writeln!(io::stdout(), "{}", harmless_lines(text.as_ref())) {
+/// To standard output, as it is. It is no error that `head` has seen enough.
+pub fn raw(bytes: &[u8]) -> io::Result<()> {
+    match io::stdout().write_all(bytes) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }
+}
+
+pub fn print(text: impl AsRef<str>) -> io::Result<()> {
+    styled(text, &Style::new())
+}
+
+/// The style shows only on a terminal.
+pub fn styled(text: impl AsRef<str>, style: &Style) -> io::Result<()> {
+    raw(format!("{}\n", style.apply_to(harmless_lines(text.as_ref()))).as_bytes())
 }
 
 pub fn json(value: &Value) -> io::Result<()> {
@@ -35,17 +33,24 @@ pub fn note(text: impl AsRef<str>) {
     let _ = writeln!(io::stderr(), "{}", harmless_lines(text.as_ref()));
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn escapes_are_written_out_and_json_keeps_its_value() {
-        let text = "é\u{1b}[2J\u{9b}1m\r\u{202e}\n";
-        assert_eq!(harmless(text), r"é\u001b[2J\u009b1m\u000d\u202e\u000a");
-        let value = serde_json::json!({ "name": text });
-        let printed = harmless_lines(&format!("{value:#}"));
-        assert!(!printed.replace('\n', "").contains(steers), "{printed}");
-        assert_eq!(serde_json::from_str::<Value>(&printed).unwrap(), value);
+/// The colour of a state.
+pub fn tone(state: &str) -> Style {
+    match state {
+        "confirmed" | "ready" | "open" | "current" => Style::new().green(),
+        "unconfirmed" | "failed" | "partial" | "aborted" | "signed_out" | "challenged" => Style::new().red(),
+        "drafted" | "approved" | "attempted" | "unread" | "waiting" | "paused" | "requested" | "blocked" => {
+            Style::new().yellow()
+        }
+        _ => Style::new(),
     }
+}
+
+/// Whether a person sees what is printed, and can answer.
+pub fn is_attended() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+pub fn ask(question: &str) -> io::Result<String> {
+    eprint!("{question} ");
+    io::stdin().lines().next().unwrap_or(Ok(String::new()))
 }

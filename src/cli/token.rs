@@ -14,10 +14,10 @@ pub enum Command {
     Create {
         name: TokenName,
         /// Any of read, propose, approve and browser, with commas
-        #[arg(long, env = "AIRBNB_GATEWAY_SCOPE", value_delimiter = ',', value_parser = scope, default_value = "read,propose")]
+        #[arg(long, value_delimiter = ',', value_parser = scope, default_value = "read,propose")]
         scope: Vec<Scope>,
         /// Limit the token to one account
-        #[arg(long, env = "AIRBNB_GATEWAY_ACCOUNT", value_name = "NAME")]
+        #[arg(long, value_name = "NAME")]
         account: Option<AccountName>,
     },
     /// Show the tokens' names and scopes

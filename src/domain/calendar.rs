@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use chrono::NaiveDate;
+use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, Utc};
+use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -55,6 +56,17 @@ impl Nights {
 
     pub fn dates(self) -> impl Iterator<Item = NaiveDate> {
         self.first.iter_days().take(self.count())
+    }
+
+    /// When the first of these days begins in `zone`, and when the last ends.
+    pub fn moments(self, zone: Tz) -> (DateTime<Utc>, DateTime<Utc>) {
+        let start = |day: NaiveDate| {
+            let midnight = day.and_time(NaiveTime::MIN);
+            // Where the clocks go forward at midnight, the day begins at one.
+            let local = |hours| (midnight + TimeDelta::hours(hours)).and_local_timezone(zone).earliest();
+            local(0).or(local(1)).map_or(midnight.and_utc(), |start| start.to_utc())
+        };
+        (start(self.first), start(self.last + chrono::Days::new(1)))
     }
 
     /// Takes in `night` if it follows the last one.

@@ -37,6 +37,11 @@ impl Operation {
         }
     }
 
+    /// Whether a person may yet have to decide by its pictures.
+    pub fn needs_its_pictures(&self) -> bool {
+        !self.state.has_ended() || self.is_unresolved() || self.escalation().is_some()
+    }
+
     pub fn escalation(&self) -> Option<Escalation> {
         if self.resolution.is_some() {
             return None;

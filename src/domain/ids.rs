@@ -76,6 +76,18 @@ checked_string!(
     TokenName, name
 );
 
+checked_string!(
+    /// A reply template's name, in lower case.
+    TemplateName, |text: &str| name(&text.split_whitespace().collect::<Vec<_>>().join("-"))
+);
+
+impl TokenName {
+    /// Stands for whoever can read the data directory. No token can have this name.
+    pub fn local() -> Self {
+        Self("(local)".into())
+    }
+}
+
 fn id_text(value: Value) -> Result<String, Invalid> {
     match value {
         Value::String(text) => Ok(text),

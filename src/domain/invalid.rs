@@ -12,3 +12,9 @@ impl Invalid {
         Self(format!("{shown:?} {why}"))
     }
 }
+
+/// One of an enum's words, in any letter case and with a space or a hyphen for `_`.
+pub fn word<T: std::str::FromStr + strum::VariantNames>(name: &str, text: &str) -> Result<T, Invalid> {
+    let known = || Invalid::value(text, &format!("is no `{name}`: use one of {}", T::VARIANTS.join(", ")));
+    text.trim().replace([' ', '-'], "_").parse().map_err(|_| known())
+}

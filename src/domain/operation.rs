@@ -5,13 +5,15 @@
 //!    └────────────┴─> declined | expired | aborted        (certainly nothing was written)
 //! ```
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, Press, PressState, Problem, Reply,
-    Sighting,
+    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, ListingId, Press, PressState, Problem,
+    Reply, Sighting,
 };
 
 /// How long a draft, and then its approval, stays good.
@@ -71,6 +73,9 @@ pub struct Shot {
     pub step: String,
     pub sha256: String,
     pub at: DateTime<Utc>,
+    /// When retention removed the picture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed_at: Option<DateTime<Utc>>,
 }
 
 #[derive(
@@ -142,6 +147,9 @@ pub struct Operation {
     /// When the backup that holds this copy was made, if it was open then.
     #[serde(default)]
     pub voided_at: Option<DateTime<Utc>>,
+    /// Its listings' names when it was drafted, as far as they were known.
+    #[serde(default)]
+    pub listing_names: BTreeMap<ListingId, String>,
 }
 
 impl Operation {
@@ -177,6 +185,7 @@ impl Operation {
             doubted_at: None,
             looked_again_at: None,
             voided_at: None,
+            listing_names: BTreeMap::new(),
         }
     }
 
@@ -191,6 +200,13 @@ impl Operation {
         match &self.work {
             Work::Calendar(work) => Some(work),
             Work::Reply(_) => None,
+        }
+    }
+
+    pub fn listings(&self) -> BTreeSet<&ListingId> {
+        match &self.work {
+            Work::Reply(reply) => reply.listing_id.iter().collect(),
+            Work::Calendar(work) => work.changes.iter().map(|change| &change.listing_id).collect(),
         }
     }
 

@@ -78,6 +78,21 @@ impl Code {
         )
     }
 
+    /// What a person must put right is never a 5xx: agents take those as leave to click by hand.
+    pub fn http_status(self) -> u16 {
+        match self {
+            Self::Unauthorized => 401,
+            Self::Forbidden | Self::Restricted | Self::ReadOnly => 403,
+            Self::NotFound => 404,
+            Self::InvalidRequest | Self::NightNotEditable | Self::PriceOutOfBounds => 422,
+            Self::RateLimited | Self::Overloaded => 429,
+            Self::Internal => 500,
+            Self::MarkupChanged | Self::SiteError => 502,
+            Self::BrowserUnavailable => 503,
+            _ => 409,
+        }
+    }
+
     /// Whether the very same request may simply be made again, and may then succeed.
     pub fn is_retry_safe(self) -> bool {
         matches!(self, Self::RateLimited | Self::SiteError | Self::BrowserUnavailable | Self::Overloaded)

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use super::{Code, Direction, Invalid, Message, MessageId, MessageKind, PersonId, Problem, Thread, ThreadId};
+use super::{
+    Code, Direction, Invalid, ListingId, Message, MessageId, MessageKind, PersonId, Problem, Quote, Thread,
+    ThreadId,
+};
 
 /// Ours: the site's own limit is unknown.
 const LONGEST_REPLY: usize = 10_000;
@@ -87,9 +90,19 @@ pub struct Reply {
     pub replace_draft: bool,
     /// An approver knows that the text was sent before, and wants it sent again.
     pub repeat: bool,
+    #[serde(default)]
+    pub listing_id: Option<ListingId>,
+    /// The thread's last messages when the draft was made, oldest first.
+    #[serde(default)]
+    pub context: Vec<Quote>,
 }
 
 impl Reply {
+    /// The last thing that the guest had written.
+    pub fn answers(&self) -> Option<&str> {
+        self.context.iter().rfind(|quote| quote.direction == Direction::Inbound)?.text.as_deref()
+    }
+
     pub fn dedupe_key(&self) -> String {
         self.text.dedupe_key(&self.thread_id)
     }

@@ -36,6 +36,8 @@ fn reply() -> Reply {
         basis: "10".parse().unwrap(),
         replace_draft: false,
         repeat: false,
+        listing_id: None,
+        context: Vec::new(),
     }
 }
 

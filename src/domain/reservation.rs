@@ -2,10 +2,9 @@
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use utoipa::ToSchema;
 
-use super::{Amount, Currency, ListingId, ThreadId};
+use super::{Amount, Currency, ListingId, ThreadId, plain_words};
 
 #[derive(
     Debug,
@@ -85,12 +84,7 @@ impl Reservation {
 
     /// Whether each word of `name` begins one of the guest's names, letter case and accents aside.
     pub fn is_for(&self, name: &str) -> bool {
-        let words = |text: &str| -> Vec<String> {
-            let plain: String = text.nfkd().filter(|c| !is_combining_mark(*c)).collect();
-            let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-            words.map(str::to_lowercase).collect()
-        };
-        let (wanted, own) = (words(name), words(self.guest.as_deref().unwrap_or_default()));
+        let (wanted, own) = (plain_words(name), plain_words(self.guest.as_deref().unwrap_or_default()));
         // Scripts without letter case may also put no space between names.
         let fits = |word: &str, own: &str| {
             own.starts_with(word) || !word.contains(char::is_lowercase) && own.contains(word)

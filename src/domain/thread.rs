@@ -1,12 +1,12 @@
 //! A conversation and its messages.
 
 use chrono::{DateTime, NaiveDate, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{ListingId, MessageId, PersonId, ReservationStatus, ThreadId};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Direction {
@@ -39,6 +39,23 @@ pub struct Message {
     pub text: Option<String>,
     #[serde(flatten)]
     pub details: MessageDetails,
+}
+
+/// A message, as it is shown beside a draft.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Quote {
+    pub direction: Direction,
+    pub sender: Option<String>,
+    pub at: Option<DateTime<Utc>>,
+    /// Null for a picture, or a message that was taken back.
+    pub text: Option<String>,
+}
+
+impl From<&Message> for Quote {
+    fn from(message: &Message) -> Self {
+        let Message { direction, sender, at, text, .. } = message.clone();
+        Self { direction, sender, at, text }
+    }
 }
 
 /// A person's part in a thread.

@@ -25,6 +25,19 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// The serving machine's own user, who could make any token.
+    pub fn local() -> Self {
+        Self {
+            name: TokenName::local(),
+            scopes: vec![Scope::Read, Scope::Propose, Scope::Approve],
+            account: None,
+        }
+    }
+
+    pub fn has(&self, scope: Scope) -> bool {
+        self.scopes.contains(&scope)
+    }
+
     pub fn require(&self, scope: Scope) -> Result<(), Problem> {
         self.require_any(&[scope])
     }

@@ -1,13 +1,20 @@
 //! Screenshots on disk, each named by its SHA-256.
 
+mod difference;
+
 use std::{
     fs::{self, File},
     io::{self, Cursor, Write},
     path::PathBuf,
+    time::SystemTime,
 };
 
 use image::{ImageFormat, ImageReader};
 use sha2::{Digest, Sha256};
+
+pub use difference::Difference;
+
+const THUMBNAIL_WIDTH: u32 = 480;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EvidenceError {
@@ -19,6 +26,14 @@ pub enum EvidenceError {
     NoPicture(#[from] image::ImageError),
     #[error("the screenshots folder failed: {0}")]
     Disk(#[from] io::Error),
+}
+
+/// A screenshot's file.
+pub struct Kept {
+    pub sha256: String,
+    pub bytes: u64,
+    /// When the same picture was last taken.
+    pub written: SystemTime,
 }
 
 #[derive(Clone)]
@@ -49,7 +64,7 @@ impl Evidence {
             File::open(&evidence.folder)?.sync_all()?;
             Ok(sha256)
         };
-        tokio::task::spawn_blocking(save).await.map_err(io::Error::from)?
+        blocking(save).await
     }
 
     /// The picture, if it is still the one that was saved.
@@ -61,6 +76,60 @@ impl Evidence {
             Err(error) => Err(error.into()),
         }
     }
+
+    /// A small JPEG, made anew each time so that no copy outlives the picture.
+    pub async fn thumbnail(&self, sha256: &str) -> Result<Vec<u8>, EvidenceError> {
+        let png = self.load(sha256).await?;
+        blocking(move || {
+            let small =
+                image::load_from_memory(&png)?.thumbnail(THUMBNAIL_WIDTH, THUMBNAIL_WIDTH).into_rgb8();
+            let mut jpeg = Cursor::new(Vec::new());
+            small.write_to(&mut jpeg, ImageFormat::Jpeg)?;
+            Ok(jpeg.into_inner())
+        })
+        .await
+    }
+
+    pub async fn difference(&self, before: &str, after: &str) -> Result<Difference, EvidenceError> {
+        let (before, after) = (self.load(before).await?, self.load(after).await?);
+        let decode = |png: &[u8]| image::load_from_memory(png).map(image::DynamicImage::into_rgb8);
+        blocking(move || Ok(Difference::between(&decode(&before)?, &decode(&after)?))).await
+    }
+
+    /// Oldest first.
+    pub async fn all(&self) -> Result<Vec<Kept>, EvidenceError> {
+        let folder = self.folder.clone();
+        blocking(move || {
+            fs::create_dir_all(&folder)?;
+            let kept = |entry: io::Result<fs::DirEntry>| {
+                let entry = entry.ok()?;
+                let sha256 = entry.file_name().to_str()?.strip_suffix(".png")?.to_owned();
+                let facts =
+                    entry.metadata().ok().filter(|_| sha256.len() == 64 && hex::decode(&sha256).is_ok())?;
+                Some(Kept { sha256, bytes: facts.len(), written: facts.modified().ok()? })
+            };
+            let mut all: Vec<_> = fs::read_dir(folder)?.filter_map(kept).collect();
+            all.sort_by_key(|kept| kept.written);
+            Ok(all)
+        })
+        .await
+    }
+
+    /// Deletes the file, unless the same picture has been taken again since it was listed.
+    pub fn remove(&self, kept: &Kept) -> Result<(), EvidenceError> {
+        let path = self.path(&kept.sha256);
+        if fs::metadata(&path).and_then(|facts| facts.modified()).is_ok_and(|written| written == kept.written)
+        {
+            fs::remove_file(path)?;
+        }
+        Ok(())
+    }
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, EvidenceError> + Send + 'static,
+) -> Result<T, EvidenceError> {
+    tokio::task::spawn_blocking(work).await.map_err(io::Error::from)?
 }
 
 fn hash(bytes: &[u8]) -> String {

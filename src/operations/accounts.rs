@@ -3,9 +3,9 @@
 use chrono::Utc;
 use chrono_tz::Tz;
 
-use super::{Failure, Gateway, Result, has_display};
+use super::{Failure, Gateway, Result, has_display, session::Session};
 use crate::{
-    domain::{Account, AccountName, AccountState, Caller, Code, PersonId, Site, State},
+    domain::{Account, AccountName, AccountState, Caller, Code, PersonId, Site},
     pages::sign_in_url,
 };
 
@@ -28,14 +28,19 @@ impl Gateway {
         Ok(self.store.accounts().await?)
     }
 
+    pub async fn accounts_of(&self, caller: &Caller) -> Result<Vec<Account>> {
+        let mut seen = self.accounts().await?;
+        seen.retain(|account| caller.sees(&account.name));
+        Ok(seen)
+    }
+
     pub async fn account(&self, name: &AccountName) -> Result<Account> {
         self.store.account(name).await?.ok_or_else(|| no_account(name))
     }
 
     /// The named account, or else the only one that the caller sees.
     pub async fn choose_account(&self, caller: &Caller, name: Option<&AccountName>) -> Result<Account> {
-        let mut seen = self.accounts().await?;
-        seen.retain(|account| caller.sees(&account.name));
+        let mut seen = self.accounts_of(caller).await?;
         if let Some(name) = name {
             return seen.into_iter().find(|account| account.name == *name).ok_or_else(|| no_account(name));
         }
@@ -75,7 +80,7 @@ impl Gateway {
                 format!("`{name}` has approved work; let it end, or cancel it"),
             ));
         }
-        for draft in self.store.operations(Some(name), Some(State::Drafted), u32::MAX).await? {
+        for draft in self.store.drafts(Some(name)).await? {
             self.abort(&draft.id, Failure::new(Code::Canceled, "its account was removed")).await?;
         }
         let profile = self.dir.profile(name);
@@ -94,7 +99,7 @@ impl Gateway {
     ) -> Result<PersonId> {
         let account = self.account(name).await?;
         if !has_display() {
-            let why = "signing in needs a screen, and DISPLAY is not set; run this on the desktop, or through `ssh -X`";
+            let why = "signing in needs a screen, and DISPLAY is not set; run this on the desktop, or sign in under Accounts in the console (`airbnb-gateway console`)";
             return Err(Failure::new(Code::BrowserUnavailable, why));
         }
         let profile = self.dir.profile(name);
@@ -105,12 +110,25 @@ impl Gateway {
             .wait(prompt)
             .await?;
 
-        let remembered = account.person.clone();
-        let person = self.unchecked_session(account).await?.identify().await?;
-        if let Some(remembered) = remembered.filter(|remembered| *remembered != person && !replace_person) {
+        self.admit(self.unchecked_session(account).await?, replace_person, "repeat this with --new-person")
+            .await
+    }
+
+    /// Checks who a person has signed in as, and remembers them. `otherwise` says how to accept a stranger.
+    pub(super) async fn admit(
+        &self,
+        mut session: Session<'_>,
+        replace_person: bool,
+        otherwise: &str,
+    ) -> Result<PersonId> {
+        let person = session.identify().await?;
+        let Account { name, person: remembered, .. } = &session.account;
+        if let Some(remembered) =
+            remembered.as_ref().filter(|remembered| **remembered != person && !replace_person)
+        {
             let why = format!(
                 "person {person} is signed in, but `{name}` belongs to person {remembered}, so it makes no writes; \
-                 sign in as them, or repeat this with --new-person"
+                 sign in as them, or {otherwise}"
             );
             return Err(Failure::new(Code::WrongPerson, why));
         }

@@ -23,7 +23,7 @@ impl Gateway {
         caller: &Caller,
         account: Option<&AccountName>,
     ) -> Result<Vec<Operation>> {
-        let mut drafts = self.list(caller, account, Some(State::Drafted), u32::MAX).await?;
+        let mut drafts = self.store.drafts(self.accounts_to_list(caller, account).await?.0.as_ref()).await?;
         drafts.reverse();
         Ok(drafts)
     }

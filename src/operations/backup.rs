@@ -2,10 +2,14 @@
 
 use std::{fmt::Display, fs::File, path::Path};
 
+use chrono_tz::Tz;
 use tempfile::NamedTempFile;
 
 use super::{Failure, Gateway, Result};
-use crate::{domain::Code, store::Contents};
+use crate::{
+    domain::{Code, Search},
+    store::Contents,
+};
 
 impl Gateway {
     /// `file` appears whole or not at all, for this user alone, and never in place of another.
@@ -18,7 +22,7 @@ impl Gateway {
         // A mistyped directory opens as a new, empty store.
         if self.store.accounts().await?.is_empty()
             && self.store.tokens().await?.is_empty()
-            && self.store.operations(None, None, 1).await?.is_empty()
+            && self.store.search(&Search::default(), Tz::UTC, 1).await?.is_empty()
         {
             let why =
                 format!("there is nothing to back up in {}; check --data-dir", self.dir.path().display());

@@ -62,9 +62,14 @@ impl Gateway {
     ) -> Result<Read<BookingsResult>> {
         query.check()?;
         let today = account.today(Utc::now());
-        self.read_page(account, Purpose::Read, screenshot, |_, visit| {
+        self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
                 let (mut result, warnings) = read_bookings(visit, query, today).await?;
+                let names = result
+                    .bookings
+                    .iter()
+                    .filter_map(|stay| stay.listing_id.clone().zip(stay.listing_name.clone()));
+                self.remember_names(&session.account.name, names.collect()).await;
                 query.narrow(&mut result)?;
                 if let Some(code) = &query.id {
                     complete_from_thread(visit, code, query, &mut result).await?;

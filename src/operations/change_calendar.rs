@@ -170,7 +170,13 @@ impl Gateway {
         let read = || async {
             let session = self.session(&account.name).await?;
             let visit = session.visit(Purpose::Fresh).await?;
-            let outcome = async { Ok(Calendar::open(&visit).await?.named_nights(changes).await?) }.await;
+            let outcome = async {
+                let mut calendar = Calendar::open(&visit).await?;
+                let nights = calendar.named_nights(changes).await?;
+                self.remember_listings(&account.name, calendar.listings_seen()).await;
+                Ok(nights)
+            }
+            .await;
             session.end(visit, outcome).await
         };
         read.retry(second_tries()).when(|failure| failure.passing).await

@@ -64,6 +64,7 @@ impl From<BrowserError> for Failure {
     fn from(error: BrowserError) -> Self {
         let code = match error {
             BrowserError::Busy => Code::Overloaded,
+            BrowserError::UnknownKey(_) => Code::InvalidRequest,
             BrowserError::Unreachable(_) => Code::SiteError,
             BrowserError::NotPressable(_) => Code::UnknownDialog,
             _ => Code::BrowserUnavailable,

@@ -1,5 +1,7 @@
 //! Listings and their calendars.
 
+use std::collections::BTreeMap;
+
 use chrono::{Days, NaiveDate, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -43,6 +45,9 @@ pub struct CalendarResult {
     pub range: Range,
     pub spans: Vec<Span>,
     pub flags: Vec<Flag>,
+    /// The listings' names by their ids, as far as they are known.
+    #[schema(value_type = BTreeMap<String, String>)]
+    pub listing_names: BTreeMap<ListingId, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nights: Option<Vec<Night>>,
     pub source: Source,
@@ -56,9 +61,10 @@ pub struct CalendarResult {
 impl Gateway {
     pub async fn list_listings(&self, account: &Account, screenshot: bool) -> Result<Read<ListingsResult>> {
         let today = account.today(Utc::now());
-        self.read_page(account, Purpose::Read, screenshot, |_, visit| {
+        self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
                 let listings = Calendar::open(visit).await?.listings_with_currency(today).await?;
+                self.remember_listings(&session.account.name, &listings).await;
                 Ok((ListingsResult { listings }, Vec::new()))
             })
         })
@@ -73,14 +79,16 @@ impl Gateway {
     ) -> Result<Read<CalendarResult>> {
         let today = account.today(Utc::now());
         let (range, wanted) = range(query.from, query.to, today)?;
-        let read = self.read_page(account, Purpose::Read, screenshot, |_, visit| {
+        let read = self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             let only = query.listing_id.clone();
             Box::pin(async move {
                 let mut calendar = Calendar::open(visit).await?;
                 let listings = match only {
                     Some(listing) => vec![listing],
                     None => {
-                        calendar.listings().await?.into_iter().map(|listing| listing.listing_id).collect()
+                        let listings = calendar.listings().await?;
+                        self.remember_listings(&session.account.name, &listings).await;
+                        listings.into_iter().map(|listing| listing.listing_id).collect()
                     }
                 };
                 let reading = calendar.read(&listings, wanted).await?;
@@ -95,8 +103,11 @@ impl Gateway {
         });
         let read = read.await?;
         let feeds = self.check_feeds(&account.name, &read.value.0.nights, today).await;
+        let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
+        listing_names.retain(|id, _| read.value.0.nights.iter().any(|night| night.listing_id == *id));
         Ok(read.map(|(reading, flags)| CalendarResult {
             range,
+            listing_names,
             spans: spans(&reading.nights),
             flags,
             nights: query.nights.then_some(reading.nights),

@@ -1,6 +1,7 @@
 //! The use cases, one to a file. Every rule lives here or in the domain; the adapters have none.
 
 mod account_settings;
+mod account_status;
 mod accounts;
 mod approvals;
 mod audit;
@@ -10,45 +11,63 @@ mod change_calendar;
 pub mod change_sheet;
 mod check_inbox;
 mod closing;
+mod console_access;
 mod data_dir;
 pub mod doctor;
 mod failure;
 mod feeds;
 mod inspect_calendar;
+mod ledger_export;
 mod limits;
+mod listing_names;
 mod live_pack;
+mod live_view;
+mod local_service;
 mod locks;
 mod pacing;
 mod read_thread;
 mod reading;
 mod report;
 mod report_status;
+mod retention;
 pub mod saved;
 mod screenshots;
+mod search;
 mod send_reply;
 mod service;
 mod session;
 mod settings;
 mod submission;
 mod suspension;
+mod templates;
 mod tokens;
 mod write;
 
-use std::{ops::Deref, path::PathBuf, sync::Arc};
+use std::{
+    ops::Deref,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+pub use crate::{browser::Gesture, evidence::Difference};
+pub use account_status::AccountStatus;
 pub use approvals::Amendment;
 pub use bookings::{BookingsQuery, BookingsResult};
 pub use change_calendar::CalendarPreview;
 pub use check_inbox::{InboxFilter, InboxQuery, InboxResult};
+pub use console_access::SESSION_LIFETIME;
 pub use data_dir::DataDir;
 pub use failure::Failure;
 pub use inspect_calendar::{CalendarQuery, CalendarResult, ListingsResult};
+pub use ledger_export::LedgerFormat;
+pub use local_service::LocalService;
 pub use read_thread::{ThreadQuery, ThreadResult, VerifyResult};
 pub use report::Report;
 pub use screenshots::Screenshot;
+pub use search::{Found, SearchRequest};
 pub use send_reply::{DedupeResult, ReplyRequest};
 pub use session::Read;
 pub use settings::{Settings, Window, has_display};
@@ -75,6 +94,10 @@ pub struct Parts {
     evidence: Evidence,
     pacer: pacing::Pacer,
     locks: locks::Locks,
+    checks: account_status::Checks,
+    live_views: live_view::LiveViews,
+    /// The hash of the token in the data directory, once this process serves.
+    local_token: OnceLock<String>,
     /// Touched whenever an operation changes.
     changed: watch::Sender<()>,
     tasks: TaskTracker,
@@ -99,6 +122,9 @@ impl Gateway {
             evidence: Evidence::new(dir.screenshots()),
             pacer: pacing::Pacer::default(),
             locks: locks::Locks::default(),
+            checks: account_status::Checks::default(),
+            live_views: live_view::LiveViews::default(),
+            local_token: OnceLock::new(),
             changed: watch::Sender::new(()),
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),

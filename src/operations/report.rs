@@ -1,13 +1,15 @@
 //! An operation, as callers see it.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{CalendarPreview, Gateway, Screenshot};
 use crate::domain::{
-    AccountName, Change, Escalation, MessageId, Night, Operation, Press, PressState, Problem, Progress,
-    Reply, ReplyText, Resolution, State, Step, ThreadId, Work,
+    AccountName, Change, Escalation, ListingId, MessageId, Night, Operation, Press, PressState, Problem,
+    Progress, Quote, Reply, ReplyText, Resolution, State, Step, ThreadId, Work,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -27,6 +29,12 @@ pub struct Report {
     pub unresolved: bool,
     pub thread_id: Option<ThreadId>,
     pub reservation_id: Option<String>,
+    pub guest: Option<String>,
+    /// The thread's last messages when a reply was drafted, oldest first.
+    pub context: Vec<Quote>,
+    /// Its listings' names by their ids, as far as they were known when it was drafted.
+    #[schema(value_type = BTreeMap<String, String>)]
+    pub listing_names: BTreeMap<ListingId, String>,
     pub text: Option<ReplyText>,
     pub dedupe_key: Option<String>,
     /// The stored message, once seen.
@@ -98,6 +106,8 @@ impl Gateway {
             unresolved: operation.is_unresolved(),
             thread_id: reply.map(|reply| reply.thread_id.clone()),
             reservation_id: reply.and_then(|reply| reply.reservation_id.clone()),
+            guest: reply.and_then(|reply| reply.guest.clone()),
+            context: reply.map(|reply| reply.context.clone()).unwrap_or_default(),
             text: reply.map(|reply| reply.text.clone()),
             dedupe_key: reply.map(Reply::dedupe_key),
             message_id: sighting.and_then(|sighting| sighting.message_id.clone()),
@@ -116,6 +126,7 @@ impl Gateway {
             screenshots: operation.screenshots.iter().map(|shot| self.describe(shot)).collect(),
             warnings: [operation.warnings, warnings].concat(),
             escalation,
+            listing_names: operation.listing_names,
             id: operation.id,
             account: operation.account,
             state: operation.state,

@@ -1,16 +1,14 @@
-//! Finding operations, changing one, and waiting for its end.
+//! Finding an operation, changing it, and waiting for its end.
 
 use std::time::Duration;
 
 use super::{Failure, Gateway, Result};
 use crate::{
-    domain::{AccountName, Caller, Code, Operation, Problem, Scope, State},
+    domain::{Caller, Code, Operation, Problem, Scope, State},
     store::Transaction,
 };
 
-const DEFAULT_LIMIT: u32 = 50;
-const LARGEST_LIMIT: u32 = 1000;
-const MAY_SEE: [Scope; 3] = [Scope::Read, Scope::Propose, Scope::Approve];
+pub(super) const MAY_SEE: [Scope; 3] = [Scope::Read, Scope::Propose, Scope::Approve];
 
 impl Gateway {
     pub async fn operation(&self, caller: &Caller, id: &str) -> Result<Operation> {
@@ -21,36 +19,6 @@ impl Gateway {
             .await?
             .filter(|operation| caller.sees(&operation.account))
             .ok_or_else(no_operation)
-    }
-
-    /// Newest first, over every account that the caller sees unless one is named.
-    pub async fn operations(
-        &self,
-        caller: &Caller,
-        account: Option<&AccountName>,
-        state: Option<State>,
-        limit: Option<u32>,
-    ) -> Result<Vec<Operation>> {
-        let limit = limit.unwrap_or(DEFAULT_LIMIT);
-        if !(1..=LARGEST_LIMIT).contains(&limit) {
-            return Err(Failure::new(Code::InvalidRequest, format!("`limit` is from 1 to {LARGEST_LIMIT}")));
-        }
-        self.list(caller, account, state, limit).await
-    }
-
-    pub(super) async fn list(
-        &self,
-        caller: &Caller,
-        account: Option<&AccountName>,
-        state: Option<State>,
-        limit: u32,
-    ) -> Result<Vec<Operation>> {
-        caller.require_any(&MAY_SEE)?;
-        if account.is_some() {
-            self.choose_account(caller, account).await?;
-        }
-        self.expire_overdue().await?;
-        Ok(self.store.operations(account.or(caller.account.as_ref()), state, limit).await?)
     }
 
     /// The operation once it has ended, or as it stands after `patience`. A draft is not waited

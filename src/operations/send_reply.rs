@@ -8,15 +8,19 @@ use utoipa::ToSchema;
 
 use super::{
     Consent, Failure, Gateway, Link, Result, Submitted,
+    retention::PICTURES_REMOVED,
     submission::{Clearance, check_key},
 };
 use crate::{
     domain::{
-        Account, Caller, Code, MessageId, Operation, Press, Problem, Reply, ReplyText, State, ThreadId, Work,
-        WritePage, contact_warning,
+        Account, Caller, Code, MessageId, MessageKind, Operation, Press, Problem, Quote, Reply, ReplyText,
+        State, ThreadId, Work, WritePage, contact_warning,
     },
     store::Transaction,
 };
+
+/// How many of the thread's last messages a draft keeps, for its approver.
+const QUOTED: usize = 4;
 
 #[derive(Debug, Clone)]
 pub struct ReplyRequest {
@@ -79,6 +83,9 @@ impl Gateway {
     ) -> Result<Operation> {
         let thread = self.load_thread(account, &request.thread_id).await?;
         let warning = contact_warning(&request.text).filter(|_| thread.reservation_id.is_none());
+        let said = thread.messages.iter().filter(|message| message.kind != MessageKind::Card);
+        let mut context: Vec<_> = said.rev().take(QUOTED).map(Quote::from).collect();
+        context.reverse();
         let mut ids = thread.messages.into_iter().filter_map(|message| message.id);
         let basis = match &request.last_message_id {
             Some(wanted) => ids.find(|id| id == wanted),
@@ -96,6 +103,8 @@ impl Gateway {
             basis: basis.ok_or_else(unknown)?,
             replace_draft: false,
             repeat: false,
+            listing_id: thread.listing_id,
+            context,
         };
         let mut operation = Self::new_draft(caller, account, Work::Reply(reply), vec![Press::default()]);
         if let (Some(Link::Retry(original)), Work::Reply(reply)) = (&request.link, &mut operation.work) {
@@ -194,7 +203,9 @@ impl Gateway {
         Ok(DedupeResult {
             already_sent: sent.is_some(),
             last_state: last.map(|operation| operation.state),
-            last_at: last.and_then(|operation| Some(operation.steps.last()?.at)),
+            last_at: last.and_then(|operation| {
+                Some(operation.steps.iter().rfind(|step| step.step != PICTURES_REMOVED)?.at)
+            }),
             operation_id: last
                 .filter(|operation| caller.sees(&operation.account))
                 .map(|operation| operation.id.clone()),

@@ -11,14 +11,14 @@ use crate::domain::{Code, State};
 const STOP_PATIENCE: Duration = Duration::from_secs(30);
 
 impl Gateway {
-    /// Takes the data directory and the database, for as long as the returned files live,
-    /// and goes on with what
-    /// the last run left: attempted presses are only verified, and approved work follows them.
+    /// Takes the data directory and the database, for as long as the returned files live, and goes on with
+    /// what the last run left: attempted presses are only verified, and approved work follows them.
     pub async fn resume(&self) -> Result<Vec<File>> {
         let mut serving = vec![self.dir.lock_for_serving()?];
         serving.extend(self.store.file().map(|database| lock_database(&database)).transpose()?);
         self.expire_overdue().await?;
         self.resume_rechecks().await?;
+        self.prune_regularly();
         let queued = self.store.queued_operations().await?;
         let gateway = self.clone();
         self.tasks.spawn(async move {

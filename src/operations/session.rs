@@ -43,15 +43,19 @@ pub struct Session<'a> {
     gateway: &'a Gateway,
     pub account: Account,
     pub pack: Arc<Pack>,
-    lease: Lease,
+    lease: Arc<Lease>,
+    /// False around a sign-in, whose pages are nobody's evidence.
+    pub pictures_failures: bool,
 }
 
 impl Gateway {
     /// After a sign-out or a rest, a good identity check makes the account ready again.
     pub(super) async fn session(&self, name: &AccountName) -> Result<Session<'_>> {
+        // The turn comes first: work that waits out a sign-in must find the account as that left it.
+        let lease = self.pool.lease(&self.dir.profile(name)).await?;
         let account = self.account(name).await?;
         self.check_may_load(&account)?;
-        let mut session = self.unchecked_session(account).await?;
+        let mut session = self.session_on(account, Arc::new(lease));
         if session.account.health != AccountState::Ready {
             session.identify().await?;
         }
@@ -80,7 +84,11 @@ impl Gateway {
 
     pub(super) async fn unchecked_session(&self, account: Account) -> Result<Session<'_>> {
         let lease = self.pool.lease(&self.dir.profile(&account.name)).await?;
-        Ok(Session { gateway: self, account, pack: self.pack.get(), lease })
+        Ok(self.session_on(account, Arc::new(lease)))
+    }
+
+    pub(super) fn session_on(&self, account: Account, lease: Arc<Lease>) -> Session<'_> {
+        Session { gateway: self, account, pack: self.pack.get(), lease, pictures_failures: true }
     }
 }
 
@@ -134,8 +142,12 @@ impl Session<'_> {
     }
 
     pub async fn keep(&self, png: Vec<u8>, step: &str) -> Result<Shot> {
-        let shot =
-            Shot { step: step.to_owned(), sha256: self.gateway.evidence.save(png).await?, at: Utc::now() };
+        let shot = Shot {
+            step: step.to_owned(),
+            sha256: self.gateway.evidence.save(png).await?,
+            at: Utc::now(),
+            removed_at: None,
+        };
         self.gateway.store.add_screenshot(&self.account.name, &shot).await?;
         Ok(shot)
     }
@@ -154,6 +166,7 @@ impl Session<'_> {
 
     /// Gives a failure its screenshot, and the account the state that it shows.
     pub async fn note<T>(&self, visit: &Visit, outcome: Result<T>) -> Result<T> {
+        self.gateway.checks.note(&self.account.name, outcome.as_ref().err());
         let Err(mut failure) = outcome else { return outcome };
         let health = match failure.problem.code {
             Code::SignedOut => Some(AccountState::SignedOut),
@@ -168,7 +181,9 @@ impl Session<'_> {
                 failure.problem.detail += &format!("; {}", call_a_person(&self.account.name));
             }
         }
-        failure.screenshot = self.shoot_failure(visit).await.map(Box::new);
+        if self.pictures_failures {
+            failure.screenshot = self.shoot_failure(visit).await.map(Box::new);
+        }
         Err(failure)
     }
 
@@ -229,5 +244,7 @@ impl Session<'_> {
 }
 
 fn call_a_person(account: &AccountName) -> String {
-    format!("a person must run `airbnb-gateway account login {account}`")
+    format!(
+        "a person must run `airbnb-gateway account login {account}`, or sign in under Accounts in the console"
+    )
 }

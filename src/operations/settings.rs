@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, net::SocketAddr, num::NonZeroU16, path::PathBuf, time::Duration};
 
 use serde::Deserialize;
+use url::{Host, Url};
 
-use super::{account_settings::AccountSettings, limits::Limits, pacing::Pacing};
+use super::{account_settings::AccountSettings, limits::Limits, pacing::Pacing, retention::Retention};
 use crate::{browser::PoolConfig, domain::AccountName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
@@ -21,6 +22,10 @@ pub enum Window {
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub listen: SocketAddr,
+    /// Where people's browsers reach the service, if not at `listen`.
+    pub public_url: Option<Url>,
+    /// Further names by which it may be asked for.
+    pub allowed_hosts: Vec<String>,
     pub read_only: bool,
     pub chrome: Option<PathBuf>,
     pub window: Window,
@@ -34,6 +39,7 @@ pub struct Settings {
     pub rechecks: Vec<humantime_serde::Serde<Duration>>,
     pub limits: Limits,
     pub pacing: Pacing,
+    pub retention: Retention,
     pub accounts: BTreeMap<AccountName, AccountSettings>,
 }
 
@@ -41,6 +47,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             listen: ([127, 0, 0, 1], 3201).into(),
+            public_url: None,
+            allowed_hosts: Vec::new(),
             read_only: false,
             chrome: None,
             window: Window::Auto,
@@ -50,12 +58,31 @@ impl Default for Settings {
             rechecks: [1, 5, 20, 60].map(|minutes| Duration::from_mins(minutes).into()).into(),
             limits: Limits::default(),
             pacing: Pacing::default(),
+            retention: Retention::default(),
             accounts: BTreeMap::new(),
         }
     }
 }
 
 impl Settings {
+    /// Whether a request's `Host` is ours. A name that a stranger controls can be pointed at this
+    /// machine, so that their page may read our answers; a bare address cannot.
+    pub fn allows_host(&self, authority: &str) -> bool {
+        let host = |text: &str| {
+            let text = text.trim();
+            let whole = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
+            Url::parse(&whole).ok()?.host().map(|host| host.to_owned())
+        };
+        let mut known =
+            self.allowed_hosts.iter().map(String::as_str).chain(self.public_url.as_ref().map(Url::as_str));
+        match host(authority) {
+            Some(Host::Domain(name)) if name != "localhost" => {
+                known.any(|known| host(known) == Some(Host::Domain(name.clone())))
+            }
+            other => other.is_some(),
+        }
+    }
+
     pub(super) fn pool(&self) -> PoolConfig {
         PoolConfig {
             chrome: self.chrome.clone(),

@@ -164,6 +164,9 @@ impl Gateway {
             Some(reply) => format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis),
             None => operation.draft_text(),
         };
+        let mut names = transaction.listing_names(&operation.account).await?;
+        operation.listing_names =
+            operation.listings().into_iter().filter_map(|id| names.remove_entry(id)).collect();
         operation.seal();
         transaction.record(&mut operation, caller.name.as_str(), "drafted", &detail).await?;
         Ok(Submitted {

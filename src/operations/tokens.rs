@@ -16,9 +16,7 @@ impl Gateway {
         }
         caller.scopes.sort();
         caller.scopes.dedup();
-        let mut secret = [0; 32];
-        getrandom::fill(&mut secret).map_err(|error| Failure::new(Code::Internal, error.to_string()))?;
-        let token = format!("agw_{}", hex::encode(secret));
+        let token = format!("agw_{}", secret()?);
         if !self.store.add_token(&caller, &hash(&token)).await? {
             let why = format!(
                 "the name `{}` is taken; a revoked token keeps its name, for the ledger's sake",
@@ -39,11 +37,20 @@ impl Gateway {
     }
 
     pub async fn authenticate(&self, token: &str) -> Result<Caller> {
+        if self.local_token.get() == Some(&hash(token)) {
+            return Ok(Caller::local());
+        }
         let caller = self.store.caller(&hash(token)).await?;
         caller.ok_or_else(|| Failure::new(Code::Unauthorized, "this token is unknown or revoked"))
     }
 }
 
-fn hash(token: &str) -> String {
+pub(super) fn secret() -> Result<String> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).map_err(|error| Failure::new(Code::Internal, error.to_string()))?;
+    Ok(hex::encode(secret))
+}
+
+pub(super) fn hash(token: &str) -> String {
     hex::encode(Sha256::digest(token))
 }

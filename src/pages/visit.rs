@@ -33,10 +33,6 @@ pub enum Purpose {
     Fresh,
 }
 
-pub fn sign_in_url(pack: &Pack, site: &Site) -> String {
-    site.url(&pack.entry("address.sign_in").filled(&[])[0])
-}
-
 /// Books one more page load, and returns when it is due.
 pub type Pace = Box<dyn Fn() -> tokio::time::Instant + Send + Sync>;
 

@@ -61,6 +61,21 @@ pub async fn guest_message(State(site): State<Site>, body: Bytes) -> Outcome {
     Ok(Json(json!({"id": thread.add(Side::Guest, guest.as_ref(), Content::Text(text)).id})))
 }
 
+#[derive(Deserialize)]
+struct Name {
+    thread_id: String,
+    name: String,
+}
+
+pub async fn guest_name(State(site): State<Site>, body: Bytes) -> Outcome {
+    let Name { thread_id, name } = parse(&body)?;
+    let mut world = site.world();
+    let thread = world.thread_mut(&thread_id).ok_or_else(|| unknown("thread", &thread_id))?;
+    let booker = thread.people.iter_mut().find(|(_, role)| *role == Role::Booker);
+    booker.ok_or_else(|| unknown("guest in thread", &thread_id))?.0.name = name;
+    Ok(Json(json!({})))
+}
+
 pub async fn colleague_message(State(site): State<Site>, body: Bytes) -> Outcome {
     let Text { thread_id, text } = parse(&body)?;
     let mut world = site.world();

@@ -68,6 +68,7 @@ fn router(site: Site) -> Router {
         .route("/__practice/write-count", get(truth::write_count))
         .route("/__practice/faults", post(controls::faults))
         .route("/__practice/guest-message", post(controls::guest_message))
+        .route("/__practice/guest-name", post(controls::guest_name))
         .route("/__practice/colleague-message", post(controls::colleague_message))
         .route("/__practice/composer-draft", post(controls::composer_draft))
         .route("/__practice/booking", post(controls::booking))

@@ -64,6 +64,10 @@ impl Store {
             .bind(name.as_str())
             .execute(&mut *transaction.0)
             .await?;
+        query("DELETE FROM listings WHERE account = $1")
+            .bind(name.as_str())
+            .execute(&mut *transaction.0)
+            .await?;
         let revoke = query("UPDATE tokens SET revoked_at = $2 WHERE account = $1 AND revoked_at IS NULL");
         revoke.bind(name.as_str()).bind(time(Utc::now())).execute(&mut *transaction.0).await?;
         transaction.commit().await

@@ -6,7 +6,6 @@ use chrono::Utc;
 use sqlx::{query, query_scalar};
 
 use super::{GATEWAY, Result, Store};
-use crate::domain::State;
 
 /// What a backup holds.
 pub struct Contents {
@@ -28,7 +27,7 @@ impl Store {
     }
 
     async fn void_open_operations(&self) -> Result<Contents> {
-        let mut open = self.operations(None, Some(State::Drafted), u32::MAX).await?;
+        let mut open = self.drafts(None).await?;
         open.extend(self.queued_operations().await?);
         let mut transaction = self.begin().await?;
         for operation in &mut open {
@@ -36,6 +35,8 @@ impl Store {
             transaction.record(operation, GATEWAY, "voided", "it was open when this backup was made").await?;
         }
         transaction.commit().await?;
+        // A browser that was signed out since must not come back with a restore.
+        self.remove_passes(None).await?;
         // So that the one file is all of it.
         query("PRAGMA journal_mode = DELETE").execute(&self.0).await?;
         Ok(Contents {

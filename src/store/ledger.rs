@@ -2,26 +2,27 @@
 
 use std::collections::HashMap;
 
+use chrono::{DateTime, Utc};
 use futures_util::TryStreamExt;
 use sha2::{Digest, Sha256};
 use sqlx::{FromRow, query, query_as};
 
 use super::{Result, Store, Transaction, time};
-use crate::domain::{Operation, Shot, Step};
+use crate::domain::{AccountName, Operation, Shot, Step};
 
 #[derive(FromRow)]
-struct Entry {
-    seq: i64,
-    operation_id: String,
-    at: String,
-    actor: String,
-    step: String,
-    state: String,
-    detail: String,
+pub struct Entry {
+    pub seq: i64,
+    pub operation_id: String,
+    pub at: String,
+    pub actor: String,
+    pub step: String,
+    pub state: String,
+    pub detail: String,
     /// Of the whole operation after this step: its content, its approval and its screenshots' hashes.
-    record_sha256: String,
-    previous_hash: String,
-    hash: String,
+    pub record_sha256: String,
+    pub previous_hash: String,
+    pub hash: String,
 }
 
 impl Entry {
@@ -82,9 +83,38 @@ impl Transaction {
         insert.execute(&mut *self.0).await?;
         Ok(entry.seq)
     }
+
+    /// The operation, if it is as its last row describes it. A further row would vouch for an altered one.
+    pub async fn intact_operation(&mut self, id: &str) -> Result<Option<Operation>> {
+        let select = query_as::<_, (String, String)>(
+            "SELECT record, record_sha256 FROM operations JOIN ledger ON operation_id = id
+             WHERE id = $1 ORDER BY ledger.seq DESC LIMIT 1",
+        );
+        let found = select.bind(id).fetch_optional(&mut *self.0).await?;
+        let intact = found.filter(|(record, recorded)| sha256(record) == *recorded);
+        Ok(intact.and_then(|(record, _)| serde_json::from_str(&record).ok()))
+    }
 }
 
 impl Store {
+    /// The rows after `after` that were written from `start` up to `end`, oldest first.
+    pub async fn ledger_rows(
+        &self,
+        account: Option<&AccountName>,
+        (start, end): (DateTime<Utc>, DateTime<Utc>),
+        after: i64,
+        limit: u32,
+    ) -> Result<Vec<Entry>> {
+        let select = query_as(
+            "SELECT * FROM ledger WHERE seq > $1 AND at >= $2 AND at < $3
+               AND ($4 IS NULL OR EXISTS (SELECT 1 FROM operations WHERE id = operation_id AND account = $4))
+             ORDER BY seq LIMIT $5",
+        );
+        let select =
+            select.bind(after).bind(time(start)).bind(time(end)).bind(account.map(AccountName::as_str));
+        Ok(select.bind(i64::from(limit)).fetch_all(&self.0).await?)
+    }
+
     /// Follows the chain, and compares each operation with its last row.
     pub async fn audit(&self) -> Result<Audit> {
         // One snapshot, without the write lock, so that a running service goes on.

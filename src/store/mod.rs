@@ -5,9 +5,13 @@ mod attempts;
 mod backup;
 mod idempotency;
 mod ledger;
+mod listings;
 mod markup_failures;
 mod operations;
+mod passes;
 mod screenshots;
+mod search;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -22,7 +26,9 @@ use sqlx::{
 };
 
 pub use backup::Contents;
-pub use ledger::{Audit, Damage};
+pub use ledger::{Audit, Damage, Entry};
+pub use passes::Pass;
+pub use search::Backlog;
 pub use tokens::TokenRecord;
 
 /// The actor of the steps that no token takes. No token can have this name.
@@ -66,11 +72,13 @@ impl Store {
             .pragma("fullfsync", "ON")
             .busy_timeout(Duration::from_secs(10));
         let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
-        match sqlx::migrate!().run(&pool).await {
-            Ok(()) => Ok(Self(pool)),
-            Err(MigrateError::VersionMissing(_)) => Err(StoreError::Newer),
-            Err(error) => Err(StoreError::Migration(error)),
-        }
+        sqlx::migrate!().run(&pool).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => StoreError::Newer,
+            error => StoreError::Migration(error),
+        })?;
+        let store = Self(pool);
+        store.index_older_operations().await?;
+        Ok(store)
     }
 
     /// There is one connection: make no other call on the store until this ends.

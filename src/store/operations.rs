@@ -1,15 +1,17 @@
 //! Operations. Every change to one is also a row of the ledger.
 
 use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
 use sqlx::{query, query_scalar};
 
-use super::{Result, Store, StoreError, Transaction, time};
-use crate::domain::{AccountName, Operation, State, Step, ThreadId};
+use super::{GATEWAY, Result, Store, StoreError, Transaction, time};
+use crate::domain::{AccountName, Operation, Search, State, Step, ThreadId};
 
 const BY_ID: &str = "SELECT record FROM operations WHERE id = $1";
 const BY_KEY: &str = "SELECT record FROM operations WHERE dedupe_key = $1 OR caller_key = $1
      OR id IN (SELECT operation_id FROM caller_keys WHERE key = $1) ORDER BY seq DESC";
 const BY_THREAD: &str = "SELECT record FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
+const QUEUED: &str = "SELECT record FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq";
 const OVERDUE: &str =
     "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
 
@@ -23,26 +25,14 @@ impl Store {
     }
 
     /// Newest first.
-    pub async fn operations(
-        &self,
-        account: Option<&AccountName>,
-        state: Option<State>,
-        limit: u32,
-    ) -> Result<Vec<Operation>> {
-        let select = query_scalar(
-            "SELECT record FROM operations WHERE ($1 IS NULL OR account = $1) AND ($2 IS NULL OR state = $2)
-             ORDER BY seq DESC LIMIT $3",
-        );
-        let select = select.bind(account.map(AccountName::as_str)).bind(state.map(|state| state.to_string()));
-        decode(select.bind(i64::from(limit)).fetch_all(&self.0).await?)
+    pub async fn drafts(&self, account: Option<&AccountName>) -> Result<Vec<Operation>> {
+        let drafts = Search { account: account.cloned(), state: Some(State::Drafted), ..Search::default() };
+        self.search(&drafts, Tz::UTC, u32::MAX).await
     }
 
     /// Those that are approved or under way, oldest first.
     pub async fn queued_operations(&self) -> Result<Vec<Operation>> {
-        let select = query_scalar(
-            "SELECT record FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq",
-        );
-        decode(select.fetch_all(&self.0).await?)
+        decode(query_scalar(QUEUED).fetch_all(&self.0).await?)
     }
 
     /// The ids of those that may have been written, and that nobody has settled.
@@ -86,6 +76,10 @@ impl Transaction {
 
     pub async fn operations_with_key(&mut self, key: &str) -> Result<Vec<Operation>> {
         decode(query_scalar(BY_KEY).bind(key).fetch_all(&mut *self.0).await?)
+    }
+
+    pub async fn queued_operations(&mut self) -> Result<Vec<Operation>> {
+        decode(query_scalar(QUEUED).fetch_all(&mut *self.0).await?)
     }
 
     pub async fn add_caller_key(&mut self, key: &str, operation: &str) -> Result<()> {
@@ -141,10 +135,11 @@ impl Transaction {
             serde_json::to_string(operation).map_err(|error| StoreError::Unreadable(error.to_string()))?;
         let seq = self.append(operation, &step, &record).await?;
         let reply = operation.reply();
-        query(
-            "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-             ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, dedupe_key = $9, caller_key = $10, record = $11",
+        let first_seq = query_scalar(
+            "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record, created_at, needs_a_person)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+             ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, dedupe_key = $9, caller_key = $10, record = $11, needs_a_person = $13
+             RETURNING seq",
         )
         .bind(&operation.id)
         .bind(seq)
@@ -157,13 +152,22 @@ impl Transaction {
         .bind(operation.proposal_key())
         .bind(reply.and_then(|reply| reply.caller_key.as_deref()))
         .bind(record)
-        .execute(&mut *self.0)
+        .bind(time(operation.created_at))
+        .bind(operation.escalation().is_some())
+        .fetch_one(&mut *self.0)
         .await?;
+        // The steps in between add only pictures, and retention spares those of open work anyway.
+        if actor != GATEWAY || operation.state.has_ended() {
+            self.add_tags(first_seq, operation).await?;
+        }
+        if first_seq == seq {
+            self.add_nights(first_seq, operation).await?;
+        }
         Ok(seq)
     }
 }
 
-fn decode(records: Vec<String>) -> Result<Vec<Operation>> {
+pub(super) fn decode(records: Vec<String>) -> Result<Vec<Operation>> {
     let decode = |record: &String| {
         serde_json::from_str(record).map_err(|error| StoreError::Unreadable(error.to_string()))
     };

@@ -1,9 +1,10 @@
-//! Which account each screenshot shows.
+//! Which account and which operations each screenshot belongs to, and which have been removed.
 
-use sqlx::{query, query_scalar};
+use chrono::{DateTime, Utc};
+use sqlx::{query, query_as, query_scalar};
 
-use super::{Result, Store, parsed, time};
-use crate::domain::{AccountName, Shot};
+use super::{Result, Store, Transaction, parsed, time};
+use crate::domain::{AccountName, Shot, picture_tag};
 
 impl Store {
     pub async fn add_screenshot(&self, account: &AccountName, shot: &Shot) -> Result<()> {
@@ -20,5 +21,30 @@ impl Store {
             .fetch_all(&self.0)
             .await?;
         names.iter().map(|name| parsed(name)).collect()
+    }
+
+    /// When and why retention removed it, if it did.
+    pub async fn removal(&self, sha256: &str) -> Result<Option<(String, String)>> {
+        let select = query_as("SELECT removed_at, reason FROM removed_screenshots WHERE sha256 = $1");
+        Ok(select.bind(sha256).fetch_optional(&self.0).await?)
+    }
+}
+
+impl Transaction {
+    /// The ids of the ended operations that hold the picture. Equal pictures are one file.
+    pub async fn operations_showing(&mut self, sha256: &str) -> Result<Vec<String>> {
+        let select = query_scalar(
+            "SELECT id FROM operations WHERE seq IN (SELECT seq FROM operation_tags WHERE tag = $1)",
+        );
+        Ok(select.bind(picture_tag(sha256)).fetch_all(&mut *self.0).await?)
+    }
+
+    pub async fn add_removal(&mut self, sha256: &str, at: DateTime<Utc>, reason: &str) -> Result<()> {
+        let insert = query(
+            "INSERT INTO removed_screenshots (sha256, removed_at, reason) VALUES ($1, $2, $3)
+             ON CONFLICT (sha256) DO UPDATE SET removed_at = $2, reason = $3",
+        );
+        insert.bind(sha256).bind(time(at)).bind(reason).execute(&mut *self.0).await?;
+        Ok(())
     }
 }

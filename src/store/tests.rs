@@ -3,7 +3,8 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::domain::{
-    Account, AccountState, Baseline, Code, Operation, Press, Reply, ReplySighting, Sighting, State, Work,
+    Account, AccountState, Baseline, Code, Dates, Operation, Press, Reply, ReplySighting, Search, Sighting,
+    State, Work,
 };
 
 async fn store() -> (TempDir, Store) {
@@ -32,6 +33,8 @@ async fn approved(store: &Store, id: &str) -> Operation {
         basis: "10".parse().unwrap(),
         replace_draft: false,
         repeat: false,
+        listing_id: None,
+        context: Vec::new(),
     };
     let mut operation = Operation::draft(
         id.into(),
@@ -128,18 +131,40 @@ async fn a_store_from_a_newer_release_is_refused() {
 }
 
 #[tokio::test]
-async fn a_store_of_format_1_opens_whole() {
-    let (_newest, store) = store().await;
-    let operation = approved(&store, "op_1").await;
-    let folder = TempDir::new().unwrap();
-    let file = folder.path().join("gateway.db");
-    let options = SqliteConnectOptions::new().filename(&file).create_if_missing(true);
-    let old = Store(SqlitePoolOptions::new().max_connections(1).connect_with(options).await.unwrap());
-    sqlx::migrate!().run_to(1, &old.0).await.unwrap();
-    let mut kept = operation.clone();
-    save(&old, &mut kept).await;
-    old.close().await;
+async fn a_store_of_each_earlier_format_opens_whole_and_can_be_searched() {
+    const FORMAT_2: &str = include_str!("../../fixtures/stores/format-2.sql");
+    const BACK_TO_1: &str =
+        "DROP TABLE caller_keys; DROP TABLE markup_failures; DELETE FROM _sqlx_migrations WHERE version = 2";
+    for scripts in [&[FORMAT_2, BACK_TO_1][..], &[FORMAT_2]] {
+        let folder = TempDir::new().unwrap();
+        let file = folder.path().join("gateway.db");
+        let options = SqliteConnectOptions::new().filename(&file).create_if_missing(true);
+        let old = SqlitePoolOptions::new().max_connections(1).connect_with(options).await.unwrap();
+        for script in scripts {
+            sqlx::raw_sql(*script).execute(&old).await.unwrap();
+        }
+        old.close().await;
 
-    let upgraded = Store::open(None, &file).await.unwrap();
-    assert_eq!(upgraded.operations_with_key(&operation.proposal_key()).await.unwrap(), [kept]);
+        let store = Store::open(None, &file).await.unwrap();
+        let audit = store.audit().await.unwrap();
+        assert_eq!((audit.rows, audit.screenshots.len(), audit.damage), (21, 9, vec![]));
+        assert_eq!((store.accounts().await.unwrap().len(), store.tokens().await.unwrap().len()), (1, 1));
+        let found = async |question: &str, dates| {
+            let mut search = Search { dates, ..Search::default() };
+            search.understand(question, "2026-12-25".parse().unwrap()).unwrap();
+            store.search(&search, chrono_tz::UTC, 50).await.unwrap().len()
+        };
+        for (question, dates, count) in [
+            ("", Dates::Either, 3),
+            ("demo", Dates::Either, 3),
+            ("who blocked this week", Dates::Either, 1),
+            ("who blocked this week", Dates::Nights, 0),
+            ("april 2027", Dates::Either, 2),
+            ("april 2027", Dates::Made, 0),
+            ("blocked 2027-04-26", Dates::Either, 0),
+            ("failed replies", Dates::Either, 0),
+        ] {
+            assert_eq!(found(question, dates).await, count, "{question}");
+        }
+    }
 }

@@ -44,7 +44,7 @@ impl Store {
     }
 }
 
-fn token(row: &SqliteRow) -> Result<TokenRecord> {
+pub(super) fn token(row: &SqliteRow) -> Result<TokenRecord> {
     let scopes = row.try_get::<&str, _>("scopes")?.split(',').map(parsed).collect::<Result<_>>()?;
     Ok(TokenRecord {
         caller: Caller { name: column(row, "name")?, scopes, account: optional_column(row, "account")? },

@@ -1,7 +1,7 @@
 //! Reading a spreadsheet of calendar changes. Pure.
 
 mod cells;
-mod listing;
+pub mod listing;
 #[cfg(test)]
 mod tests;
 

@@ -56,6 +56,14 @@ impl<'a> Calendar<'a> {
         }
     }
 
+    /// Those that the pages loaded so far happen to name.
+    pub fn listings_seen(&self) -> &[Listing] {
+        match &self.kind {
+            Kind::Grid(grid) => &grid.listings,
+            Kind::Listing(_) => &[],
+        }
+    }
+
     /// Without the grid this costs a page load for each listing.
     pub async fn listings_with_currency(&mut self, today: NaiveDate) -> Result<Vec<Listing>> {
         let mut listings = self.listings().await?;

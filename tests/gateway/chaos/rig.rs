@@ -10,7 +10,7 @@ use std::{
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
-use sqlx::{SqlitePool, sqlite::SqliteConnectOptions};
+use sqlx::SqlitePool;
 
 use super::{
     intent::Intent,
@@ -36,11 +36,6 @@ pub struct Rig {
     http: reqwest::Client,
 }
 
-pub async fn database(world: &World) -> SqlitePool {
-    let options = SqliteConnectOptions::new().filename(world.dir().join("gateway.db"));
-    SqlitePool::connect_with(options.busy_timeout(Duration::from_secs(60))).await.unwrap()
-}
-
 /// The ledger's last row, and its step.
 pub async fn last_step(database: &SqlitePool) -> (i64, String) {
     let last = sqlx::query_as("SELECT seq, step FROM ledger ORDER BY seq DESC LIMIT 1");
@@ -49,7 +44,7 @@ pub async fn last_step(database: &SqlitePool) -> (i64, String) {
 
 impl Rig {
     pub async fn start(world: World) -> Self {
-        let database = database(&world).await;
+        let database = world.database().await;
         let rig = Self { service: RefCell::default(), database, world, http: http() };
         rig.serve().await;
         rig

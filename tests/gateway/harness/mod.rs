@@ -12,6 +12,7 @@ use std::{
 
 use chrono::{Days, NaiveDate, Utc};
 use serde_json::{Value, json};
+use sqlx::{SqlitePool, sqlite::SqliteConnectOptions};
 use tempfile::TempDir;
 
 pub use process::{Running, binary, chrome_binary, chromes, living_processes};
@@ -68,6 +69,11 @@ impl World {
 
     pub fn dir(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub async fn database(&self) -> SqlitePool {
+        let options = SqliteConnectOptions::new().filename(self.dir().join("gateway.db"));
+        SqlitePool::connect_with(options.busy_timeout(Duration::from_secs(60))).await.unwrap()
     }
 
     pub fn add_account(&self, name: &str) {

@@ -12,7 +12,6 @@ fn cases() -> Vec<(Value, [&'static str; 2])> {
         (json!({ "pages_fail": 1 }), ["confirmed"; 2]),
         (json!({ "reads_fail": 1 }), ["confirmed"; 2]),
         (json!({ "reads_dropped": 1 }), ["confirmed"; 2]),
-        (json!({ "inbox_stalled": true }), ["confirmed"; 2]),
         (json!({ "pages_fail": 1000 }), ["site_error"; 2]),
         (json!({ "reads_fail": 1000 }), ["site_error"; 2]),
         (json!({ "reads_dropped": 1000 }), ["site_error"; 2]),
@@ -20,10 +19,12 @@ fn cases() -> Vec<(Value, [&'static str; 2])> {
         (json!({ "overlays": "unknown" }), ["unknown_dialog"; 2]),
         (json!({ "signed_out": true }), ["signed_out"; 2]),
         (json!({ "signed_out": true, "sign_in_in_place": true }), ["signed_out"; 2]),
-        (json!({ "signed_out": true, "gate_on_data": true }), ["signed_out"; 2]),
+        // The page reloads for ever, and never shows a sign-in.
+        (json!({ "signed_out": true, "gate_on_data": true }), ["site_error"; 2]),
         (json!({ "challenge": true }), ["challenged"; 2]),
         (json!({ "challenge": true, "gate_on_data": true }), ["challenged"; 2]),
         (json!({ "rate_limited": true }), ["rate_limited"; 2]),
+        (json!({ "inbox_stalled": true }), ["markup_changed"; 2]),
         (json!({ "markup": "unknown" }), ["markup_changed"; 2]),
         (json!({ "responses_renamed": true }), ["markup_changed"; 2]),
     ]

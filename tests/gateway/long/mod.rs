@@ -1,5 +1,6 @@
 //! The checks at full size. `make test-long` runs them.
 
+mod activity;
 mod calendar;
 mod chaos;
 mod doctor;

@@ -1,0 +1,101 @@
+//! What every command is given: a variable for each flag, and examples.
+
+use anyhow::Result;
+use clap::{Arg, ArgAction, Command, CommandFactory, builder::BoolishValueParser};
+use clap_complete::Shell;
+
+use super::{Cli, terminal};
+
+const NAME: &str = "airbnb-gateway";
+
+const EXAMPLES: [(&str, &[&str]); 23] = [
+    (NAME, &["demo", "account add home", "serve", "console", "inbox", "help block"]),
+    ("serve", &["serve --read-only"]),
+    ("console", &["console", "console --as owner"]),
+    ("account", &["account add home --timezone Europe/Lisbon", "account login home"]),
+    ("token", &["token create owner --scope read,propose,approve", "token create agent"]),
+    ("inbox", &["inbox --filter awaiting-reply"]),
+    ("thread", &["thread 2100000007"]),
+    (
+        "send",
+        &[
+            "send 2100000007 'Check-in is from 15:00.'",
+            "send 2100000007 --template check-in --approval APPROVED",
+        ],
+    ),
+    ("template", &["template set check-in 'Hello {first_name}, see you on {check_in}.'"]),
+    ("reservations", &["reservations --status confirmed --from 2027-06-01", "reservations --guest sam"]),
+    ("calendar", &["calendar --listing 'Garden Studio' --from 2027-06-01 --to 2027-06-30"]),
+    ("block", &["block 'Garden Studio' 2027-06-16 2027-06-18", "block 41730211 2027-06-16 --dry-run"]),
+    ("open", &["open 'Garden Studio' 2027-06-16 2027-06-18 --approval APPROVED"]),
+    ("price", &["price 'Garden Studio' 2027-06-16 2027-06-18 --price 245"]),
+    ("apply", &["apply summer.csv --dry-run", "apply summer.csv --approval APPROVED"]),
+    ("approve", &["approve op_ID", "approve op_ID --approval APPROVED"]),
+    ("decline", &["decline op_ID"]),
+    ("operations", &["operations who blocked this week", "operations --needs-a-person", "operations op_ID"]),
+    ("undo", &["undo op_ID"]),
+    ("resolve", &["resolve op_ID did-not-happen --note 'Not in the thread'"]),
+    ("retry", &["retry op_ID --text 'Check-in is from 16:00.'"]),
+    (
+        "evidence",
+        &["evidence verify", "evidence report --from 2027-06-01 --to 2027-06-30", "evidence export csv"],
+    ),
+    ("completions", &["completions bash", "completions zsh"]),
+];
+
+const WRITES: [&str; 7] = ["send", "block", "open", "price", "approve", "undo", "retry"];
+const EXIT_CODES: &str = "Exits with 0 if it is confirmed or only previewed, 1 if it is refused, \
+    3 if it is a draft, and 4 if it is not confirmed.";
+
+pub fn command() -> Command {
+    dressed(Cli::command())
+}
+
+fn dressed(command: Command) -> Command {
+    let name = command.get_name();
+    let mut notes = Vec::from_iter(command.get_after_help().map(ToString::to_string));
+    notes.extend(WRITES.contains(&name).then(|| EXIT_CODES.to_owned()));
+    if let Some((_, examples)) = EXAMPLES.iter().find(|(of, _)| *of == name) {
+        notes.push(
+            examples.iter().fold("Examples:".into(), |all, example| format!("{all}\n  {NAME} {example}")),
+        );
+    }
+    let command = command.mut_args(with_variable).mut_subcommands(dressed);
+    if notes.is_empty() { command } else { command.after_help(notes.join("\n\n")) }
+}
+
+fn with_variable(flag: Arg) -> Arg {
+    let Some(long) = flag.get_long().filter(|_| flag.get_env().is_none()) else { return flag };
+    let variable = format!("AIRBNB_GATEWAY_{}", long.replace('-', "_").to_uppercase());
+    match flag.get_action() {
+        ArgAction::SetTrue => flag.env(variable).value_parser(BoolishValueParser::new()),
+        _ => flag.env(variable),
+    }
+}
+
+pub fn print_completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), NAME, &mut script);
+    Ok(terminal::raw(&script)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_is_a_valid_command() {
+        command().debug_assert();
+        for example in
+            EXAMPLES.iter().flat_map(|(_, examples)| *examples).filter(|line| !line.starts_with("help"))
+        {
+            let parts = example.split('\'').enumerate();
+            let words =
+                parts.flat_map(
+                    |(n, part)| if n % 2 == 1 { vec![part] } else { part.split_whitespace().collect() },
+                );
+            let parsed = command().try_get_matches_from([NAME].into_iter().chain(words));
+            assert!(parsed.is_ok(), "{example}: {}", parsed.unwrap_err());
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What every write shares: the approval, the wait, and the exit code.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{
+    client::{self, Client, ClientError, text},
+    operation, progress, terminal,
+};
+use crate::domain::{Approval, Invalid, State};
+
+pub const DRAFTED: u8 = 3;
+pub const NOT_CONFIRMED: u8 = 4;
+
+#[derive(clap::Args)]
+#[group(id = "write")]
+pub struct Args {
+    /// The word APPROVED. Without it you are asked on a terminal, and elsewhere it stays a draft
+    #[arg(long, value_name = "WORD", value_parser = approval)]
+    pub approval: Option<String>,
+    #[command(flatten)]
+    pub client: client::Args,
+}
+
+pub fn approval(word: &str) -> Result<String, Invalid> {
+    word.parse::<Approval>().map(|_| word.to_owned())
+}
+
+/// Makes the request, and sees its operation through.
+pub async fn submit(client: &Client, route: &str, body: &Value) -> Result<ExitCode> {
+    match client.post(route, body).await {
+        Ok(answer) if client::state(&answer)? == State::Drafted => offer(client, &answer).await,
+        Ok(answer) => finish(client, answer).await,
+        Err(error) => failed(client, error, ""),
+    }
+}
+
+/// Shows a draft, and lets a person who is there approve what they see.
+pub async fn offer(client: &Client, draft: &Value) -> Result<ExitCode> {
+    let id = text(&draft["id"]);
+    show(client, draft)?;
+    while terminal::is_attended() && !client.json {
+        let word = terminal::ask("Type APPROVED to go ahead, or press Enter to leave it a draft:")?;
+        match approval(&word) {
+            Ok(word) => {
+                return accept(
+                    client,
+                    id,
+                    &json!({ "approval": word, "content_sha256": draft["content_sha256"] }),
+                )
+                .await;
+            }
+            Err(_) if word.trim().is_empty() => break,
+            Err(invalid) => terminal::note(invalid.0),
+        }
+    }
+    terminal::note(format!(
+        "Nothing has been written. Next: airbnb-gateway approve {id} --approval APPROVED"
+    ));
+    Ok(DRAFTED.into())
+}
+
+pub async fn accept(client: &Client, id: &str, body: &Value) -> Result<ExitCode> {
+    match client.post(&format!("/approvals/{id}/accept"), body).await {
+        Ok(approved) => finish(client, approved).await,
+        Err(error) => failed(client, error, id),
+    }
+}
+
+pub async fn finish(client: &Client, operation: Value) -> Result<ExitCode> {
+    let id = text(&operation["id"]).to_owned();
+    let ended = match client.follow(operation, progress::watcher()).await {
+        Ok(ended) => ended,
+        Err(error) => return Ok(lost(&error, &id)),
+    };
+    show(client, &ended)?;
+    Ok(if client::state(&ended)? == State::Confirmed { ExitCode::SUCCESS } else { NOT_CONFIRMED.into() })
+}
+
+pub fn show(client: &Client, operation: &Value) -> Result<()> {
+    if client.json {
+        terminal::json(operation)?
+    } else {
+        operation::print(operation)?
+    }
+    Ok(())
+}
+
+/// Only a refusal, or a request that never left, means that nothing was written.
+fn failed(client: &Client, error: ClientError, id: &str) -> Result<ExitCode> {
+    match error {
+        ClientError::NoAnswer(_) | ClientError::Foreign(..) => Ok(lost(&error.into(), id)),
+        refused => Err(client.told(refused)),
+    }
+}
+
+/// `id` is empty if no answer has named the operation.
+pub fn lost(error: &anyhow::Error, id: &str) -> ExitCode {
+    terminal::note(format!("error: {error:#}\nIt may be going on. See: airbnb-gateway operations {id}"));
+    NOT_CONFIRMED.into()
+}

@@ -1,0 +1,98 @@
+//! How each account stands.
+
+use axum::{extract::Path, response::Redirect};
+use chrono::Utc;
+use maud::{Markup, html};
+
+use super::{
+    frame::{self, Tab, Viewer},
+    trouble::{Result, no_page},
+    visitor::Posted,
+    words::{self, count},
+};
+use crate::{domain::AccountState, operations::AccountStatus};
+
+pub async fn page(viewer: Viewer) -> Markup {
+    let scopes = Vec::from_iter(viewer.caller.scopes.iter().map(ToString::to_string));
+    let inside = html! {
+        div.narrow.stack {
+            h1 { "Accounts" }
+            @if viewer.statuses.is_empty() { (frame::no_account()) }
+            @for status in &viewer.statuses { (card(&viewer, status)) }
+            h2 { "This browser" }
+            (viewer.form("/sign-out", "card row spread", html! {
+                p { "Signed in as " code { (viewer.caller.name) } ", which may " (scopes.join(", ")) "." }
+                button { "Sign out of the console" }
+            }))
+        }
+    };
+    viewer.page(Tab::Accounts, "Accounts", inside)
+}
+
+fn card(
+    viewer: &Viewer,
+    AccountStatus { account, checked_at, backlog, signing_in }: &AccountStatus,
+) -> Markup {
+    let (tone, state, meaning) = match account.health {
+        AccountState::Ready | AccountState::Paused => ("good", "Ready", ""),
+        AccountState::SignedOut => ("bad", "Signed out", "Nothing can be read or written until you sign in."),
+        AccountState::Challenged => (
+            "bad",
+            "Challenged",
+            "The site asks for a check that only a person may answer. Sign in to see it.",
+        ),
+        AccountState::RateLimited => (
+            "warn",
+            "Resting",
+            "The site asked for fewer requests. The gateway goes on by itself after a rest.",
+        ),
+    };
+    let form = |action: &str, label: &str| {
+        viewer.form(&format!("/accounts/{}/{action}", account.name), "", html! { button { (label) } })
+    };
+    let operations = format!("/console/operations?account={}", account.name);
+    html! {
+        section.card.stack {
+            header.row {
+                h2 { (account.name) }
+                p { @if account.paused { span.badge.warn { "Paused" } " " } span class={ "badge " (tone) } { (state) } }
+            }
+            @if !meaning.is_empty() { p class={ "notice " (tone) } { (meaning) } }
+            @if account.paused { p.notice.warn { "While it is paused it reads, and sends and changes nothing." } }
+            @if let Some(holder) = signing_in { p.notice.warn { (holder) " has its live view open, so its other work waits." } }
+            dl {
+                dt { "Site" } dd { (account.site) @if account.site.is_practice() { " (practice)" } }
+                dt { "Time zone" } dd { (account.timezone) }
+                dt { "Last check" }
+                dd { @match checked_at { Some(at) => { (words::length(Utc::now() - *at)) " ago" }, None => "None since the gateway started" } }
+                dt { "Queue" }
+                dd.facts {
+                    span { (backlog.queued) " under way" }
+                    span { a href={ (operations) "&state=drafted" } { (count(backlog.drafts as usize, "draft")) } }
+                    span { a href=(operations) { (backlog.needing_a_person) " for you to look at" } }
+                }
+            }
+            div.actions {
+                @if viewer.may_approve() {
+                    a.button.primary[tone == "bad"] href={ "/console/live/" (account.name) } { "Sign in to the site" }
+                    @if account.paused { (form("resume", "Resume")) } @else { (form("pause", "Pause")) }
+                    @if signing_in.is_some() { (viewer.form(&format!("/live/{}/close", account.name), "", html! { button { "Close the live view" } })) }
+                }
+                @if signing_in.is_none() { (form("check", "Check now")) }
+            }
+        }
+    }
+}
+
+pub async fn act(
+    Path((name, action)): Path<(String, String)>,
+    Posted(visitor, _): Posted,
+) -> Result<Redirect> {
+    let (gateway, caller, name) = (&visitor.gateway, &visitor.caller, &name.parse()?);
+    match action.as_str() {
+        "pause" | "resume" => gateway.set_paused(caller, name, action == "pause").await?,
+        "check" => gateway.check_account(caller, name).await?,
+        _ => return Err(no_page().await),
+    }
+    Ok(Redirect::to("/console/accounts"))
+}

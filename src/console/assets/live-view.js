@@ -1,0 +1,126 @@
+// Shows an account's Chrome, and passes taps and keys on to it.
+
+import { Refusal, ask, busyWith, fieldsOf, noticeOf, rest } from './requests.js';
+
+/** @typedef {[number, number]} Point */
+/** @typedef {{pointer: [Point, Point]} | {scroll: [Point, Point]} | {text: string} | {key: string}} Gesture */
+
+const opening = /** @type {HTMLFormElement} */ (document.querySelector('form.opening'));
+const live = /** @type {HTMLElement} */ (document.querySelector('.live'));
+const canvas = /** @type {HTMLCanvasElement} */ (live.querySelector('canvas'));
+const keyboard = /** @type {HTMLInputElement} */ (live.querySelector('.keys input'));
+
+/** Tab stays with this page, so that a keyboard can leave the field. */
+const NAMED_KEYS = ['Enter', 'Backspace', 'Delete', 'Escape', 'ArrowUp', 'ArrowDown', 'ArrowLeft', 'ArrowRight'];
+/** A finger that moves further than this up or down scrolls. */
+const TAP_PIXELS = 12;
+
+/** Gestures go one at a time, so that keys keep their order. */
+let queue = Promise.resolve();
+
+/**
+ * @param {string} action
+ * @returns {string}
+ */
+const address = (action) => new URL(action, opening.action).href;
+
+/**
+ * @param {string} action
+ * @param {Record<string, string>} fields
+ * @returns {Promise<Response>}
+ */
+const post = (action, fields) =>
+  ask(address(action), new URLSearchParams([...fieldsOf(opening), ...Object.entries(fields)]));
+
+/** @param {Gesture} gesture */
+function send(gesture) {
+  queue = queue.then(async () => {
+    try {
+      await post('gesture', { gesture: JSON.stringify(gesture) });
+    } catch (error) {
+      live.querySelector(':scope > .problem')?.remove();
+      live.prepend(noticeOf(error));
+    }
+  });
+}
+
+async function draw() {
+  const response = await ask(address('frame'));
+  const picture = await createImageBitmap(await response.blob());
+  Object.assign(canvas, { width: picture.width, height: picture.height });
+  canvas.getContext('2d')?.drawImage(picture, 0, 0);
+  picture.close();
+  live.querySelector('output')?.replaceChildren(response.headers.get('page-origin') ?? '');
+}
+
+/** A page that is changing gives no picture, so only a refusal, or many failures in a row, end the view. */
+async function watch() {
+  for (let failures = 0; ; await rest(250)) {
+    try {
+      await draw();
+      failures = 0;
+    } catch (error) {
+      const isRefused = error instanceof Refusal && error.status >= 400 && error.status < 500;
+      if (!isRefused && ++failures < 10) continue;
+      [live.hidden, opening.hidden] = [true, false];
+      opening.append(noticeOf(error));
+      return;
+    }
+  }
+}
+
+opening.addEventListener('submit', (event) => {
+  event.preventDefault();
+  void busyWith(opening, async () => {
+    await post('open', { width: String(opening.parentElement?.clientWidth) });
+    [live.hidden, opening.hidden] = [false, true];
+    keyboard.focus({ preventScroll: true });
+    void watch();
+  });
+});
+
+/**
+ * @param {MouseEvent} event
+ * @returns {Point}
+ */
+function pointOf({ clientX, clientY }) {
+  const { left, top, width } = canvas.getBoundingClientRect();
+  return [((clientX - left) * canvas.width) / width, ((clientY - top) * canvas.width) / width];
+}
+
+canvas.addEventListener('pointerdown', (down) => {
+  down.preventDefault();
+  canvas.setPointerCapture(down.pointerId);
+  const from = pointOf(down);
+  canvas.onpointerup = (up) => {
+    const to = pointOf(up);
+    const [across, along] = [from[0] - to[0], from[1] - to[1]];
+    const isSwipe = up.pointerType === 'touch' && Math.abs(along) > Math.max(TAP_PIXELS, Math.abs(across));
+    send(isSwipe ? { scroll: [from, [0, along]] } : { pointer: [from, to] });
+    if (up.pointerType === 'mouse') keyboard.focus({ preventScroll: true });
+  };
+});
+
+canvas.addEventListener('wheel', (event) => {
+  event.preventDefault();
+  send({ scroll: [pointOf(event), [event.deltaX, event.deltaY]] });
+});
+
+function passText() {
+  if (keyboard.value) send({ text: keyboard.value });
+  keyboard.value = '';
+}
+
+keyboard.addEventListener('input', (event) => {
+  if (!(event instanceof InputEvent && event.isComposing)) passText();
+});
+keyboard.addEventListener('compositionend', passText);
+keyboard.addEventListener('keydown', (event) => {
+  if (event.isComposing || !NAMED_KEYS.includes(event.key)) return;
+  event.preventDefault();
+  send({ key: event.key });
+});
+
+for (const button of live.querySelectorAll('[data-key]')) {
+  button.addEventListener('click', () => send({ key: button.getAttribute('data-key') ?? '' }));
+}

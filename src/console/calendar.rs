@@ -1,0 +1,200 @@
+//! Every account's listings by days, and proposing a change.
+
+use axum::response::Redirect;
+use chrono::{Datelike, Days, NaiveDate, Utc, Weekday};
+use futures_util::future::join_all;
+use maud::{Markup, html};
+
+use super::{
+    change,
+    fields::Fields,
+    frame::{self, Tab, Viewer},
+    operation::submitted,
+    trouble::{self, Result, Trouble},
+    visitor::Posted,
+    words::{self, Names},
+};
+use crate::{
+    domain::{Account, BlockReason, Flag, Night, NightState, Nights, Scope},
+    operations::{CalendarQuery, Consent},
+};
+
+const DAYS: u64 = 28;
+
+/// One listing's nights.
+struct Row<'a> {
+    account: &'a Account,
+    nights: &'a [Night],
+    flags: &'a [Flag],
+}
+
+impl Row<'_> {
+    /// How a form names the listing.
+    fn key(&self) -> String {
+        format!("{}/{}", self.account.name, self.nights[0].listing_id)
+    }
+
+    fn name(&self, viewer: &Viewer, names: &Names) -> String {
+        let name = words::listing(&self.nights[0].listing_id, names);
+        if viewer.has_several_accounts() { format!("{name} ({})", self.account.name) } else { name }
+    }
+}
+
+fn days(viewer: &Viewer, query: &Fields) -> Result<Nights> {
+    let today = viewer.accounts().map(|account| account.today(Utc::now())).min();
+    let first = query.day("from")?.or(today).unwrap_or(Utc::now().date_naive());
+    Ok(Nights::new(first, first + Days::new(DAYS - 1))?)
+}
+
+fn framed(viewer: &Viewer, days: Nights, inside: Markup) -> Markup {
+    let from = |day: NaiveDate| format!("/console/calendar?from={day}");
+    let inside = html! {
+        div.stack {
+            header.row {
+                div { h1 { "Calendar" } p.quiet { (words::nights(days)) } }
+                form.row action="/console/calendar" {
+                    a.button href=(from(days.first() - Days::new(DAYS))) aria-label="Earlier" { "‹" }
+                    a.button href=(from(days.first() + Days::new(DAYS))) aria-label="Later" { "›" }
+                    input type="date" name="from" value=(days.first()) aria-label="First day";
+                    button { "Go" }
+                }
+            }
+            (inside)
+        }
+    };
+    viewer.page(Tab::Calendar, "Calendar", inside)
+}
+
+pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
+    let days = days(&viewer, &query)?;
+    let loading = frame::loading(&format!("/console/calendar/read?from={}", days.first()), "the calendar");
+    Ok(framed(&viewer, days, if viewer.statuses.is_empty() { frame::no_account() } else { loading }))
+}
+
+pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
+    viewer.caller.require(Scope::Read)?;
+    let days = days(&viewer, &query)?;
+    let query = CalendarQuery {
+        from: Some(days.first()),
+        to: days.last().succ_opt(),
+        listing_id: None,
+        nights: true,
+    };
+    let readings =
+        join_all(viewer.accounts().map(|account| viewer.gateway.inspect_calendar(account, &query, false)))
+            .await;
+    let (names, mut rows) = (&viewer.gateway.listing_names(&viewer.caller).await?, Vec::new());
+    for (account, reading) in viewer.accounts().zip(&readings) {
+        let Ok(read) = reading else { continue };
+        let listings =
+            read.value.nights.as_deref().unwrap_or_default().chunk_by(|a, b| a.listing_id == b.listing_id);
+        rows.extend(listings.map(|nights| Row { account, nights, flags: &read.value.flags }));
+    }
+    let flags = Vec::from_iter(readings.iter().flatten().flat_map(|read| &read.value.flags));
+    let inside = html! {
+        div.stack data-part {
+            @for (account, reading) in viewer.accounts().zip(&readings) {
+                @match reading {
+                    Ok(read) => (frame::warnings(&read.warnings, names)),
+                    Err(failure) => { p { strong { "Account " (account.name) " could not be read" } } (trouble::problem(failure, names)) }
+                }
+            }
+            @if !rows.is_empty() {
+                (grid(&viewer, &rows, days, names))
+                div.columns {
+                    @if viewer.may_propose() { (viewer.form("/calendar", "card stack propose", proposal(&viewer, &rows, names))) }
+                    section.card.stack {
+                        h2 { "Worth a look" }
+                        @if flags.is_empty() { p.quiet { "Nothing stands out in these nights." } }
+                        @for flag in flags {
+                            p {
+                                strong { (flag.date.format("%a %-d %b")) " · " bdi { (words::listing(&flag.listing_id, names)) } }
+                                br; (words::explained(&flag.detail, Some(names)))
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    Ok(framed(&viewer, days, inside))
+}
+
+fn grid(viewer: &Viewer, rows: &[Row<'_>], days: Nights, names: &Names) -> Markup {
+    html! {
+        div.grid tabindex="0" role="region" aria-label="Listings by nights" {
+            table {
+                thead {
+                    tr {
+                        th scope="col" { span.unseen { "Listing" } }
+                        @for day in days.dates() {
+                            th scope="col" .weekend[matches!(day.weekday(), Weekday::Sat | Weekday::Sun)] {
+                                span.month { @if day == days.first() || day.day() == 1 { (day.format("%b")) } }
+                                (day.format("%a")) " " strong { (day.day()) }
+                            }
+                        }
+                    }
+                }
+                tbody {
+                    @for row in rows {
+                        tr data-listing=(row.key()) {
+                            th scope="row" {
+                                bdi { (row.name(viewer, names)) }
+                                @if let Some(currency) = &row.nights[0].currency { " " span.quiet { (currency) } }
+                            }
+                            @for day in days.dates() {
+                                @match row.nights.iter().find(|night| night.date == day) {
+                                    Some(night) => (cell(night, row.flags)),
+                                    None => td { "?" span.unseen { "not read" } },
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        p.key {
+            span.night.open { "Open" } span.night.booked { "Booked" } span.night.blocked { "Blocked or closed" }
+            span.night.open.flagged { "Worth a look" }
+        }
+    }
+}
+
+fn cell(night: &Night, flags: &[Flag]) -> Markup {
+    let is_flagged =
+        flags.iter().any(|flag| (&flag.listing_id, flag.date) == (&night.listing_id, night.date));
+    let state = match (night.state, night.reason) {
+        (NightState::Blocked, Some(BlockReason::Rule)) => "closed by a rule".into(),
+        (NightState::Blocked, Some(BlockReason::Imported)) => "closed by another calendar".into(),
+        (state, _) => state.to_string(),
+    };
+    html! {
+        td class={ "night " (night.state) @if is_flagged { " flagged" } } data-date=(night.date) title=(state) {
+            @if let Some(price) = night.price.filter(|_| night.state != NightState::Booked) { (price) }
+            span.unseen { " " (state) @if is_flagged { ", worth a look" } }
+        }
+    }
+}
+
+fn proposal(viewer: &Viewer, rows: &[Row<'_>], names: &Names) -> Markup {
+    html! {
+        h2 { "Propose a change" }
+        p.quiet { "Tap the first and the last night above, or fill in the dates. Both nights are included." }
+        label { "Listing"
+            select name="listing" { (frame::options("", rows.iter().map(|row| (row.key(), row.name(viewer, names))))) }
+        }
+        div.fields { (change::fields(0, None)) }
+        button.primary { "Review the change" }
+    }
+}
+
+pub async fn propose(Posted(visitor, form): Posted) -> Result<Redirect> {
+    let (gateway, caller) = (&visitor.gateway, &visitor.caller);
+    let (account, listing) = form.text("listing").split_once('/').unwrap_or_default();
+    let account = gateway.choose_account(caller, Some(&account.parse()?)).await?;
+    let change = change::read(&form, 0, listing)?.ok_or_else(change::nothing_set)?;
+    match gateway.change_calendar(caller, &account, vec![change], None, Consent::default()).await {
+        Ok(draft) => Ok(submitted(draft)),
+        Err(failure) => Err(Trouble::from(failure).naming(gateway.listing_names(caller).await?)),
+    }
+}

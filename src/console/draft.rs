@@ -1,0 +1,78 @@
+//! What an approver can do with a draft.
+
+use chrono::Utc;
+use maud::{Markup, html};
+
+use super::{change, frame::Viewer, words};
+use crate::domain::{CalendarWork, Operation, Work};
+
+/// A longer run is better edited in its spreadsheet.
+pub const MOST_EDITED: usize = 20;
+
+pub fn decision(viewer: &Viewer, draft: &Operation) -> Markup {
+    let path = |action: &str| format!("/approvals/{}/{action}", draft.id);
+    html! {
+        div.decision.stack {
+            p.quiet {
+                "Expires in " (words::length(draft.expires_at - Utc::now()))
+                ", on " (words::moment(draft.expires_at, viewer.zone(&draft.account))) "."
+            }
+            @if viewer.may_approve() {
+                (viewer.form(&path("accept"), "approve stack", approval(draft)))
+            } @else {
+                p.notice { "You are signed in as " code { (viewer.caller.name) } ", which may not approve." }
+            }
+            div.others {
+                @if viewer.may_propose() {
+                    details.edit {
+                        summary.button { span.shut { "Edit" } span.opened { "Stop editing" } }
+                        (viewer.form(&path("edit"), "stack", editor(draft)))
+                    }
+                }
+                @if viewer.may_approve() { (viewer.form(&path("decline"), "decline", html! { button { "Decline" } })) }
+            }
+        }
+    }
+}
+
+fn approval(draft: &Operation) -> Markup {
+    html! {
+        input type="hidden" name="content_sha256" value=(draft.content_sha256());
+        @if draft.reply().is_some() {
+            @if draft.linked_to.is_some() {
+                label.tick { input type="checkbox" name="replace_draft"; "Replace any text left in Airbnb’s message box" }
+            }
+            button.primary name="approval" value="APPROVED" { "Approve and send" }
+        } @else {
+            label { "Type APPROVED to make this change"
+                input name="approval" required autocomplete="off" autocapitalize="characters" spellcheck="false";
+            }
+            button.primary { "Approve the change" }
+        }
+    }
+}
+
+fn editor(draft: &Operation) -> Markup {
+    let review = html! { button.primary { "Save and review" } };
+    match &draft.work {
+        Work::Reply(reply) => html! {
+            label { "Your reply" textarea name="text" rows="6" required dir="auto" { (reply.text.as_str()) } }
+            (review)
+        },
+        Work::Calendar(CalendarWork { changes, .. }) if changes.len() > MOST_EDITED => html! {
+            p { "A run of more than " (MOST_EDITED) " changes is not edited here. Decline it, and apply its spreadsheet again." }
+        },
+        Work::Calendar(CalendarWork { changes, .. }) => html! {
+            @for (row, each) in changes.iter().enumerate() {
+                fieldset.fields {
+                    legend { bdi { (words::listing(&each.listing_id, &draft.listing_names)) } }
+                    input type="hidden" name={ "listing." (row) } value=(each.listing_id);
+                    input type="hidden" name={ "currency." (row) } value=[each.currency.as_ref()];
+                    (change::fields(row, Some(each)))
+                }
+            }
+            @if changes.len() > 1 { p.quiet { "A change that sets neither is dropped." } }
+            (review)
+        },
+    }
+}

@@ -1,0 +1,170 @@
+//! Reports that stand alone, and the ledger as a file.
+
+use axum::{
+    body::Body,
+    extract::Path,
+    http::header::{CONTENT_DISPOSITION, CONTENT_TYPE},
+    response::{IntoResponse, Response},
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chrono::Utc;
+use chrono_tz::Tz;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::{activity, assets::STYLE, fields::Fields, pictures, record, trouble, visitor::Visitor, words};
+use crate::{
+    domain::{Caller, Code, Operation, Shot, period, word},
+    operations::{Failure, Gateway, LedgerFormat, Result, SearchRequest},
+};
+
+const MOST_OPERATIONS: u32 = 200;
+/// Further screenshots are named by their hashes alone, so that a browser can still open the file.
+const MOST_PICTURE_BYTES: usize = 64 << 20;
+
+pub enum Subject {
+    One(String),
+    Many(Box<SearchRequest>),
+}
+
+/// One HTML file with its pictures inside. It holds no script, and loads nothing.
+pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Result<String> {
+    let operations = match subject {
+        Subject::One(id) => vec![gateway.operation(caller, &id).await?],
+        Subject::Many(request) => {
+            let found = gateway
+                .operations(caller, SearchRequest { limit: Some(MOST_OPERATIONS), ..*request })
+                .await?;
+            if found.has_more {
+                let why =
+                    format!("a report holds at most {MOST_OPERATIONS} operations; choose a shorter period");
+                return Err(Failure::new(Code::InvalidRequest, why));
+            }
+            found.operations
+        }
+    };
+    let (accounts, mut sections) = (gateway.accounts_of(caller).await?, Vec::new());
+    let mut album = Album { gateway, caller, room: MOST_PICTURE_BYTES };
+    for operation in operations.iter().rev() {
+        let account = accounts.iter().find(|account| account.name == operation.account);
+        let zone = account.map_or(Tz::UTC, |account| account.timezone);
+        sections.push(section(operation, zone, album.gallery(operation, zone).await));
+    }
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="content-security-policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+                title { "Evidence report · airbnb-gateway" }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                main.report.stack {
+                    h1 { "Evidence report" }
+                    p.quiet {
+                        (words::count(operations.len(), "operation")) ", oldest first. Exported by " (caller.name) " on "
+                        (words::moment(Utc::now(), Tz::UTC)) " UTC. It holds guests’ messages, and may show door codes."
+                    }
+                    @for section in sections { (section) }
+                }
+            }
+        }
+    };
+    Ok(page.into_string())
+}
+
+fn section(operation: &Operation, zone: Tz, gallery: Markup) -> Markup {
+    html! {
+        article.card.stack {
+            header {
+                p { (words::badge(operation)) }
+                h2 { (record::title(operation)) }
+                p.facts { (record::place(operation)) span { "Account " (operation.account) } (record::people(operation)) }
+            }
+            (record::verdict(operation))
+            (record::content(operation, zone))
+            (gallery)
+            (record::timeline(operation, zone))
+        }
+    }
+}
+
+struct Album<'a> {
+    gateway: &'a Gateway,
+    caller: &'a Caller,
+    room: usize,
+}
+
+impl Album<'_> {
+    /// Every screenshot, in order. One that is missing or altered says so in its place.
+    async fn gallery(&mut self, operation: &Operation, zone: Tz) -> Markup {
+        let (pairs, mut figures) = (pictures::pairs(operation), Vec::new());
+        for shot in &operation.screenshots {
+            let before = pairs.iter().find(|(_, after)| *after == shot).map(|(before, _)| *before);
+            let figure = match self.picture(shot, before).await {
+                Ok((picture, is_marked)) => pictures::figure(shot, is_marked, zone, picture),
+                Err(failure) => {
+                    let why = html! { p.removed { (words::explained(&failure.problem.detail, None)) } };
+                    pictures::figure(shot, false, zone, why)
+                }
+            };
+            figures.push(html! { div { (figure) p.hash { "SHA-256 " (shot.sha256) } } });
+        }
+        html! { div.pair { @for figure in figures { (figure) } } }
+    }
+
+    async fn picture(&mut self, shot: &Shot, before: Option<&Shot>) -> Result<(Markup, bool)> {
+        if self.room == 0 {
+            return Err(Failure::new(
+                Code::InvalidRequest,
+                "left out: the report already holds 64 MiB of screenshots",
+            ));
+        }
+        let png = self.gateway.screenshot(self.caller, &shot.sha256).await?;
+        self.room = self.room.saturating_sub(png.len());
+        let difference = match before {
+            Some(before) => self.gateway.difference(self.caller, &before.sha256, &shot.sha256).await.ok(),
+            None => None,
+        };
+        let picture = html! {
+            div.shot {
+                img src={ "data:image/png;base64," (PreEscaped(BASE64_STANDARD.encode(png))) } alt={ "Screenshot: " (pictures::label(shot)) };
+                @if let Some(difference) = &difference { (pictures::marks(difference)) }
+            }
+        };
+        Ok((picture, difference.is_some()))
+    }
+}
+
+fn download(name: &str, kind: &str, body: impl Into<Body>) -> Response {
+    let headers = [
+        (CONTENT_TYPE, format!("{kind}; charset=utf-8")),
+        (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+    ];
+    (headers, body.into()).into_response()
+}
+
+pub async fn one(visitor: Visitor, Path(id): Path<String>) -> trouble::Result<Response> {
+    let report = report(&visitor.gateway, &visitor.caller, Subject::One(id.clone())).await?;
+    Ok(download(&format!("{id}.html"), "text/html", report))
+}
+
+pub async fn many(visitor: Visitor, query: Fields) -> trouble::Result<Response> {
+    let subject = Subject::Many(Box::new(activity::search(&query)?));
+    Ok(download("report.html", "text/html", report(&visitor.gateway, &visitor.caller, subject).await?))
+}
+
+pub async fn ledger(
+    visitor: Visitor,
+    Path(format): Path<String>,
+    query: Fields,
+) -> trouble::Result<Response> {
+    let (format, days) = (word("format", &format)?, period(query.day("from")?, query.day("to")?)?);
+    let account = query.parsed("account")?;
+    let rows = visitor.gateway.export_ledger(&visitor.caller, account.as_ref(), days, format).await?;
+    Ok(match format {
+        LedgerFormat::Csv => download("ledger.csv", "text/csv", Body::from_stream(rows)),
+        LedgerFormat::Jsonl => download("ledger.jsonl", "application/jsonl", Body::from_stream(rows)),
+    })
+}

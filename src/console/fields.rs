@@ -1,0 +1,59 @@
+//! The fields of a form or of a query.
+
+use std::{convert::Infallible, str::FromStr};
+
+use axum::{extract::FromRequestParts, http::request::Parts};
+use chrono::NaiveDate;
+use url::form_urlencoded::{Serializer, parse};
+
+use crate::domain::{Day, Invalid, word};
+
+#[derive(Clone, Default)]
+pub struct Fields(Vec<(String, String)>);
+
+impl Fields {
+    pub fn of(encoded: &[u8]) -> Self {
+        Self(parse(encoded).into_owned().collect())
+    }
+
+    /// Empty if the field is missing.
+    pub fn text(&self, name: &str) -> &str {
+        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    }
+
+    pub fn given(&self, name: &str) -> Option<&str> {
+        Some(self.text(name).trim()).filter(|value| !value.is_empty())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.given(name).is_some()
+    }
+
+    pub fn parsed<T: FromStr<Err = Invalid>>(&self, name: &str) -> Result<Option<T>, Invalid> {
+        self.given(name).map(str::parse).transpose()
+    }
+
+    pub fn day(&self, name: &str) -> Result<Option<NaiveDate>, Invalid> {
+        Ok(self.parsed(name)?.map(|Day(day)| day))
+    }
+
+    pub fn choice<T: FromStr + strum::VariantNames>(&self, name: &str) -> Result<Option<T>, Invalid> {
+        self.given(name).map(|text| word(name, text)).transpose()
+    }
+
+    /// As a query, with `changes` in place of the fields that they name. Empty fields are left out.
+    pub fn query(&self, changes: &[(&str, &str)]) -> String {
+        let own = self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+        let kept = own.filter(|(key, _)| changes.iter().all(|(changed, _)| changed != key));
+        let pairs = kept.chain(changes.iter().copied()).filter(|(_, value)| !value.is_empty());
+        Serializer::new(String::new()).extend_pairs(pairs).finish()
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Fields {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        Ok(Self::of(parts.uri.query().unwrap_or_default().as_bytes()))
+    }
+}

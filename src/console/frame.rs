@@ -1,0 +1,171 @@
+//! What surrounds every page, and the pieces that many pages share.
+
+use axum::{
+    extract::FromRequestParts,
+    http::request::Parts,
+    response::{IntoResponse, Response},
+};
+use chrono_tz::Tz;
+use maud::{DOCTYPE, Markup, html};
+
+use super::{
+    trouble::Trouble,
+    visitor::Visitor,
+    words::{Names, explained},
+};
+use crate::{
+    domain::{Account, AccountName, AccountState},
+    operations::{AccountStatus, Gateway},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Tab {
+    Approvals,
+    Activity,
+    Inbox,
+    Calendar,
+    Accounts,
+}
+
+/// Each tab's address under `/console`, and its icon.
+const TABS: [(Tab, &str, &str); 5] = [
+    (Tab::Approvals, "", "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18M8 12l3 3l5-6"),
+    (Tab::Activity, "/operations", "M4 6h1M9 6h11M4 12h1M9 12h11M4 18h1M9 18h11"),
+    (Tab::Inbox, "/inbox", "M4 5h16v11H10l-4 4v-4H4z"),
+    (Tab::Calendar, "/calendar", "M4 6h16v14H4zM4 11h16M8 3v4M16 3v4"),
+    (Tab::Accounts, "/accounts", "M12 4a4 4 0 1 0 0 8a4 4 0 0 0 0-8M4 21c1-8 15-8 16 0"),
+];
+
+/// A visitor to a whole page, with the accounts that they see.
+pub struct Viewer {
+    pub visitor: Visitor,
+    pub statuses: Vec<AccountStatus>,
+}
+
+impl FromRequestParts<Gateway> for Viewer {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self, Response> {
+        let visitor = Visitor::from_request_parts(parts, gateway).await?;
+        let statuses = gateway.account_statuses(&visitor.caller).await;
+        Ok(Self { statuses: statuses.map_err(|failure| Trouble::from(failure).into_response())?, visitor })
+    }
+}
+
+impl std::ops::Deref for Viewer {
+    type Target = Visitor;
+
+    fn deref(&self) -> &Visitor {
+        &self.visitor
+    }
+}
+
+impl Viewer {
+    pub fn accounts(&self) -> impl Iterator<Item = &Account> {
+        self.statuses.iter().map(|status| &status.account)
+    }
+
+    pub fn has_several_accounts(&self) -> bool {
+        self.statuses.len() > 1
+    }
+
+    /// UTC for an account that has been removed.
+    pub fn zone(&self, name: &AccountName) -> Tz {
+        self.accounts().find(|account| account.name == *name).map_or(Tz::UTC, |account| account.timezone)
+    }
+
+    /// How many things under `tab` wait for a person.
+    pub fn waiting(&self, tab: Tab) -> i64 {
+        let count = |status: &AccountStatus| match tab {
+            Tab::Approvals => status.backlog.drafts,
+            Tab::Activity => status.backlog.needing_a_person,
+            Tab::Accounts => {
+                matches!(status.account.health, AccountState::SignedOut | AccountState::Challenged).into()
+            }
+            _ => 0,
+        };
+        self.statuses.iter().map(count).sum()
+    }
+
+    /// `title` names the browser's tab; the page brings its own heading.
+    pub fn page(&self, current: Tab, title: &str, inside: Markup) -> Markup {
+        document(
+            title,
+            html! {
+                a.skip href="#main" { "Skip to the content" }
+                nav aria-label="Console" {
+                    span.brand { "airbnb-gateway" }
+                    @for (tab, path, icon) in TABS {
+                        a href={ "/console" (path) } aria-current=[(tab == current).then_some("page")] {
+                            svg viewBox="0 0 24 24" aria-hidden="true" { path d=(icon) {} }
+                            (tab)
+                            @if self.waiting(tab) > 0 {
+                                span.count { (self.waiting(tab)) span.unseen { " waiting" } }
+                            }
+                        }
+                    }
+                }
+                main #main {
+                    @if self.gateway.settings().read_only {
+                        p.notice.warn { "The gateway is running read-only, so nothing can be sent or changed." }
+                    }
+                    (inside)
+                }
+                p #announcer .unseen role="status" {}
+            },
+        )
+    }
+}
+
+/// A page without the tabs.
+pub fn alone(title: &str, inside: Markup) -> Markup {
+    let body = html! {
+        main #main .alone { p.brand { "airbnb-gateway" } div.card.stack { h1 { (title) } (inside) } }
+    };
+    document(title, body)
+}
+
+fn document(title: &str, body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover";
+                title { (title) " · airbnb-gateway" }
+                link rel="icon" href="/console/assets/icon.svg";
+                link rel="stylesheet" href="/console/assets/console.css";
+                script type="module" src="/console/assets/console.js" {}
+            }
+            body { (body) }
+        }
+    }
+}
+
+/// Stands for the `[data-part]` of the page at `address`, which takes a page load of the site.
+pub fn loading(address: &str, what: &str) -> Markup {
+    html! {
+        div data-load=(address) {
+            p.loading role="status" { "Reading " (what) " from the site…" }
+            noscript { p { a href=(address) { "Read " (what) } } }
+        }
+    }
+}
+
+pub fn empty(title: &str, hint: Markup) -> Markup {
+    html! { div.empty { p.lead { (title) } p.quiet { (hint) } } }
+}
+
+pub fn no_account() -> Markup {
+    let hint = html! { "On the machine that runs the gateway, add one: " code { "airbnb-gateway account add NAME" } };
+    empty("There is no account yet", hint)
+}
+
+pub fn warnings<'a>(warnings: impl IntoIterator<Item = &'a String>, names: &Names) -> Markup {
+    html! { @for warning in warnings { p.notice.warn { (explained(warning, Some(names))) } } }
+}
+
+/// The options of a `select`, as values and labels.
+pub fn options(chosen: &str, all: impl IntoIterator<Item = (String, String)>) -> Markup {
+    html! { @for (value, label) in all { option value=(value) selected[value == chosen] { (label) } } }
+}

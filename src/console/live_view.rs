@@ -1,0 +1,84 @@
+//! Signing in to the site through a picture of the account's Chrome.
+
+use axum::{
+    extract::Path,
+    http::StatusCode,
+    response::{IntoResponse, Redirect, Response},
+};
+use maud::{Markup, html};
+
+use super::{
+    frame::{Tab, Viewer},
+    trouble::{Result, Trouble, no_page},
+    visitor::{Posted, Visitor},
+};
+use crate::domain::{Code, Scope};
+
+pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
+    viewer.caller.require(Scope::Approve)?;
+    let account = viewer.gateway.choose_account(&viewer.caller, Some(&name.parse()?)).await?;
+    let path = |action: &str| format!("/live/{}/{action}", account.name);
+    let inside = html! {
+        div.stack {
+            header {
+                h1 { "Sign in to " (account.name) }
+                p.quiet { "This is the account’s own Chrome. Your keys and its pictures are passed on, and never kept. The account’s other work waits meanwhile." }
+            }
+            noscript { p.notice.bad { "The live view needs JavaScript." } }
+            (viewer.form(&path("open"), "opening", html! { button.primary { "Open the live view" } }))
+            div.live.stack hidden {
+                div.window {
+                    p.origin { "Showing " output { } }
+                    canvas role="img" aria-label="The account’s Chrome. Tap it, or use the keys below." {}
+                }
+                div.keys {
+                    // A phone's keyboard neither corrects nor learns what goes into a password field.
+                    input type="password" autocomplete="off" aria-label="Type into the page" placeholder="Tap a field above, then type here";
+                    @for key in ["Tab", "Backspace", "Enter"] { button type="button" data-key=(key) { (key) } }
+                }
+                (viewer.form(&path("finish"), "stack", html! {
+                    @if account.person.is_some() {
+                        label.tick { input type="checkbox" name="new_person"; "Someone else takes this account over" }
+                    }
+                    div.row {
+                        button.primary { "I have signed in" }
+                        button formaction={ "/console" (path("close")) } { "Close" }
+                    }
+                }))
+            }
+            script type="module" src="/console/assets/live-view.js" {}
+        }
+    };
+    Ok(viewer.page(Tab::Accounts, "Sign in to the site", inside))
+}
+
+pub async fn picture(visitor: Visitor, Path(name): Path<String>) -> Result<impl IntoResponse> {
+    let (jpeg, origin) = visitor.gateway.live_frame(&visitor.caller, &name.parse()?).await?;
+    Ok(([("content-type", "image/jpeg".to_owned()), ("page-origin", origin)], jpeg))
+}
+
+pub async fn act(
+    Path((name, action)): Path<(String, String)>,
+    Posted(visitor, form): Posted,
+) -> Result<Response> {
+    let (gateway, caller, name) = (&visitor.gateway, &visitor.caller, &name.parse()?);
+    caller.require(Scope::Approve)?;
+    match action.as_str() {
+        "open" => {
+            gateway.open_live_view(caller, name, form.text("width").parse().unwrap_or(u16::MAX)).await?
+        }
+        "gesture" => {
+            // The parser's own message would quote the keys.
+            let gesture = serde_json::from_str(form.text("gesture"));
+            let gesture = gesture.map_err(|_| Trouble::new(Code::InvalidRequest, "that is no gesture"))?;
+            gateway.live_gesture(caller, name, &gesture).await?;
+        }
+        "finish" => drop(gateway.finish_live_view(caller, name, form.has("new_person")).await?),
+        "close" => gateway.close_live_view(caller, name).await?,
+        _ => return Err(no_page().await),
+    }
+    Ok(match action.as_str() {
+        "open" | "gesture" => StatusCode::NO_CONTENT.into_response(),
+        _ => Redirect::to("/console/accounts").into_response(),
+    })
+}

@@ -1,0 +1,81 @@
+//! The console: pages for the person who approves and audits. A thin adapter; no rule lives here.
+
+mod accounts;
+mod activity;
+mod approvals;
+mod assets;
+mod calendar;
+mod change;
+mod conversation;
+mod draft;
+mod export;
+mod fields;
+mod follow_up;
+mod frame;
+mod guard;
+mod inbox;
+mod live_view;
+mod operation;
+mod pictures;
+mod record;
+mod sign_in;
+mod templates;
+mod thread;
+mod trouble;
+mod visitor;
+mod words;
+
+use axum::{
+    Router,
+    extract::DefaultBodyLimit,
+    middleware,
+    response::Redirect,
+    routing::{any, get, post},
+};
+
+pub use export::{Subject, report};
+
+use crate::operations::Gateway;
+
+/// Room for the longest reply, in a script whose letters each take twelve bytes in a form.
+const LARGEST_BODY: usize = 256 << 10;
+
+pub fn router(gateway: Gateway) -> Router {
+    let pages = Router::new()
+        .route("/", get(approvals::page))
+        .route("/assets/{name}", get(assets::serve))
+        .route("/sign-in", get(sign_in::page).post(sign_in::enter))
+        .route("/sign-out", post(sign_in::leave))
+        .route("/approvals/{id}/accept", post(approvals::accept))
+        .route("/approvals/{id}/edit", post(approvals::edit))
+        .route("/approvals/{id}/decline", post(approvals::decline))
+        .route("/operations", get(activity::page))
+        .route("/operations/{id}", get(operation::page))
+        .route("/operations/{id}/report.html", get(export::one))
+        .route("/operations/{id}/{action}", post(follow_up::act))
+        .route("/export/report.html", get(export::many))
+        .route("/export/ledger.{format}", get(export::ledger))
+        .route("/screenshots/{sha256}", get(pictures::whole))
+        .route("/screenshots/{sha256}/small", get(pictures::small))
+        .route("/screenshots/{sha256}/since/{before}", get(pictures::changes))
+        .route("/inbox", get(inbox::page))
+        .route("/inbox/read", get(inbox::read))
+        .route("/inbox/{account}/{thread}", get(thread::page).post(thread::propose))
+        .route("/inbox/{account}/{thread}/read", get(thread::read))
+        .route("/templates", get(templates::page).post(templates::save))
+        .route("/calendar", get(calendar::page).post(calendar::propose))
+        .route("/calendar/read", get(calendar::read))
+        .route("/accounts", get(accounts::page))
+        .route("/accounts/{name}/{action}", post(accounts::act))
+        .route("/live/{name}", get(live_view::page))
+        .route("/live/{name}/frame", get(live_view::picture))
+        .route("/live/{name}/{action}", post(live_view::act))
+        .fallback(trouble::no_page)
+        .method_not_allowed_fallback(trouble::no_page);
+    Router::new()
+        .nest("/console", pages)
+        .route("/console/", any(async || Redirect::to("/console")))
+        .layer(middleware::from_fn_with_state(gateway.clone(), guard::check))
+        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .with_state(gateway)
+}

@@ -1,0 +1,78 @@
+//! One operation's page.
+
+use axum::{extract::Path, response::Redirect};
+use maud::{Markup, html};
+
+use super::{
+    draft,
+    fields::Fields,
+    follow_up,
+    frame::{Tab, Viewer},
+    pictures, record,
+    trouble::Result,
+    words::{self, address, count},
+};
+use crate::{
+    domain::{Operation, Progress, State},
+    operations::Submitted,
+};
+
+pub fn shown(operation: &Operation) -> Redirect {
+    Redirect::to(&address(&operation.id))
+}
+
+pub fn submitted(Submitted { operation, duplicate }: Submitted) -> Redirect {
+    Redirect::to(&format!("{}{}", address(&operation.id), if duplicate { "?repeated=1" } else { "" }))
+}
+
+pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Result<Markup> {
+    let operation = &viewer.gateway.operation(&viewer.caller, id.trim()).await?;
+    let (zone, title) = (viewer.zone(&operation.account), record::title(operation));
+    let (is_draft, drafts) = (operation.state == State::Drafted, viewer.waiting(Tab::Approvals) as usize);
+    let is_running = !is_draft && !operation.state.has_ended();
+    let inside = html! {
+        div.stack.narrow[is_draft] data-refresh=[is_running.then_some(1000)] {
+            header {
+                p data-announce { (words::badge(operation)) }
+                h1 { (title) }
+                p.facts { (record::place(operation)) span { "Account " (operation.account) } (record::people(operation)) }
+            }
+            @if query.has("repeated") { p.notice.warn { "This was asked for before, so nothing new was made. Here is the earlier one." } }
+            @if is_running { (progress(operation)) }
+            (record::verdict(operation))
+            (follow_up::forms(&viewer, operation))
+            @if !is_draft && drafts > 0 { p { a href="/console" { "Go on to " (count(drafts, "waiting draft")) } } }
+            @if is_draft {
+                article.card.stack { (record::content(operation, zone)) (draft::decision(&viewer, operation)) }
+            }
+            @if !operation.screenshots.is_empty() {
+                section.card.stack { h2 { "Screenshots" } (pictures::gallery(operation, zone)) }
+            }
+            div.stack.columns[!is_draft] {
+                @if !is_draft { section.card.stack { h2 { "What was asked" } (record::content(operation, zone)) } }
+                section.card.stack {
+                    h2 { "Timeline" }
+                    (record::timeline(operation, zone))
+                    p.row {
+                        a href={ (address(&operation.id)) "/report.html" } download { "Download as a report" }
+                        @if let Some(earlier) = &operation.linked_to { a href=(address(earlier)) { "The operation that it follows" } }
+                        @if let Some(reply) = operation.reply() {
+                            a href={ "/console/inbox/" (operation.account) "/" (reply.thread_id) } { "The thread as it is now" }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    Ok(viewer.page(if is_draft { Tab::Approvals } else { Tab::Activity }, &title, inside))
+}
+
+fn progress(operation: &Operation) -> Markup {
+    let nights = operation.calendar().map(|work| work.results(&operation.presses, operation.state));
+    html! {
+        p.loading { "Under way. You can leave this page; the work goes on." }
+        @if let Some(Progress { nights, nights_done, .. }) = nights.map(|nights| Progress::of(&operation.presses, &nights)) {
+            label { (nights_done) " of " (count(nights, "night")) " done" progress max=(nights) value=(nights_done) {} }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Signing in to the console and out of it.
+
+use axum::{
+    body::Bytes,
+    extract::State,
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Redirect, Response},
+};
+use cookie::{Cookie, SameSite, time::Duration};
+use maud::{Markup, html};
+
+use super::{
+    fields::Fields,
+    frame, guard,
+    trouble::Result,
+    visitor::{Posted, cookie_name},
+    words::explained,
+};
+use crate::operations::{Gateway, SESSION_LIFETIME};
+
+/// A link only shows a button: chat programs fetch every link that they see, and would use it up.
+pub async fn page(query: Fields) -> Markup {
+    match query.given("link") {
+        Some(link) => frame::alone(
+            "Sign in",
+            html! {
+                p { "This link signs in one browser, once." }
+                form.stack method="post" action="/console/sign-in" {
+                    input type="hidden" name="link" value=(link);
+                    button.primary autofocus { "Sign in on this device" }
+                }
+            },
+        ),
+        None => by_token("", query.text("next")),
+    }
+}
+
+/// In place of the page that was `wanted`.
+pub fn demand(why: &str, wanted: &str) -> Response {
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], by_token(why, wanted)).into_response()
+}
+
+fn by_token(why: &str, next: &str) -> Markup {
+    frame::alone(
+        "Sign in",
+        html! {
+            @if !why.is_empty() { p.notice.warn { (explained(why, None)) } }
+            form.stack method="post" action="/console/sign-in" {
+                input type="hidden" name="next" value=(next);
+                label { "Token" input type="password" name="token" required autocomplete="current-password"; }
+                button.primary { "Sign in" }
+            }
+            p.quiet {
+                "No token? On the machine that runs the gateway, " code { "airbnb-gateway console" }
+                " prints a link that signs you in."
+            }
+        },
+    )
+}
+
+pub async fn enter(State(gateway): State<Gateway>, headers: HeaderMap, body: Bytes) -> Result<Response> {
+    let form = Fields::of(&body);
+    let caller = match form.given("link") {
+        Some(link) => gateway.use_link(link).await?,
+        None => gateway.authenticate(form.text("token").trim()).await?,
+    };
+    let session = gateway.begin_console_session(&caller).await?;
+    let is_ours = |path: &&str| path.starts_with("/console") && path.bytes().all(|b| b.is_ascii_graphic());
+    let next = form.given("next").filter(is_ours).unwrap_or("/console");
+    Ok(with_cookie(&headers, session, SESSION_LIFETIME.num_seconds(), next))
+}
+
+pub async fn leave(headers: HeaderMap, Posted(visitor, _): Posted) -> Result<Response> {
+    if let Some(session) = &visitor.session {
+        visitor.gateway.end_console_sessions(Some(session)).await?;
+    }
+    Ok(with_cookie(&headers, String::new(), 0, "/console/sign-in"))
+}
+
+/// Lax, so that a link to a draft opens from a chat. No GET changes anything.
+fn with_cookie(headers: &HeaderMap, session: String, seconds: i64, next: &str) -> Response {
+    let cookie = Cookie::build((cookie_name(headers), session))
+        .path("/console")
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(guard::text(headers, "origin").starts_with("https://"))
+        .max_age(Duration::seconds(seconds));
+    ([(header::SET_COOKIE, cookie.to_string())], Redirect::to(next)).into_response()
+}

@@ -1,0 +1,155 @@
+//! Reply templates: text with the guest's and the stay's fields in braces.
+
+use std::{str::FromStr, sync::LazyLock};
+
+use chrono::NaiveDate;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use strum::VariantNames;
+use utoipa::ToSchema;
+
+use super::{Invalid, ReplyText, Trip};
+
+static PLACE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{\{([^{}]*)\}\}|\{([^{}]*)\}").expect("a valid pattern"));
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Field {
+    #[strum(to_string = "guest", serialize = "guest_name")]
+    Guest,
+    #[strum(to_string = "first_name", serialize = "guest_first_name")]
+    FirstName,
+    #[strum(to_string = "listing", serialize = "listing_name")]
+    Listing,
+    #[strum(to_string = "check_in", serialize = "checkin")]
+    CheckIn,
+    #[strum(to_string = "check_out", serialize = "checkout")]
+    CheckOut,
+    CheckInIso,
+    CheckOutIso,
+    Nights,
+    ReservationId,
+}
+
+/// What is known of a thread's guest and stay.
+#[derive(Default)]
+pub struct Particulars {
+    pub guest: Option<String>,
+    pub listing: Option<String>,
+    pub reservation_id: Option<String>,
+    pub trip: Trip,
+}
+
+/// A reply's text in which every pair of braces holds a known field.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(try_from = "String")]
+pub struct Template(String);
+
+impl Template {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn uses(&self, wanted: Field) -> bool {
+        PLACE.captures_iter(&self.0).any(|place| field(place.extract::<1>().1[0]) == Ok(wanted))
+    }
+
+    /// In one pass, so that braces in a guest's name stay text.
+    pub fn fill(&self, known: &Particulars) -> Result<ReplyText, Invalid> {
+        let mut missing = Vec::new();
+        let text = PLACE.replace_all(&self.0, |place: &regex::Captures<'_>| {
+            let (whole, [name]) = place.extract();
+            let value =
+                field(name).ok().and_then(|field| known.value(field)).filter(|value| !value.is_empty());
+            missing.extend(value.is_none().then(|| whole.to_owned()));
+            value.unwrap_or_default()
+        });
+        if !missing.is_empty() {
+            return Err(Invalid(format!(
+                "this thread shows nothing for the template's {}",
+                missing.join(", ")
+            )));
+        }
+        text.parse()
+    }
+}
+
+impl Particulars {
+    fn value(&self, field: Field) -> Option<String> {
+        let Trip { check_in, check_out, .. } = self.trip;
+        let in_words = |day: NaiveDate| day.format("%-d %B %Y").to_string();
+        match field {
+            Field::Guest => self.guest.clone(),
+            Field::FirstName => self.guest.as_ref()?.split([' ', ',']).next().map(str::to_owned),
+            Field::Listing => self.listing.clone(),
+            Field::CheckIn => check_in.map(in_words),
+            Field::CheckOut => check_out.map(in_words),
+            Field::CheckInIso => check_in.map(|day| day.to_string()),
+            Field::CheckOutIso => check_out.map(|day| day.to_string()),
+            Field::Nights => Some((check_out? - check_in?).num_days().to_string()),
+            Field::ReservationId => self.reservation_id.clone(),
+        }
+    }
+}
+
+fn field(name: &str) -> Result<Field, Invalid> {
+    let unknown =
+        |_| Invalid::value(name, &format!("is no field of a template: use {}", Field::VARIANTS.join(", ")));
+    name.trim().replace([' ', '-', '.'], "_").parse().map_err(unknown)
+}
+
+impl FromStr for Template {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let text: ReplyText = text.parse()?;
+        PLACE
+            .captures_iter(text.as_str())
+            .try_for_each(|place| field(place.extract::<1>().1[0]).map(drop))?;
+        if PLACE.replace_all(text.as_str(), "").contains(['{', '}']) {
+            return Err(Invalid("the template has a brace without its partner".into()));
+        }
+        Ok(Self(text.as_str().to_owned()))
+    }
+}
+
+impl TryFrom<String> for Template {
+    type Error = Invalid;
+
+    fn try_from(text: String) -> Result<Self, Invalid> {
+        text.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn filled(template: &str) -> Result<String, String> {
+        let trip =
+            Trip { status: None, check_in: "2027-06-05".parse().ok(), check_out: "2027-06-08".parse().ok() };
+        let known = Particulars { guest: Some("{nights} Sample".into()), trip, ..Particulars::default() };
+        let text = template.parse::<Template>().and_then(|template| template.fill(&known));
+        text.map(|text| text.as_str().to_owned()).map_err(|invalid| invalid.0)
+    }
+
+    #[test]
+    fn fields_are_filled_however_they_are_spelt_and_a_guests_braces_stay_text() {
+        assert_eq!(
+            filled("Hi {First Name}: {{ check-in }}, {nights} nights, until {check_out_iso}").unwrap(),
+            "Hi {nights}: 5 June 2027, 3 nights, until 2027-06-08"
+        );
+    }
+
+    #[test]
+    fn a_field_that_is_missing_unknown_or_unclosed_is_an_error() {
+        for (template, cause) in [
+            ("{listing} {guest} {reservation_id}", "{listing}, {reservation_id}"),
+            ("{door_code}", "no field"),
+            ("Hi {guest", "brace"),
+        ] {
+            assert!(filled(template).unwrap_err().contains(cause), "{template}");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Searching the operations.
+
+use chrono::Utc;
+use chrono_tz::Tz;
+
+use super::{Failure, Gateway, Result, report_status::MAY_SEE};
+use crate::domain::{AccountName, Caller, Code, Operation, Search};
+
+const DEFAULT_LIMIT: u32 = 50;
+const LARGEST_LIMIT: u32 = 1000;
+
+#[derive(Clone, Default)]
+pub struct SearchRequest {
+    pub search: Search,
+    /// In a person's words.
+    pub question: String,
+    pub limit: Option<u32>,
+}
+
+pub struct Found {
+    /// Newest first.
+    pub operations: Vec<Operation>,
+    pub has_more: bool,
+    /// The search, with what the question added.
+    pub understood: Search,
+}
+
+impl Gateway {
+    /// Over every account that the caller sees, unless one is named.
+    pub async fn operations(&self, caller: &Caller, request: SearchRequest) -> Result<Found> {
+        let SearchRequest { mut search, question, limit } = request;
+        let limit = limit.unwrap_or(DEFAULT_LIMIT);
+        if !(1..=LARGEST_LIMIT).contains(&limit) {
+            return Err(Failure::new(Code::InvalidRequest, format!("`limit` is from 1 to {LARGEST_LIMIT}")));
+        }
+        let (account, zone) = self.accounts_to_list(caller, search.account.as_ref()).await?;
+        if let Some(id) = &search.before {
+            self.operation(caller, id).await?;
+        }
+        search.understand(&question, Utc::now().with_timezone(&zone).date_naive())?;
+        let mut operations =
+            self.store.search(&Search { account, ..search.clone() }, zone, limit + 1).await?;
+        let has_more = operations.len() > limit as usize;
+        operations.truncate(limit as usize);
+        Ok(Found { operations, has_more, understood: search })
+    }
+
+    /// The one account that a list is limited to, if any, and the zone in which its days begin:
+    /// that of its accounts, or UTC if they differ.
+    pub(super) async fn accounts_to_list(
+        &self,
+        caller: &Caller,
+        named: Option<&AccountName>,
+    ) -> Result<(Option<AccountName>, Tz)> {
+        caller.require_any(&MAY_SEE)?;
+        self.expire_overdue().await?;
+        let accounts = match named {
+            Some(_) => vec![self.choose_account(caller, named).await?],
+            None => self.accounts_of(caller).await?,
+        };
+        let shared = accounts.first().map(|first| first.timezone);
+        let shared = shared.filter(|zone| accounts.iter().all(|account| account.timezone == *zone));
+        Ok((named.or(caller.account.as_ref()).cloned(), shared.unwrap_or(Tz::UTC)))
+    }
+}

@@ -1,0 +1,36 @@
+//! The sign-in page, which a person works and we never read.
+
+use url::Url;
+
+use super::{Visit, error::Result, visit::between_documents};
+use crate::{browser::Gesture, domain::Site, selectors::Pack};
+
+pub fn sign_in_url(pack: &Pack, site: &Site) -> String {
+    site.url(&pack.entry("address.sign_in").filled(&[])[0])
+}
+
+pub struct SignInPage(Visit);
+
+impl SignInPage {
+    /// The site sends someone who is signed in on to the host's pages, or to its challenge.
+    pub async fn open(visit: Visit, width: u16, height: u16) -> Result<Self> {
+        visit.tab.resize(width, height).await?;
+        visit.go(visit.pack.entry("address.sign_in"), &[]).await?;
+        Ok(Self(visit))
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.0.tab.is_open()
+    }
+
+    /// A JPEG, and the origin that shows it, so that the person knows to whom they type.
+    pub async fn frame(&self) -> Result<(Vec<u8>, String)> {
+        let jpeg = self.0.tab.frame().await?;
+        let (address, _) = between_documents(self.0.tab.location().await)?;
+        Ok((jpeg, Url::parse(&address).map(|url| url.origin().ascii_serialization()).unwrap_or_default()))
+    }
+
+    pub async fn perform(&self, gesture: &Gesture) -> Result<()> {
+        between_documents(self.0.tab.perform(gesture).await)
+    }
+}

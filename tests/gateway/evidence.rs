@@ -1,0 +1,93 @@
+//! `evidence`: verifying, exporting and pruning.
+
+use std::{
+    fs,
+    time::{Duration, SystemTime},
+};
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn damage(world: &World) -> String {
+    let audit = world.try_run(&["evidence", "verify"]);
+    assert_eq!(audit.status.code(), Some(1));
+    String::from_utf8(audit.stdout).unwrap()
+}
+
+fn paths(operation: &Value) -> Vec<&str> {
+    items(&operation["screenshots"]).iter().map(|shot| text(&shot["path"])).collect()
+}
+
+#[tokio::test]
+async fn one_changed_byte_or_row_is_named_and_retention_spares_what_is_unresolved() {
+    let world = World::with(&["--signed-in"], "rechecks = []");
+    let sent = world.send(&world.site.thread_id(0).await, "The door code is 4821").await.is("confirmed");
+    world.site.faults(json!({ "send_refused": true })).await;
+    let failed = world.send(&world.site.thread_id(1).await, "Refused").await.body;
+    assert_eq!(failed["human_action_needed"], true);
+
+    let (id, picture) = (text(&sent["id"]), paths(&sent)[2]);
+    let mut png = fs::read(picture).unwrap();
+    for is_altered in [true, false] {
+        png[4000] ^= 1;
+        fs::write(picture, &png).unwrap();
+        assert_eq!(world.run(&["evidence", "report", id]).contains("was altered"), is_altered);
+        assert!(!is_altered || damage(&world).starts_with(&format!("{id}: the screenshot was altered: {picture}")));
+    }
+    let database = world.database().await;
+    let rename = async |actor| sqlx::query("UPDATE ledger SET actor = $1 WHERE seq = 2").bind(actor).execute(&database).await;
+    rename("agent").await.unwrap();
+    let named = damage(&world);
+    assert!(named.starts_with(id) && named.contains("row 2"), "{named}");
+    rename("owner").await.unwrap();
+
+    for path in [paths(&sent), paths(&failed)].concat() {
+        fs::File::open(path).unwrap().set_modified(SystemTime::now() - Duration::from_hours(72)).unwrap();
+    }
+    assert!(!world.try_run(&["evidence", "prune"]).status.success(), "nothing goes unless a rule is set");
+    let prune = |rule: &str| {
+        fs::write(world.dir().join("config.toml"), format!("[retention]\n{rule}")).unwrap();
+        world.run(&["evidence", "prune"])
+    };
+    assert!(prune("max_age = \"4 days\"\nmax_size = \"1 GB\"").starts_with("Removed 0 screenshots, and spared 0"));
+    assert!(prune("max_age = \"2 days\"").starts_with("Removed 3 screenshots"));
+    let exist = |operation| Vec::from_iter(paths(operation).into_iter().map(|path| fs::exists(path).unwrap()));
+    assert!(!exist(&sent).contains(&true) && !exist(&failed).contains(&false));
+    let now = world.get(&format!("/operations/{id}")).await.is("confirmed");
+    assert_eq!(items(&now["steps"]).last().unwrap()["step"], "pictures_removed");
+    world.get(text(&now["screenshots"][0]["url"])).await.refused(404, "not_found", "older than 2days");
+
+    assert!(prune("max_size = \"1 kB\"").starts_with("Removed 0 "));
+    world.follow_up(&failed, "resolve", json!({ "outcome": "did_not_happen" })).await.is(text(&failed["state"]));
+    assert!(prune("max_size = \"1 kB\"").ends_with("take 0 B."));
+    assert!(world.run(&["evidence", "verify"]).contains("and 0 screenshots.\nRetention has removed"));
+}
+
+#[tokio::test]
+async fn a_guests_formula_markup_and_escapes_stay_text_in_the_exports_and_the_terminal() {
+    let world = World::new();
+    let (name, said) = ("=1+1 <b>Sample</b>\u{1b}[31m", "@SUM(A1);\"<script>x</script>\" \u{1b}]0;title\u{7} end");
+    let thread = world.site.thread_id(0).await;
+    world.site.control("guest-name", json!({ "thread_id": thread, "name": name })).await;
+    world.site.control("guest-message", json!({ "thread_id": thread, "text": said })).await;
+    let draft = world.draft(&thread, "-2+3\nsecond line").await.is("drafted");
+    let shown = |text: &str| text.replace('\u{1b}', "\\u001b").replace('\u{7}', "\\u0007");
+
+    for command in [&["inbox"][..], &["thread", &thread], &["operations", text(&draft["id"])]] {
+        let printed = world.run(command);
+        assert!(printed.contains(&shown(name)) && printed.contains(&shown(said)), "{printed}");
+        assert!(!printed.contains(['\u{1b}', '\u{7}']));
+    }
+    assert!(world.run(&["approvals"]).contains(&shown(name)));
+
+    let csv = world.run(&["evidence", "export", "CSV"]);
+    let row = csv::Reader::from_reader(csv.as_bytes()).into_records().next().unwrap().unwrap();
+    let cells = [name, said, "-2+3\nsecond line"].map(|text| format!("'{}", shown(text)));
+    assert_eq!([&row[8], &row[9], &row[10]], cells.each_ref().map(String::as_str));
+    let line: Value = serde_json::from_str(&world.run(&["evidence", "export", "jsonl"])).unwrap();
+    assert_eq!([&line["guest"], &line["guest_message"]], [name, said]);
+    assert_eq!(world.run(&["evidence", "export", "jsonl", "--from", &day(2).to_string()]), "");
+    let report = world.run(&["evidence", "report", "--to", &day(1).to_string()]);
+    assert!(report.contains("&lt;script&gt;x&lt;/script&gt;") && !report.contains("<script"));
+}
