@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{extract::Writer, problem::Result};
 use crate::{
-    domain::{AccountName, Operation},
+    domain::{AccountName, Caller, Operation},
     operations::{self, Gateway, Read, Report, Screenshot, Submitted},
 };
 
@@ -84,14 +84,14 @@ pub struct OperationAnswer {
 }
 
 impl OperationAnswer {
-    pub fn of(gateway: &Gateway, operation: Operation, duplicate: bool) -> Self {
+    pub fn of(gateway: &Gateway, caller: &Caller, operation: Operation, duplicate: bool) -> Self {
         let tier = if operation.reply().is_some() { "WRITE" } else { "MUTATE-CAL" };
-        let report = gateway.report(operation, duplicate);
+        let report = gateway.report(caller, operation, duplicate);
         Self { op: report.kind, tier, path_used: PATH_USED, report, enqueued: None }
     }
 
-    pub fn status(gateway: &Gateway, operation: Operation) -> Json<Self> {
-        Json(Self { op: "report_status", ..Self::of(gateway, operation, false) })
+    pub fn status(gateway: &Gateway, caller: &Caller, operation: Operation) -> Json<Self> {
+        Json(Self { op: "report_status", ..Self::of(gateway, caller, operation, false) })
     }
 
     /// Submits once for each `Idempotency-Key`, and waits.
@@ -109,7 +109,12 @@ impl OperationAnswer {
 
     /// Waits as long as the writer will.
     pub async fn awaited(gateway: &Gateway, writer: &Writer, submitted: Submitted) -> Self {
-        Self::of(gateway, gateway.wait_for(submitted.operation, writer.wait).await, submitted.duplicate)
+        Self::of(
+            gateway,
+            &writer.caller,
+            gateway.wait_for(submitted.operation, writer.wait).await,
+            submitted.duplicate,
+        )
     }
 }
 

@@ -51,7 +51,7 @@ pub async fn pending(
     let drafts = gateway.pending_approvals(&caller, params.account.as_ref()).await?;
     let approvals = drafts.into_iter().map(|draft| {
         let (display_name, offered_at, expires_at) = (draft.title(), draft.created_at, draft.expires_at);
-        let operation = OperationAnswer::of(&gateway, draft, false);
+        let operation = OperationAnswer::of(&gateway, &caller, draft, false);
         PendingApproval {
             slug: operation.report.id.clone(),
             display_name,
@@ -143,5 +143,5 @@ pub async fn decline(
     Bearer(caller): Bearer,
     Segment(slug): Segment,
 ) -> Result<OperationAnswer> {
-    Ok(OperationAnswer::of(&gateway, gateway.decline(&caller, &slug).await?, false))
+    Ok(OperationAnswer::of(&gateway, &caller, gateway.decline(&caller, &slug).await?, false))
 }

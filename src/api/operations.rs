@@ -84,7 +84,7 @@ pub async fn list(
     let named = params.account.clone();
     let Found { operations: found, has_more, .. } = gateway.operations(&caller, params.try_into()?).await?;
     let operations: Vec<_> =
-        found.into_iter().map(|operation| OperationAnswer::of(&gateway, operation, false)).collect();
+        found.into_iter().map(|operation| OperationAnswer::of(&gateway, &caller, operation, false)).collect();
     let needs_a_person = operations.iter().any(|operation| operation.report.human_action_needed);
     let account = gateway.choose_account(&caller, named.as_ref()).await.ok();
     let answer = ReadAnswer::plain(
@@ -103,7 +103,7 @@ pub async fn show(
     Bearer(caller): Bearer,
     Segment(id): Segment,
 ) -> Result<Json<OperationAnswer>> {
-    Ok(OperationAnswer::status(&gateway, gateway.operation(&caller, &id).await?))
+    Ok(OperationAnswer::status(&gateway, &caller, gateway.operation(&caller, &id).await?))
 }
 
 /// Looks again on a fresh load. It only reads; a doubtful write that now shows becomes `confirmed`.
@@ -114,7 +114,7 @@ pub async fn recheck(
     Bearer(caller): Bearer,
     Segment(id): Segment,
 ) -> Result<OperationAnswer> {
-    Ok(OperationAnswer::of(&gateway, gateway.recheck(&caller, &id).await?, false))
+    Ok(OperationAnswer::of(&gateway, &caller, gateway.recheck(&caller, &id).await?, false))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -136,7 +136,7 @@ pub async fn resolve(
     Body(body, _): Body<ResolveBody>,
 ) -> Result<OperationAnswer> {
     let resolved = gateway.resolve(&caller, &id, word("outcome", &body.outcome)?, body.note).await?;
-    Ok(OperationAnswer::of(&gateway, resolved, false))
+    Ok(OperationAnswer::of(&gateway, &caller, resolved, false))
 }
 
 /// Withdraws what is not yet pressed.
@@ -146,7 +146,7 @@ pub async fn cancel(
     Bearer(caller): Bearer,
     Segment(id): Segment,
 ) -> Result<OperationAnswer> {
-    Ok(OperationAnswer::of(&gateway, gateway.cancel(&caller, &id).await?, false))
+    Ok(OperationAnswer::of(&gateway, &caller, gateway.cancel(&caller, &id).await?, false))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -93,10 +93,11 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
             Err(error) => return Ok(lost(&error, &id)),
         },
     };
-    if json {
-        terminal::json(&answer)?;
-    } else {
-        run_report::print(&answer, &rows, &listings)?;
+    let printed = if json { terminal::json(&answer) } else { run_report::print(&answer, &rows, &listings) };
+    match printed {
+        Err(error) if args.dry_run => return Err(error.into()),
+        // The exit code tells of the run, whatever becomes of the printing.
+        printed => printed.unwrap_or_else(|error| terminal::note(format!("error: {error}"))),
     }
     Ok(match client::state(&answer) {
         _ if args.dry_run => ExitCode::SUCCESS,

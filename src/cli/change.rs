@@ -18,9 +18,6 @@ pub struct Args {
     first_night: Day,
     /// Included. Without it, only the first night
     last_night: Option<Day>,
-    /// Show what would change, and store nothing
-    #[arg(long)]
-    dry_run: bool,
     #[command(flatten)]
     write: write::Args,
 }
@@ -50,7 +47,7 @@ async fn run(args: Args, mut change: Value, options: &Options) -> Result<ExitCod
     change["listing_id"] = json!(client.listing_id(&args.listing).await?);
     change["first_night"] = json!(args.first_night);
     change["last_night"] = json!(args.last_night.unwrap_or(args.first_night));
-    if !args.dry_run {
+    if !args.write.dry_run {
         return write::submit(
             &client,
             CHANGES,

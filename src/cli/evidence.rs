@@ -102,6 +102,8 @@ async fn verify(gateway: &Gateway) -> Result<()> {
     }
     if audit.rows > 0 {
         println!("The last row's hash is {}.", audit.head);
+    } else {
+        terminal::note("The ledger is empty. If you expected operations, check --data-dir.");
     }
     Ok(())
 }

@@ -25,10 +25,10 @@ const EXAMPLES: [(&str, &[&str]); 23] = [
     ),
     ("template", &["template set check-in 'Hello {first_name}, see you on {check_in}.'"]),
     ("reservations", &["reservations --status confirmed --from 2027-06-01", "reservations --guest sam"]),
-    ("calendar", &["calendar --listing 'Garden Studio' --from 2027-06-01 --to 2027-06-30"]),
-    ("block", &["block 'Garden Studio' 2027-06-16 2027-06-18", "block 41730211 2027-06-16 --dry-run"]),
-    ("open", &["open 'Garden Studio' 2027-06-16 2027-06-18 --approval APPROVED"]),
-    ("price", &["price 'Garden Studio' 2027-06-16 2027-06-18 --price 245"]),
+    ("calendar", &["calendar --listing 'Lake Cottage' --from 2027-06-01 --to 2027-06-30"]),
+    ("block", &["block 'Lake Cottage' 2027-06-16 2027-06-18", "block 41730211 2027-06-16 --dry-run"]),
+    ("open", &["open 'Lake Cottage' 2027-06-16 2027-06-18 --approval APPROVED"]),
+    ("price", &["price 'Lake Cottage' 2027-06-16 2027-06-18 --price 245"]),
     ("apply", &["apply summer.csv --dry-run", "apply summer.csv --approval APPROVED"]),
     ("approve", &["approve op_ID", "approve op_ID --approval APPROVED"]),
     ("decline", &["decline op_ID"]),
@@ -43,7 +43,8 @@ const EXAMPLES: [(&str, &[&str]); 23] = [
     ("completions", &["completions bash", "completions zsh"]),
 ];
 
-const WRITES: [&str; 7] = ["send", "block", "open", "price", "approve", "undo", "retry"];
+/// The first three have a dry run.
+const WRITES: [&str; 7] = ["block", "open", "price", "send", "approve", "undo", "retry"];
 const EXIT_CODES: &str = "Exits with 0 if it is confirmed or only previewed, 1 if it is refused, \
     3 if it is a draft, and 4 if it is not confirmed.";
 
@@ -60,6 +61,8 @@ fn dressed(command: Command) -> Command {
             examples.iter().fold("Examples:".into(), |all, example| format!("{all}\n  {NAME} {example}")),
         );
     }
+    let has_no_preview = WRITES[3..].contains(&name);
+    let command = if has_no_preview { command.mut_arg("dry_run", |flag| flag.hide(true)) } else { command };
     let command = command.mut_args(with_variable).mut_subcommands(dressed);
     if notes.is_empty() { command } else { command.after_help(notes.join("\n\n")) }
 }

@@ -112,23 +112,22 @@ pub struct SendArgs {
 }
 
 pub async fn send(args: SendArgs, options: &Options) -> Result<ExitCode> {
-    let (client, approval) = (Client::new(args.write.client, options)?, args.write.approval);
-    let mut body = json!({ "thread_id": args.thread, "last_message_id": args.last_message_id });
-    body["text"] = match args.text {
-        Some(dash) if dash == "-" => io::read_to_string(io::stdin())?.into(),
-        Some(text) => text.into(),
-        None => {
-            // Only the draft route fills a template.
-            body["template"] = args.template.into();
-            let draft =
-                client.post(&format!("{MESSAGES}/draft"), &body).await.map_err(|error| client.told(error))?;
-            return match approval {
-                _ if draft["state"] != "drafted" => write::finish(&client, draft).await,
-                Some(word) => write::accept(&client, text(&draft["id"]), &json!({ "approval": word })).await,
-                None => write::offer(&client, &draft).await,
-            };
-        }
+    let (client, approval) = args.write.without_preview(options)?;
+    let text = match args.text {
+        Some(dash) if dash == "-" => Some(io::read_to_string(io::stdin())?),
+        text => text,
     };
-    body["approval"] = approval.into();
-    write::submit(&client, &format!("{MESSAGES}/send"), &body).await
+    let mut body = json!({ "thread_id": args.thread, "text": text, "last_message_id": args.last_message_id });
+    if text.is_some() && approval.is_some() {
+        body["approval"] = approval.into();
+        return write::submit(&client, &format!("{MESSAGES}/send"), &body).await;
+    }
+    // Only this route fills a template, and it sends nothing even where approval is waived.
+    body["template"] = args.template.into();
+    let draft = client.post(&format!("{MESSAGES}/draft"), &body).await.map_err(|error| client.told(error))?;
+    match approval {
+        _ if draft["state"] != "drafted" => write::finish(&client, draft).await,
+        Some(word) => write::accept(&client, client::text(&draft["id"]), &json!({ "approval": word })).await,
+        None => write::offer(&client, &draft).await,
+    }
 }

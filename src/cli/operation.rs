@@ -76,6 +76,13 @@ pub fn print_end(operation: &Value) -> io::Result<()> {
     if let Some(outcome) = operation["resolution"]["outcome"].as_str() {
         terminal::print(format!("Resolved by {}: {outcome}", text(&operation["resolution"]["by"])))?;
     }
+    if let Some(recheck) = items(&operation["steps"]).iter().rfind(|step| step["step"] == "rechecked") {
+        terminal::print(format!(
+            "Checked again at {}: {}",
+            moment(&recheck["at"]),
+            text(&recheck["detail"])
+        ))?;
+    }
     let escalation = &operation["escalation"];
     let cause = escalation["what_happened"].as_str().or(operation["error"]["detail"].as_str());
     for line in

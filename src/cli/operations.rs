@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{
@@ -126,23 +126,18 @@ pub struct ApproveArgs {
 
 /// Naming a reply's draft is approval enough, as the console's button is. A calendar change takes the word.
 pub async fn approve(args: ApproveArgs, options: &Options) -> Result<ExitCode> {
-    let client = Client::new(args.write.client, options)?;
-    let word = match args.write.approval {
-        Some(word) => word,
-        None => {
-            let draft = fetch(&client, &args.id).await?;
-            ensure!(
-                draft["state"] == "drafted",
-                "operation {} is {}, so it cannot be approved",
-                args.id,
-                text(&draft["state"])
-            );
-            if terminal::is_attended() && !client.json || !draft["text"].is_string() {
-                return write::offer(&client, &draft).await;
-            }
-            "APPROVED".into()
-        }
-    };
+    let (client, approval) = args.write.without_preview(options)?;
+    let draft = fetch(&client, &args.id).await?;
+    // A refusal would say that nothing was written.
+    if !draft["approved_by"].is_null() {
+        terminal::note(format!("This was already approved, by {}.", text(&draft["approved_by"])));
+        return write::finish(&client, draft).await;
+    }
+    let takes_the_word = terminal::is_attended() && !client.json || !draft["text"].is_string();
+    if approval.is_none() && takes_the_word && draft["state"] == "drafted" {
+        return write::offer(&client, &draft).await;
+    }
+    let word = approval.unwrap_or("APPROVED".into());
     write::accept(&client, &args.id, &json!({ "approval": word, "replace_draft": args.replace_draft })).await
 }
 
@@ -161,9 +156,6 @@ impl IdArgs {
         let answer = client.post(&format!("/{family}/{}/{action}", self.id), &body).await;
         let answer = answer.map_err(|error| client.told(error))?;
         write::show(&client, &answer)?;
-        if action == "recheck" && !client.json {
-            operation::print_steps(&answer)?;
-        }
         Ok(answer)
     }
 }
@@ -178,7 +170,11 @@ pub async fn cancel(args: IdArgs, options: &Options) -> Result<()> {
 
 pub async fn recheck(args: IdArgs, options: &Options) -> Result<ExitCode> {
     let found = args.post(("operations", "recheck"), json!({}), options).await?;
-    Ok(if found["state"] == "confirmed" { ExitCode::SUCCESS } else { write::NOT_CONFIRMED.into() })
+    Ok(if found["state"] == "confirmed" && found["held_at_recheck"] == true {
+        ExitCode::SUCCESS
+    } else {
+        write::NOT_CONFIRMED.into()
+    })
 }
 
 #[derive(clap::Args)]
@@ -205,8 +201,9 @@ pub struct UndoArgs {
 }
 
 pub async fn undo(UndoArgs { id, write }: UndoArgs, options: &Options) -> Result<ExitCode> {
-    let body = json!({ "approval": write.approval });
-    write::submit(&Client::new(write.client, options)?, &format!("/operations/{id}/undo"), &body).await
+    let (client, approval) = write.without_preview(options)?;
+    let body = json!({ "approval": approval });
+    write::submit(&client, &format!("/operations/{id}/undo"), &body).await
 }
 
 #[derive(clap::Args)]
@@ -223,6 +220,7 @@ pub struct RetryArgs {
 
 pub async fn retry(args: RetryArgs, options: &Options) -> Result<ExitCode> {
     let UndoArgs { id, write } = args.operation;
-    let body = json!({ "approval": write.approval, "text": args.text, "send_again": args.send_again });
-    write::submit(&Client::new(write.client, options)?, &format!("/operations/{id}/retry"), &body).await
+    let (client, approval) = write.without_preview(options)?;
+    let body = json!({ "approval": approval, "text": args.text, "send_again": args.send_again });
+    write::submit(&client, &format!("/operations/{id}/retry"), &body).await
 }

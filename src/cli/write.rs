@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{
+    Options,
     client::{self, Client, ClientError, text},
     operation, progress, terminal,
 };
@@ -20,8 +21,22 @@ pub struct Args {
     /// The word APPROVED. Without it you are asked on a terminal, and elsewhere it stays a draft
     #[arg(long, value_name = "WORD", value_parser = approval)]
     pub approval: Option<String>,
+    /// Show what would change, and store nothing
+    #[arg(long)]
+    pub dry_run: bool,
     #[command(flatten)]
     pub client: client::Args,
+}
+
+impl Args {
+    /// For a write that has no preview: one that ignored AIRBNB_GATEWAY_DRY_RUN would be made for real.
+    pub fn without_preview(self, options: &Options) -> Result<(Client, Option<String>)> {
+        ensure!(
+            !self.dry_run,
+            "this command has no dry run; without --approval it only makes or shows a draft"
+        );
+        Ok((Client::new(self.client, options)?, self.approval))
+    }
 }
 
 pub fn approval(word: &str) -> Result<String, Invalid> {
@@ -75,7 +90,8 @@ pub async fn finish(client: &Client, operation: Value) -> Result<ExitCode> {
         Ok(ended) => ended,
         Err(error) => return Ok(lost(&error, &id)),
     };
-    show(client, &ended)?;
+    // The exit code tells of the write, whatever becomes of the printing.
+    show(client, &ended).unwrap_or_else(|error| terminal::note(format!("error: {error:#}")));
     Ok(if client::state(&ended)? == State::Confirmed { ExitCode::SUCCESS } else { NOT_CONFIRMED.into() })
 }
 

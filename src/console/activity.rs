@@ -82,7 +82,7 @@ fn search_form(viewer: &Viewer, query: &Fields, names: &Names) -> Markup {
                     label { "Who" input name="actor" value=(query.text("actor")) placeholder="A token’s name" autocapitalize="none"; }
                     label { "First day" input type="date" name="from" value=(query.text("from")); }
                     label { "Last day" input type="date" name="to" value=(query.text("to")); }
-                    button { "Apply the filters" }
+                    button { "Apply" }
                 }
             }
         }
@@ -92,8 +92,10 @@ fn search_form(viewer: &Viewer, query: &Fields, names: &Names) -> Markup {
 fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)]) -> Markup {
     let understood = &lists[0].1.understood;
     let is_narrowed = query.has("q") || FILTERS.iter().any(|name| query.has(name));
-    let (first, last) =
-        understood.period.map(|days| (days.first().to_string(), days.last().to_string())).unwrap_or_default();
+    let asked = understood.period.filter(|_| !query.has("from") && !query.has("to"));
+    let (first, last) = asked.map_or((query.text("from").into(), query.text("to").into()), |days| {
+        (days.first().to_string(), days.last().to_string())
+    });
     let ledger =
         Fields::default().query(&[("account", query.text("account")), ("from", &first), ("to", &last)]);
     html! {

@@ -106,12 +106,7 @@ pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
                     section.card.stack {
                         h2 { "Worth a look" }
                         @if flags.is_empty() { p.quiet { "Nothing stands out in these nights." } }
-                        @for flag in flags {
-                            p {
-                                strong { (flag.date.format("%a %-d %b")) " · " bdi { (words::listing(&flag.listing_id, names)) } }
-                                br; (words::explained(&flag.detail, Some(names)))
-                            }
-                        }
+                        (change::flags(flags, names))
                     }
                 }
             }
@@ -144,7 +139,7 @@ fn grid(viewer: &Viewer, rows: &[Row<'_>], days: Nights, names: &Names) -> Marku
                             }
                             @for day in days.dates() {
                                 @match row.nights.iter().find(|night| night.date == day) {
-                                    Some(night) => (cell(night, row.flags)),
+                                    Some(night) => (cell(night, row)),
                                     None => td { "?" span.unseen { "not read" } },
                                 }
                             }
@@ -160,16 +155,19 @@ fn grid(viewer: &Viewer, rows: &[Row<'_>], days: Nights, names: &Names) -> Marku
     }
 }
 
-fn cell(night: &Night, flags: &[Flag]) -> Markup {
+fn cell(night: &Night, row: &Row<'_>) -> Markup {
+    let next = row.nights.iter().find(|next| next.date.pred_opt() == Some(night.date));
+    let stay_goes_on = night.reservation_id.is_some()
+        && next.is_some_and(|next| next.reservation_id == night.reservation_id);
     let is_flagged =
-        flags.iter().any(|flag| (&flag.listing_id, flag.date) == (&night.listing_id, night.date));
+        row.flags.iter().any(|flag| (&flag.listing_id, flag.date) == (&night.listing_id, night.date));
     let state = match (night.state, night.reason) {
         (NightState::Blocked, Some(BlockReason::Rule)) => "closed by a rule".into(),
         (NightState::Blocked, Some(BlockReason::Imported)) => "closed by another calendar".into(),
         (state, _) => state.to_string(),
     };
     html! {
-        td class={ "night " (night.state) @if is_flagged { " flagged" } } data-date=(night.date) title=(state) {
+        td class={ "night " (night.state) @if is_flagged { " flagged" } @if stay_goes_on { " goes-on" } } data-date=(night.date) title=(state) {
             @if let Some(price) = night.price.filter(|_| night.state != NightState::Booked) { (price) }
             span.unseen { " " (state) @if is_flagged { ", worth a look" } }
         }

@@ -12,8 +12,8 @@ use super::{
     words::{self, Names, count},
 };
 use crate::domain::{
-    Availability, CalendarWork, Change, Effect, Invalid, ListingId, Night, NightMap, NightState, Nights,
-    Setting,
+    Availability, CalendarWork, Change, Effect, Flag, Invalid, ListingId, Night, NightMap, NightState,
+    Nights, Setting,
 };
 
 /// Beyond these the list alone tells a change, which it always does in full.
@@ -41,8 +41,9 @@ pub fn list(work: &CalendarWork, names: &Names) -> Markup {
             ul.changes {
                 @for change in changes {
                     li {
-                        strong { (action(change, &work.drafted)) ": " }
-                        (change.nights().map(words::nights).unwrap_or_default())
+                        // A single change has its action in the title.
+                        @if work.changes.len() > 1 { (action(change, &work.drafted)) ": " }
+                        strong { (change.nights().map(words::nights).unwrap_or_default()) }
                         " · " bdi { (words::listing(&change.listing_id, names)) }
                     }
                 }
@@ -53,6 +54,24 @@ pub fn list(work: &CalendarWork, names: &Names) -> Markup {
     html! {
         (lines(first))
         @if !rest.is_empty() { details { summary { "And " (count(rest.len(), "more change")) } (lines(rest)) } }
+    }
+}
+
+/// A line for each stretch of nights of which the same is said.
+pub fn flags<'a>(flags: impl IntoIterator<Item = &'a Flag>, names: &Names) -> Markup {
+    let alike = |a: &&Flag, b: &&Flag| {
+        (&a.listing_id, &a.detail, a.date.succ_opt()) == (&b.listing_id, &b.detail, Some(b.date))
+    };
+    html! {
+        @for stretch in Vec::from_iter(flags).chunk_by(alike) {
+            p {
+                strong {
+                    (Nights::new(stretch[0].date, stretch[stretch.len() - 1].date).map(words::nights).unwrap_or_default())
+                    " · " bdi { (words::listing(&stretch[0].listing_id, names)) }
+                }
+                br; (words::explained(&stretch[0].detail, Some(names)))
+            }
+        }
     }
 }
 

@@ -4,7 +4,10 @@ use chrono::Utc;
 use maud::{Markup, html};
 
 use super::{change, frame::Viewer, words};
-use crate::domain::{CalendarWork, Operation, Work};
+use crate::{
+    domain::{CalendarWork, Operation, Work},
+    operations::COMPOSER_WAS_TAKEN,
+};
 
 /// A longer run is better edited in its spreadsheet.
 pub const MOST_EDITED: usize = 20;
@@ -39,8 +42,8 @@ fn approval(draft: &Operation) -> Markup {
     html! {
         input type="hidden" name="content_sha256" value=(draft.content_sha256());
         @if draft.reply().is_some() {
-            @if draft.linked_to.is_some() {
-                label.tick { input type="checkbox" name="replace_draft"; "Replace any text left in Airbnb’s message box" }
+            @if draft.warnings.iter().any(|warning| warning == COMPOSER_WAS_TAKEN) {
+                label.tick { input type="checkbox" name="replace_draft"; "Replace that text" }
             }
             button.primary name="approval" value="APPROVED" { "Approve and send" }
         } @else {

@@ -82,7 +82,7 @@ fn section(operation: &Operation, zone: Tz, gallery: Markup) -> Markup {
                 h2 { (record::title(operation)) }
                 p.facts { (record::place(operation)) span { "Account " (operation.account) } (record::people(operation)) }
             }
-            (record::verdict(operation))
+            (record::verdict(operation, zone))
             (record::content(operation, zone))
             (gallery)
             (record::timeline(operation, zone))

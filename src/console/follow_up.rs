@@ -29,7 +29,7 @@ pub fn forms(viewer: &Viewer, operation: &Operation) -> Markup {
         viewer.may_approve() && ended && !went_through && !was_replaced && !operation.is_unresolved();
     html! {
         @if viewer.may_approve() && operation.escalation().is_some() {
-            (form("resolve", "card stack", resolution(was_pressed || operation.voided_at.is_some())))
+            (form("resolve", "card stack narrow", resolution(was_pressed || operation.voided_at.is_some())))
         }
         div.actions {
             @if ended && was_pressed { (form("recheck", "", html! { button { "Check the site again" } })) }

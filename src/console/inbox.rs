@@ -79,7 +79,7 @@ pub async fn read(viewer: Viewer) -> Result<Markup> {
                 section.stack {
                     h2 { "Today" }
                     @if stays.is_empty() { (none(has_all_stays, "Nobody arrives or leaves today.")) } @else {
-                        ul.list.card { @for (movement, account, stay) in &stays { (stay_row(&viewer, account, stay, movement)) } }
+                        ul.list.card { @for (movement, account, stay) in &stays { (stay_row(&viewer, account, stay, movement, names)) } }
                     }
                 }
                 section.stack {
@@ -133,13 +133,13 @@ fn guest(account: &Account, thread: Option<&ThreadId>, name: Option<&str>) -> Ma
     }
 }
 
-fn stay_row(viewer: &Viewer, account: &Account, stay: &Reservation, movement: &str) -> Markup {
+fn stay_row(viewer: &Viewer, account: &Account, stay: &Reservation, movement: &str, names: &Names) -> Markup {
     html! {
         li {
             div {
                 (guest(account, stay.thread_id.as_ref(), stay.guest.as_deref()))
                 p.facts {
-                    @if let Some(listing) = &stay.listing_name { span { bdi { (typed(listing)) } } }
+                    @if let Some(listing) = &stay.listing_name { span { bdi { (typed(stay.listing_id.as_ref().and_then(|id| names.get(id)).unwrap_or(listing))) } } }
                     span { (words::count((stay.check_out - stay.check_in).num_days().max(0) as usize, "night")) }
                     @if let (None, Some(status)) = (stay.status, &stay.status_text) { span { (typed(status)) } }
                     @if viewer.has_several_accounts() { span { "Account " (account.name) } }

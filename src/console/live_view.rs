@@ -27,14 +27,15 @@ pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
             noscript { p.notice.bad { "The live view needs JavaScript." } }
             (viewer.form(&path("open"), "opening", html! { button.primary { "Open the live view" } }))
             div.live.stack hidden {
-                div.window {
-                    p.origin { "Showing " output { } }
-                    canvas role="img" aria-label="The account’s Chrome. Tap it, or use the keys below." {}
-                }
+                // Above the picture, where a phone's keyboard does not push the page's fields out of view.
                 div.keys {
                     // A phone's keyboard neither corrects nor learns what goes into a password field.
-                    input type="password" autocomplete="off" aria-label="Type into the page" placeholder="Tap a field above, then type here";
+                    input type="password" autocomplete="off" aria-label="Type into the page" placeholder="Tap a field below, then type here";
                     @for key in ["Tab", "Backspace", "Enter"] { button type="button" data-key=(key) { (key) } }
+                }
+                div.window {
+                    p.origin { "Showing " output { } }
+                    canvas role="img" aria-label="The account’s Chrome. Tap it, or use the keys above." {}
                 }
                 (viewer.form(&path("finish"), "stack", html! {
                     @if account.person.is_some() {

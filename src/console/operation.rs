@@ -39,7 +39,7 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
             }
             @if query.has("repeated") { p.notice.warn { "This was asked for before, so nothing new was made. Here is the earlier one." } }
             @if is_running { (progress(operation)) }
-            (record::verdict(operation))
+            (record::verdict(operation, zone))
             (follow_up::forms(&viewer, operation))
             @if !is_draft && drafts > 0 { p { a href="/console" { "Go on to " (count(drafts, "waiting draft")) } } }
             @if is_draft {

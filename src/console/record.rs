@@ -47,7 +47,7 @@ pub fn people(operation: &Operation) -> Markup {
 }
 
 /// What its state means for the host.
-pub fn verdict(operation: &Operation) -> Markup {
+pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
     let (names, error) = (Some(&operation.listing_names), operation.error.as_ref());
     let plain = match operation.state {
         State::Confirmed if operation.attempted_at().is_none() => {
@@ -56,6 +56,9 @@ pub fn verdict(operation: &Operation) -> Markup {
         State::Confirmed if operation.reply().is_some() => "A fresh load of the thread showed this reply.",
         State::Confirmed => "A fresh load of the calendar showed this change.",
         State::Unconfirmed => "It was pressed once, and no fresh load has shown it.",
+        State::Failed if !operation.presses.iter().any(Press::never_left) => {
+            "It was pressed once, and the site refused it."
+        }
         State::Partial => "Only part of it was done.",
         State::Expired if operation.voided_at.is_some() => {
             "What became of it after the backup is not on record."
@@ -73,6 +76,11 @@ pub fn verdict(operation: &Operation) -> Markup {
         } @else if !plain.is_empty() {
             p.notice.good[operation.state == State::Confirmed] {
                 (plain) @if let Some(error) = error { " " (explained(&error.detail, names)) }
+            }
+        }
+        @if let Some(recheck) = operation.steps.iter().rfind(|step| step.step == "rechecked") {
+            p.notice.warn[operation.held_at_recheck == Some(false)] {
+                strong { "Checked again on " (moment(recheck.at, zone)) ". " } (explained(&recheck.detail, names))
             }
         }
         @if let Some(resolution) = &operation.resolution {
@@ -111,6 +119,7 @@ pub fn content(operation: &Operation, zone: Tz) -> Markup {
                     (change::calendars(&effect, if ended { "After, as seen" } else { "After" }, names))
                 }
                 (warnings(operation.warnings.iter().chain(&effect.warnings), names))
+                (change::flags(&effect.flags, names))
             }
         }
     }

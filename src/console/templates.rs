@@ -24,8 +24,7 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
             p { a href="/console/inbox" { "‹ Inbox" } }
             h1 { "Reply templates" }
             p.quiet {
-                "A template can hold " @for field in Field::VARIANTS { code { "{" (field) "}" } " " }
-                "If a thread has nothing for one of them, no draft is made."
+                "If a thread has nothing for one of a template’s fields, no draft is made. The fields are " @for field in Field::VARIANTS { code { "{" (field) "}" } " " }
             }
             @for (name, template) in &templates {
                 section.card.stack {

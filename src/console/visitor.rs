@@ -33,6 +33,7 @@ impl Visitor {
                 (gateway.console_session(&session).await?, Some(session))
             }
         };
+        caller.require_sight()?;
         Ok(Self { gateway: gateway.clone(), caller, session })
     }
 
@@ -102,7 +103,10 @@ impl FromRequest<Gateway> for Posted {
         let fields = Fields::of(&body);
         // Hashed again, so that the time of the comparison tells nothing of the key.
         if visitor.form_key().is_some_and(|key| Sha256::digest(key) != Sha256::digest(fields.text("csrf"))) {
-            let stale = Trouble::new(Code::Forbidden, "this page is from another sign-in; reload it");
+            let stale = Trouble::new(
+                Code::Forbidden,
+                "this page is from an earlier sign-in; press again, or reload it",
+            );
             return Err(stale.keeping(&fields).into_response());
         }
         Ok(Self(visitor, fields))

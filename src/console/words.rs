@@ -7,15 +7,17 @@ use chrono_tz::Tz;
 use maud::{Markup, html};
 use regex::{Captures, Regex};
 
-use crate::domain::{ListingId, Nights, Operation, Outcome, State, harmless_lines};
+use crate::domain::{Code, ListingId, Nights, Operation, Outcome, State, harmless_lines};
 
 pub type Names = BTreeMap<ListingId, String>;
 
 /// What a message tells a program, and what that is on these pages.
-static FOR_PROGRAMS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+static FOR_PROGRAMS: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
     [
         (r" with POST /operations/\w+/resolve", ""),
         (r"with POST /operations/\w+/retry and `text`", "with Try again on its page"),
+        (r"; a person must run `airbnb-gateway account login.*", ""),
+        (r"(; content [0-9a-f]{12})[0-9a-f]{52}", "$1"),
         (r"; see `\w+`", ""),
         (r"`airbnb-gateway account resume \S+` ends that", "resume it under Accounts"),
         (r"\bthe inverse\b", "an undo"),
@@ -113,6 +115,11 @@ pub fn state_name(state: State) -> &'static str {
 }
 
 pub fn badge(operation: &Operation) -> Markup {
+    let name = match (operation.state, operation.error.as_ref().map(|error| error.code)) {
+        (State::Aborted, Some(Code::Replaced)) => "Replaced",
+        (State::Aborted, Some(Code::Canceled)) => "Canceled",
+        (state, _) => state_name(state),
+    };
     let tone = match operation.state {
         _ if operation.escalation().is_some() => "bad",
         State::Confirmed => "good",
@@ -121,7 +128,7 @@ pub fn badge(operation: &Operation) -> Markup {
     };
     html! {
         span class={ "badge " (tone) } {
-            (state_name(operation.state)) @if operation.resolution.is_some() { ", resolved" }
+            (name) @if operation.resolution.is_some() { ", resolved" }
         }
     }
 }

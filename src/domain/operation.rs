@@ -144,6 +144,9 @@ pub struct Operation {
     /// When the gateway last rechecked it unasked.
     #[serde(default)]
     pub looked_again_at: Option<DateTime<Utc>>,
+    /// Whether the last recheck found all of it as it was approved.
+    #[serde(default)]
+    pub held_at_recheck: Option<bool>,
     /// When the backup that holds this copy was made, if it was open then.
     #[serde(default)]
     pub voided_at: Option<DateTime<Utc>>,
@@ -184,6 +187,7 @@ impl Operation {
             warnings: Vec::new(),
             doubted_at: None,
             looked_again_at: None,
+            held_at_recheck: None,
             voided_at: None,
             listing_names: BTreeMap::new(),
         }

@@ -38,6 +38,11 @@ impl Caller {
         self.scopes.contains(&scope)
     }
 
+    /// For what the site showed of guests: an approver must see what a draft answers.
+    pub fn require_sight(&self) -> Result<(), Problem> {
+        self.require_any(&[Scope::Read, Scope::Approve])
+    }
+
     pub fn require(&self, scope: Scope) -> Result<(), Problem> {
         self.require_any(&[scope])
     }

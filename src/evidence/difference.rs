@@ -10,7 +10,7 @@ const REACH: u32 = 2;
 /// A colour that moves no more than this is the same to the eye, as after a fade.
 const TOLERANCE: u8 = 12;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Region {
     pub x: u32,
     pub y: u32,
@@ -57,7 +57,18 @@ impl Difference {
             let (right, bottom) = (width.min((most.0 + 1) * SQUARE), height.min((most.1 + 1) * SQUARE));
             regions.push(Region { x, y, width: right - x, height: bottom - y });
         }
+        let all = regions.clone();
+        regions.retain(|region| !all.iter().any(|other| other != region && other.holds(region)));
         Self { width, height, regions }
+    }
+}
+
+impl Region {
+    fn holds(&self, other: &Self) -> bool {
+        self.x <= other.x
+            && self.y <= other.y
+            && other.x + other.width <= self.x + self.width
+            && other.y + other.height <= self.y + self.height
     }
 }
 

@@ -7,7 +7,7 @@ use super::{
     tokens::{hash, secret},
 };
 use crate::{
-    domain::{Caller, Code, Scope, TokenName},
+    domain::{Caller, Code, TokenName},
     store::Pass,
 };
 
@@ -42,7 +42,7 @@ impl Gateway {
 
     /// The secret of a new session, which ends with its token.
     pub async fn begin_console_session(&self, caller: &Caller) -> Result<String> {
-        caller.require_any(&[Scope::Read, Scope::Propose, Scope::Approve])?;
+        caller.require_sight()?;
         self.create_pass(Pass::Session, &caller.name, SESSION_LIFETIME).await
     }
 

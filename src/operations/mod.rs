@@ -68,7 +68,7 @@ pub use read_thread::{ThreadQuery, ThreadResult, VerifyResult};
 pub use report::Report;
 pub use screenshots::Screenshot;
 pub use search::{Found, SearchRequest};
-pub use send_reply::{DedupeResult, ReplyRequest};
+pub use send_reply::{COMPOSER_WAS_TAKEN, DedupeResult, ReplyRequest};
 pub use session::Read;
 pub use settings::{Settings, Window, has_display};
 pub use submission::{Consent, Link, Submitted};

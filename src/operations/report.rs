@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use super::{CalendarPreview, Gateway, Screenshot};
 use crate::domain::{
-    AccountName, Change, Escalation, ListingId, MessageId, Night, Operation, Press, PressState, Problem,
-    Progress, Quote, Reply, ReplyText, Resolution, State, Step, ThreadId, Work,
+    AccountName, Caller, Change, Escalation, ListingId, MessageId, Night, Operation, Press, PressState,
+    Problem, Progress, Quote, Reply, ReplyText, Resolution, State, Step, ThreadId, Work,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -66,6 +66,8 @@ pub struct Report {
     pub verified_at: Option<DateTime<Utc>>,
     /// When the gateway will look again by itself.
     pub next_recheck_at: Option<DateTime<Utc>>,
+    /// Whether the last recheck found all of it as it was approved. False also if its load failed.
+    pub held_at_recheck: Option<bool>,
     pub steps: Vec<Step>,
     pub screenshots: Vec<Screenshot>,
     pub warnings: Vec<String>,
@@ -83,7 +85,7 @@ pub struct PressReport {
 }
 
 impl Gateway {
-    pub fn report(&self, operation: Operation, duplicate: bool) -> Report {
+    pub fn report(&self, caller: &Caller, operation: Operation, duplicate: bool) -> Report {
         let (reply, ended) = (operation.reply(), operation.state.has_ended());
         let sighting = operation.presses.first().and_then(Press::reply_sighting);
         let (changes, calendar, warnings) = match &operation.work {
@@ -107,7 +109,10 @@ impl Gateway {
             thread_id: reply.map(|reply| reply.thread_id.clone()),
             reservation_id: reply.and_then(|reply| reply.reservation_id.clone()),
             guest: reply.and_then(|reply| reply.guest.clone()),
-            context: reply.map(|reply| reply.context.clone()).unwrap_or_default(),
+            context: reply
+                .filter(|_| caller.require_sight().is_ok())
+                .map(|reply| reply.context.clone())
+                .unwrap_or_default(),
             text: reply.map(|reply| reply.text.clone()),
             dedupe_key: reply.map(Reply::dedupe_key),
             message_id: sighting.and_then(|sighting| sighting.message_id.clone()),
@@ -135,6 +140,7 @@ impl Gateway {
             created_at: operation.created_at,
             visible_at: operation.visible_at,
             verified_at: operation.verified_at,
+            held_at_recheck: operation.held_at_recheck,
             steps: operation.steps,
             error: operation.error,
             resolution: operation.resolution,

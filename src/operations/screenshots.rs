@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::{Failure, Gateway, Result};
 use crate::{
-    domain::{Caller, Code, Scope, Shot},
+    domain::{Caller, Code, Shot},
     evidence::{Difference, EvidenceError},
 };
 
@@ -60,7 +60,7 @@ impl Gateway {
 
     /// Returns the hash as it names the file.
     async fn check_may_see(&self, caller: &Caller, sha256: &str) -> Result<String> {
-        caller.require_any(&[Scope::Read, Scope::Approve])?;
+        caller.require_sight()?;
         let sha256 = sha256.to_ascii_lowercase();
         if !self.store.screenshot_accounts(&sha256).await?.iter().any(|account| caller.sees(account)) {
             return Err(Failure::new(Code::NotFound, "there is no such screenshot"));

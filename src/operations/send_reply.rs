@@ -21,6 +21,8 @@ use crate::{
 
 /// How many of the thread's last messages a draft keeps, for its approver.
 const QUOTED: usize = 4;
+/// The warning of a draft that an approver may want to give `replace_draft`.
+pub const COMPOSER_WAS_TAKEN: &str = "last time, someone had left text in the site's message box";
 
 #[derive(Debug, Clone)]
 pub struct ReplyRequest {
@@ -110,8 +112,11 @@ impl Gateway {
         if let (Some(Link::Retry(original)), Work::Reply(reply)) = (&request.link, &mut operation.work) {
             // Only what the approver knows to have arrived is sent again over a copy in the thread.
             let original = self.load(original).await?;
-            reply.repeat = original.stands_against_duplicates(Utc::now())
-                || original.error.is_some_and(|error| error.code == Code::Duplicate);
+            let stopped_by = |code| original.error.as_ref().is_some_and(|error| error.code == code);
+            reply.repeat = original.stands_against_duplicates(Utc::now()) || stopped_by(Code::Duplicate);
+            operation
+                .warnings
+                .extend(stopped_by(Code::DraftInComposer).then(|| COMPOSER_WAS_TAKEN.to_owned()));
             let warning = "the guest already has the earlier reply; approving this sends another";
             operation.warnings.extend(reply.repeat.then(|| warning.to_owned()));
         }

@@ -43,6 +43,7 @@ impl Gateway {
         template: &str,
     ) -> Result<ReplyText> {
         self.check_writable(caller, account, Consent::default())?;
+        caller.require_sight()?;
         let template = self.find_template(template).await?;
         let query = ThreadQuery { id: thread.clone(), limit: None, mark_read: false };
         let thread = self.read_thread(account, &query, false).await?.value;

@@ -7,8 +7,10 @@ use futures_util::TryStreamExt;
 use sha2::{Digest, Sha256};
 use sqlx::{FromRow, query, query_as};
 
-use super::{Result, Store, Transaction, time};
+use super::{GATEWAY, Result, Store, Transaction, time};
 use crate::domain::{AccountName, Operation, Shot, Step};
+
+const FOUND_ALTERED: &str = "found_altered";
 
 #[derive(FromRow)]
 pub struct Entry {
@@ -55,7 +57,24 @@ pub struct Audit {
 }
 
 impl Transaction {
+    /// A row vouches for the whole record, so an alteration that it would cover gets a row of its own first.
     pub(super) async fn append(&mut self, operation: &Operation, step: &Step, record: &str) -> Result<i64> {
+        if let Some((stored, false)) = self.stored_record(&operation.id).await?
+            // One that cannot be read is not where `record` came from.
+            && serde_json::from_str::<Operation>(&stored).is_ok()
+        {
+            let found = Step {
+                at: step.at,
+                step: FOUND_ALTERED.into(),
+                actor: GATEWAY.into(),
+                detail: String::new(),
+            };
+            self.add_row(operation, &found, &stored).await?;
+        }
+        self.add_row(operation, step, record).await
+    }
+
+    async fn add_row(&mut self, operation: &Operation, step: &Step, record: &str) -> Result<i64> {
         let last = query_as("SELECT seq, hash FROM ledger ORDER BY seq DESC LIMIT 1")
             .fetch_optional(&mut *self.0)
             .await?;
@@ -84,15 +103,26 @@ impl Transaction {
         Ok(entry.seq)
     }
 
-    /// The operation, if it is as its last row describes it. A further row would vouch for an altered one.
+    /// The operation, unless it is altered or was ever found so.
     pub async fn intact_operation(&mut self, id: &str) -> Result<Option<Operation>> {
-        let select = query_as::<_, (String, String)>(
-            "SELECT record, record_sha256 FROM operations JOIN ledger ON operation_id = id
-             WHERE id = $1 ORDER BY ledger.seq DESC LIMIT 1",
+        let found =
+            query("SELECT 1 FROM ledger WHERE operation_id = $1 AND step = $2").bind(id).bind(FOUND_ALTERED);
+        let was_altered = found.fetch_optional(&mut *self.0).await?.is_some();
+        let intact = self.stored_record(id).await?.filter(|(_, is_intact)| *is_intact && !was_altered);
+        Ok(intact.and_then(|(record, _)| serde_json::from_str(&record).ok()))
+    }
+
+    /// With whether it is as its last row describes it.
+    async fn stored_record(&mut self, id: &str) -> Result<Option<(String, bool)>> {
+        let select = query_as::<_, (String, Option<String>)>(
+            "SELECT record, (SELECT record_sha256 FROM ledger WHERE operation_id = $1 ORDER BY seq DESC LIMIT 1)
+             FROM operations WHERE id = $1",
         );
         let found = select.bind(id).fetch_optional(&mut *self.0).await?;
-        let intact = found.filter(|(record, recorded)| sha256(record) == *recorded);
-        Ok(intact.and_then(|(record, _)| serde_json::from_str(&record).ok()))
+        Ok(found.map(|(record, recorded)| {
+            let is_intact = Some(sha256(&record)) == recorded;
+            (record, is_intact)
+        }))
     }
 }
 
@@ -131,6 +161,12 @@ impl Store {
                 damaged(
                     &entry.operation_id,
                     format!("the row before ledger row {} was removed or replaced", entry.seq),
+                );
+            }
+            if entry.step == FOUND_ALTERED {
+                damaged(
+                    &entry.operation_id,
+                    format!("its record was altered before ledger row {}", entry.seq),
                 );
             }
             (audit.rows, audit.head) = (audit.rows + 1, entry.hash);

@@ -1,6 +1,6 @@
 //! Listings' names, as last seen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::{query, query_as};
 
@@ -20,8 +20,9 @@ impl Store {
         account: &AccountName,
         mut seen: BTreeMap<ListingId, String>,
     ) -> Result<()> {
-        let known = self.listing_names(Some(account)).await?;
-        seen.retain(|id, name| known.get(id) != Some(name));
+        let known: Vec<(String, String)> = query_as(NAMES).bind(account.as_str()).fetch_all(&self.0).await?;
+        let known = BTreeMap::from_iter(known);
+        seen.retain(|id, name| known.get(id.as_str()) != Some(name));
         if seen.is_empty() {
             return Ok(());
         }
@@ -43,6 +44,13 @@ impl Transaction {
     }
 }
 
+/// Titles need not be unique, and an approver must never take one listing for another.
 fn names(rows: Vec<(String, String)>) -> Result<BTreeMap<ListingId, String>> {
-    rows.into_iter().map(|(id, name)| Ok((parsed(&id)?, name))).collect()
+    let mut bearers = BTreeMap::<_, BTreeSet<_>>::new();
+    for (id, name) in &rows {
+        bearers.entry(name).or_default().insert(id);
+    }
+    let distinct =
+        |id, name: &String| if bearers[name].len() > 1 { format!("{name} #{id}") } else { name.clone() };
+    rows.iter().map(|(id, name)| Ok((parsed(id)?, distinct(id, name)))).collect()
 }

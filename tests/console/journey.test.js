@@ -134,6 +134,13 @@ test('a template drafts a reply from the inbox, and one that is lost is resolved
   await page.getByRole('alert').getByText('is no field of a template').waitFor();
   assert.equal(await page.getByLabel('Text').inputValue(), 'Hello {nickname}!');
   await page.getByLabel('Text').fill('Hello {first_name}, thank you for your message.');
+  world.run('console', '--sign-out');
+  await press('Add the template');
+  const [other] = await Promise.all([page.waitForEvent('popup'), page.getByText('Sign in again').click()]);
+  await world.signIn(other, world.owner);
+  await other.close();
+  await press('Add the template');
+  await page.getByRole('alert').getByText('earlier sign-in').waitFor();
   await press('Add the template');
   await page.getByText('Saved').waitFor();
   await audit(page, 'templates');

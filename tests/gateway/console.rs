@@ -12,10 +12,13 @@ struct Session {
 }
 
 fn request(world: &World, path: &str, form: Option<&[(&str, &str)]>) -> RequestBuilder {
-    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
+    let client =
+        reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
     let address = format!("{}/console{path}", world.url);
     form.map_or(client.get(&address), |fields| {
-        client.post(&address).body(url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish())
+        client
+            .post(&address)
+            .body(url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish())
     })
 }
 
@@ -29,9 +32,13 @@ fn header(response: &Response, name: &str) -> String {
 
 impl Session {
     async fn begin(world: &World, proof: (&str, &str)) -> Self {
-        let entered = request(world, "/sign-in", Some(&[proof, ("next", "//elsewhere.example")])).send().await.unwrap();
+        let entered =
+            request(world, "/sign-in", Some(&[proof, ("next", "//elsewhere.example")])).send().await.unwrap();
         let cookie = header(&entered, "set-cookie");
-        assert!(cookie.contains("HttpOnly; SameSite=Lax; Path=/console") && !cookie.contains(proof.1), "{cookie}");
+        assert!(
+            cookie.contains("HttpOnly; SameSite=Lax; Path=/console") && !cookie.contains(proof.1),
+            "{cookie}"
+        );
         assert_eq!(header(&entered, "location"), "/console");
         let mut session = Self { cookie: cookie.split(';').next().unwrap().into(), csrf: String::new() };
         let page = session.get(world, "/accounts").send().await.unwrap().text().await.unwrap();
@@ -51,7 +58,10 @@ impl Session {
 #[tokio::test]
 async fn only_our_own_pages_on_our_own_host_can_act_for_a_session() {
     let world = World::with(&["--signed-in"], "public_url = \"https://gateway.example\"");
-    let (owner, other) = (Session::begin(&world, ("token", &world.owner)).await, Session::begin(&world, ("token", &world.owner)).await);
+    let (owner, other) = (
+        Session::begin(&world, ("token", &world.owner)).await,
+        Session::begin(&world, ("token", &world.owner)).await,
+    );
     let pause = "/accounts/home/pause";
     for forged in [
         request(&world, pause, Some(&[])).header("cookie", &owner.cookie),
@@ -60,7 +70,8 @@ async fn only_our_own_pages_on_our_own_host_can_act_for_a_session() {
         owner.post(&world, pause, &[]).header("origin", "null"),
         owner.post(&world, pause, &[]).header("host", "rebound.example"),
         owner.get(&world, "").header("host", "rebound.example"),
-        request(&world, "/sign-in", Some(&[("token", &world.owner)])).header("origin", "https://elsewhere.example"),
+        request(&world, "/sign-in", Some(&[("token", &world.owner)]))
+            .header("origin", "https://elsewhere.example"),
     ] {
         assert_eq!(status(forged).await, 403);
     }
@@ -69,7 +80,12 @@ async fn only_our_own_pages_on_our_own_host_can_act_for_a_session() {
     assert_eq!(status(owner.post(&world, pause, &[]).header("origin", "https://gateway.example")).await, 303);
     assert_eq!(world.account_state("home"), "paused");
 
-    let page = request(&world, "", None).bearer_auth(&world.agent).header("host", "gateway.example").send().await.unwrap();
+    let page = request(&world, "", None)
+        .bearer_auth(&world.agent)
+        .header("host", "gateway.example")
+        .send()
+        .await
+        .unwrap();
     assert_eq!((page.status().as_u16(), header(&page, "cache-control")), (200, "no-store".into()));
     let policy = header(&page, "content-security-policy");
     assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"), "{policy}");
@@ -84,7 +100,8 @@ async fn a_session_outlasts_a_restart_and_ends_with_its_token_or_on_request() {
     let link = link.strip_prefix(&format!("{}/console/sign-in?link=", world.url)).unwrap();
     assert_eq!(status(request(&world, &format!("/sign-in?link={link}"), None)).await, 200);
     assert_eq!(status(request(&world, "", None).bearer_auth(link)).await, 401);
-    let (agent, owner) = (Session::begin(&world, ("link", link)).await, Session::begin(&world, ("token", &world.owner)).await);
+    let (agent, owner) =
+        (Session::begin(&world, ("link", link)).await, Session::begin(&world, ("token", &world.owner)).await);
     assert_eq!(status(request(&world, "/sign-in", Some(&[("link", link)]))).await, 401);
 
     let listen = world.url.trim_start_matches("http://").to_owned();
@@ -114,7 +131,11 @@ async fn an_agent_can_do_none_of_an_approvers_actions_and_a_limited_token_sees_o
         accounts/home/pause accounts/home/resume live/home/open live/home/gesture live/home/finish live/home/close";
     for path in actions.split_whitespace().map(|path| format!("/{}", path.replace("ID", id))) {
         assert_eq!(status(agent.post(&world, &path, &fields)).await, 403, "{path}");
-        assert_eq!(status(request(&world, &path, Some(&fields)).bearer_auth(&world.agent)).await, 403, "{path}");
+        assert_eq!(
+            status(request(&world, &path, Some(&fields)).bearer_auth(&world.agent)).await,
+            403,
+            "{path}"
+        );
         assert_eq!(status(request(&world, &path, Some(&fields))).await, 401, "{path}");
     }
     for path in ["/live/home", "/live/home/frame"] {

@@ -33,10 +33,15 @@ async fn one_changed_byte_or_row_is_named_and_retention_spares_what_is_unresolve
         png[4000] ^= 1;
         fs::write(picture, &png).unwrap();
         assert_eq!(world.run(&["evidence", "report", id]).contains("was altered"), is_altered);
-        assert!(!is_altered || damage(&world).starts_with(&format!("{id}: the screenshot was altered: {picture}")));
+        assert!(
+            !is_altered
+                || damage(&world).starts_with(&format!("{id}: the screenshot was altered: {picture}"))
+        );
     }
     let database = world.database().await;
-    let rename = async |actor| sqlx::query("UPDATE ledger SET actor = $1 WHERE seq = 2").bind(actor).execute(&database).await;
+    let rename = async |actor| {
+        sqlx::query("UPDATE ledger SET actor = $1 WHERE seq = 2").bind(actor).execute(&database).await
+    };
     rename("agent").await.unwrap();
     let named = damage(&world);
     assert!(named.starts_with(id) && named.contains("row 2"), "{named}");
@@ -50,16 +55,22 @@ async fn one_changed_byte_or_row_is_named_and_retention_spares_what_is_unresolve
         fs::write(world.dir().join("config.toml"), format!("[retention]\n{rule}")).unwrap();
         world.run(&["evidence", "prune"])
     };
-    assert!(prune("max_age = \"4 days\"\nmax_size = \"1 GB\"").starts_with("Removed 0 screenshots, and spared 0"));
+    assert!(
+        prune("max_age = \"4 days\"\nmax_size = \"1 GB\"").starts_with("Removed 0 screenshots, and spared 0")
+    );
     assert!(prune("max_age = \"2 days\"").starts_with("Removed 3 screenshots"));
-    let exist = |operation| Vec::from_iter(paths(operation).into_iter().map(|path| fs::exists(path).unwrap()));
+    let exist =
+        |operation| Vec::from_iter(paths(operation).into_iter().map(|path| fs::exists(path).unwrap()));
     assert!(!exist(&sent).contains(&true) && !exist(&failed).contains(&false));
     let now = world.get(&format!("/operations/{id}")).await.is("confirmed");
     assert_eq!(items(&now["steps"]).last().unwrap()["step"], "pictures_removed");
     world.get(text(&now["screenshots"][0]["url"])).await.refused(404, "not_found", "older than 2days");
 
     assert!(prune("max_size = \"1 kB\"").starts_with("Removed 0 "));
-    world.follow_up(&failed, "resolve", json!({ "outcome": "did_not_happen" })).await.is(text(&failed["state"]));
+    world
+        .follow_up(&failed, "resolve", json!({ "outcome": "did_not_happen" }))
+        .await
+        .is(text(&failed["state"]));
     assert!(prune("max_size = \"1 kB\"").ends_with("take 0 B."));
     assert!(world.run(&["evidence", "verify"]).contains("and 0 screenshots.\nRetention has removed"));
 }
@@ -67,7 +78,8 @@ async fn one_changed_byte_or_row_is_named_and_retention_spares_what_is_unresolve
 #[tokio::test]
 async fn a_guests_formula_markup_and_escapes_stay_text_in_the_exports_and_the_terminal() {
     let world = World::new();
-    let (name, said) = ("=1+1 <b>Sample</b>\u{1b}[31m", "@SUM(A1);\"<script>x</script>\" \u{1b}]0;title\u{7} end");
+    let (name, said) =
+        ("=1+1 <b>Sample</b>\u{1b}[31m", "@SUM(A1);\"<script>x</script>\" \u{1b}]0;title\u{7} end");
     let thread = world.site.thread_id(0).await;
     world.site.control("guest-name", json!({ "thread_id": thread, "name": name })).await;
     world.site.control("guest-message", json!({ "thread_id": thread, "text": said })).await;
@@ -90,4 +102,27 @@ async fn a_guests_formula_markup_and_escapes_stay_text_in_the_exports_and_the_te
     assert_eq!(world.run(&["evidence", "export", "jsonl", "--from", &day(2).to_string()]), "");
     let report = world.run(&["evidence", "report", "--to", &day(1).to_string()]);
     assert!(report.contains("&lt;script&gt;x&lt;/script&gt;") && !report.contains("<script"));
+}
+
+#[tokio::test]
+async fn a_later_step_does_not_hide_an_altered_record_and_a_proposer_reads_no_messages() {
+    let world = World::new();
+    let (thread, proposer) =
+        (world.site.thread_id(0).await, world.run(&["token", "create", "proposer", "--scope", "propose"]));
+    let route = format!("{MESSAGES}/draft");
+    let draft =
+        world.post_as(&proposer, &route, json!({ "thread_id": thread, "text": "Hello" })).await.is("drafted");
+    let id = text(&draft["id"]);
+    assert_eq!(draft["context"], json!([]));
+    assert_ne!(world.get(&format!("/operations/{id}")).await.body["context"], json!([]));
+    world.post_as(&proposer, &route, json!({ "thread_id": thread, "template": "{guest}" })).await.refused(
+        403,
+        "forbidden",
+        "read",
+    );
+
+    let alter = sqlx::query("UPDATE operations SET record = REPLACE(record, 'proposer', 'owner')");
+    alter.execute(&world.database().await).await.unwrap();
+    world.run(&["decline", id]);
+    assert!(damage(&world).starts_with(&format!("{id}: its record was altered")));
 }

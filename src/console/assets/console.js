@@ -12,10 +12,23 @@ document.addEventListener('submit', (event) => {
   if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) return;
   void busyWith(form, async () => {
     const address = submitter?.getAttribute('formaction') ?? form.action;
-    location.assign((await ask(address, fieldsOf(form, submitter))).url);
+    const answer = await ask(address, fieldsOf(form, submitter)).catch(async (error) => {
+      if (error instanceof Refusal && error.status === 403) await renewKey(form).catch(() => {});
+      throw error;
+    });
+    location.assign(answer.url);
     await new Promise((resolve) => addEventListener('pageshow', resolve, { once: true }));
   });
 });
+
+/**
+ * After a new sign-in in another tab, lets the form be sent with what was typed in it.
+ * @param {HTMLFormElement} form
+ */
+async function renewKey(form) {
+  const current = (await pageOf(await ask('/console/accounts'))).querySelector('[name=csrf]');
+  if (current) form.querySelector('[name=csrf]')?.replaceWith(current);
+}
 
 /**
  * Fills in a part that takes a page load of the site.

@@ -17,6 +17,8 @@ const TAP_PIXELS = 12;
 
 /** Gestures go one at a time, so that keys keep their order. */
 let queue = Promise.resolve();
+/** @type {Gesture | undefined} The last in the queue, until its turn. Text that is typed meanwhile joins it. */
+let waiting;
 
 /**
  * @param {string} action
@@ -34,7 +36,13 @@ const post = (action, fields) =>
 
 /** @param {Gesture} gesture */
 function send(gesture) {
+  if (waiting && 'text' in waiting && 'text' in gesture) {
+    waiting.text += gesture.text;
+    return;
+  }
+  waiting = gesture;
   queue = queue.then(async () => {
+    if (waiting === gesture) waiting = undefined;
     try {
       await post('gesture', { gesture: JSON.stringify(gesture) });
     } catch (error) {

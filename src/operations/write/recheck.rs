@@ -5,8 +5,7 @@ use chrono::Utc;
 use super::verify::look;
 use crate::{
     domain::{
-        Availability, Caller, Code, NightMap, Operation, Scope, Setting, Shot, Sighting, State, Work,
-        still_ahead,
+        Availability, Caller, Code, NightMap, Operation, Setting, Shot, Sighting, State, Work, still_ahead,
     },
     operations::{Failure, Gateway, Result},
     pages::{Purpose, calendar::Calendar},
@@ -24,7 +23,7 @@ impl Gateway {
     /// A doubtful press that now shows is confirmed. Of a settled one, only what is seen is recorded:
     /// by now the same text or the same block may be someone else's.
     pub async fn recheck(&self, caller: &Caller, id: &str) -> Result<Operation> {
-        caller.require_any(&[Scope::Read, Scope::Approve])?;
+        caller.require_sight()?;
         let mut operation = self.operation(caller, id).await?;
         let has_written = operation.attempted_at().is_some() || operation.state == State::Confirmed;
         if !operation.state.has_ended() || !has_written {
@@ -66,6 +65,7 @@ impl Gateway {
         self.update(&operation.id, actor, |operation| {
             let now = Utc::now();
             operation.looked_again_at = if is_asked { operation.looked_again_at } else { Some(now) };
+            operation.held_at_recheck = Some(seen.as_ref().is_ok_and(|(sighting, _)| sighting.confirms()));
             let detail = match seen {
                 Ok((sighting, shot)) => {
                     let mut detail = describe(operation, index, &sighting);
@@ -91,6 +91,8 @@ impl Gateway {
     async fn recheck_nights(&self, operation: &Operation, caller: &Caller) -> Result<Operation> {
         let seen = self.look_for_changes(operation).await;
         self.update(&operation.id, caller.name.as_str(), |operation| {
+            let is_unchanged = seen.as_ref().is_ok_and(|(changed, _)| changed.iter().next().is_none());
+            operation.held_at_recheck = Some(is_unchanged && operation.state == State::Confirmed);
             let detail = match (seen, &mut operation.work) {
                 (Ok((changed, shot)), Work::Calendar(work)) => {
                     let detail =

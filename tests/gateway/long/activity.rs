@@ -8,7 +8,8 @@ use crate::harness::*;
 
 /// Older copies of the two real operations, 20 a day, with their rows in the indexes.
 fn copies(from: u32, to: u32) -> String {
-    let each = format!("WITH RECURSIVE n(i) AS (SELECT {from} UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {to})");
+    let each =
+        format!("WITH RECURSIVE n(i) AS (SELECT {from} UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {to})");
     let earlier = "'-' || (i / 20) || ' days'";
     format!(
         "CREATE TEMP TABLE real AS SELECT seq, ROW_NUMBER() OVER (ORDER BY seq) - 1 AS turn FROM operations WHERE seq > 0;
@@ -39,7 +40,8 @@ async fn the_list_of_operations_by_the_size_of_the_ledger() {
     ];
     for (from, to) in [(2, 1_000), (1_000, 100_000)] {
         sqlx::raw_sql(AssertSqlSafe(copies(from, to))).execute(&database).await.unwrap();
-        let count: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM operations").fetch_one(&database).await.unwrap();
+        let count: i64 =
+            sqlx::query_scalar("SELECT COUNT(*) FROM operations").fetch_one(&database).await.unwrap();
         assert_eq!(count, i64::from(to));
         for page in &pages {
             let mut times = Vec::new();
