@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-long test-schema chaos fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-agent test-long test-schema chaos fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -15,7 +15,12 @@ test: chrome
 # The console, as a host uses it, with axe-core on every page.
 test-console: chrome node_modules
 	cargo build --locked
-	node --test --test-concurrency=1 --test-reporter=spec tests/*/*.test.js
+	node --test --test-concurrency=1 --test-reporter=spec tests/console/*.test.js
+
+# MCP through the official TypeScript SDK, and events through a stream's client and a webhook's receiver.
+test-agent: chrome node_modules
+	cargo build --locked
+	node --test --test-concurrency=1 --test-reporter=spec tests/agent/*.test.js
 
 # The checks at full size, which take too long for every change.
 test-long: chrome

@@ -1,6 +1,6 @@
 //! airbnb-gateway: runs a host's own Airbnb account through a real Chrome, and proves every write.
 //!
-//! `docs/architecture.md` maps the modules. The public surface is the command line and the REST API.
+//! `docs/architecture.md` maps the modules. The public surface is the command line, the REST API and MCP.
 
 mod api;
 mod browser;
@@ -8,6 +8,7 @@ mod cli;
 mod console;
 mod domain;
 mod evidence;
+mod mcp;
 mod operations;
 mod pages;
 mod practice;

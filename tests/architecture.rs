@@ -10,7 +10,7 @@ use std::{
 use regex::Regex;
 
 /// Each module, and the others that it may use.
-const LAYERS: [(&str, &[&str]); 11] = [
+const LAYERS: [(&str, &[&str]); 12] = [
     ("domain", &[]),
     ("browser", &[]),
     ("selectors", &[]),
@@ -21,7 +21,8 @@ const LAYERS: [(&str, &[&str]); 11] = [
     ("operations", &["domain", "browser", "selectors", "pages", "store", "evidence"]),
     ("api", &["domain", "operations"]),
     ("console", &["domain", "operations"]),
-    ("cli", &["domain", "operations", "selectors", "api", "console", "practice"]),
+    ("mcp", &["domain", "operations", "api"]),
+    ("cli", &["domain", "operations", "selectors", "api", "mcp", "console", "practice"]),
 ];
 
 fn sources(folder: impl AsRef<Path>) -> Vec<(PathBuf, String)> {
@@ -75,6 +76,7 @@ fn some_things_are_done_in_one_place_only() {
     for (marker, home) in [
         ("Attempt::committed(", "src/store/attempts.rs"),
         ("tab.permit(Permit", "src/pages/press.rs"),
+        (".let_go(", "src/pages/fallback/held.rs"),
         ("sqlx::", "src/store/"),
         ("chromiumoxide::", "src/browser/"),
     ] {

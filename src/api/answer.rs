@@ -25,7 +25,7 @@ pub struct ReadAnswer<T> {
     path_used: &'static str,
     /// Null for a list over several accounts.
     account: Option<AccountName>,
-    /// Always `ok`.
+    /// `ok`, or from a fallback tool `blocked`.
     state: &'static str,
     human_action_needed: bool,
     #[serde(flatten)]
@@ -63,6 +63,11 @@ impl<T> ReadAnswer<T> {
     pub fn preview(account: AccountName, result: T, warnings: Vec<String>) -> Json<Self> {
         let Json(plain) = Self::plain("change_calendar", Some(account), result);
         Json(Self { warnings, ..plain })
+    }
+
+    /// For the fallback tools.
+    pub fn by_way_of(Json(answer): Json<Self>, path_used: &'static str, state: &'static str) -> Json<Self> {
+        Json(Self { path_used, state, ..answer })
     }
 
     pub fn needing_a_person(Json(answer): Json<Self>, human_action_needed: bool) -> Json<Self> {

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     domain::{Approval, Change, Day, ListingId},
-    operations::{CalendarPreview, CalendarQuery, CalendarResult, Consent, Gateway, ListingsResult},
+    operations::{CalendarPreview, CalendarQuery, CalendarResult, Consent, Gateway, ListingsResult, Terms},
 };
 
 /// The account's listings.
@@ -69,6 +69,12 @@ pub struct ChangesBody {
     /// Stores nothing, and returns `before` and `after` as planned.
     #[serde(default)]
     dry_run: bool,
+    /// You do the clicking, with the fallback tools: once approved, the permit is lent for ten minutes.
+    #[serde(default)]
+    manual: bool,
+    /// If an equal change may have been written and is unresolved, returns that one and presses nothing.
+    #[serde(default)]
+    unless_unresolved: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -106,6 +112,7 @@ pub async fn change(
         );
     }
     let consent = Consent { approval: body.approval, replace_draft: false };
-    let submit = gateway.change_calendar(&writer.caller, &account, body.changes, None, consent);
+    let terms = Terms { link: None, manual: body.manual, unless_unresolved: body.unless_unresolved };
+    let submit = gateway.change_calendar(&writer.caller, &account, body.changes, terms, consent);
     Ok(OperationAnswer::submitted(&gateway, &writer, &raw, submit).await?.into_response())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::{
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
-    http::{StatusCode, header, request::Parts},
+    http::{HeaderMap, StatusCode, header, request::Parts},
 };
 use serde::{
     Deserialize, Deserializer,
@@ -23,7 +23,7 @@ use crate::{
 const DEFAULT_WAIT: u16 = 60;
 const LONGEST_WAIT: u16 = 3600;
 
-fn bad_request(detail: impl Into<String>) -> ApiError {
+pub fn bad_request(detail: impl Into<String>) -> ApiError {
     ApiError::new(StatusCode::BAD_REQUEST, Code::InvalidRequest, detail)
 }
 
@@ -34,17 +34,15 @@ impl FromRequestParts<Gateway> for Bearer {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
-        let value =
-            parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        match value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            Some((_, token)) => Ok(Self(gateway.authenticate(token.trim()).await?)),
-            None => Err(Failure::new(
-                Code::Unauthorized,
-                "send `Authorization: Bearer TOKEN`; `airbnb-gateway token create` makes one",
-            )
-            .into()),
-        }
+        Ok(Self(gateway.authenticate(token(&parts.headers)?).await?))
     }
+}
+
+pub fn token(headers: &HeaderMap) -> Result<&str> {
+    let value = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let why = "send `Authorization: Bearer TOKEN`; `airbnb-gateway token create` makes one";
+    let token = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    token.map(|(_, token)| token.trim()).ok_or_else(|| Failure::new(Code::Unauthorized, why).into())
 }
 
 pub struct Params<T>(pub T);
@@ -94,11 +92,35 @@ impl FromRequestParts<Gateway> for Reader {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        Self::with(Scope::Read, parts, gateway).await
+    }
+}
+
+impl Reader {
+    async fn with(scope: Scope, parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
         let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
-        caller.require(Scope::Read)?;
+        caller.require(scope)?;
         let Params(ReadParams { account, screenshot }) = Params::from_request_parts(parts, gateway).await?;
         Ok(Self { account: gateway.choose_account(&caller, account.as_ref()).await?, caller, screenshot })
     }
+}
+
+/// A caller who may use the fallback tools.
+pub struct Driver(pub Reader);
+
+impl FromRequestParts<Gateway> for Driver {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        Reader::with(Scope::Browser, parts, gateway).await.map(Self)
+    }
+}
+
+pub fn patience(seconds: u16) -> Result<Duration> {
+    if seconds > LONGEST_WAIT {
+        return Err(bad_request(format!("`wait` is at most {LONGEST_WAIT} seconds")));
+    }
+    Ok(Duration::from_secs(seconds.into()))
 }
 
 /// Unknown ones are refused: an ignored `?dry_run=true` would write.
@@ -141,10 +163,6 @@ impl FromRequestParts<Gateway> for Writer {
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
         let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
         let Params(WriteParams { account, wait, .. }) = Params::from_request_parts(parts, gateway).await?;
-        let wait = wait.unwrap_or(DEFAULT_WAIT);
-        if wait > LONGEST_WAIT {
-            return Err(bad_request(format!("`wait` is at most {LONGEST_WAIT} seconds")));
-        }
         let idempotency_key = parts
             .headers
             .get("idempotency-key")
@@ -152,7 +170,7 @@ impl FromRequestParts<Gateway> for Writer {
         Ok(Self {
             caller,
             account,
-            wait: Duration::from_secs(wait.into()),
+            wait: patience(wait.unwrap_or(DEFAULT_WAIT))?,
             idempotency_key,
             path: parts.uri.path().to_owned(),
         })

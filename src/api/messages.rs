@@ -91,6 +91,9 @@ pub struct SendBody {
     /// With the approval: replaces a draft that a person left in the composer.
     #[serde(default)]
     replace_draft: bool,
+    /// You do the clicking, with the fallback tools: once approved, the permit is lent for ten minutes.
+    #[serde(default)]
+    manual: bool,
 }
 
 /// Drafts a reply, and sends it if the request carries an approval or the account waives that.
@@ -102,9 +105,9 @@ pub async fn send(
     Body(body, raw): Body<SendBody>,
 ) -> Result<OperationAnswer> {
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
-    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft } = body;
+    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft, manual } = body;
     let request =
-        ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only: false };
+        ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only: false, manual };
     let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
     OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
 }
@@ -127,6 +130,9 @@ pub struct DraftBody {
     /// Ignored too.
     #[serde(default, rename = "replace_draft")]
     _replace_draft: bool,
+    /// You do the clicking, with the fallback tools: once approved, the permit is lent for ten minutes.
+    #[serde(default)]
+    manual: bool,
 }
 
 /// Drafts a reply for an approver. It never sends.
@@ -138,7 +144,7 @@ pub async fn draft(
     Body(body, raw): Body<DraftBody>,
 ) -> Result<OperationAnswer> {
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
-    let DraftBody { thread_id, text, template, last_message_id, dedupe_key, .. } = body;
+    let DraftBody { thread_id, text, template, last_message_id, dedupe_key, manual, .. } = body;
     let submit = async {
         let text = match (text, template) {
             (Some(text), None) => text,
@@ -147,8 +153,15 @@ pub async fn draft(
             }
             _ => return Err(Invalid("give either `text` or `template`".into()).into()),
         };
-        let request =
-            ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only: true };
+        let request = ReplyRequest {
+            thread_id,
+            text,
+            last_message_id,
+            dedupe_key,
+            link: None,
+            draft_only: true,
+            manual,
+        };
         gateway.send_reply(&writer.caller, &account, request, Consent::default()).await
     };
     OperationAnswer::submitted(&gateway, &writer, &raw, submit).await

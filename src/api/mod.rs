@@ -2,7 +2,9 @@
 
 mod answer;
 mod approvals;
+mod browser;
 mod calendar;
+mod events;
 mod extract;
 mod messages;
 mod operations;
@@ -24,6 +26,7 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
+pub use self::{extract::token, problem::ApiError};
 use crate::operations::Gateway;
 
 /// Room for a change of its own for each night of the largest run.
@@ -56,20 +59,38 @@ pub fn router(gateway: Gateway) -> Router {
         .routes(routes!(operations::cancel))
         .routes(routes!(operations::retry))
         .routes(routes!(operations::undo))
+        .routes(routes!(browser::status))
+        .routes(routes!(browser::snapshot))
+        .routes(routes!(browser::navigate))
+        .routes(routes!(browser::action))
+        .routes(routes!(browser::eval))
+        .routes(routes!(browser::calls))
+        .routes(routes!(browser::tabs))
+        .routes(routes!(browser::devtools_navigate))
+        .routes(routes!(browser::evaluate))
+        .routes(routes!(events::follow))
+        .routes(routes!(service::metrics))
         .routes(routes!(service::screenshot))
         .routes(routes!(service::health))
         .routes(routes!(service::openapi))
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
-    router
+    let router = router
         .fallback(service::no_route)
         .method_not_allowed_fallback(service::wrong_method)
-        .layer(middleware::map_response_with_state(gateway.clone(), problem::render))
-        .layer(middleware::map_response(keep_private))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(Extension(std::sync::Arc::new(document)))
-        .with_state(gateway)
+        .with_state(gateway.clone());
+    with_problems(router, gateway)
+}
+
+/// Gives an [`ApiError`] its body, keeps answers out of caches, and counts them.
+pub fn with_problems(router: Router, gateway: Gateway) -> Router {
+    router
+        .layer(middleware::map_response_with_state(gateway.clone(), problem::render))
+        .layer(middleware::map_response(keep_private))
+        .layer(middleware::from_fn_with_state(gateway, service::measure))
 }
 
 /// Answers hold guests' text and door codes: no cache may keep them, and no browser may run them.

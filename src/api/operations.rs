@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer, WriteAnswers},
-    extract::{Bearer, Body, Params, Segment, WriteParams, Writer, switch},
+    extract::{Bearer, Body, Params, Segment, WriteParams, Writer, patience, switch},
     problem::{Problems, Result},
 };
 use crate::{
@@ -95,15 +95,27 @@ pub async fn list(
     Ok(ReadAnswer::needing_a_person(answer, needs_a_person))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ShowParams {
+    /// Seconds to wait for the end of one that is under way: 0 unless given, 3600 at most.
+    wait: Option<u16>,
+}
+
 /// One operation.
-#[utoipa::path(get, path = "/operations/{id}", params(("id" = String, Path)),
+#[utoipa::path(get, path = "/operations/{id}", params(("id" = String, Path), ShowParams),
     responses((status = 200, description = "The operation", body = OperationAnswer), Problems))]
 pub async fn show(
     State(gateway): State<Gateway>,
     Bearer(caller): Bearer,
     Segment(id): Segment,
+    Params(ShowParams { wait }): Params<ShowParams>,
 ) -> Result<Json<OperationAnswer>> {
-    Ok(OperationAnswer::status(&gateway, &caller, gateway.operation(&caller, &id).await?))
+    let mut operation = gateway.operation(&caller, &id).await?;
+    if let Some(seconds) = wait {
+        operation = gateway.wait_for(operation, patience(seconds)?).await;
+    }
+    Ok(OperationAnswer::status(&gateway, &caller, operation))
 }
 
 /// Looks again on a fresh load. It only reads; a doubtful write that now shows becomes `confirmed`.

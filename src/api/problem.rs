@@ -70,7 +70,8 @@ pub async fn render(State(gateway): State<Gateway>, mut response: Response) -> R
     };
     let code = failure.problem.code;
     if status.is_server_error() {
-        tracing::error!(%code, detail = failure.problem.detail);
+        // What a page got wrong can quote a guest.
+        tracing::error!(%code, detail = (code == Code::Internal).then_some(&failure.problem.detail), "a request failed");
     }
     let details = ProblemDetails {
         r#type: format!("urn:airbnb-gateway:problem:{code}"),

@@ -1,12 +1,13 @@
-//! Screenshots, health, the OpenAPI document, and requests that no route takes.
+//! Screenshots, health, metrics, the OpenAPI document, and requests that no route takes.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use axum::{
     Extension, Json,
-    extract::State,
+    extract::{MatchedPath, Request, State},
     http::{Method, StatusCode, Uri, header},
-    response::IntoResponse,
+    middleware::Next,
+    response::{IntoResponse, Response},
 };
 use serde::Serialize;
 use utoipa::{ToSchema, openapi::OpenApi};
@@ -44,6 +45,28 @@ pub struct Health {
 #[utoipa::path(get, path = "/health", security(()), responses((status = 200, description = "It is up", body = Health)))]
 pub async fn health() -> Json<Health> {
     Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
+}
+
+/// Figures for Prometheus.
+#[utoipa::path(get, path = "/metrics",
+    responses((status = 200, description = "OpenMetrics text", content_type = "application/openmetrics-text"), Problems))]
+pub async fn metrics(State(gateway): State<Gateway>, Bearer(caller): Bearer) -> Result<impl IntoResponse> {
+    let format = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    Ok(([(header::CONTENT_TYPE, format)], gateway.metrics(&caller).await?))
+}
+
+pub async fn measure(
+    State(gateway): State<Gateway>,
+    route: Option<MatchedPath>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let began = Instant::now();
+    let response = next.run(request).await;
+    let (route, status) = (route.as_ref().map_or("unknown", MatchedPath::as_str), response.status().as_u16());
+    gateway.note_request(route, status, began.elapsed());
+    tracing::debug!(route, status, ms = began.elapsed().as_millis() as u64, "request");
+    response
 }
 
 /// This document.

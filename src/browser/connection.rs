@@ -6,7 +6,8 @@ use std::{
     time::Duration,
 };
 
-use chromiumoxide::Command;
+use chromiumoxide::{Command, Method, types::MethodId};
+use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
@@ -35,6 +36,21 @@ const STALE: [&str; 6] = [
 /// Receives a tab's events in order, each before any reply that Chrome sent after it.
 /// Events stay untyped: a field that a newer Chrome adds must not cost us a paused request.
 pub type Listener = Arc<dyn Fn(&str, &Value) + Send + Sync>;
+
+/// A command whose answer holds lists of names that each release of Chrome adds to.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Untyped(#[serde(skip)] pub &'static str, pub Value);
+
+impl Method for Untyped {
+    fn identifier(&self) -> MethodId {
+        self.0.into()
+    }
+}
+
+impl Command for Untyped {
+    type Response = Value;
+}
 
 #[derive(Default)]
 struct Routes {

@@ -4,7 +4,9 @@ use std::{collections::HashMap, sync::Mutex};
 
 use chromiumoxide::cdp::{
     browser_protocol::page::CreateIsolatedWorldParams,
-    js_protocol::runtime::{CallArgument, CallFunctionOnParams, EvaluateParams, RemoteObjectId},
+    js_protocol::runtime::{
+        CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId, RemoteObjectId,
+    },
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -29,7 +31,7 @@ pub(super) type World = Mutex<Option<RemoteObjectId>>;
 
 /// Names an element for as long as it stays in its document.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Handle(String);
+pub struct Handle(pub(super) String);
 
 /// An element as it was when found.
 #[derive(Debug, Clone, Deserialize)]
@@ -108,14 +110,19 @@ impl Tab {
         self.call_in(self.enter_world().await?, function, argument).await
     }
 
-    async fn enter_world(&self) -> Result<RemoteObjectId> {
+    /// Our world in the latest document.
+    pub(super) async fn context(&self) -> Result<ExecutionContextId> {
         // One name is one world.
         let world = CreateIsolatedWorldParams {
             world_name: Some("gateway".into()),
             ..CreateIsolatedWorldParams::new(self.target.inner().clone())
         };
-        let context_id = Some(self.connection.call(world).await?.execution_context_id);
-        let global = EvaluateParams { context_id, ..EvaluateParams::new("globalThis") };
+        Ok(self.connection.call(world).await?.execution_context_id)
+    }
+
+    async fn enter_world(&self) -> Result<RemoteObjectId> {
+        let global =
+            EvaluateParams { context_id: Some(self.context().await?), ..EvaluateParams::new("globalThis") };
         self.connection.call(global).await?.result.object_id.ok_or(BrowserError::Stale)
     }
 

@@ -5,6 +5,8 @@ use std::{collections::BTreeSet, time::Duration};
 use serde_json::Value;
 use tokio::time::Instant;
 
+use super::Fence;
+
 /// What one of the page's own requests is.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Request {
@@ -21,6 +23,10 @@ pub trait Rules: Send + Sync {
     /// The addresses to intercept, with `*` for any text. Everything else is never held up.
     fn intercepted(&self) -> Vec<String>;
     fn classify(&self, method: &str, url: &str) -> Request;
+    /// With one, every request of the tab is intercepted, and goes to it first.
+    fn fence(&self) -> Option<&dyn Fence> {
+        None
+    }
 }
 
 /// A write's body, compared with what was approved.
@@ -75,6 +81,12 @@ impl Guard {
             passage: Some(Passage::default()),
             permitted_request: None,
         };
+    }
+
+    /// Keeps the answer to a request that a fence has let go.
+    pub fn follow(&mut self, request_id: &str) {
+        self.passage = Some(Passage { left: true, ..Passage::default() });
+        self.permitted_request = Some(request_id.to_owned());
     }
 
     pub fn revoke(&mut self) {

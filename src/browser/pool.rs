@@ -107,6 +107,15 @@ impl Pool {
         *lock(&slot.claim) = None;
     }
 
+    /// False also for a Chrome that takes long to start or to stop.
+    pub async fn is_running(&self, profile: &Path) -> bool {
+        let slot = self.slot(profile);
+        let running = tokio::time::timeout(TENDING, slot.running.lock()).await;
+        running.is_ok_and(|running| {
+            running.as_ref().is_some_and(|(chrome, _)| chrome.browser.connection.is_open())
+        })
+    }
+
     /// Opens `url` for a person, on a profile that was claimed.
     pub async fn sign_in_window(&self, profile: &Path, url: &str) -> Result<SignInWindow> {
         SignInWindow::open(&locate(self.0.config.chrome.as_deref())?, Profile::at(profile), url).await
@@ -150,6 +159,16 @@ impl Lease {
             self.slot.running.lock().await.take();
         }
         opened
+    }
+
+    /// Another process has asked for the profile.
+    pub fn is_wanted_elsewhere(&self) -> bool {
+        self.slot.wanted_elsewhere()
+    }
+
+    /// Another profile waits for a Chrome to stop.
+    pub fn is_in_the_way(&self) -> bool {
+        self.pool.0.needs_room()
     }
 
     async fn browser(&self) -> Result<Browser> {

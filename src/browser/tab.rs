@@ -22,6 +22,7 @@ use super::{
     connection::Connection,
     element::World,
     error::{BrowserError, Result},
+    fence,
     lifeline::Armed,
     watcher::Watcher,
 };
@@ -57,8 +58,11 @@ impl Tab {
             .into_iter()
             .map(|url| RequestPattern::builder().url_pattern(url).build())
             .collect();
-        let intercept =
-            fetch::EnableParams::builder().patterns(guarded.iter().cloned().chain(cache.patterns())).build();
+        let patterns = match rules.fence() {
+            Some(_) => fence::patterns(),
+            None => guarded.iter().cloned().chain(cache.patterns()).collect(),
+        };
+        let intercept = fetch::EnableParams::builder().patterns(patterns).build();
         let watcher = Watcher::start(&connection, target.as_ref(), rules, cache, &browser.backstop);
         let armed = Some(browser.lifeline.arm());
         let tab = Self { connection, target, world: World::default(), browser, watcher, armed };
@@ -105,6 +109,15 @@ impl Tab {
     /// Whether a watched read is still on its way.
     pub fn is_reading(&self) -> bool {
         self.watcher.traffic().is_reading()
+    }
+
+    /// Like `is_reading`, less the reads of earlier documents, of whose end Chrome may never tell.
+    pub fn is_loading(&self) -> bool {
+        self.watcher.traffic().is_loading()
+    }
+
+    pub fn forget_responses(&self) {
+        self.watcher.traffic().forget_bodies();
     }
 
     /// Grows with every document, and with every answer to a read or a write that we follow.

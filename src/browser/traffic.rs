@@ -110,6 +110,15 @@ impl Traffic {
         self.in_flight.values().any(|pending| matches!(pending.request, Request::Watched(_)))
     }
 
+    pub fn is_loading(&self) -> bool {
+        let mut current = self.in_flight.values().filter(|pending| pending.document == self.documents);
+        current.any(|pending| matches!(pending.request, Request::Watched(_)))
+    }
+
+    pub fn forget_bodies(&mut self) {
+        self.bodies.clear();
+    }
+
     pub fn is_writing(&self) -> bool {
         self.in_flight.values().any(|pending| matches!(pending.request, Request::Write(_)))
     }

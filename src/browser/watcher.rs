@@ -11,12 +11,12 @@ use chromiumoxide::cdp::browser_protocol::{
 use serde_json::Value;
 
 use super::{
-    Answer, Cache, Request, Rules, backstop::Backstop, connection::Connection, guard::Guard, json,
-    traffic::Traffic,
+    Answer, Asked, Cache, Held, Request, Rules, Verdict, backstop::Backstop, connection::Connection, fence,
+    guard::Guard, json, traffic::Traffic,
 };
 
 pub struct Watcher {
-    connection: Connection,
+    pub(super) connection: Connection,
     frame: String,
     rules: Arc<dyn Rules>,
     cache: Cache,
@@ -116,8 +116,20 @@ impl Watcher {
         }
     }
 
-    fn decide(&self, event: &Value) {
-        let passes = self.admits(event);
+    fn decide(self: &Arc<Self>, event: &Value) {
+        let Some(fence) = self.rules.fence() else { return self.pass_on(event, self.admits(event)) };
+        if fence::is_answer(event) {
+            tokio::spawn(fence::confine(self.connection.clone(), event.clone()));
+            return;
+        }
+        match fence.judge(&Asked::of(event)) {
+            Verdict::Pass => self.pass_on(event, self.admits(event)),
+            Verdict::Refuse => self.pass_on(event, false),
+            Verdict::Hold(name) => fence.hold(name, Held::new(self.clone(), event.clone())),
+        }
+    }
+
+    pub(super) fn pass_on(&self, event: &Value, passes: bool) {
         if passes
             && matches!(self.classify(event), Request::Write(_) | Request::Watched(_))
             && let Some(backstop) = self.backstop.upgrade()
@@ -152,16 +164,19 @@ impl Connection {
         if passes {
             self.notify(ContinueRequestParams { headers, ..ContinueRequestParams::new(id) });
         } else {
-            self.notify(FailRequestParams::new(id, ErrorReason::BlockedByClient));
+            // For any other reason Chrome would put an error page in the document's place.
+            let is_document = paused["resourceType"] == "Document";
+            let reason = if is_document { ErrorReason::Aborted } else { ErrorReason::BlockedByClient };
+            self.notify(FailRequestParams::new(id, reason));
         }
     }
 }
 
-fn text(value: &Value) -> &str {
+pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn posted(request: &Value) -> Option<Value> {
+pub(super) fn posted(request: &Value) -> Option<Value> {
     let parts = request["postDataEntries"]
         .as_array()?
         .iter()

@@ -12,7 +12,8 @@ use url::{Host, Url};
 use super::{Options, terminal};
 use crate::{
     domain::{AccountName, Listing, ListingId, State},
-    operations::{LocalService, change_sheet::listing::Names},
+    mcp::Call,
+    operations::{DataDir, LocalService, change_sheet::listing::Names},
 };
 
 const DEFAULT_URL: &str = "http://127.0.0.1:3201";
@@ -24,6 +25,15 @@ const OUTAGE: Duration = Duration::from_secs(60);
 #[derive(clap::Args)]
 #[group(id = "client")]
 pub struct Args {
+    #[command(flatten)]
+    service: Service,
+    /// Print the API's answer instead of a table
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Service {
     /// The running service [default: the one on this data directory, or else http://127.0.0.1:3201]
     #[arg(long, value_parser = url)]
     url: Option<Url>,
@@ -33,9 +43,6 @@ pub struct Args {
     /// May be left out when there is one account
     #[arg(long, value_name = "NAME")]
     account: Option<AccountName>,
-    /// Print the API's answer instead of a table
-    #[arg(long)]
-    pub json: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -62,11 +69,20 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(Args { url, token, account, json }: Args, options: &Options) -> Result<Self> {
-        let local = LocalService::find(&options.data_dir()?);
+    pub fn new(Args { service, json }: Args, options: &Options) -> Result<Self> {
+        Ok(Self { json, ..Self::to(service, &options.data_dir()?, |local| local.token)? })
+    }
+
+    /// `local_token` picks the data directory's token to use if none is given.
+    pub fn to(
+        Service { url, token, account }: Service,
+        dir: &DataDir,
+        local_token: fn(LocalService) -> String,
+    ) -> Result<Self> {
+        let local = LocalService::find(dir);
         let url = url.or(local.as_ref().map(|local| local.url.clone())).unwrap_or(DEFAULT_URL.parse()?);
         // The data directory's token goes to its own service, and to no other address.
-        let token = token.or(local.filter(|local| local.url == url).map(|local| local.token)).context(
+        let token = token.or(local.filter(|local| local.url == url).map(local_token)).context(
             "no gateway is running there on this data directory; start `airbnb-gateway serve`, \
              or give --url and --token",
         )?;
@@ -82,7 +98,7 @@ impl Client {
         if is_local(&url) {
             http = http.no_proxy();
         }
-        Ok(Self { http: http.build()?, url, authorization, account, json })
+        Ok(Self { http: http.build()?, url, authorization, account, json: false })
     }
 
     pub async fn get(&self, route: &str) -> Result<Value, ClientError> {
@@ -135,10 +151,25 @@ impl Client {
         self.answer(self.request(Method::POST, route).query(&[("wait", 0)]).json(body)).await
     }
 
-    /// The operation once it is neither approved nor attempted. `watch` sees it on the way.
+    /// A call's own account goes before ours.
+    pub async fn relay(mut self, call: Call) -> Result<Value, ClientError> {
+        self.account.take_if(|_| call.query.iter().any(|(name, _)| name == "account"));
+        let mut request = match &call.body {
+            Some(body) => self.request(Method::POST, &call.route).json(body),
+            None => self.request(Method::GET, &call.route),
+        };
+        if let Some(key) = call.idempotency_key {
+            request = request.header("idempotency-key", key);
+        }
+        self.answer(request.query(&call.query)).await
+    }
+
+    /// The operation once it has ended or waits for an agent's click. `watch` sees it on the way.
     pub async fn follow(&self, mut operation: Value, mut watch: impl FnMut(&Value)) -> Result<Value> {
         let (route, mut heard) = (format!("/operations/{}", text(&operation["id"])), Instant::now());
-        while matches!(state(&operation)?, State::Approved | State::Attempted) {
+        while matches!(state(&operation)?, State::Approved | State::Attempted)
+            && operation["awaiting_press"].is_null()
+        {
             watch(&operation);
             tokio::time::sleep(POLL).await;
             match self.answer(self.request(Method::GET, &route).timeout(OUTAGE)).await {

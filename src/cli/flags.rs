@@ -8,7 +8,7 @@ use super::{Cli, terminal};
 
 const NAME: &str = "airbnb-gateway";
 
-const EXAMPLES: [(&str, &[&str]); 23] = [
+const EXAMPLES: [(&str, &[&str]); 24] = [
     (NAME, &["demo", "account add home", "serve", "console", "inbox", "help block"]),
     ("serve", &["serve --read-only"]),
     ("console", &["console", "console --as owner"]),
@@ -40,6 +40,7 @@ const EXAMPLES: [(&str, &[&str]); 23] = [
         "evidence",
         &["evidence verify", "evidence report --from 2027-06-01 --to 2027-06-30", "evidence export csv"],
     ),
+    ("mcp", &["mcp", "mcp --url http://host.docker.internal:3201 --token TOKEN"]),
     ("completions", &["completions bash", "completions zsh"]),
 ];
 

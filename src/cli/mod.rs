@@ -1,6 +1,7 @@
 //! The command line: a thin adapter over the use cases. No rule lives here.
 
 mod account;
+mod agent;
 mod apply;
 mod backup;
 mod change;
@@ -10,6 +11,7 @@ mod demo;
 mod doctor;
 mod evidence;
 mod flags;
+mod logging;
 mod messages;
 mod operation;
 mod operations;
@@ -26,13 +28,12 @@ mod terminal;
 mod token;
 mod write;
 
-use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use chrono_tz::Tz;
 use clap::{FromArgMatches, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing_subscriber::EnvFilter;
 
 use crate::{
     domain::Availability,
@@ -64,6 +65,9 @@ struct Options {
     /// auto (visible where there is a display), visible or headless
     #[arg(long, global = true, value_name = "MODE")]
     window: Option<Window>,
+    /// Of the log on standard error
+    #[arg(long, global = true, ignore_case = true, default_value = "text", value_name = "FORMAT")]
+    log_format: logging::Format,
 }
 
 #[derive(Subcommand)]
@@ -121,6 +125,10 @@ enum Command {
     Retry(operations::RetryArgs),
     /// Withdraw what is not yet pressed
     Cancel(operations::IdArgs),
+    /// Serve MCP over stdio, as a client of the service. Without --token it can only read and propose
+    Mcp(client::Service),
+    /// Print the rules for an AI agent, as a SKILL.md
+    Skill,
     /// Verify, export and prune the ledger and the screenshots
     #[command(subcommand)]
     Evidence(evidence::Command),
@@ -171,15 +179,7 @@ pub async fn main() -> ExitCode {
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     let Cli { options, command } =
         Cli::from_arg_matches(&flags::command().get_matches()).unwrap_or_else(|error| error.exit());
-    let level = if matches!(command, Command::Serve(_)) { "warn,airbnb_gateway=info" } else { "warn" };
-    // The HTML parser warns about text in a table, which it reads well enough.
-    let level = format!("{level},html5ever=error");
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_env("AIRBNB_GATEWAY_LOG").unwrap_or_else(|_| level.into()))
-        .with_target(false)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr)
-        .init();
+    logging::start(options.log_format, matches!(command, Command::Serve(_)));
     match run(options, command).await {
         Ok(code) => code,
         Err(error) => {
@@ -216,6 +216,8 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
         Command::Template(command) => {
             options.with_gateway(async |gateway| template::run(command, gateway).await).await
         }
+        Command::Mcp(service) => agent::mcp(service, &options).await,
+        Command::Skill => agent::skill(),
         Command::Completions { shell } => flags::print_completions(shell),
         Command::Demo(args) => demo::run(args, options).await,
         Command::Serve(args) => serve::run(args, &options).await,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 
 use super::{Options, interrupted};
-use crate::{api, console, domain::AccountState, operations::Gateway};
+use crate::{api, console, domain::AccountState, mcp, operations::Gateway};
 
 /// How long reads that are under way may go on once we are asked to stop.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -74,8 +74,10 @@ pub async fn bind(address: SocketAddr) -> Result<TcpListener> {
 /// Serves the API and the console until `done` resolves, then stops the gateway in good order.
 pub async fn until<T>(gateway: &Gateway, listener: TcpListener, done: impl Future<Output = T>) -> Result<T> {
     let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-    let server = axum::serve(listener, api::router(gateway.clone()).merge(console::router(gateway.clone())))
-        .with_graceful_shutdown(async { drop(stopped.await) });
+    let router = mcp::router(gateway.clone())
+        .merge(console::router(gateway.clone()))
+        .merge(api::router(gateway.clone()));
+    let server = axum::serve(listener, router).with_graceful_shutdown(async { drop(stopped.await) });
     let server = pin!(tokio::spawn(server.into_future()));
     let outcome = done.await;
     gateway.begin_stopping();

@@ -92,6 +92,12 @@ pub async fn finish(client: &Client, operation: Value) -> Result<ExitCode> {
     };
     // The exit code tells of the write, whatever becomes of the printing.
     show(client, &ended).unwrap_or_else(|error| terminal::note(format!("error: {error:#}")));
+    if !ended["awaiting_press"].is_null() {
+        terminal::note(
+            "Its permit is lent to the fallback tools. An agent has ten minutes to click it through.",
+        );
+        return Ok(DRAFTED.into());
+    }
     Ok(if client::state(&ended)? == State::Confirmed { ExitCode::SUCCESS } else { NOT_CONFIRMED.into() })
 }
 

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     domain::{Account, BlockReason, Flag, Night, NightState, Nights, Scope},
-    operations::{CalendarQuery, Consent},
+    operations::{CalendarQuery, Consent, Terms},
 };
 
 const DAYS: u64 = 28;
@@ -191,7 +191,8 @@ pub async fn propose(Posted(visitor, form): Posted) -> Result<Redirect> {
     let (account, listing) = form.text("listing").split_once('/').unwrap_or_default();
     let account = gateway.choose_account(caller, Some(&account.parse()?)).await?;
     let change = change::read(&form, 0, listing)?.ok_or_else(change::nothing_set)?;
-    match gateway.change_calendar(caller, &account, vec![change], None, Consent::default()).await {
+    match gateway.change_calendar(caller, &account, vec![change], Terms::default(), Consent::default()).await
+    {
         Ok(draft) => Ok(submitted(draft)),
         Err(failure) => Err(Trouble::from(failure).naming(gateway.listing_names(caller).await?)),
     }

@@ -45,12 +45,8 @@ pub async fn check(State(gateway): State<Gateway>, request: Request, next: Next)
     response
 }
 
-/// A same-site cookie also goes with a form on another port of this machine, so the whole origin counts.
 fn is_from_our_page(settings: &Settings, headers: &HeaderMap) -> bool {
-    let (origin, host) = (text(headers, "origin"), text(headers, "host"));
-    !headers.contains_key("origin")
-        || origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host))
-        || settings.public_url.as_ref().is_some_and(|url| url.origin().ascii_serialization() == origin)
+    !headers.contains_key("origin") || settings.allows_origin(text(headers, "origin"), text(headers, "host"))
 }
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {

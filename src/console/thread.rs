@@ -100,8 +100,15 @@ pub async fn propose(place: Place, Posted(visitor, form): Posted) -> Result<Redi
             None => form.text("text").parse()?,
         };
         let last_message_id = form.parsed("last_message_id")?;
-        let request =
-            ReplyRequest { thread_id, text, last_message_id, dedupe_key: None, link: None, draft_only: true };
+        let request = ReplyRequest {
+            thread_id,
+            text,
+            last_message_id,
+            dedupe_key: None,
+            link: None,
+            draft_only: true,
+            manual: false,
+        };
         gateway.send_reply(caller, &account, request, Consent::default()).await
     };
     draft.await.map(submitted).map_err(|failure| Trouble::from(failure).keeping(&form))

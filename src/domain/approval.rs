@@ -21,6 +21,7 @@ impl Operation {
                 json!([changes_key(&work.changes), edits.collect::<Vec<_>>()])
             }
         };
+        let content = if self.manual { json!([content, "manual"]) } else { content };
         hex::encode(Sha256::digest(json!([self.account, self.site, content]).to_string()))
     }
 

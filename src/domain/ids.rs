@@ -86,6 +86,11 @@ impl TokenName {
     pub fn local() -> Self {
         Self("(local)".into())
     }
+
+    /// Stands for `mcp` without a token.
+    pub fn local_agent() -> Self {
+        Self("(local-agent)".into())
+    }
 }
 
 fn id_text(value: Value) -> Result<String, Invalid> {

@@ -18,6 +18,8 @@ use super::{
 
 /// How long a draft, and then its approval, stays good.
 pub const VALIDITY: TimeDelta = TimeDelta::hours(24);
+/// How long an approved manual operation lends its permit.
+pub const LOAN: TimeDelta = TimeDelta::minutes(10);
 
 #[derive(
     Debug,
@@ -153,6 +155,9 @@ pub struct Operation {
     /// Its listings' names when it was drafted, as far as they were known.
     #[serde(default)]
     pub listing_names: BTreeMap<ListingId, String>,
+    /// An agent does the clicking, in the fallback tab.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub manual: bool,
 }
 
 impl Operation {
@@ -190,6 +195,7 @@ impl Operation {
             held_at_recheck: None,
             voided_at: None,
             listing_names: BTreeMap::new(),
+            manual: false,
         }
     }
 
@@ -221,6 +227,18 @@ impl Operation {
     /// The first press that is not confirmed: the one under way, or the one that ended it all.
     pub fn current_press(&self) -> Option<(usize, &Press)> {
         self.presses.iter().enumerate().find(|(_, press)| press.state != PressState::Confirmed)
+    }
+
+    /// `send_reply` or `change_calendar`.
+    pub fn kind(&self) -> &'static str {
+        if self.reply().is_some() { "send_reply" } else { "change_calendar" }
+    }
+
+    /// Its next press is for the fallback tab's page to make.
+    pub fn lends_its_permit(&self) -> bool {
+        self.manual
+            && matches!(self.state, State::Approved | State::Attempted)
+            && self.current_press().is_some_and(|(_, press)| press.state == PressState::Planned)
     }
 
     /// Something may have been written, and nobody has said whether it was.
@@ -266,8 +284,8 @@ impl Operation {
         if let Work::Reply(reply) = &mut self.work {
             reply.replace_draft = replace_draft;
         }
-        (self.state, self.approved_by, self.expires_at) =
-            (State::Approved, Some(by.to_owned()), now + VALIDITY);
+        (self.state, self.approved_by) = (State::Approved, Some(by.to_owned()));
+        self.expires_at = now + if self.manual { LOAN } else { VALIDITY };
         Ok(())
     }
 

@@ -56,6 +56,8 @@ pub enum Code {
     Canceled,
     /// It was open when the backup that was restored was made.
     Restored,
+    /// A snapshot's ref names an element that has gone, or changed its name.
+    StaleRef,
 }
 
 impl Code {

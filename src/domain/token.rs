@@ -34,6 +34,10 @@ impl Caller {
         }
     }
 
+    pub fn local_agent() -> Self {
+        Self { name: TokenName::local_agent(), scopes: vec![Scope::Read, Scope::Propose], account: None }
+    }
+
     pub fn has(&self, scope: Scope) -> bool {
         self.scopes.contains(&scope)
     }

@@ -12,6 +12,8 @@ use crate::domain::{AccountName, Amount, Change, ListingId, PriceBounds, Problem
 pub struct AccountSettings {
     /// Lets the send route send without an approval. Nothing waives one for the calendar.
     pub waive_reply_approval: bool,
+    /// Looks for new messages and changed reservations, for the events.
+    pub watch: bool,
     pub listings: BTreeMap<ListingId, ListingSettings>,
 }
 

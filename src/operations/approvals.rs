@@ -2,7 +2,7 @@
 
 use chrono::Utc;
 
-use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, submission::Clearance};
+use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms, submission::Clearance};
 use crate::{
     domain::{
         AccountName, Approval, Caller, Change, Code, MessageId, Operation, ReplyText, Scope, State, Work,
@@ -65,11 +65,13 @@ impl Gateway {
                     dedupe_key: old.caller_key,
                     link,
                     draft_only: true,
+                    manual: false,
                 };
                 self.send_reply(caller, &account, request, consent).await
             }
             (Work::Calendar(_), Amendment::Calendar(changes)) => {
-                self.change_calendar(caller, &account, changes, link, consent).await
+                self.change_calendar(caller, &account, changes, Terms { link, ..Terms::default() }, consent)
+                    .await
             }
             _ => Err(Failure::new(
                 Code::InvalidRequest,
@@ -98,7 +100,10 @@ impl Gateway {
         let overdue = transaction.overdue(Utc::now()).await?;
         let any = !overdue.is_empty();
         for mut operation in overdue {
-            let detail = format!("it stayed {} for 24 hours", operation.state);
+            let detail = match operation.lends_its_permit() {
+                true => "its permit went unused for ten minutes".into(),
+                false => format!("it stayed {} for 24 hours", operation.state),
+            };
             operation.state = State::Expired;
             transaction.record(&mut operation, GATEWAY, "expired", &detail).await?;
         }

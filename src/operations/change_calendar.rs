@@ -2,14 +2,11 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use backon::Retryable;
 use chrono::Utc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{
-    Consent, Failure, Gateway, Link, Result, Submitted, session::second_tries, submission::Clearance,
-};
+use super::{Consent, Failure, Gateway, Link, Result, Submitted, submission::Clearance};
 use crate::{
     domain::{
         Account, CalendarWork, Caller, Change, Code, Flag, Night, NightMap, NightResult, Press, Scope, State,
@@ -23,6 +20,15 @@ use crate::{
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct CalendarRequest {
     pub changes: Vec<Change>,
+}
+
+/// How a change is asked for.
+#[derive(Default)]
+pub struct Terms {
+    pub link: Option<Link>,
+    pub manual: bool,
+    /// An equal change that may have been written answers the request, as an open one does.
+    pub unless_unresolved: bool,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -77,24 +83,26 @@ impl Gateway {
         caller: &Caller,
         account: &Account,
         changes: Vec<Change>,
-        link: Option<Link>,
+        terms: Terms,
         consent: Consent,
     ) -> Result<Submitted> {
         self.check_writable(caller, account, consent)?;
         self.check_possible(account, &changes)?;
-        let (link, clearance) = (link.as_ref(), consent.into());
+        let (terms, clearance) = (&terms, consent.into());
         // Equal requests made at once find the first one's operation.
         let _alone = self.locks.take(format!("draft {} {}", account.site.key(), changes_key(&changes))).await;
         self.expire_overdue().await?;
-        match self.settle_equal_runs(caller, account, (&changes, None), link, clearance).await? {
+        match self.settle_equal_runs(caller, account, (&changes, None), terms, clearance).await? {
             Break(existing) => return Ok(existing),
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
         }
-        let pages = Vec::from_iter(changes.iter().flat_map(Change::settings).map(WritePage::of));
-        self.check_not_suspended(&account.name, &pages).await?;
+        if !terms.manual {
+            let pages = Vec::from_iter(changes.iter().flat_map(Change::settings).map(WritePage::of));
+            self.check_not_suspended(&account.name, &pages).await?;
+        }
         let (work, presses) = self.plan_calendar(account, changes).await?;
-        self.submit_run(caller, account, work, presses, link, clearance).await
+        self.submit_run(caller, account, work, presses, terms, clearance).await
     }
 
     pub(super) async fn submit_run(
@@ -103,14 +111,14 @@ impl Gateway {
         account: &Account,
         work: CalendarWork,
         presses: Vec<Press>,
-        link: Option<&Link>,
+        terms: &Terms,
         clearance: Clearance,
     ) -> Result<Submitted> {
-        match self.settle_equal_runs(caller, account, (&work.changes, Some(&work)), link, clearance).await? {
+        match self.settle_equal_runs(caller, account, (&work.changes, Some(&work)), terms, clearance).await? {
             Break(existing) => Ok(existing),
             Continue(transaction) => {
                 let mut operation = Self::new_draft(caller, account, Work::Calendar(work), presses);
-                operation.linked_to = link.map(Link::id);
+                (operation.linked_to, operation.manual) = (terms.link.as_ref().map(Link::id), terms.manual);
                 self.submit(transaction, operation, caller, clearance).await
             }
         }
@@ -125,13 +133,14 @@ impl Gateway {
         caller: &Caller,
         account: &Account,
         (changes, planned): (&[Change], Option<&CalendarWork>),
-        link: Option<&Link>,
+        terms: &Terms,
         clearance: Clearance,
     ) -> Result<ControlFlow<Submitted, Transaction>> {
         let (mut transaction, equal) =
-            self.begin_proposal(caller, account, &changes_key(changes), link).await?;
+            self.begin_proposal(caller, account, &changes_key(changes), terms.link.as_ref()).await?;
         for mut earlier in equal {
-            let is_open = !earlier.state.has_ended() && earlier.canceled_by.is_none();
+            let is_open = !earlier.state.has_ended() && earlier.canceled_by.is_none()
+                || terms.unless_unresolved && earlier.is_unresolved();
             let Some(work) = earlier.calendar().filter(|_| is_open) else { continue };
             if !caller.sees(&earlier.account) {
                 return Err(Failure::new(Code::Duplicate, "another account already has this change waiting"));
@@ -139,7 +148,9 @@ impl Gateway {
             let is_current = planned.is_some_and(|planned| planned.has_the_basis_of(work));
             // That approval is for what the draft showed, so it must meet the changed nights and abort.
             let approves_it = planned.is_some() && clearance != Clearance::Waits;
-            if is_current || approves_it || earlier.state != State::Drafted {
+            if (is_current || approves_it) && earlier.manual == terms.manual
+                || earlier.state != State::Drafted
+            {
                 // The key leaves out the currency.
                 Failure::unless_none(unplannable(changes, &work.drafted))?;
                 return Ok(Break(self.repeat(transaction, earlier, caller, clearance).await?));
@@ -167,18 +178,14 @@ impl Gateway {
     }
 
     pub(super) async fn read_named_nights(&self, account: &Account, changes: &[Change]) -> Result<NightMap> {
-        let read = || async {
-            let session = self.session(&account.name).await?;
-            let visit = session.visit(Purpose::Fresh).await?;
-            let outcome = async {
-                let mut calendar = Calendar::open(&visit).await?;
+        let read = self.read_page(account, Purpose::Fresh, false, |_, visit| {
+            Box::pin(async move {
+                let mut calendar = Calendar::open(visit).await?;
                 let nights = calendar.named_nights(changes).await?;
                 self.remember_listings(&account.name, calendar.listings_seen()).await;
-                Ok(nights)
-            }
-            .await;
-            session.end(visit, outcome).await
-        };
-        read.retry(second_tries()).when(|failure| failure.passing).await
+                Ok((nights, Vec::new()))
+            })
+        });
+        Ok(read.await?.value)
     }
 }

@@ -2,7 +2,7 @@
 
 use chrono::Utc;
 
-use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted};
+use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms};
 use crate::domain::{
     CalendarWork, Caller, Code, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, Work,
     check_changes, still_ahead,
@@ -93,6 +93,7 @@ impl Gateway {
                     dedupe_key: reply.caller_key,
                     link: Some(Link::Retry(original.id)),
                     draft_only: true,
+                    manual: false,
                 };
                 self.send_reply(caller, &account, request, consent).await
             }
@@ -100,8 +101,8 @@ impl Gateway {
                 Err(Failure::new(Code::InvalidRequest, "a calendar change has no `text`"))
             }
             Work::Calendar(work) => {
-                self.change_calendar(caller, &account, work.changes, Some(Link::Retry(original.id)), consent)
-                    .await
+                let terms = Terms { link: Some(Link::Retry(original.id)), ..Terms::default() };
+                self.change_calendar(caller, &account, work.changes, terms, consent).await
             }
         }
     }
@@ -136,8 +137,9 @@ impl Gateway {
             return Err(Failure::new(code, why));
         }
         let (work, presses) = CalendarWork::plan(changes, &live)?;
-        let (work, link) = (CalendarWork { skipped, ..work }, Link::Undo(original.id));
-        self.submit_run(caller, &account, work, presses, Some(&link), consent.into()).await
+        let terms = Terms { link: Some(Link::Undo(original.id)), ..Terms::default() };
+        self.submit_run(caller, &account, CalendarWork { skipped, ..work }, presses, &terms, consent.into())
+            .await
     }
 
     async fn ended(&self, caller: &Caller, id: &str) -> Result<Operation> {

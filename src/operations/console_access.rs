@@ -43,6 +43,9 @@ impl Gateway {
     /// The secret of a new session, which ends with its token.
     pub async fn begin_console_session(&self, caller: &Caller) -> Result<String> {
         caller.require_sight()?;
+        if caller.name == TokenName::local_agent() {
+            return Err(Failure::new(Code::Forbidden, "this token is for `mcp` alone"));
+        }
         self.create_pass(Pass::Session, &caller.name, SESSION_LIFETIME).await
     }
 

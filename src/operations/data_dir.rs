@@ -49,7 +49,11 @@ impl DataDir {
     pub fn settings(&self) -> Result<Settings> {
         let file = self.0.join("config.toml");
         match fs::read_to_string(&file) {
-            Ok(text) => toml::from_str(&text).map_err(|error| unusable(&file, error)),
+            Ok(text) => toml::from_str(&text).map_err(|error| {
+                // The error itself would quote the line, which may hold a secret.
+                let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+                unusable(&file, format!("line {line}: {}", error.message()))
+            }),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
             Err(error) => Err(unusable(&file, error)),
         }

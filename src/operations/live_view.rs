@@ -60,6 +60,7 @@ impl Gateway {
             Err(failure) if failure.problem.code == Code::NotFound => {}
             open => return open.map(drop),
         }
+        self.fallback_tabs.close(name);
         let lease = Arc::new(self.pool.lease_alone(&self.dir.profile(name)).await?);
         let visit = self.session_on(account, lease.clone()).unpaced_visit(Purpose::Read).await?;
         let page = SignInPage::open(visit, width.clamp(320, 1100), HEIGHT).await?;

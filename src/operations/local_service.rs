@@ -14,7 +14,7 @@ use super::{
     DataDir, Failure, Gateway, Result,
     tokens::{hash, secret},
 };
-use crate::domain::Code;
+use crate::domain::{Caller, Code, Operation};
 
 const FILE: &str = "service.json";
 
@@ -23,6 +23,15 @@ pub struct LocalService {
     pub url: Url,
     /// Good until the service stops.
     pub token: String,
+    /// Likewise, with only `read,propose`.
+    #[serde(default)]
+    pub agent_token: String,
+}
+
+pub(super) struct Announced {
+    url: Url,
+    /// By the hashes of their tokens.
+    pub callers: [(String, Caller); 2],
 }
 
 impl LocalService {
@@ -48,9 +57,16 @@ impl LocalService {
 impl Gateway {
     /// Tells the data directory where we serve, for as long as the returned file lives.
     pub fn announce(&self, address: SocketAddr) -> Result<File> {
+        let token = || Ok::<_, Failure>(format!("agw_{}", secret()?));
         let service =
-            LocalService { url: LocalService::url_of(address), token: format!("agw_{}", secret()?) };
-        self.local_token.get_or_init(|| hash(&service.token));
+            LocalService { url: LocalService::url_of(address), token: token()?, agent_token: token()? };
+        self.announced.get_or_init(|| Announced {
+            url: service.url.clone(),
+            callers: [
+                (hash(&service.token), Caller::local()),
+                (hash(&service.agent_token), Caller::local_agent()),
+            ],
+        });
         let write = || {
             let file = NamedTempFile::new_in(self.dir.path())?;
             serde_json::to_writer(&file, &service)?;
@@ -63,8 +79,13 @@ impl Gateway {
     /// Where a person's browser finds the console, without a closing slash.
     pub fn console_url(&self) -> String {
         let running = || LocalService::find(&self.dir).map(|service| service.url);
-        let base = self.settings.public_url.clone().or_else(running);
+        let own = || self.announced.get().map(|announced| announced.url.clone());
+        let base = self.settings.public_url.clone().or_else(own).or_else(running);
         let base = base.unwrap_or_else(|| LocalService::url_of(self.settings.listen));
         format!("{}/console", base.origin().ascii_serialization())
+    }
+
+    pub(super) fn page_of(&self, operation: &Operation) -> String {
+        format!("{}/operations/{}", self.console_url(), operation.id)
     }
 }

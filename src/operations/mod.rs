@@ -14,7 +14,9 @@ mod closing;
 mod console_access;
 mod data_dir;
 pub mod doctor;
+mod events;
 mod failure;
+mod fallback;
 mod feeds;
 mod inspect_calendar;
 mod ledger_export;
@@ -24,6 +26,7 @@ mod live_pack;
 mod live_view;
 mod local_service;
 mod locks;
+mod metrics;
 mod pacing;
 mod read_thread;
 mod reading;
@@ -41,6 +44,8 @@ mod submission;
 mod suspension;
 mod templates;
 mod tokens;
+mod watcher;
+mod webhooks;
 mod write;
 
 use std::{
@@ -52,15 +57,16 @@ use std::{
 use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-pub use crate::{browser::Gesture, evidence::Difference};
+pub use crate::{browser::Gesture, evidence::Difference, pages::fallback::SnapshotQuery, store::BrowserCall};
 pub use account_status::AccountStatus;
 pub use approvals::Amendment;
 pub use bookings::{BookingsQuery, BookingsResult};
-pub use change_calendar::CalendarPreview;
+pub use change_calendar::{CalendarPreview, Terms};
 pub use check_inbox::{InboxFilter, InboxQuery, InboxResult};
 pub use console_access::SESSION_LIFETIME;
 pub use data_dir::DataDir;
 pub use failure::Failure;
+pub use fallback::{BrowserStatus, FallbackTab, Tool, ToolResult};
 pub use inspect_calendar::{CalendarQuery, CalendarResult, ListingsResult};
 pub use ledger_export::LedgerFormat;
 pub use local_service::LocalService;
@@ -96,9 +102,11 @@ pub struct Parts {
     locks: locks::Locks,
     checks: account_status::Checks,
     live_views: live_view::LiveViews,
-    /// The hash of the token in the data directory, once this process serves.
-    local_token: OnceLock<String>,
-    /// Touched whenever an operation changes.
+    fallback_tabs: fallback::Tabs,
+    meters: metrics::Meters,
+    /// Set once this process serves.
+    announced: OnceLock<local_service::Announced>,
+    /// Touched whenever an operation changes, or the watcher finds something.
     changed: watch::Sender<()>,
     tasks: TaskTracker,
     stopping: CancellationToken,
@@ -124,7 +132,9 @@ impl Gateway {
             locks: locks::Locks::default(),
             checks: account_status::Checks::default(),
             live_views: live_view::LiveViews::default(),
-            local_token: OnceLock::new(),
+            fallback_tabs: fallback::Tabs::default(),
+            meters: metrics::Meters::default(),
+            announced: OnceLock::new(),
             changed: watch::Sender::new(()),
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),

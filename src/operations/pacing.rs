@@ -27,6 +27,11 @@ pub struct Pacing {
     /// How long an account rests after the site has answered 429.
     #[serde(with = "humantime_serde")]
     pub back_off: Duration,
+    /// The pause between the watcher's looks at the inbox.
+    #[serde(with = "humantime_serde")]
+    pub watch_every: Duration,
+    #[serde(with = "humantime_serde")]
+    pub watch_reservations_every: Duration,
 }
 
 impl Default for Pacing {
@@ -38,6 +43,8 @@ impl Default for Pacing {
             sends_per_thread_per_minute: count(2),
             sends_per_five_minutes: count(50),
             back_off: Duration::from_secs(900),
+            watch_every: Duration::from_mins(2),
+            watch_reservations_every: Duration::from_mins(10),
         }
     }
 }

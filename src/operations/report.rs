@@ -76,6 +76,14 @@ pub struct Report {
     pub resolution: Option<Resolution>,
     /// The operation that this one retries, undoes or edits.
     pub linked_to: Option<String>,
+    /// The caller does the clicking, with the fallback tools.
+    pub manual: bool,
+    /// The press of `presses` for which the permit is lent now.
+    pub awaiting_press: Option<usize>,
+    /// Its page in the console.
+    pub console_url: String,
+    /// The same, while it waits for an approver.
+    pub approval_url: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -102,7 +110,14 @@ impl Gateway {
         let escalation = operation.escalation();
         Report {
             human_action_needed: escalation.is_some(),
-            kind: if reply.is_some() { "send_reply" } else { "change_calendar" },
+            kind: operation.kind(),
+            manual: operation.manual,
+            awaiting_press: operation
+                .current_press()
+                .filter(|_| operation.lends_its_permit())
+                .map(|(index, _)| index),
+            console_url: self.page_of(&operation),
+            approval_url: (operation.state == State::Drafted).then(|| self.page_of(&operation)),
             sent: operation.attempted_at().is_some(),
             duplicate,
             unresolved: operation.is_unresolved(),

@@ -21,8 +21,8 @@ impl Gateway {
             .ok_or_else(no_operation)
     }
 
-    /// The operation once it has ended, or as it stands after `patience`. A draft is not waited
-    /// for. This cannot fail: a caller who hears of an error may write again by another route.
+    /// The operation once it has ended, or as it stands after `patience`. What waits for an approver
+    /// or an agent's click is not waited for. This cannot fail: a caller who hears of an error may write again by another route.
     pub async fn wait_for(&self, mut operation: Operation, patience: Duration) -> Operation {
         let mut changed = self.changed.subscribe();
         let follow = async {
@@ -30,7 +30,10 @@ impl Gateway {
                 if let Ok(latest) = self.load(&operation.id).await {
                     operation = latest;
                 }
-                if operation.state.has_ended() || changed.changed().await.is_err() {
+                if operation.state.has_ended()
+                    || operation.lends_its_permit()
+                    || changed.changed().await.is_err()
+                {
                     break;
                 }
             }

@@ -6,13 +6,13 @@ use utoipa::ToSchema;
 
 use super::{Failure, Gateway, Result};
 use crate::{
-    domain::{Caller, Code, Shot},
+    domain::{Caller, Code, Scope, Shot},
     evidence::{Difference, EvidenceError},
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Screenshot {
-    /// `before`, `before_press`, `after`, `failure`, `recheck` or `read`.
+    /// `before`, `before_press`, `after`, `failure`, `recheck`, `read` or `browser`.
     pub step: String,
     /// Needs a token.
     pub url: String,
@@ -60,7 +60,7 @@ impl Gateway {
 
     /// Returns the hash as it names the file.
     async fn check_may_see(&self, caller: &Caller, sha256: &str) -> Result<String> {
-        caller.require_sight()?;
+        caller.require_any(&[Scope::Read, Scope::Approve, Scope::Browser])?;
         let sha256 = sha256.to_ascii_lowercase();
         if !self.store.screenshot_accounts(&sha256).await?.iter().any(|account| caller.sees(account)) {
             return Err(Failure::new(Code::NotFound, "there is no such screenshot"));

@@ -34,6 +34,7 @@ pub struct ReplyRequest {
     pub link: Option<Link>,
     /// Without an approval it stays a draft, even if the account waives approval.
     pub draft_only: bool,
+    pub manual: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -69,7 +70,9 @@ impl Gateway {
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
         }
-        self.check_not_suspended(&account.name, &[WritePage::Thread]).await?;
+        if !request.manual {
+            self.check_not_suspended(&account.name, &[WritePage::Thread]).await?;
+        }
         let operation = self.draft_reply(caller, account, &request).await?;
         match self.settle_duplicates(caller, account, &request, clearance).await? {
             Break(existing) => Ok(existing),
@@ -120,7 +123,7 @@ impl Gateway {
             let warning = "the guest already has the earlier reply; approving this sends another";
             operation.warnings.extend(reply.repeat.then(|| warning.to_owned()));
         }
-        operation.linked_to = request.link.as_ref().map(Link::id);
+        (operation.linked_to, operation.manual) = (request.link.as_ref().map(Link::id), request.manual);
         operation.warnings.extend(warning);
         Ok(operation)
     }
@@ -161,7 +164,8 @@ impl Gateway {
                 && reply
                     .zip(request.last_message_id.as_ref())
                     .is_some_and(|(reply, last)| reply.basis != *last);
-            match reply.map(|reply| reply.text == request.text && !is_stale) {
+            let is_outdated = is_stale || is_draft && earlier.manual != request.manual;
+            match reply.map(|reply| reply.text == request.text && !is_outdated) {
                 Some(true) => {
                     // A waiver sends nothing from another account, and no draft that is a retry or an edit.
                     let needs_a_person = earlier.account != account.name || earlier.linked_to.is_some();

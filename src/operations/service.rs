@@ -16,9 +16,12 @@ impl Gateway {
     pub async fn resume(&self) -> Result<Vec<File>> {
         let mut serving = vec![self.dir.lock_for_serving()?];
         serving.extend(self.store.file().map(|database| lock_database(&database)).transpose()?);
+        self.start_webhooks().await?;
         self.expire_overdue().await?;
         self.resume_rechecks().await?;
         self.prune_regularly();
+        self.forget_events_regularly();
+        self.start_watchers();
         let queued = self.store.queued_operations().await?;
         let gateway = self.clone();
         self.tasks.spawn(async move {

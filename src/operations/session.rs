@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A read that would wait longer than this for its turn is refused.
-const READ_PATIENCE: Duration = Duration::from_secs(60);
+pub const READ_PATIENCE: Duration = Duration::from_secs(60);
 /// A hung page gives no picture, and must not hold up the error.
 const FAILURE_SHOT_PATIENCE: Duration = Duration::from_secs(8);
 
@@ -43,7 +43,7 @@ pub struct Session<'a> {
     gateway: &'a Gateway,
     pub account: Account,
     pub pack: Arc<Pack>,
-    lease: Arc<Lease>,
+    pub lease: Arc<Lease>,
     /// False around a sign-in, whose pages are nobody's evidence.
     pub pictures_failures: bool,
 }

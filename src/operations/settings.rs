@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, net::SocketAddr, num::NonZeroU16, path::PathBuf
 use serde::Deserialize;
 use url::{Host, Url};
 
-use super::{account_settings::AccountSettings, limits::Limits, pacing::Pacing, retention::Retention};
+use super::{
+    account_settings::AccountSettings, limits::Limits, pacing::Pacing, retention::Retention,
+    webhooks::Webhook,
+};
 use crate::{browser::PoolConfig, domain::AccountName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
@@ -41,6 +44,7 @@ pub struct Settings {
     pub pacing: Pacing,
     pub retention: Retention,
     pub accounts: BTreeMap<AccountName, AccountSettings>,
+    pub webhooks: Vec<Webhook>,
 }
 
 impl Default for Settings {
@@ -48,7 +52,8 @@ impl Default for Settings {
         Self {
             listen: ([127, 0, 0, 1], 3201).into(),
             public_url: None,
-            allowed_hosts: Vec::new(),
+            // Docker's name for this machine. Nobody can register a name under `.internal`.
+            allowed_hosts: vec!["host.docker.internal".into()],
             read_only: false,
             chrome: None,
             window: Window::Auto,
@@ -60,6 +65,7 @@ impl Default for Settings {
             pacing: Pacing::default(),
             retention: Retention::default(),
             accounts: BTreeMap::new(),
+            webhooks: Vec::new(),
         }
     }
 }
@@ -81,6 +87,13 @@ impl Settings {
             }
             other => other.is_some(),
         }
+    }
+
+    /// Whether a page at `origin` is one of ours. A same-site cookie also goes with a form on another
+    /// port of this machine, so the whole origin counts.
+    pub fn allows_origin(&self, origin: &str, host: &str) -> bool {
+        origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host))
+            || self.public_url.as_ref().is_some_and(|url| url.origin().ascii_serialization() == origin)
     }
 
     pub(super) fn pool(&self) -> PoolConfig {

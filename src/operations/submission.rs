@@ -6,7 +6,8 @@ use sha2::{Digest, Sha256};
 use super::{Failure, Gateway, Result};
 use crate::{
     domain::{
-        Account, Approval, Caller, Code, Operation, Press, Problem, Scope, State, Work, check_not_declined,
+        Account, Approval, Caller, Code, Event, Operation, Press, Problem, Scope, State, Work,
+        check_not_declined,
     },
     store::Transaction,
 };
@@ -14,6 +15,8 @@ use crate::{
 const LONGEST_KEY: usize = 255;
 /// In place of the approver's name. No token can have it.
 const WAIVED: &str = "(waived)";
+const BY_HAND: &str =
+    "once this is approved, an agent has ten minutes to click it through; only exactly this can leave Chrome";
 
 /// What an approver may add to a request.
 #[derive(Debug, Clone, Copy, Default)]
@@ -167,8 +170,12 @@ impl Gateway {
         let mut names = transaction.listing_names(&operation.account).await?;
         operation.listing_names =
             operation.listings().into_iter().filter_map(|id| names.remove_entry(id)).collect();
+        operation.warnings.extend(operation.manual.then(|| BY_HAND.to_owned()));
         operation.seal();
         transaction.record(&mut operation, caller.name.as_str(), "drafted", &detail).await?;
+        if clearance == Clearance::Waits {
+            transaction.add_event(&Event::approval_pending(&operation, self.page_of(&operation))).await?;
+        }
         Ok(Submitted {
             operation: self.commit_draft(transaction, operation, caller, clearance).await?,
             duplicate: false,

@@ -37,10 +37,12 @@ impl Gateway {
     }
 
     pub async fn authenticate(&self, token: &str) -> Result<Caller> {
-        if self.local_token.get() == Some(&hash(token)) {
-            return Ok(Caller::local());
+        let (hash, mut local) =
+            (hash(token), self.announced.get().into_iter().flat_map(|announced| &announced.callers));
+        if let Some((_, caller)) = local.find(|(known, _)| *known == hash) {
+            return Ok(caller.clone());
         }
-        let caller = self.store.caller(&hash(token)).await?;
+        let caller = self.store.caller(&hash).await?;
         caller.ok_or_else(|| Failure::new(Code::Unauthorized, "this token is unknown or revoked"))
     }
 }

@@ -9,6 +9,20 @@ const TOO_MANY_REQUESTS: u16 = 429;
 /// Fails if the site wants a person. Otherwise clears the notices that we know.
 pub async fn check(visit: &Visit) -> Result<()> {
     let pack = &visit.pack;
+    if !is_clear(visit).await? {
+        dismiss(visit, pack.entry("overlay.cookie_banner"), pack.entry("overlay.only_necessary")).await?;
+        if let Some(button) = showing(visit, &[pack.entry("overlay.translation_close")]).await?.first() {
+            not_yet(visit.tab.click(&button.handle).await)?;
+        }
+        dismiss(visit, pack.entry("overlay.translation_notice"), pack.entry("overlay.close")).await?;
+        dismiss(visit, pack.entry("overlay.dialog"), pack.entry("overlay.got_it")).await?;
+    }
+    Ok(())
+}
+
+/// Fails if the site wants a person. Otherwise tells whether the page is free of banners and dialogs.
+pub async fn is_clear(visit: &Visit) -> Result<bool> {
+    let pack = &visit.pack;
     let challenged =
         || Err(PageError::new(Code::Challenged, "the site asks for a check that only a person may answer"));
     let signed_out = || Err(PageError::new(Code::SignedOut, "the site asks for a sign-in"));
@@ -36,15 +50,7 @@ pub async fn check(visit: &Visit) -> Result<()> {
     {
         return signed_out();
     }
-    if !is_clear {
-        dismiss(visit, banner, pack.entry("overlay.only_necessary")).await?;
-        if let Some(button) = showing(visit, &[pack.entry("overlay.translation_close")]).await?.first() {
-            not_yet(visit.tab.click(&button.handle).await)?;
-        }
-        dismiss(visit, pack.entry("overlay.translation_notice"), pack.entry("overlay.close")).await?;
-        dismiss(visit, dialog, pack.entry("overlay.got_it")).await?;
-    }
-    Ok(())
+    Ok(is_clear)
 }
 
 /// Waits for the known notices to go, and fails on any other dialog.

@@ -6,6 +6,7 @@ pub mod checkup;
 mod composer;
 mod error;
 mod extras;
+pub mod fallback;
 mod gates;
 mod inbox;
 mod inbox_rows;

@@ -8,9 +8,9 @@ use std::{
 use serde_json::Value;
 use url::Url;
 
-use super::{Visit, read::plain_id};
+use super::{Visit, fallback::SiteFence, read::plain_id};
 use crate::{
-    browser::{Request, Rules},
+    browser::{Fence, Request, Rules},
     domain::ListingId,
     selectors::Pack,
 };
@@ -19,11 +19,12 @@ pub struct SiteRules {
     pack: Arc<Pack>,
     may_mark_read: bool,
     operations: Mutex<BTreeSet<String>>,
+    pub(super) fence: Option<Arc<SiteFence>>,
 }
 
 impl SiteRules {
     pub fn new(pack: Arc<Pack>, may_mark_read: bool) -> Self {
-        Self { pack, may_mark_read, operations: Mutex::default() }
+        Self { pack, may_mark_read, operations: Mutex::default(), fence: None }
     }
 
     /// The name, or else the path, of each request for data that the page has made.
@@ -75,6 +76,10 @@ impl Rules for SiteRules {
         } else {
             Request::Unknown(name.into())
         }
+    }
+
+    fn fence(&self) -> Option<&dyn Fence> {
+        self.fence.as_deref().map(|fence| fence as _)
     }
 }
 

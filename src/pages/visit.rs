@@ -11,7 +11,7 @@ use std::{
 use serde_json::Value;
 use url::Url;
 
-use super::{PageError, Unreadable, error::Result, gates, requests::SiteRules};
+use super::{PageError, Unreadable, error::Result, fallback::SiteFence, gates, requests::SiteRules};
 use crate::{
     browser::{BrowserError, Cache, Element, Handle, Lease, Script, Tab, Wait},
     domain::{Code, Site},
@@ -31,6 +31,8 @@ pub enum Purpose {
     MarkRead,
     /// Part of a write, or its proof: nothing may come from a cache.
     Fresh,
+    /// The fallback tools steer it.
+    Fallback,
 }
 
 /// Books one more page load, and returns when it is due.
@@ -40,8 +42,8 @@ pub struct Visit {
     pub(super) tab: Tab,
     pub(super) pack: Arc<Pack>,
     pub(super) rules: Arc<SiteRules>,
-    site: Site,
-    patience: Duration,
+    pub(super) site: Site,
+    pub(super) patience: Duration,
     pace: Pace,
     has_loaded: AtomicBool,
 }
@@ -56,7 +58,10 @@ impl Visit {
         patience: Duration,
         pace: Pace,
     ) -> Result<Self> {
-        let rules = Arc::new(SiteRules::new(pack.clone(), purpose == Purpose::MarkRead));
+        let mut rules = SiteRules::new(pack.clone(), purpose == Purpose::MarkRead);
+        rules.fence =
+            (purpose == Purpose::Fallback).then(|| Arc::new(SiteFence::new(pack.clone(), site.clone())));
+        let rules = Arc::new(rules);
         let cache = if purpose == Purpose::Fresh { Cache::Bypassed } else { Cache::Allowed };
         let tab = lease.tab(rules.clone(), cache).await?;
         Ok(Self { tab, pack, rules, site, patience, pace, has_loaded: AtomicBool::new(false) })

@@ -1,10 +1,18 @@
 //! Accounts.
 
 use chrono::Utc;
-use sqlx::{Row, query, sqlite::SqliteRow};
+use sqlx::{
+    Row, Sqlite, query,
+    query::Query,
+    sqlite::{SqliteArguments, SqliteRow},
+};
 
-use super::{Result, Store, column, optional_column, time};
-use crate::domain::{Account, AccountName, AccountState, PersonId};
+use super::{Bookmark, Result, Store, Transaction, column, optional_column, time};
+use crate::domain::{Account, AccountName, AccountState, Event, PersonId};
+
+const BY_NAME: &str = "SELECT * FROM accounts WHERE name = $1";
+
+type Statement<'a> = Query<'a, Sqlite, SqliteArguments>;
 
 impl Store {
     /// False if the name is taken.
@@ -19,7 +27,7 @@ impl Store {
         .bind(account.health.to_string())
         .bind(time(account.health_since))
         .bind(account.paused);
-        Ok(insert.execute(&self.0).await?.rows_affected() == 1)
+        self.change_account(&account.name, insert).await
     }
 
     pub async fn accounts(&self) -> Result<Vec<Account>> {
@@ -27,26 +35,26 @@ impl Store {
     }
 
     pub async fn account(&self, name: &AccountName) -> Result<Option<Account>> {
-        let row = query("SELECT * FROM accounts WHERE name = $1")
-            .bind(name.as_str())
-            .fetch_optional(&self.0)
-            .await?;
+        let row = query(BY_NAME).bind(name.as_str()).fetch_optional(&self.0).await?;
         row.as_ref().map(account).transpose()
     }
 
     pub async fn set_health(&self, name: &AccountName, health: AccountState) -> Result<()> {
         let update = query("UPDATE accounts SET health = $2, health_since = $3 WHERE name = $1");
-        update.bind(name.as_str()).bind(health.to_string()).bind(time(Utc::now())).execute(&self.0).await?;
-        Ok(())
+        let update = update.bind(name.as_str()).bind(health.to_string()).bind(time(Utc::now()));
+        self.change_account(name, update).await.map(drop)
     }
 
     pub async fn set_paused(&self, name: &AccountName, paused: bool) -> Result<()> {
-        query("UPDATE accounts SET paused = $2 WHERE name = $1")
-            .bind(name.as_str())
-            .bind(paused)
-            .execute(&self.0)
-            .await?;
-        Ok(())
+        let update =
+            query("UPDATE accounts SET paused = $2 WHERE name = $1").bind(name.as_str()).bind(paused);
+        self.change_account(name, update).await.map(drop)
+    }
+
+    async fn change_account(&self, name: &AccountName, change: Statement<'_>) -> Result<bool> {
+        let mut transaction = self.begin().await?;
+        let has_changed = transaction.change_account(name, change).await?;
+        transaction.commit().await.map(|()| has_changed)
     }
 
     /// Remembers `person` unless someone is remembered already, or in their place if `replace`.
@@ -60,10 +68,11 @@ impl Store {
     /// open no later account of the same name.
     pub async fn remove_account(&self, name: &AccountName) -> Result<()> {
         let mut transaction = self.begin().await?;
-        query("DELETE FROM accounts WHERE name = $1")
-            .bind(name.as_str())
-            .execute(&mut *transaction.0)
+        transaction
+            .change_account(name, query("DELETE FROM accounts WHERE name = $1").bind(name.as_str()))
             .await?;
+        transaction.remove_bookmark(&Bookmark::Inbox(name.clone())).await?;
+        transaction.remove_bookmark(&Bookmark::Stays(name.clone())).await?;
         query("DELETE FROM listings WHERE account = $1")
             .bind(name.as_str())
             .execute(&mut *transaction.0)
@@ -71,6 +80,24 @@ impl Store {
         let revoke = query("UPDATE tokens SET revoked_at = $2 WHERE account = $1 AND revoked_at IS NULL");
         revoke.bind(name.as_str()).bind(time(Utc::now())).execute(&mut *transaction.0).await?;
         transaction.commit().await
+    }
+}
+
+impl Transaction {
+    /// Whether the account then stands otherwise, which is an event.
+    async fn change_account(&mut self, name: &AccountName, change: Statement<'_>) -> Result<bool> {
+        let before = self.account_event(name).await?;
+        change.execute(&mut *self.0).await?;
+        let after = self.account_event(name).await?;
+        if after != before {
+            self.add_event(&after).await?;
+        }
+        Ok(after != before)
+    }
+
+    async fn account_event(&mut self, name: &AccountName) -> Result<Event> {
+        let row = query(BY_NAME).bind(name.as_str()).fetch_optional(&mut *self.0).await?;
+        Ok(Event::account_changed(name, row.as_ref().map(account).transpose()?.as_ref()))
     }
 }
 

@@ -3,6 +3,9 @@
 mod accounts;
 mod attempts;
 mod backup;
+mod bookmarks;
+mod browser_calls;
+mod events;
 mod idempotency;
 mod ledger;
 mod listings;
@@ -26,6 +29,8 @@ use sqlx::{
 };
 
 pub use backup::Contents;
+pub use bookmarks::Bookmark;
+pub use browser_calls::BrowserCall;
 pub use ledger::{Audit, Damage, Entry};
 pub use passes::Pass;
 pub use search::Backlog;

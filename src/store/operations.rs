@@ -2,10 +2,10 @@
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
-use sqlx::{query, query_scalar};
+use sqlx::{query, query_as, query_scalar};
 
 use super::{GATEWAY, Result, Store, StoreError, Transaction, time};
-use crate::domain::{AccountName, Operation, Search, State, Step, ThreadId};
+use crate::domain::{AccountName, Event, Operation, Search, State, Step, ThreadId};
 
 const BY_ID: &str = "SELECT record FROM operations WHERE id = $1";
 const BY_KEY: &str = "SELECT record FROM operations WHERE dedupe_key = $1 OR caller_key = $1
@@ -28,6 +28,12 @@ impl Store {
     pub async fn drafts(&self, account: Option<&AccountName>) -> Result<Vec<Operation>> {
         let drafts = Search { account: account.cloned(), state: Some(State::Drafted), ..Search::default() };
         self.search(&drafts, Tz::UTC, u32::MAX).await
+    }
+
+    /// Each account and state, with how many operations it has.
+    pub async fn operation_counts(&self) -> Result<Vec<(String, String, i64)>> {
+        let select = query_as("SELECT account, state, COUNT(*) FROM operations GROUP BY account, state");
+        Ok(select.fetch_all(&self.0).await?)
     }
 
     /// Those that are approved or under way, oldest first.
@@ -121,6 +127,17 @@ impl Transaction {
         Ok(select.bind(thread.as_str()).bind(site).fetch_optional(&mut *self.0).await?)
     }
 
+    /// Whether its state is another than the stored one.
+    async fn is_news(&mut self, operation: &Operation) -> Result<bool> {
+        let select = query("SELECT 1 FROM operations WHERE id = $1 AND state = $2");
+        Ok(select
+            .bind(&operation.id)
+            .bind(operation.state.to_string())
+            .fetch_optional(&mut *self.0)
+            .await?
+            .is_none())
+    }
+
     /// Adds a step to the operation and saves both. Returns the step's place in the ledger.
     pub async fn record(
         &mut self,
@@ -134,6 +151,9 @@ impl Transaction {
         let record =
             serde_json::to_string(operation).map_err(|error| StoreError::Unreadable(error.to_string()))?;
         let seq = self.append(operation, &step, &record).await?;
+        if operation.state.has_ended() && self.is_news(operation).await? {
+            self.add_event(&Event::operation_ended(operation)).await?;
+        }
         let reply = operation.reply();
         let first_seq = query_scalar(
             "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record, created_at, needs_a_person)

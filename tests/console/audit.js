@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 
 import axe from 'axe-core';
 
-import { DESK, PHONE } from './world.js';
+import { DESK, PHONE } from '../world.js';
 
 /** A folder that takes a picture of every page, for `make screenshots` and for looking at. */
 const PICTURES = process.env.CONSOLE_PICTURES;

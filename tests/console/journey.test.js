@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 
 import { audit } from './audit.js';
-import { World, day, eventually } from './world.js';
+import { World, day, eventually } from '../world.js';
 
 const COTTAGE = '1284467390215573841';
 const REPLY = 'Check-in is from 15:00. I will send you the directions the day before.';

@@ -1,6 +1,7 @@
 //! The write path, the same for a reply and a calendar change. For each press in turn:
 //! read again, prepare and read back, commit, press once, verify on a fresh load.
 
+mod manual;
 mod nights;
 mod patience;
 mod press;
@@ -12,6 +13,7 @@ mod verify;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
+use chrono::Utc;
 
 use super::{Failure, Gateway, Result};
 use crate::{
@@ -28,12 +30,15 @@ impl Gateway {
     /// Carries an approved operation to its end, on a task that outlives any request.
     pub(super) fn start(&self, operation: &Operation) {
         let (gateway, operation) = (self.clone(), operation.clone());
+        if operation.manual {
+            self.take_back_later(&operation);
+        }
         self.tasks.spawn(async move {
             // One calendar operation at a time joins the account's queue, a press at a time, so a
             // reply waits for one press at most.
-            let _lane = match operation.reply() {
-                Some(_) => None,
-                None => Some(gateway.locks.take(format!("calendar {}", operation.account)).await),
+            let _lane = match operation.reply().is_some() || operation.manual {
+                true => None,
+                false => Some(gateway.locks.take(format!("calendar {}", operation.account)).await),
             };
             let advance = || gateway.advance(&operation);
             loop {
@@ -72,6 +77,10 @@ impl Gateway {
                 return self.verify(&operation, index).await.map(|()| true);
             }
             _ if self.settings.read_only => return Ok(false),
+            Some((index, _)) if operation.manual => match operation.may_press(index, Utc::now()) {
+                Ok(()) => return Ok(false),
+                Err(problem) => Err(problem.into()),
+            },
             Some((index, _)) => self.make_press(&operation, index).await,
             None => self.confirm_unchanged(&operation).await,
         };

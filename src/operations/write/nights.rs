@@ -10,6 +10,15 @@ use crate::{
 };
 
 pub async fn prepare(stage: &Stage<'_>, work: &CalendarWork, index: usize) -> Result<(Ready, Baseline)> {
+    let (calendar, edit, before) = read_again(stage, work, index).await?;
+    Ok((calendar.prepare(edit).await?, before))
+}
+
+pub async fn read_again<'a>(
+    stage: &Stage<'a>,
+    work: &CalendarWork,
+    index: usize,
+) -> Result<(Calendar<'a>, &'a Edit, Baseline)> {
     let edits: Vec<_> = stage.operation.presses.iter().filter_map(|press| press.edit.as_ref()).collect();
     let (edit, today) = (edits[index], stage.session.account.today(Utc::now()));
     if edit.nights.first() < today {
@@ -32,7 +41,7 @@ pub async fn prepare(stage: &Stage<'_>, work: &CalendarWork, index: usize) -> Re
     edit.check_basis(&work.drafted, &before)?;
     calendar.show(&edit.listing_id, edit.nights.first()).await?;
     stage.record("read", "before", format!("the nights are as in the draft; next: {edit}")).await?;
-    Ok((calendar.prepare(edit).await?, Baseline::Nights(before)))
+    Ok((calendar, edit, Baseline::Nights(before)))
 }
 
 pub async fn see_unchanged(stage: &Stage<'_>, work: &CalendarWork) -> Result<()> {

@@ -4,14 +4,47 @@ use chrono::Utc;
 
 use super::press::Stage;
 use crate::{
-    domain::{Baseline, Code, MessageId, PersonId, Problem, Reply, ReplySighting, State},
+    domain::{Baseline, Code, MessageId, Operation, PersonId, Problem, Reply, ReplySighting, State},
     operations::{Failure, Result},
     pages::{Composer, Need, Ready, ThreadPage, Visit},
 };
 
 pub async fn prepare(stage: &Stage<'_>, reply: &Reply) -> Result<(Ready, Baseline)> {
     let page = ThreadPage::open(stage.visit, &reply.thread_id).await?;
-    let reading = page.read(Need::Everything).await?;
+    let (before, earlier) = check_basis(stage, reply, &page, Need::Everything).await?;
+    let composer = Composer::of(&page).await?;
+    let held = composer.text().await?;
+    let mut approved_texts =
+        earlier.iter().filter(|other| other.approved_by.is_some()).filter_map(|other| other.reply());
+    let mut detail = format!("nobody has written since message {}", reply.basis);
+    if !held.is_empty() && !approved_texts.any(|other| other.text.is_like(&held)) {
+        if !reply.replace_draft {
+            let why =
+                "a person left a draft in the composer; send or clear it, or approve with `replace_draft`";
+            return Err(Failure::new(Code::DraftInComposer, why));
+        }
+        detail += &format!("; this draft in the composer is being replaced: {held}");
+    }
+    stage.record("read", "before", detail).await?;
+    Ok((composer.write(&reply.text).await?, before))
+}
+
+/// For a reply that an agent has typed: the composer holds its text, and the markup need not be known.
+pub async fn read_again(stage: &Stage<'_>, reply: &Reply) -> Result<Baseline> {
+    let page = ThreadPage::open(stage.visit, &reply.thread_id).await?;
+    let (before, _) = check_basis(stage, reply, &page, Need::Responses).await?;
+    stage.record("read", "before", format!("nobody has written since message {}", reply.basis)).await?;
+    Ok(before)
+}
+
+/// Also returns every account's replies to the thread.
+async fn check_basis(
+    stage: &Stage<'_>,
+    reply: &Reply,
+    page: &ThreadPage<'_>,
+    need: Need,
+) -> Result<(Baseline, Vec<Operation>)> {
+    let reading = page.read(need).await?;
     let last_message = reading.value.messages.iter().rev().find_map(|message| message.id.clone());
     let (Some(sender), Some(last_message)) = (reading.viewer, last_message) else {
         return Err(Failure::new(Code::MarkupChanged, "the thread's responses name no viewer or no message"));
@@ -33,22 +66,7 @@ pub async fn prepare(stage: &Stage<'_>, reply: &Reply) -> Result<(Ready, Baselin
     let ours: Vec<_> =
         confirmed.filter_map(|other| other.presses.first()?.reply_sighting()?.message_id.clone()).collect();
     reply.check_basis(&reading.value, &ours, Utc::now())?;
-
-    let composer = Composer::of(&page).await?;
-    let held = composer.text().await?;
-    let mut approved_texts =
-        earlier.iter().filter(|other| other.approved_by.is_some()).filter_map(|other| other.reply());
-    let mut detail = format!("nobody has written since message {}", reply.basis);
-    if !held.is_empty() && !approved_texts.any(|other| other.text.is_like(&held)) {
-        if !reply.replace_draft {
-            let why =
-                "a person left a draft in the composer; send or clear it, or approve with `replace_draft`";
-            return Err(Failure::new(Code::DraftInComposer, why));
-        }
-        detail += &format!("; this draft in the composer is being replaced: {held}");
-    }
-    stage.record("read", "before", detail).await?;
-    Ok((composer.write(&reply.text).await?, Baseline::Thread { last_message, sender }))
+    Ok((Baseline::Thread { last_message, sender }, earlier))
 }
 
 pub async fn look(

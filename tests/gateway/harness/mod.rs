@@ -1,5 +1,6 @@
 //! A practice site and a gateway on temporary data. A test that leaves a Chrome behind fails.
 
+mod hands;
 mod messages;
 mod process;
 mod site;
@@ -15,6 +16,7 @@ use serde_json::{Value, json};
 use sqlx::{SqlitePool, sqlite::SqliteConnectOptions};
 use tempfile::TempDir;
 
+pub use hands::Hands;
 pub use process::{Running, binary, chrome_binary, chromes, living_processes};
 pub use site::{SEND, Site};
 

@@ -11,7 +11,7 @@ import { setInterval } from 'node:timers/promises';
 
 import { chromium } from 'playwright-core';
 
-const BINARY = process.env.GATEWAY_BINARY ?? 'target/debug/airbnb-gateway';
+export const BINARY = process.env.GATEWAY_BINARY ?? 'target/debug/airbnb-gateway';
 const PATIENCE = 120_000;
 
 export const PHONE = { width: 390, height: 844 };
@@ -41,7 +41,7 @@ export async function eventually(what, holds) {
 }
 
 export class World {
-  dir = mkdtempSync(join(tmpdir(), 'console-test-'));
+  dir = mkdtempSync(join(tmpdir(), 'gateway-test-'));
   /** @type {import('node:child_process').ChildProcess[]} */
   servers = [];
   /** All that the servers have logged, at every level. */
@@ -52,18 +52,31 @@ export class World {
   url = '';
   owner = '';
   agent = '';
+  /** Added to `config.toml` when it starts. */
+  settings = '';
 
   /**
    * The account `home` is not added yet.
    * @param {...string} siteFlags
    */
   async start(...siteFlags) {
-    writeFileSync(join(this.dir, 'config.toml'), 'rechecks = []\npage_timeout = "45s"');
+    writeFileSync(join(this.dir, 'config.toml'), `rechecks = []\npage_timeout = "45s"\n${this.settings}`);
     this.owner = this.run('token', 'create', 'owner', '--scope', 'read,propose,approve');
     this.agent = this.run('token', 'create', 'agent');
-    this.siteUrl = await this.#serve('practice', ...siteFlags);
-    this.url = await this.#serve('serve');
-    this.browser = await chromium.launch({ executablePath: chromePath(), args: ['--disable-quic'] });
+    this.siteUrl = await this.#serve(0, 'practice', ...siteFlags);
+    this.url = await this.#serve(0, 'serve');
+  }
+
+  /**
+   * Ends the gateway with `kill -9`, and starts it again at the same address.
+   * @param {() => Promise<unknown>} meanwhile
+   */
+  async restart(meanwhile) {
+    const gateway = this.servers.pop();
+    gateway.kill('SIGKILL');
+    await once(gateway, 'exit');
+    await meanwhile();
+    await this.#serve(Number(new URL(this.url).port), 'serve');
   }
 
   async stop() {
@@ -83,12 +96,13 @@ export class World {
   }
 
   /**
+   * @param {number} port
    * @param {...string} words
    * @returns {Promise<string>} its address
    */
-  async #serve(...words) {
-    const env = { ...this.env, AIRBNB_GATEWAY_LOG: 'airbnb_gateway=trace' };
-    const server = spawn(BINARY, [...words, '--listen', '127.0.0.1:0'], { env });
+  async #serve(port, ...words) {
+    const env = { ...this.env, AIRBNB_GATEWAY_LOG: 'trace', AIRBNB_GATEWAY_LOG_FORMAT: 'json' };
+    const server = spawn(BINARY, [...words, '--listen', `127.0.0.1:${port}`], { env });
     this.servers.push(server);
     server.stderr.on('data', (text) => (this.log += text));
     const [line] = await once(createInterface(server.stdout), 'line');
@@ -148,6 +162,7 @@ export class World {
    * @returns {Promise<import('playwright-core').Page>}
    */
   async newPage(options) {
+    this.browser ??= await chromium.launch({ executablePath: chromePath(), args: ['--disable-quic'] });
     const page = await this.browser.newPage({ viewport: PHONE, baseURL: this.url, reducedMotion: 'reduce', ...options });
     page.setDefaultTimeout(PATIENCE);
     page.on('pageerror', (error) => this.mishaps.push(error.message));

@@ -1,0 +1,82 @@
+//! Running a caller's script among the page's own.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{
+    Tab,
+    connection::Untyped,
+    error::{BrowserError, Result},
+    outline::items,
+    watcher::text,
+};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+/// A shorter value is a setting such as `en`, and would match ordinary text.
+const SHORTEST_SECRET: usize = 12;
+const NEEDS_A_FUNCTION: [&str; 2] = ["SyntaxError: Illegal return", "SyntaxError: await is only valid"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effects {
+    Allowed,
+    Refused,
+}
+
+pub enum Evaluated {
+    Value(Value),
+    Thrown(String),
+    /// Chrome stopped it before anything that it cannot prove to be harmless.
+    HasEffects,
+    Unfinished(Duration),
+}
+
+impl Tab {
+    /// The value of the script's last statement, or of its `return`.
+    pub async fn evaluate(&self, script: &str, effects: Effects) -> Result<Evaluated> {
+        // In a block, so that the next script may declare the same names.
+        match self.evaluate_as(format!("{{{script}\n}}"), effects).await? {
+            // None of it has run.
+            Evaluated::Thrown(error) if NEEDS_A_FUNCTION.iter().any(|sign| error.starts_with(sign)) => {
+                let kind = if effects == Effects::Allowed { "async" } else { "" };
+                self.evaluate_as(format!("({kind} () => {{{script}\n}})()"), effects).await
+            }
+            evaluated => Ok(evaluated),
+        }
+    }
+
+    async fn evaluate_as(&self, expression: String, effects: Effects) -> Result<Evaluated> {
+        let params = json!({
+            "expression": expression,
+            "returnByValue": true,
+            "awaitPromise": effects == Effects::Allowed,
+            "throwOnSideEffect": effects == Effects::Refused,
+            "timeout": PATIENCE.as_secs() * 1000,
+        });
+        let mut answer =
+            match self.connection.call_within(PATIENCE, Untyped("Runtime.evaluate", params)).await {
+                Err(BrowserError::Timeout(_)) => return Ok(Evaluated::Unfinished(PATIENCE)),
+                // Such as a value that is not JSON.
+                Err(BrowserError::Protocol(error)) => return Ok(Evaluated::Thrown(error)),
+                answer => answer?,
+            };
+        let thrown = &answer["exceptionDetails"]["exception"];
+        Ok(match thrown["description"].as_str() {
+            _ if answer["exceptionDetails"].is_null() => Evaluated::Value(answer["result"]["value"].take()),
+            Some(error) if error.starts_with("EvalError: Possible side-effect") => Evaluated::HasEffects,
+            Some(error) => Evaluated::Thrown(error.into()),
+            None => Evaluated::Thrown(thrown["value"].to_string()),
+        })
+    }
+
+    /// Replaces the page's cookies wherever a text spells one out.
+    pub async fn without_cookies(&self) -> Result<impl Fn(&str) -> String + use<>> {
+        let cookies = self.untyped("Network.getCookies", json!({})).await?;
+        let mut values: Vec<_> =
+            items(&cookies["cookies"]).iter().map(|cookie| text(&cookie["value"]).to_owned()).collect();
+        values.retain(|value| value.len() >= SHORTEST_SECRET);
+        Ok(move |text: &str| {
+            values.iter().fold(text.to_owned(), |text, value| text.replace(value, "[cookie]"))
+        })
+    }
+}

@@ -1,0 +1,189 @@
+//! What the tools answer: the parts of the API's results that an agent acts on.
+
+use serde_json::{Value, json};
+
+use super::schema::{count, list, object, switch, text, typed, untrusted};
+
+/// Of each part of a write's answer that grows with the write. `report_status` has them whole.
+const LONGEST_PART: usize = 260;
+
+fn read<'a>(texts: &'a str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    object(
+        texts,
+        fields.into_iter().chain([("human_action_needed!", switch("")), ("warnings", list(text("")))]),
+    )
+}
+
+pub fn inbox() -> Value {
+    let thread = object(
+        "thread_id! last at reservation_id listing_id",
+        [("unread", switch("")), ("guest", untrusted()), ("snippet", untrusted())],
+    );
+    read(
+        "",
+        [
+            ("threads!", list(thread)),
+            ("needs_attention!", list(text("A thread's id"))),
+            ("has_more", switch("")),
+            ("next_offset", count("")),
+        ],
+    )
+}
+
+pub fn thread() -> Value {
+    let message = object(
+        "id kind direction at",
+        [("sender", untrusted()), ("text", untrusted()), ("translated_text", untrusted())],
+    );
+    let stay = object("status check_in check_out", []);
+    read(
+        "thread_id! listing_id reservation_id intent",
+        [
+            ("guest", untrusted()),
+            ("reservation", stay),
+            ("messages!", list(message)),
+            ("has_older", switch("")),
+        ],
+    )
+}
+
+pub fn bookings() -> Value {
+    let texts = "reservation_id! status check_in check_out listing_id listing_name thread_id currency";
+    let booking = object(texts, [("guest", untrusted()), ("payout", typed("number", ""))]);
+    read(
+        "",
+        [
+            ("bookings!", list(booking)),
+            ("total", count("")),
+            ("next_offset", count("")),
+            ("notes", list(text(""))),
+        ],
+    )
+}
+
+fn night() -> Value {
+    object("listing_id date state reason currency", [("price", typed("number", ""))])
+}
+
+fn flags() -> Value {
+    list(object("type listing_id date detail", []))
+}
+
+pub fn calendar() -> Value {
+    let spans = list(object("listing_id from to state reason reservation_id", []));
+    let names = typed("object", "The listings' names by their ids");
+    read(
+        "",
+        [
+            ("range", object("from to", [])),
+            ("listing_names", names),
+            ("spans!", spans),
+            ("flags", flags()),
+            ("nights", list(night())),
+        ],
+    )
+}
+
+pub fn sighting() -> Value {
+    read("visible_at", [("present!", switch("")), ("copies!", count("")), ("has_older", switch(""))])
+}
+
+fn changes() -> Value {
+    list(object("listing_id first_night last_night state", [("price", typed("number", ""))]))
+}
+
+fn operation_with(more: Vec<(&'static str, Value)>) -> Value {
+    let fields = [
+        ("next", text("What to do now")),
+        ("duplicate", switch("This is an earlier request's operation")),
+        ("approval_url", text("Where the owner approves it")),
+        ("console_url", text("Its evidence")),
+        ("enqueued", switch("The approval is stored")),
+        ("progress", object("", [("nights", count("")), ("nights_done", count(""))])),
+        ("inverse", object("", [("changes", changes())])),
+        ("flags", flags()),
+        ("error", object("code detail", [])),
+        ("escalation", object("do_not human_action", [])),
+    ];
+    read("id state! thread_id", fields.into_iter().chain(more))
+}
+
+pub fn operation() -> Value {
+    let left_out = list(text("A field that was too long for this answer; report_status has it"));
+    operation_with(vec![
+        ("left_out", left_out),
+        ("dry_run", switch("")),
+        ("before", list(night())),
+        ("after", list(night())),
+    ])
+}
+
+/// With all that it would write.
+fn described() -> Vec<(&'static str, Value)> {
+    let names = typed("object", "The listings' names by their ids");
+    let texts =
+        ["account", "kind", "created_at", "expires_at", "content_sha256"].map(|name| (name, text("")));
+    [("guest", untrusted()), ("text", untrusted()), ("changes", changes()), ("listing_names", names)]
+        .into_iter()
+        .chain(texts)
+        .collect()
+}
+
+pub fn status() -> Value {
+    let brief = object(
+        "id! account kind state! thread_id created_at",
+        [("guest", untrusted()), ("human_action_needed", switch(""))],
+    );
+    operation_with([described(), vec![("operations", list(brief)), ("has_more", switch(""))]].concat())
+}
+
+pub fn approvals() -> Value {
+    let approval = object(
+        "slug!",
+        [
+            ("display_name", untrusted()),
+            (
+                "operation",
+                object(
+                    "approval_url",
+                    [described(), vec![("warnings", list(text(""))), ("flags", flags())]].concat(),
+                ),
+            ),
+        ],
+    );
+    object("", [("approvals!", list(approval))])
+}
+
+/// Says what to do about an operation, and keeps the answer to a write short.
+pub fn finish(mut result: Value, is_a_write: bool) -> Value {
+    let Some(fields) = result.as_object_mut().filter(|fields| fields.contains_key("id")) else {
+        return result;
+    };
+    let next = match fields["state"].as_str().unwrap_or_default() {
+        "drafted" => "Nothing is written yet. Give the owner approval_url.",
+        "approved" | "attempted" => "Under way. Call report_status with this id; do not ask again.",
+        "confirmed" if fields["human_action_needed"] == false => "Done, and seen on a fresh load.",
+        "declined" | "expired" | "aborted" if fields["human_action_needed"] == false => {
+            "Nothing was written."
+        }
+        _ => "Stop and tell the owner. Do not try again, in any words.",
+    };
+    fields.insert("next".into(), next.into());
+    if fields.contains_key("approval_url") {
+        fields.shift_remove("console_url");
+    }
+    if is_a_write {
+        fields.retain(|name, _| !["before", "after"].contains(&name.as_str()));
+        let mut left_out = Vec::new();
+        let mut room = LONGEST_PART;
+        for name in ["warnings", "flags", "inverse"] {
+            match fields.get(name).map(|part| part.to_string().len()) {
+                Some(size) if size <= room => room -= size,
+                Some(_) => left_out.extend(fields.shift_remove(name).map(|_| name)),
+                None => {}
+            }
+        }
+        fields.extend((!left_out.is_empty()).then(|| ("left_out".into(), json!(left_out))));
+    }
+    result
+}

@@ -1,0 +1,315 @@
+//! The tools, and the request to the REST API that each stands for.
+
+use rmcp::model::{Tool, ToolAnnotations};
+use serde_json::{Map, Value, json};
+
+use super::{
+    Call, results,
+    schema::{count, is_required, list, object, one_of, switch, text, typed},
+};
+
+/// Less than the minute after which clients give up.
+const WAIT: u64 = 40;
+const MESSAGES: &str = "/tools/airbnb/messages";
+const RESERVATIONS: &str = "/tools/airbnb/reservations";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// Stores a draft, and writes nothing to the site.
+    Drafts,
+    /// A reply cannot be taken back, and a change replaces what was there.
+    Writes,
+}
+
+#[derive(Clone, Copy)]
+enum Route {
+    Get(&'static str),
+    Post(&'static str),
+    Status,
+    Decision,
+}
+
+pub struct Spec {
+    pub name: &'static str,
+    description: &'static str,
+    pub effect: Effect,
+    route: Route,
+    input: Value,
+    pub output: Value,
+}
+
+fn input(fields: Vec<(&'static str, Value)>) -> Value {
+    let account = ("account", text("Needed only if there are several"));
+    let mut schema = object("", fields.into_iter().chain([account]));
+    schema["additionalProperties"] = false.into();
+    schema
+}
+
+pub fn all() -> Vec<Spec> {
+    use {Effect::*, Route::*};
+    let spec = |name, description, effect, route, fields, output| Spec {
+        name,
+        description,
+        effect,
+        route,
+        input: input(fields),
+        output,
+    };
+    let (thread, listing) = (("thread_id!", text("")), ("listing_id", text("")));
+    let day = |name, description| (name, text(description));
+    let approval = (
+        "approval",
+        text("APPROVED, only if the owner has just said so of exactly this. Needs the approve scope"),
+    );
+    let key = ("idempotency_key", text("Of your own making. The same key returns the same operation"));
+    let reply = vec![
+        thread.clone(),
+        ("text!", text("")),
+        (
+            "last_message_id",
+            text("The last message that you read. If someone has written since, nothing is sent"),
+        ),
+        key.clone(),
+    ];
+    let change = object(
+        "listing_id!",
+        [
+            day("first_night!", "YYYY-MM-DD"),
+            day("last_night!", "Included: the night before check-out"),
+            ("state", one_of(&["blocked", "open"])),
+            ("price", typed("integer", "A night, in the listing's currency")),
+            ("currency", text("If given, it must be the listing's")),
+        ],
+    );
+    vec![
+        spec(
+            "check_inbox",
+            "Lists guests' threads, unread and waiting ones first.",
+            Reads,
+            Get(MESSAGES),
+            vec![
+                ("filter", one_of(&["all", "unread", "awaiting_reply", "archived"])),
+                ("limit", count("20 unless given")),
+                ("offset", count("")),
+                listing.clone(),
+            ],
+            results::inbox(),
+        ),
+        spec(
+            "read_thread",
+            "Reads a thread's latest messages, oldest first, without marking it read.",
+            Reads,
+            Get(MESSAGES),
+            vec![thread.clone(), ("limit", count("Raise it for older messages"))],
+            results::thread(),
+        ),
+        spec(
+            "lookup_reservation",
+            "Finds reservations by confirmation code or by the guest's name. Give one of the two.",
+            Reads,
+            Get(RESERVATIONS),
+            vec![("id", text("A confirmation code")), ("guest", text(""))],
+            results::bookings(),
+        ),
+        spec(
+            "booking_summary",
+            "Lists reservations by check-in, past ones too unless `from` is given.",
+            Reads,
+            Get(RESERVATIONS),
+            vec![
+                day("from", "Stays that check out on or after this day"),
+                day("to", "Stays that check in before this day"),
+                (
+                    "status",
+                    one_of(&[
+                        "requested",
+                        "confirmed",
+                        "current",
+                        "completed",
+                        "canceled",
+                        "declined",
+                        "expired",
+                    ]),
+                ),
+                listing.clone(),
+                ("limit", count("50 unless given")),
+                ("offset", count("")),
+            ],
+            results::bookings(),
+        ),
+        spec(
+            "inspect_calendar",
+            "Shows open, blocked and booked spans, and the listings' ids and names. Every `to` is exclusive.",
+            Reads,
+            Get("/tools/airbnb/calendar"),
+            vec![
+                day("from", "Today unless given"),
+                day("to", "60 days later unless given"),
+                listing,
+                ("nights", switch("Adds each night with its price")),
+            ],
+            results::calendar(),
+        ),
+        spec(
+            "verify_sent",
+            "Looks for a text from the host's side on a fresh load of the thread.",
+            Reads,
+            Post("/tools/airbnb/messages/verify"),
+            vec![thread, ("text!", text(""))],
+            results::sighting(),
+        ),
+        spec(
+            "draft_reply",
+            "Drafts a reply for the owner to approve at `approval_url`. It never sends.",
+            Drafts,
+            Post("/tools/airbnb/messages/draft"),
+            reply.clone(),
+            results::operation(),
+        ),
+        spec(
+            "send_reply",
+            "Sends a reply to a real guest, once, and verifies it. Without an approval it makes a draft, unless the \
+             account waives approval. The same text within 24 hours returns the earlier operation.",
+            Writes,
+            Post("/tools/airbnb/messages/send"),
+            [reply, vec![approval.clone()]].concat(),
+            results::operation(),
+        ),
+        spec(
+            "change_calendar",
+            "Blocks, opens or prices nights, and verifies them. Without an approval it makes a draft. \
+             Nights that are already as asked are not written again.",
+            Writes,
+            Post("/tools/airbnb/calendar/changes"),
+            vec![
+                ("changes!", list(change)),
+                ("dry_run", switch("Only shows before and after")),
+                approval,
+                key,
+            ],
+            results::operation(),
+        ),
+        spec(
+            "report_status",
+            "Shows one operation, waiting a while if it is under way; or without `id` the latest ones.",
+            Reads,
+            Status,
+            vec![
+                ("id", text("")),
+                ("state", text("")),
+                ("needs_a_person", switch("")),
+                ("limit", count("10 unless given")),
+            ],
+            results::status(),
+        ),
+        spec(
+            "pending_approvals",
+            "Lists the drafts that wait for the owner, oldest first.",
+            Reads,
+            Get("/approvals/pending"),
+            Vec::new(),
+            results::approvals(),
+        ),
+        spec(
+            "decide_approval",
+            "Relays the owner's own answer to a pending draft. Accepting sends the reply or changes the calendar. \
+             Needs the approve scope.",
+            Writes,
+            Decision,
+            vec![
+                ("slug!", text("")),
+                ("decision!", one_of(&["accept", "decline"])),
+                ("approval", text("To accept: APPROVED")),
+                ("content_sha256", text("To accept: that of the draft which the owner was shown")),
+            ],
+            results::operation(),
+        ),
+    ]
+}
+
+impl Spec {
+    pub fn tool(&self) -> Tool {
+        let schema = |schema: &Value| std::sync::Arc::new(schema.as_object().cloned().unwrap_or_default());
+        let hints = ToolAnnotations::new()
+            .read_only(self.effect == Effect::Reads)
+            .destructive(self.effect == Effect::Writes)
+            .idempotent(true)
+            .open_world(true);
+        Tool::new(self.name, self.description, schema(&self.input))
+            .with_raw_output_schema(schema(&self.output))
+            .with_annotations(hints)
+    }
+
+    /// The API checks the values. An unknown name is refused here, since a read would ignore it.
+    pub fn call(&self, mut given: Map<String, Value>) -> Result<Call, String> {
+        given.retain(|_, value| !value.is_null() && *value != "");
+        let known = Vec::from_iter(
+            self.input["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str),
+        );
+        if let Some(name) = given.keys().find(|name| !known.contains(&name.as_str())) {
+            return Err(format!("{} has no `{name}`; it takes {}", self.name, known.join(", ")));
+        }
+        if let Some(name) =
+            known.iter().find(|name| is_required(&self.input, name) && !given.contains_key(**name))
+        {
+            return Err(format!("{} needs `{name}`", self.name));
+        }
+        self.add_defaults(&mut given)?;
+        let mut take = |name: &str| given.shift_remove(name).map(|value| plain(&value));
+        let (mut key, account) = (take("idempotency_key"), take("account"));
+        let wait = ("wait".to_owned(), WAIT.to_string());
+        let (route, is_post, mut query) = match self.route {
+            Route::Get(route) => (route.to_owned(), false, Vec::new()),
+            Route::Post(route) => (route.to_owned(), true, vec![wait]),
+            Route::Status => match take("id") {
+                Some(id) => (format!("/operations/{}", segment(&id)?), false, vec![wait]),
+                None => ("/operations".to_owned(), false, Vec::new()),
+            },
+            Route::Decision => {
+                let (slug, decision) =
+                    (take("slug").unwrap_or_default(), take("decision").unwrap_or_default());
+                let (slug, decision) = (segment(&slug)?, decision.trim().to_lowercase());
+                if !["accept", "decline"].contains(&decision.as_str()) {
+                    return Err("`decision` is accept or decline".into());
+                }
+                // So that a repeat gets the operation, and not a conflict.
+                key = Some(format!("accept {slug}"));
+                (format!("/approvals/{slug}/{decision}"), true, vec![wait])
+            }
+        };
+        query.extend(account.map(|account| ("account".to_owned(), account)));
+        if !is_post {
+            query.extend(given.iter().map(|(name, value)| (name.clone(), plain(value))));
+        }
+        Ok(Call { route, query, body: is_post.then(|| given.into()), idempotency_key: key })
+    }
+
+    fn add_defaults(&self, given: &mut Map<String, Value>) -> Result<(), String> {
+        let (name, value) = match self.name {
+            "check_inbox" => ("limit", json!(20)),
+            "booking_summary" => ("limit", json!(50)),
+            "report_status" => ("limit", json!(10)),
+            // A call that is repeated after a broken stream must not press again on a doubtful change.
+            "change_calendar" => ("unless_unresolved", json!(true)),
+            "lookup_reservation" if !given.contains_key("id") && !given.contains_key("guest") => {
+                return Err("lookup_reservation needs `id` or `guest`; booking_summary lists them all".into());
+            }
+            _ => return Ok(()),
+        };
+        given.entry(name).or_insert(value);
+        Ok(())
+    }
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// An id that is safe in a path.
+fn segment(id: &str) -> Result<String, String> {
+    let id = id.trim().to_lowercase();
+    let is_plain =
+        !id.is_empty() && id.len() <= 64 && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_plain { Ok(id) } else { Err("that is no operation's id, which starts with op_".into()) }
+}

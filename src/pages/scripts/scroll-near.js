@@ -1,0 +1,22 @@
+/* exported scrollNear */
+/**
+ * Scrolls the nearest thing around an element that scrolls that way, or for the root the largest on the page.
+ * With no distance, it brings the element into view.
+ * @param {Element} element
+ * @param {[number, number]} distance
+ */
+function scrollNear(element, [left, top]) {
+  if (left === 0 && top === 0) return element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  /** @param {Element} box */
+  const scrolls = (box) => {
+    const { overflowX, overflowY } = getComputedStyle(box);
+    const [overflow, hidden] = left === 0 ? [overflowY, box.scrollHeight - box.clientHeight] : [overflowX, box.scrollWidth - box.clientWidth];
+    return hidden > 0 && (box === document.scrollingElement || ["auto", "scroll"].includes(overflow));
+  };
+  /** @param {Element | null} box @returns {Element[]} */
+  const outwards = (box) => (box ? [box, ...outwards(box.parentElement)] : []);
+  /** @param {Element} box */
+  const area = (box) => box.clientWidth * box.clientHeight;
+  const boxes = element === document.documentElement ? [...document.querySelectorAll("*")].sort((a, b) => area(b) - area(a)) : outwards(element);
+  boxes.find(scrolls)?.scrollBy({ left, top, behavior: "instant" });
+}

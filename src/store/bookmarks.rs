@@ -1,0 +1,64 @@
+//! How far recurring work has got.
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::json;
+use sqlx::{query, query_scalar};
+
+use super::{Result, Store, StoreError, Transaction};
+use crate::domain::{AccountName, Event};
+
+/// Its text is stored.
+#[derive(strum::Display)]
+pub enum Bookmark {
+    #[strum(to_string = "inbox {0}")]
+    Inbox(AccountName),
+    #[strum(to_string = "stays {0}")]
+    Stays(AccountName),
+    #[strum(to_string = "refs {0}")]
+    Refs(AccountName),
+    #[strum(to_string = "webhook {0}")]
+    Webhook(String),
+}
+
+impl Store {
+    pub async fn bookmark<T: DeserializeOwned>(&self, bookmark: &Bookmark) -> Result<Option<T>> {
+        let select = query_scalar("SELECT value FROM bookmarks WHERE name = $1").bind(bookmark.to_string());
+        let value: Option<String> = select.fetch_optional(&self.0).await?;
+        value
+            .map(|value| {
+                serde_json::from_str(&value).map_err(|error| StoreError::Unreadable(error.to_string()))
+            })
+            .transpose()
+    }
+
+    /// Together with the events that were found on the way, so that a crash neither loses nor repeats one.
+    pub async fn move_bookmark(
+        &self,
+        bookmark: &Bookmark,
+        to: &impl Serialize,
+        events: &[Event],
+    ) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        query(
+            "INSERT INTO bookmarks (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2",
+        )
+        .bind(bookmark.to_string())
+        .bind(json!(to).to_string())
+        .execute(&mut *transaction.0)
+        .await?;
+        for event in events {
+            transaction.add_event(event).await?;
+        }
+        transaction.commit().await
+    }
+}
+
+impl Transaction {
+    pub(super) async fn remove_bookmark(&mut self, bookmark: &Bookmark) -> Result<()> {
+        query("DELETE FROM bookmarks WHERE name = $1")
+            .bind(bookmark.to_string())
+            .execute(&mut *self.0)
+            .await?;
+        Ok(())
+    }
+}

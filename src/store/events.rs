@@ -1,0 +1,51 @@
+//! Events. Each is stored in the transaction of the change that it tells of.
+
+use chrono::{DateTime, Utc};
+use sqlx::{Row, query, query_scalar, sqlite::SqliteRow};
+
+use super::{Result, Store, Transaction, column, time};
+use crate::domain::{Event, StoredEvent};
+
+const LAST: &str = "SELECT COALESCE(MAX(id), 0) FROM events";
+
+impl Store {
+    pub async fn last_event(&self) -> Result<i64> {
+        Ok(query_scalar(LAST).fetch_one(&self.0).await?)
+    }
+
+    /// The next few, oldest first.
+    pub async fn events_after(&self, id: i64) -> Result<Vec<StoredEvent>> {
+        let select = query("SELECT * FROM events WHERE id > $1 ORDER BY id LIMIT 200").bind(id);
+        select.fetch_all(&self.0).await?.iter().map(stored).collect()
+    }
+
+    pub async fn count_events_after(&self, id: i64) -> Result<i64> {
+        Ok(query_scalar("SELECT COUNT(*) FROM events WHERE id > $1").bind(id).fetch_one(&self.0).await?)
+    }
+
+    pub async fn remove_events_before(&self, at: DateTime<Utc>) -> Result<()> {
+        query("DELETE FROM events WHERE id < $1").bind(at.timestamp_millis()).execute(&self.0).await?;
+        Ok(())
+    }
+}
+
+impl Transaction {
+    pub async fn add_event(&mut self, event: &Event) -> Result<()> {
+        let (last, now): (i64, _) = (query_scalar(LAST).fetch_one(&mut *self.0).await?, Utc::now());
+        query("INSERT INTO events (id, at, type, account, data) VALUES ($1, $2, $3, $4, $5)")
+            .bind(now.timestamp_millis().max(last + 1))
+            .bind(time(now))
+            .bind(event.kind.to_string())
+            .bind(event.account.as_str())
+            .bind(event.data.to_string())
+            .execute(&mut *self.0)
+            .await?;
+        Ok(())
+    }
+}
+
+fn stored(row: &SqliteRow) -> Result<StoredEvent> {
+    let event =
+        Event { kind: column(row, "type")?, account: column(row, "account")?, data: column(row, "data")? };
+    Ok(StoredEvent { id: row.try_get("id")?, at: column(row, "at")?, event })
+}
