@@ -97,7 +97,7 @@ pub struct NavigateBody {
 
 #[derive(Deserialize, ToSchema)]
 pub struct ScriptBody {
-    /// Its last statement's value, or what it returns, is `result`. A promise is awaited.
+    /// Its last statement's value, or what it returns, is `result`. A function is called, and a promise awaited.
     #[serde(alias = "expression")]
     script: String,
 }

@@ -15,7 +15,7 @@ use super::{
 const PATIENCE: Duration = Duration::from_secs(20);
 /// A shorter value is a setting such as `en`, and would match ordinary text.
 const SHORTEST_SECRET: usize = 12;
-const NEEDS_A_FUNCTION: [&str; 2] = ["SyntaxError: Illegal return", "SyntaxError: await is only valid"];
+const AS_JSON: &str = include_str!("scripts/as-json.js");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effects {
@@ -37,7 +37,7 @@ impl Tab {
         // In a block, so that the next script may declare the same names.
         match self.evaluate_as(format!("{{{script}\n}}"), effects).await? {
             // None of it has run.
-            Evaluated::Thrown(error) if NEEDS_A_FUNCTION.iter().any(|sign| error.starts_with(sign)) => {
+            Evaluated::Thrown(error) if error.starts_with("SyntaxError: Illegal return") => {
                 let kind = if effects == Effects::Allowed { "async" } else { "" };
                 self.evaluate_as(format!("({kind} () => {{{script}\n}})()"), effects).await
             }
@@ -46,20 +46,29 @@ impl Tab {
     }
 
     async fn evaluate_as(&self, expression: String, effects: Effects) -> Result<Evaluated> {
-        let params = json!({
-            "expression": expression,
-            "returnByValue": true,
-            "awaitPromise": effects == Effects::Allowed,
-            "throwOnSideEffect": effects == Effects::Refused,
-            "timeout": PATIENCE.as_secs() * 1000,
-        });
-        let mut answer =
-            match self.connection.call_within(PATIENCE, Untyped("Runtime.evaluate", params)).await {
-                Err(BrowserError::Timeout(_)) => return Ok(Evaluated::Unfinished(PATIENCE)),
-                // Such as a value that is not JSON.
-                Err(BrowserError::Protocol(error)) => return Ok(Evaluated::Thrown(error)),
-                answer => answer?,
-            };
+        let may_act = effects == Effects::Allowed;
+        let run = async |method, mut params: Value| {
+            (params["awaitPromise"], params["throwOnSideEffect"]) = (may_act.into(), (!may_act).into());
+            self.connection.call_within(PATIENCE, Untyped(method, params)).await
+        };
+        let answer = async {
+            // The console's mode, in which a script may await.
+            let params = json!({ "expression": expression, "replMode": may_act, "timeout": PATIENCE.as_secs() * 1000 });
+            let mut answer = run("Runtime.evaluate", params).await?;
+            let object = answer["result"]["objectId"].clone();
+            if object.is_string() && answer["exceptionDetails"].is_null() {
+                let call = json!({ "objectId": object, "functionDeclaration": AS_JSON, "arguments": [{ "objectId": object }] });
+                answer = run("Runtime.callFunctionOn", call).await?;
+                answer["result"]["value"] =
+                    super::json::parse(text(&answer["result"]["value"]).as_bytes()).unwrap_or_default();
+            }
+            Ok(answer)
+        };
+        let mut answer = match answer.await {
+            Err(BrowserError::Timeout(_)) => return Ok(Evaluated::Unfinished(PATIENCE)),
+            Err(BrowserError::Protocol(error)) => return Ok(Evaluated::Thrown(error)),
+            answer => answer?,
+        };
         let thrown = &answer["exceptionDetails"]["exception"];
         Ok(match thrown["description"].as_str() {
             _ if answer["exceptionDetails"].is_null() => Evaluated::Value(answer["result"]["value"].take()),

@@ -113,6 +113,15 @@ impl Problem {
         Self { code, detail: detail.into() }
     }
 
+    /// Returning it as a duplicate would leave the caller waiting for a press that nobody makes.
+    pub fn lent(operation: &str) -> Self {
+        let detail = format!(
+            "operation {operation} has lent its permit for this to the fallback tools; click it through, or \
+             POST /operations/{operation}/cancel and ask again"
+        );
+        Self::new(Code::Conflict, detail)
+    }
+
     /// A reworded second try is the commonest duplicate, so a doubtful send closes its thread.
     pub fn thread_unresolved(operation: &str) -> Self {
         let detail = format!(

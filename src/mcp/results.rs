@@ -98,6 +98,7 @@ fn operation_with(more: Vec<(&'static str, Value)>) -> Value {
         ("duplicate", switch("This is an earlier request's operation")),
         ("approval_url", text("Where the owner approves it")),
         ("console_url", text("Its evidence")),
+        ("awaiting_press", count("Of a manual operation")),
         ("enqueued", switch("The approval is stored")),
         ("progress", object("", [("nights", count("")), ("nights_done", count(""))])),
         ("inverse", object("", [("changes", changes())])),
@@ -160,6 +161,7 @@ pub fn finish(mut result: Value, is_a_write: bool) -> Value {
         return result;
     };
     let next = match fields["state"].as_str().unwrap_or_default() {
+        _ if fields.contains_key("awaiting_press") => "It waits for clicks with the fallback tools.",
         "drafted" => "Nothing is written yet. Give the owner approval_url.",
         "approved" | "attempted" => "Under way. Call report_status with this id; do not ask again.",
         "confirmed" if fields["human_action_needed"] == false => "Done, and seen on a fresh load.",

@@ -46,6 +46,21 @@ pub fn is_required(schema: &Value, name: &str) -> bool {
     schema["required"].as_array().is_some_and(|required| required.contains(&name.into()))
 }
 
+/// As models really send them: without the fields that they left empty, and with a list that came as text parsed.
+pub fn tidy(schema: &Value, value: Value) -> Value {
+    match value {
+        Value::String(text) if schema["type"] == "array" => {
+            serde_json::from_str(&text).map_or(text.into(), |list: Vec<_>| tidy(schema, Value::Array(list)))
+        }
+        Value::Array(items) => items.into_iter().map(|item| tidy(&schema["items"], item)).collect(),
+        Value::Object(fields) => {
+            let given = fields.into_iter().filter(|(_, value)| !value.is_null() && *value != "");
+            given.map(|(name, value)| (name.clone(), tidy(&schema["properties"][&name], value))).collect()
+        }
+        other => other,
+    }
+}
+
 /// Keeps what the schema names, less nulls and empty lists, and marks what it calls untrusted.
 pub fn cut_to(schema: &Value, value: &Value) -> Value {
     match (value, schema["properties"].as_object()) {

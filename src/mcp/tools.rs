@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Call, results,
-    schema::{count, is_required, list, object, one_of, switch, text, typed},
+    schema::{count, is_required, list, object, one_of, switch, text, tidy, typed},
 };
 
 /// Less than the minute after which clients give up.
@@ -242,8 +242,8 @@ impl Spec {
     }
 
     /// The API checks the values. An unknown name is refused here, since a read would ignore it.
-    pub fn call(&self, mut given: Map<String, Value>) -> Result<Call, String> {
-        given.retain(|_, value| !value.is_null() && *value != "");
+    pub fn call(&self, given: Map<String, Value>) -> Result<Call, String> {
+        let mut given = tidy(&self.input, given.into()).as_object().cloned().unwrap_or_default();
         let known = Vec::from_iter(
             self.input["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str),
         );

@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 use super::{Consent, Failure, Gateway, Link, Result, Submitted, submission::Clearance};
 use crate::{
     domain::{
-        Account, CalendarWork, Caller, Change, Code, Flag, Night, NightMap, NightResult, Press, Scope, State,
-        Work, WritePage, changes_key, impossible, unplannable,
+        Account, CalendarWork, Caller, Change, Code, Flag, Night, NightMap, NightResult, Press, Problem,
+        Scope, State, Work, WritePage, changes_key, impossible, unplannable,
     },
     pages::{Purpose, calendar::Calendar},
     store::Transaction,
@@ -144,6 +144,9 @@ impl Gateway {
             let Some(work) = earlier.calendar().filter(|_| is_open) else { continue };
             if !caller.sees(&earlier.account) {
                 return Err(Failure::new(Code::Duplicate, "another account already has this change waiting"));
+            }
+            if earlier.lends_its_permit() && !terms.manual {
+                return Err(Problem::lent(&earlier.id).into());
             }
             let is_current = planned.is_some_and(|planned| planned.has_the_basis_of(work));
             // That approval is for what the draft showed, so it must meet the changed nights and abort.

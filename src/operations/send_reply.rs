@@ -157,6 +157,9 @@ impl Gateway {
                 let why = "another account already has this reply, sent or waiting";
                 return Err(Failure::new(Code::Duplicate, why));
             }
+            if earlier.lends_its_permit() && !request.manual {
+                return Err(Problem::lent(&earlier.id).into());
+            }
             let reply = earlier.reply().filter(|reply| reply.thread_id == request.thread_id);
             let is_draft = earlier.state == State::Drafted;
             // A draft made before the message that the caller names could only be aborted.

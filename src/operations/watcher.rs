@@ -22,6 +22,8 @@ const MOST_MESSAGES: usize = 500;
 const LONGEST_PAUSE: Duration = Duration::from_mins(30);
 /// Asking faster than about every 40 seconds is said to have got accounts blocked.
 const SHORTEST_PAUSE: Duration = Duration::from_mins(1);
+const STOPS_THE_LOOK: [Code; 5] =
+    [Code::SignedOut, Code::Challenged, Code::RateLimited, Code::Overloaded, Code::Internal];
 
 impl Gateway {
     pub(super) fn start_watchers(&self) {
@@ -60,17 +62,19 @@ impl Gateway {
         }
     }
 
-    /// One thread that cannot be read holds up nothing else, and is tried again at the next look.
+    /// One thread that cannot be read holds up nothing else, and is tried again later.
     async fn look_over(&self, account: &Account, stays_due: &mut Instant) -> Result<()> {
         let bookmark = Bookmark::Inbox(account.name.clone());
         let mut marks: InboxMarks = self.store.bookmark(&bookmark).await?.unwrap_or_default();
         let rows = self.watched_rows(account, &marks).await?;
-        let changed = marks.look(&rows);
+        let due = marks.look(&rows, Utc::now());
         self.store.move_bookmark(&bookmark, &marks, &[]).await?;
-        for (row, mark) in changed {
-            let thread = match self.watched_thread(account, &row.thread_id, &mark).await {
-                Err(failure) if matches!(failure.problem.code, Code::NotFound | Code::MarkupChanged) => {
-                    tracing::warn!(thread = %row.thread_id, code = %failure.problem.code, "the watcher could not read a thread");
+        for (id, mark) in due {
+            let thread = match self.watched_thread(account, &id, &mark).await {
+                Err(failure) if !STOPS_THE_LOOK.contains(&failure.problem.code) => {
+                    tracing::warn!(thread = %id, code = %failure.problem.code, "the watcher could not read a thread");
+                    marks.tell(&id, None, Utc::now());
+                    self.store.move_bookmark(&bookmark, &marks, &[]).await?;
                     continue;
                 }
                 thread => thread?,
@@ -85,9 +89,9 @@ impl Gateway {
                     && matches!(message.kind, MessageKind::Text | MessageKind::Media)
             });
             let events: Vec<_> = received
-                .map(|message| Event::message_received(&account.name, &row.thread_id, &thread, message))
+                .map(|message| Event::message_received(&account.name, &id, &thread, message))
                 .collect();
-            marks.tell(row, &thread);
+            marks.tell(&id, Some(&thread), Utc::now());
             self.store.move_bookmark(&bookmark, &marks, &events).await?;
             self.changed.send_replace(());
         }
@@ -141,10 +145,10 @@ impl Gateway {
         let found = read.await?.value;
         let bookmark = Bookmark::Stays(account.name.clone());
         let earlier: Option<StayMarks> = self.store.bookmark(&bookmark).await?;
-        let changes = earlier.iter().flat_map(|earlier| earlier.changes(&found.bookings, today));
-        let events: Vec<_> =
-            changes.map(|change| Event::new(EventType::ReservationChanged, &account.name, change)).collect();
-        let marks = StayMarks::of(&found.bookings, found.calendar_range.is_some());
+        let (is_first, mut marks) = (earlier.is_none(), earlier.unwrap_or_default());
+        let changes = marks.look(&found.bookings, found.calendar_range.is_some(), today).into_iter();
+        let events = changes.map(|change| Event::new(EventType::ReservationChanged, &account.name, change));
+        let events = if is_first { Vec::new() } else { events.collect() };
         self.store.move_bookmark(&bookmark, &marks, &events).await?;
         self.changed.send_replace(());
         Ok(())

@@ -7,7 +7,7 @@ use sqlx::{
     sqlite::{SqliteArguments, SqliteRow},
 };
 
-use super::{Bookmark, Result, Store, Transaction, column, optional_column, time};
+use super::{Result, Store, Transaction, column, optional_column, time};
 use crate::domain::{Account, AccountName, AccountState, Event, PersonId};
 
 const BY_NAME: &str = "SELECT * FROM accounts WHERE name = $1";
@@ -59,9 +59,15 @@ impl Store {
 
     /// Remembers `person` unless someone is remembered already, or in their place if `replace`.
     pub async fn remember_person(&self, name: &AccountName, person: &PersonId, replace: bool) -> Result<()> {
-        let update = query("UPDATE accounts SET person = $2 WHERE name = $1 AND ($3 OR person IS NULL)");
-        update.bind(name.as_str()).bind(person.as_str()).bind(replace).execute(&self.0).await?;
-        Ok(())
+        let update = query(
+            "UPDATE accounts SET person = $2 WHERE name = $1 AND (person IS NULL OR $3 AND person <> $2)",
+        );
+        let (update, mut transaction) =
+            (update.bind(name.as_str()).bind(person.as_str()).bind(replace), self.begin().await?);
+        if update.execute(&mut *transaction.0).await?.rows_affected() == 1 {
+            transaction.forget_watching(name).await?;
+        }
+        transaction.commit().await
     }
 
     /// Its operations and their evidence stay. Tokens limited to it are revoked, so that they
@@ -71,8 +77,7 @@ impl Store {
         transaction
             .change_account(name, query("DELETE FROM accounts WHERE name = $1").bind(name.as_str()))
             .await?;
-        transaction.remove_bookmark(&Bookmark::Inbox(name.clone())).await?;
-        transaction.remove_bookmark(&Bookmark::Stays(name.clone())).await?;
+        transaction.forget_watching(name).await?;
         query("DELETE FROM listings WHERE account = $1")
             .bind(name.as_str())
             .execute(&mut *transaction.0)

@@ -54,9 +54,13 @@ impl Store {
 }
 
 impl Transaction {
-    pub(super) async fn remove_bookmark(&mut self, bookmark: &Bookmark) -> Result<()> {
-        query("DELETE FROM bookmarks WHERE name = $1")
-            .bind(bookmark.to_string())
+    /// The next look is a first one, as it must be at another person's inbox.
+    pub(super) async fn forget_watching(&mut self, account: &AccountName) -> Result<()> {
+        let [inbox, stays] =
+            [Bookmark::Inbox, Bookmark::Stays].map(|bookmark| bookmark(account.clone()).to_string());
+        query("DELETE FROM bookmarks WHERE name IN ($1, $2)")
+            .bind(inbox)
+            .bind(stays)
             .execute(&mut *self.0)
             .await?;
         Ok(())

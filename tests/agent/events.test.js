@@ -94,6 +94,18 @@ test("a guest's message reaches both, and none is lost or repeated across a rest
   assert(![...texts.slice(1), SECRET, '/hook'].some((secret) => world.log.includes(secret)));
 });
 
+test('a crash in the middle of a long look loses no thread', async () => {
+  const threads = (await world.site('state')).threads.slice(-18);
+  const told = () => streamed.filter((event) => event.data.text?.startsWith('Burst')).length;
+  await world.restart(async () => {
+    for (const { id } of threads) await world.site('guest-message', { thread_id: id, text: `Burst ${id}` });
+  });
+  await eventually('the first are told', async () => [...delivered.values()].some((event) => event.data.text?.startsWith('Burst')));
+  await world.restart(async () => assert(told() < threads.length));
+  const messages = (await heard('message.received', 4 + threads.length)).slice(4);
+  assert.deepEqual(messages.map((message) => message.thread_id).sort(), threads.map(({ id }) => id).sort());
+});
+
 test('a new stay is told of, and so is its moving by a day under the same code', async () => {
   const { code } = await world.site('booking', { listing_id: '41730211', check_in: day(150), check_out: day(153) });
   await heard('reservation.changed', 1);

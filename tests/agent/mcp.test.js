@@ -116,8 +116,8 @@ test('a calendar change is one call, and under 2 KB of answer', async (context) 
   assert.deepEqual([129, 130, 132, 133].map((night) => nights[day(night)].state), ['open', 'blocked', 'blocked', 'open']);
 
   const many = [{ listing_id: COTTAGE, first_night: day(140), last_night: day(200), price: 999 }];
-  const large = await owner.raw('change_calendar', { changes: many });
-  assert.deepEqual(large.structuredContent.left_out, ['flags', 'inverse']);
+  const large = await owner.raw('change_calendar', { changes: JSON.stringify([{ ...many[0], state: '' }]), approval: null });
+  assert.deepEqual(large.structuredContent.left_out, ['flags']);
   const sizes = [made, large].map((answer) => Buffer.byteLength(JSON.stringify(answer)));
   context.diagnostic(`${sizes.join(' and ')} bytes`);
   assert(Math.max(...sizes) < 2000);

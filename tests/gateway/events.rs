@@ -58,7 +58,7 @@ async fn a_stream_resumes_after_its_last_id_shows_only_its_account_and_ends_with
 fn a_bad_webhook_is_refused_by_its_line_and_without_its_secret() {
     let folder = tempfile::tempdir().unwrap();
     for (url, secret, cause) in [
-        ("ftp://127.0.0.1/hidden", "hidden", "line 2: a webhook's `url`"),
+        ("ftp://127.0.0.1/hidden", &*"hidden00".repeat(4), "line 2: a webhook's `url`"),
         ("http://127.0.0.1/", "whsec_hidden", "line 3: a webhook's `secret`"),
     ] {
         let settings = format!("[[webhooks]]\nurl = \"{url}\"\nsecret = \"{secret}\"");

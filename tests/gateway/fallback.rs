@@ -69,6 +69,29 @@ async fn a_redirect_off_the_site_is_not_followed() {
     Answer::to(request).await.refused(403, "forbidden", &world.site.url);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn an_unlisted_write_leaves_neither_at_once_nor_as_the_page_or_the_tab_goes() {
+    let (mut world, site) = (World::new(), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let (address, posts) = (format!("http://{}", site.local_addr().unwrap()), Arc::new(AtomicUsize::new(0)));
+    let page = "<script>const write = () => navigator.sendBeacon('/api/v3/CancelMutation/hash', '{}');
+        write(); addEventListener('pagehide', write)</script>";
+    let counted = posts.clone();
+    let serve = async move |method: axum::http::Method| {
+        counted.fetch_add(usize::from(!method.is_safe()), Ordering::SeqCst);
+        axum::response::Html(page)
+    };
+    tokio::spawn(axum::serve(site, axum::Router::new().fallback(serve)).into_future());
+    world.run(&["account", "add", "plain", "--site-url", &address]);
+    let hands = Hands::of(&world);
+    for url in ["/one", "/two"] {
+        Answer::to(hands.request("browser/navigate?account=plain", &json!({ "url": url })))
+            .await
+            .is("blocked");
+    }
+    tokio::task::block_in_place(|| world.stop());
+    assert_eq!(posts.load(Ordering::SeqCst), 0);
+}
+
 #[tokio::test]
 async fn a_snapshot_narrows_on_request_and_its_refs_go_stale() {
     let world = World::new();
@@ -132,6 +155,15 @@ async fn scripts_run_in_the_page_and_are_recorded_and_cannot_write() {
         evaluate(script).await.refused(403, "forbidden", "side effects");
     }
     hands.eval("const twice = note; twice.no.such").await.refused(422, "invalid_request", "TypeError");
+    for script in [
+        "const page = await fetch('/hosting'); page.status",
+        "return 200",
+        "async () => 200",
+        "new DOMRect(200)",
+    ] {
+        let result = hands.eval(script).await.is("ok")["result"].take();
+        assert!(result == 200 || result["x"] == 200, "{script}: {result}");
+    }
     let cookie = hands.eval("document.cookie = 'sample=0123456789abcdef'; 0").await.is("ok");
     assert_eq!(
         (&cookie["result"], &hands.eval("document.cookie").await.is("ok")["result"]),

@@ -75,7 +75,10 @@ async fn a_reply_by_hand_leaves_once_and_not_after_the_guest_has_written() {
     let send = async |text| hands.act("click", &[&hands.prepare_reply(&thread, text).await]).await;
     let lent = lend_for_reply(&world, &thread, "The key is in the box.").await;
     assert_blocked(send("The key is under the mat.").await, "exactly the approved text", "/send");
-    assert_eq!(send("The key is in the box.").await.is("ok")["operation_id"], lent["id"]);
+    world.send(&thread, "The key is in the box.").await.refused(409, "conflict", "/cancel");
+    hands.prepare_reply(&thread, "The key is in the box.").await;
+    let sent = hands.eval("document.querySelector('[aria-label=Send]').click(); throw 'oops'").await.is("ok");
+    assert!(sent["operation_id"] == lent["id"] && text(&sent["warnings"][0]).contains("oops"), "{sent:#}");
     assert_blocked(send("The key is in the box.").await, "no approved", "/send");
     world.ended(&lent).await.is("confirmed");
 
@@ -127,20 +130,28 @@ async fn a_held_write_dies_with_the_gateway_and_its_permit_outlives_the_restart(
 }
 
 #[tokio::test]
-async fn a_price_and_a_block_are_pressed_in_turn_and_the_permit_lapses_between_them() {
+async fn presses_are_made_in_turn_and_the_permit_lapses_between_them() {
     let (mut world, night) = (World::new(), early_night());
     let hands = Hands::of(&world);
     let mut change = nights(STUDIO, night, night, "state", "blocked");
     change["price"] = 201.into();
-    let lent = lend(&world, CHANGES, json!({ "changes": [change] })).await;
+    let changes = [change, nights(STUDIO, night + 2, night + 2, "price", 202)];
+    let lent = lend(&world, CHANGES, json!({ "changes": changes })).await;
     hands.act("click", &[&hands.prepare_block(STUDIO, night).await]).await.is("ok");
+    let form = format!("/multicalendar/{STUDIO}/edit-selected-dates/{0}/{0}/nightly-price", day(night));
+    hands.navigate(&form).await.is("ok");
+    hands.act("fill", &[&hands.grep("- textbox").await, "201"]).await.is("ok");
+    hands.act("click", &[&hands.grep(r#"- button "Save" [ref="#).await]).await.is("ok");
     let route = format!("/operations/{}?wait=600", text(&lent["id"]));
-    assert_eq!(world.get(&route).await.is("attempted")["awaiting_press"], 1);
+    assert_eq!(world.get(&route).await.is("attempted")["awaiting_press"], 2);
 
     world.stop();
     let lapse = "UPDATE operations SET record = json_set(record, '$.expires_at', '2020-01-01T00:00:00Z')";
     sqlx::raw_sql(lapse).execute(&world.database().await).await.unwrap();
     world.serve(&[]);
-    assert_eq!(each(&world.ended(&lent).await.is("partial")["presses"], "state"), ["confirmed", "planned"]);
-    assert_eq!(world.site.writes().await.len(), 1);
+    assert_eq!(
+        each(&world.ended(&lent).await.is("partial")["presses"], "state"),
+        ["confirmed", "confirmed", "planned"]
+    );
+    assert_eq!(world.site.writes().await.len(), 2);
 }

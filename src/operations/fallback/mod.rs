@@ -2,8 +2,7 @@
 
 mod status;
 mod tab;
-
-use std::time::Duration;
+mod turn;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -13,19 +12,15 @@ use utoipa::ToSchema;
 pub use status::{BrowserStatus, FallbackTab};
 pub(super) use tab::Tabs;
 
-use self::tab::OpenTab;
-use super::{Failure, Gateway, Read, Result, session::READ_PATIENCE};
+use super::{Failure, Gateway, Read, Result};
 use crate::{
-    browser::{Effects, Wait},
-    domain::{Account, AccountState, Caller, Code, Scope},
-    pages::fallback::{Action, Blocked, BlockedKind, Refs, SnapshotQuery, destination},
-    store::Bookmark,
+    browser::Effects,
+    domain::{Account, Caller, Code, Scope},
+    pages::fallback::{Action, Blocked, BlockedKind, SnapshotQuery, destination},
 };
 
 const LARGEST_INPUT: usize = 64 << 10;
 const SMALLEST_SNAPSHOT: usize = 100;
-/// How long an answer waits for the decision on a write, which takes a fresh load and may queue.
-const DECISION_PATIENCE: Duration = Duration::from_secs(120);
 
 pub enum Tool {
     Navigate(String),
@@ -131,123 +126,5 @@ impl Gateway {
             outcome
         });
         call.await.map_err(|error| Failure::new(Code::Internal, error.to_string()))?
-    }
-
-    async fn take_turn(&self, account: &Account, job: Job, screenshot: bool) -> Result<Read<ToolResult>> {
-        let turn =
-            tokio::time::timeout(READ_PATIENCE, self.locks.take(format!("fallback {}", account.name))).await;
-        let _turn =
-            turn.map_err(|_| Failure::new(Code::Overloaded, "other calls are using this account's tab"))?;
-        let account = self.account(&account.name).await?;
-        if account.health != AccountState::Ready {
-            self.fallback_tabs.close(&account.name);
-        }
-        let tab = self.fallback_tab(&account).await?;
-        let mut refs = tab.refs.lock().await;
-        let mut session = self.session_on(account.clone(), tab.lease.clone());
-        session.pictures_failures = matches!(job, Job::Go(_) | Job::Act(_));
-        let outcome = async {
-            let (result, mut warnings) = self.run_job(&account, &tab, &mut refs, &job).await?;
-            let (mut blocked, mut operation_id) = (Vec::new(), None);
-            // A snapshot is plain text, so what it would have to say waits for the next answer.
-            if !matches!(job, Job::Snapshot(_)) {
-                match tab.await_decisions().await {
-                    Some(pressed) => operation_id = pressed,
-                    None => warnings.push(
-                        "a write is still held; do not click again, and ask for its operation's state".into(),
-                    ),
-                }
-                blocked = tab.page.take_blocked();
-            }
-            let seen = async {
-                tab.page.check_gates().await?;
-                let wants_a_picture = screenshot || session.pictures_failures;
-                let shot = if wants_a_picture {
-                    Some(session.shoot(&tab.page.visit, "browser").await?)
-                } else {
-                    None
-                };
-                Ok::<_, Failure>((tab.page.standing().await?, shot))
-            };
-            let (standing, shot) = match seen.await {
-                // An error would invite another click.
-                Err(failure) if operation_id.is_some() => {
-                    warnings.push(format!(
-                        "the write has left, but the page could not be seen afterwards: {failure}"
-                    ));
-                    Default::default()
-                }
-                seen => seen?,
-            };
-            let value =
-                ToolResult { url: standing.url, title: standing.title, result, blocked, operation_id };
-            Ok(Read { value, warnings, screenshots: shot.iter().map(|shot| self.describe(shot)).collect() })
-        }
-        .await;
-        let outcome = session.note(&tab.page.visit, outcome).await;
-        tab.touch();
-        let ends_the_tab = |code| {
-            matches!(code, Code::SignedOut | Code::Challenged | Code::RateLimited | Code::BrowserUnavailable)
-        };
-        if outcome.as_ref().is_err_and(|failure| ends_the_tab(failure.problem.code)) {
-            tab.closed.cancel();
-        }
-        outcome
-    }
-
-    /// Its result, and what the caller should know.
-    async fn run_job(
-        &self,
-        account: &Account,
-        tab: &OpenTab,
-        refs: &mut Refs,
-        job: &Job,
-    ) -> Result<(Value, Vec<String>)> {
-        let (page, mut warnings) = (&tab.page, Vec::new());
-        let go = |url: Url| async move {
-            tokio::time::sleep_until(self.book_load(account, READ_PATIENCE)?).await;
-            Ok::<_, Failure>(page.navigate(&url).await?)
-        };
-        if !matches!(job, Job::Go(_)) {
-            if !page.is_on_the_site().await? {
-                if matches!(job, Job::Act(_)) {
-                    return Err(Failure::new(
-                        Code::StaleRef,
-                        "the tab holds no page of the site; navigate, and take a snapshot",
-                    ));
-                }
-                go(page.home()?).await?;
-                warnings.push("the tab held no page of the site, so it went to the inbox".into());
-            }
-            // Nothing is done to a challenge, however late it came.
-            page.check_gates().await?;
-        }
-        let result = match job {
-            Job::Go(url) => go(url.clone()).await.map(|()| Value::Null)?,
-            Job::Act(action) => page.act(refs, action).await.map(|()| Value::Null)?,
-            Job::Run(script, effects) => page.evaluate(script, *effects).await?,
-            Job::Snapshot(query) => {
-                let text = page.snapshot(refs, query).await?;
-                self.store.move_bookmark(&Bookmark::Refs(account.name.clone()), &refs.last, &[]).await?;
-                text.into()
-            }
-        };
-        if matches!(job, Job::Act(_) | Job::Run(_, Effects::Allowed)) {
-            page.let_react().await?;
-        }
-        Ok((result, warnings))
-    }
-}
-
-impl OpenTab {
-    /// The operation whose press has left, if any has. `None` if a write is still undecided.
-    async fn await_decisions(&self) -> Option<Option<String>> {
-        let mut wait = Wait::at_most(DECISION_PATIENCE);
-        while wait.again().await {
-            if let (false, Ok(mut pressed)) = (self.page.is_holding(), self.pressed.try_lock()) {
-                return Some(pressed.take());
-            }
-        }
-        None
     }
 }

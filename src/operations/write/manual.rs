@@ -22,9 +22,15 @@ impl Gateway {
         tab: &Visit,
         write: HeldWrite,
     ) -> Option<String> {
-        // Asked before the turn too, so that a write without a permit waits for nobody.
         let cleared = async {
-            self.lender(account, &write).await?;
+            // A write without a permit waits for nobody. One that follows a press waits for its proof.
+            let may_lend = |operation: &Operation| {
+                let is_left = operation.presses.last().is_some_and(|last| last.attempted_at.is_none());
+                operation.account == *account && operation.manual && is_left
+            };
+            if !self.store.queued_operations().await?.iter().any(may_lend) {
+                return Err(Failure::new(Code::RequestBlocked, NO_PERMIT));
+            }
             let turn = self.stopping.run_until_cancelled(self.locks.take(format!("press {account}"))).await;
             let (operation, index) = self.lender(account, &write).await?;
             let attempt = self.commit_held(&operation, index, tab, &write).await?;

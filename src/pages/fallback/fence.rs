@@ -159,6 +159,12 @@ impl SiteFence {
             Request::Write(name) => {
                 Err(Some(blocked_write(pack, &name, "it is not the page's own request".into())))
             }
+            _ if is_post
+                && pack.entry("operation.posted_read").names(name)
+                && (operation.is_none() || is_only(name, &url, request)) =>
+            {
+                Ok(Verdict::Pass)
+            }
             _ if pack.entry("operation.background").names(name) => Err(None),
             _ if ["GET", "HEAD", "OPTIONS"].contains(&method) && !name.ends_with("Mutation") => {
                 Ok(Verdict::Pass)
@@ -250,7 +256,8 @@ mod tests {
             ("POST https://a0.muscache.com/upload", "", Err(Some(Other))),
             ("GET https://example.com/pixel", "", Err(Some(Other))),
             ("GET https://a0.muscache.com/", "page", Err(Some(Destination))),
-            ("POST /api/v3/SyncProtocolSubscription/hash", "", Err(None)),
+            ("POST /api/v3/SyncProtocolSubscription/hash", "SyncProtocolSubscription", Ok("pass")),
+            ("POST /api/v3/CreateInstantEventViaductMutation/hash", "", Err(None)),
         ] {
             assert_eq!(judge(request, operation), expected, "{request}");
         }

@@ -73,6 +73,11 @@ impl Refs {
         self.document.clone_from(&outline.document);
     }
 
+    /// Gives none out: 0 stands for one that is yet to be given.
+    fn peek(&self, node: &Node) -> Option<u64> {
+        Some(self.given.get(&identity(node)?).copied().unwrap_or_default())
+    }
+
     fn of(&mut self, node: &Node) -> Option<u64> {
         Some(*self.given.entry(identity(node)?).or_insert_with(|| {
             self.last += 1;
@@ -147,7 +152,7 @@ fn render(nodes: &[Node], refs: &mut Refs, query: &SnapshotQuery) -> String {
     let wanted = query.find.as_ref().map(|text| plain(text));
     let is_kept = |node: &&Node| {
         (!query.interactive || INTERACTIVE.contains(&node.role.as_str()))
-            && wanted.as_ref().is_none_or(|wanted| plain(&line(node, None)).contains(wanted))
+            && wanted.as_ref().is_none_or(|wanted| plain(&line(node, refs.peek(node))).contains(wanted))
     };
     let kept: Vec<_> = nodes.iter().filter(is_kept).collect();
     let top = kept.iter().map(|node| node.depth).min().unwrap_or_default();
