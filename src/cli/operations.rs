@@ -50,7 +50,10 @@ pub async fn search(args: SearchArgs, options: &Options) -> Result<()> {
     if let Ok(id) = id(&question) {
         let found = fetch(&client, &id).await?;
         write::show(&client, &found)?;
-        return Ok(if client.json { () } else { operation::print_steps(&found)? });
+        if !client.json {
+            operation::print_steps(&found)?;
+        }
+        return Ok(());
     }
     let [from, to] = args.days.query()?;
     let query = [

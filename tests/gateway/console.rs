@@ -158,6 +158,6 @@ async fn an_agent_can_do_none_of_an_approvers_actions_and_a_limited_token_sees_o
     assert_eq!(status(limited.get(&world, &format!("/operations/{id}"))).await, 404);
     assert_eq!(status(limited.post(&world, &accept, &fields)).await, 404);
     assert_eq!(status(limited.post(&world, "/live/home/open", &[])).await, 404);
-    world.get(&format!("/operations/{id}")).await.is("drafted");
+    assert_eq!(world.get(&format!("/operations/{id}")).await.body["state"], "drafted");
     assert_eq!(world.site.state().await["writes"], json!([]));
 }
