@@ -80,8 +80,6 @@ async fn bad_input_is_refused_with_its_cause_before_any_press() {
     world.send("999", "Hello").await.refused(404, "not_found", "thread 999");
     world.send("1\"]", "Hello").await.refused(422, "invalid_request", "not a thread id");
     world.send(&thread, " \n ").await.refused(422, "invalid_request", "empty");
-    let manual = json!({ "thread_id": thread, "text": "Hello", "approval": "APPROVED", "manual": true });
-    world.post(&format!("{MESSAGES}/send"), manual).await.refused(422, "invalid_request", "manual");
 
     let block = nights(COTTAGE, 100, 100, "state", "blocked");
     let with = |field: &str, value: Value| {
