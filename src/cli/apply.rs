@@ -103,7 +103,9 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
         _ if args.dry_run => ExitCode::SUCCESS,
         Ok(State::Confirmed) => ExitCode::SUCCESS,
         Ok(State::Drafted) => {
-            terminal::note(format!("Nothing has changed yet. Next: airbnb-gateway approve {id}"));
+            terminal::note(format!(
+                "Nothing has changed yet. Next: airbnb-gateway approve {id} --approval APPROVED"
+            ));
             DRAFTED.into()
         }
         _ => NOT_CONFIRMED.into(),
