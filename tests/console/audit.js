@@ -29,6 +29,7 @@ export async function audit(page, name) {
     const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));
     const found = serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
     if (PICTURES) {
+      if (size === DESK) await page.screenshot({ path: `${PICTURES}/${name}-screen.png` });
       const height = await page.evaluate(() => document.documentElement.scrollHeight);
       await page.setViewportSize({ ...size, height: Math.min(height, 1700) });
       await page.screenshot({ path: `${PICTURES}/${name}-${look}.png` });
