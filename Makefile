@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-agent test-long test-schema chaos fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-agent test-long test-schema chaos bench fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -37,6 +37,11 @@ chaos: chrome
 	@scripts/need ps=procps
 	cargo test --locked --test gateway long::chaos -- --ignored --nocapture
 
+# Times the gateway beside the floor, Playwright and agent-browser. BENCH takes flags. See docs/speed.md.
+bench: chrome node_modules bench/node_modules
+	cargo build --locked --release
+	node bench/main.js $(BENCH)
+
 # Each parser, or those in FUZZ_TARGETS, for FUZZ_SECONDS. See docs/files.md.
 FUZZ_SECONDS ?= 600
 fuzz:
@@ -65,3 +70,6 @@ chrome:
 node_modules: package-lock.json
 	@scripts/need npm=npm
 	npm ci --no-audit --no-fund
+
+bench/node_modules: bench/package-lock.json
+	npm ci --prefix bench --ignore-scripts --no-audit --no-fund

@@ -4,7 +4,7 @@ import globals from 'globals';
 export default [
   { ignores: ['target/'] },
   {
-    files: ['fixtures/site/**/*.js', 'src/**/*.js', 'tests/**/*.js'],
+    files: ['fixtures/site/**/*.js', 'src/**/*.js', 'tests/**/*.js', 'bench/*.js'],
     languageOptions: { globals: globals.browser },
     rules: {
       ...js.configs.recommended.rules,
@@ -21,7 +21,7 @@ export default [
       ],
     },
   },
-  { files: ['tests/**/*.js'], languageOptions: { globals: globals.node } },
+  { files: ['tests/**/*.js', 'bench/*.js'], languageOptions: { globals: globals.node } },
   {
     // Each of these is one function, which the gateway hands to Chrome to call.
     files: ['src/*/scripts/*.js'],

@@ -1,0 +1,62 @@
+// The gateway, as a client with an approver's token meets it over HTTP.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { BINARY, CHROME, ask, serve } from './servers.js';
+import { addDays } from './site.js';
+
+/** @import { Contender } from './jobs.js' */
+
+/**
+ * @param {string} site
+ * @param {string} dir
+ * @returns {Promise<Contender>}
+ */
+export async function gateway(site, dir) {
+  const env = {
+    ...process.env,
+    AIRBNB_GATEWAY_DATA_DIR: dir,
+    AIRBNB_GATEWAY_CHROME: CHROME,
+    AIRBNB_GATEWAY_WINDOW: 'headless',
+    AIRBNB_GATEWAY_LOG: 'error',
+  };
+  // Chrome stays warm while the others have their turns.
+  writeFileSync(join(dir, 'config.toml'), 'idle_stop = "2h"\n');
+  /** @type {(...words: string[]) => string} */
+  const run = (...words) => execFileSync(BINARY, words, { env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  const authorization = `Bearer ${run('token', 'create', 'bench', '--scope', 'read,propose,approve')}`;
+  run('account', 'add', 'home', '--site-url', site, '--timezone', 'UTC');
+  const server = await serve(['serve'], env);
+  /** @type {(route: string, body?: object) => Promise<any>} */
+  const api = (route, body) => ask(server.url + route, body, { authorization });
+
+  /**
+   * @param {string} route
+   * @param {object} body
+   */
+  async function write(route, body) {
+    // Node's client gives up on an answer after five minutes.
+    let operation = await api(`/tools/airbnb/${route}?wait=240`, { ...body, approval: 'APPROVED' });
+    while (['approved', 'attempted'].includes(operation.state)) operation = await api(`/operations/${operation.id}?wait=240`);
+    assert.equal(operation.state, 'confirmed', operation.error?.detail);
+  }
+
+  /** @type {(route: string, list: string) => Promise<any[]>} */
+  const read = async (route, list) => (await api(`/tools/airbnb/${route}`))[list];
+
+  return {
+    inbox: async () => (await read('messages', 'threads')).map((thread) => thread.thread_id),
+    thread: async (id) => (await read(`messages?thread_id=${id}`, 'messages')).map((message) => message.id),
+    send: (thread_id, text) => write('messages/send', { thread_id, text }),
+    change: (changes) => write('calendar/changes', { changes }),
+    async nights(first, last) {
+      const nights = await read(`calendar?from=${first}&to=${addDays(last, 1)}&nights=true`, 'nights');
+      return new Map(nights.map((night) => [`${night.listing_id} ${night.date}`, night.price]));
+    },
+    rest: async () => {},
+    stop: server.stop,
+  };
+}
