@@ -87,8 +87,14 @@ pub fn living_processes() -> Vec<Process> {
     String::from_utf8_lossy(&listing).lines().filter_map(parse).collect()
 }
 
-/// The Chrome processes on profiles in `data_dir`.
+/// The Chrome processes on profiles in `data_dir`. The headless shell's renderers name no profile,
+/// and are known by their group.
 pub fn chromes(data_dir: &Path) -> Vec<Process> {
     let flag = format!("--user-data-dir={}", data_dir.display());
-    living_processes().into_iter().filter(|process| process.arguments.contains(&flag)).collect()
+    let (named, others): (Vec<_>, Vec<_>) =
+        living_processes().into_iter().partition(|process| process.arguments.contains(&flag));
+    let groups = Vec::from_iter(named.iter().map(|process| process.group));
+    let is_renderer =
+        |process: &Process| groups.contains(&process.group) && process.arguments.contains("--type=renderer");
+    named.into_iter().chain(others.into_iter().filter(is_renderer)).collect()
 }
