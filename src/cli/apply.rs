@@ -16,7 +16,7 @@ use super::{
     change::CHANGES,
     client::{self, Client, ClientError, items, text},
     progress, run_report, terminal,
-    write::{DRAFTED, NOT_CONFIRMED, approval, lost},
+    write::{NOT_CONFIRMED, approval, left_a_draft, lost},
 };
 use crate::{
     domain::{Change, Code, Locale, State, harmless},
@@ -102,12 +102,7 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
     Ok(match client::state(&answer) {
         _ if args.dry_run => ExitCode::SUCCESS,
         Ok(State::Confirmed) => ExitCode::SUCCESS,
-        Ok(State::Drafted) => {
-            terminal::note(format!(
-                "Nothing has changed yet. Next: airbnb-gateway approve {id} --approval APPROVED"
-            ));
-            DRAFTED.into()
-        }
+        Ok(State::Drafted) => left_a_draft("Nothing has changed yet", &id),
         _ => NOT_CONFIRMED.into(),
     })
 }

@@ -71,10 +71,13 @@ pub async fn offer(client: &Client, draft: &Value) -> Result<ExitCode> {
             Err(invalid) => terminal::note(invalid.0),
         }
     }
-    terminal::note(format!(
-        "Nothing has been written. Next: airbnb-gateway approve {id} --approval APPROVED"
-    ));
-    Ok(DRAFTED.into())
+    Ok(left_a_draft("Nothing has been written", id))
+}
+
+/// Says how the draft is approved.
+pub fn left_a_draft(so_far: &str, id: &str) -> ExitCode {
+    terminal::note(format!("{so_far}. Next: airbnb-gateway approve {id} --approval APPROVED"));
+    DRAFTED.into()
 }
 
 pub async fn accept(client: &Client, id: &str, body: &Value) -> Result<ExitCode> {
