@@ -17,8 +17,7 @@ const TALL = { ...VIEWPORT, height: 1700 };
  */
 export async function floor(site) {
   const browser = await chromium.launch({ executablePath: CHROME });
-  const context = await browser.newContext({ viewport: VIEWPORT, baseURL: site });
-  const page = await context.newPage();
+  const page = await browser.newPage({ viewport: VIEWPORT, baseURL: site });
   let spent = 0;
 
   /**

@@ -5,8 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+import { addDays } from '../fixtures/site/lib/dates.js';
 import { BINARY, CHROME, ask, serve } from './servers.js';
-import { addDays } from './site.js';
 
 /** @import { Contender } from './jobs.js' */
 

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 
-import { addDays, datesFrom } from './site.js';
+import { addDays, datesFrom } from '../fixtures/site/lib/dates.js';
 
 /** @import { Site, Truth } from './site.js' */
 

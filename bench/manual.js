@@ -29,7 +29,7 @@ function tap(selector) {
 }
 
 /**
- * Gives a loaded cell's text. One that lies off the screen is not drawn, so the grid is moved a screen towards it.
+ * Gives a loaded cell's text. One that lies off the screen is not drawn, so the grid is moved to its day.
  * @param {{ selector: string, date: string }} night
  */
 function cellText({ selector, date }) {
@@ -78,7 +78,7 @@ export async function manual(site, dir) {
     await browser('open', `${site}/multicalendar`);
     const month = new Date(date).toLocaleDateString('en-US', { month: 'long', year: 'numeric', timeZone: 'UTC' });
     await browser('select', await ref(/combobox "Select a month to view".*?ref=(e\d+)/), month);
-    // Two looks in a row, so that moving the grid within the month costs no further poll.
+    // Three looks in a row, so that moving the grid within the month costs no further poll.
     const look = () => evaluate(cellText, { selector, date });
     return poll(async () => (await look()) || (await look()) || look());
   }

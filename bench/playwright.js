@@ -6,8 +6,8 @@ import { join } from 'node:path';
 
 import { chromium } from 'playwright-core';
 
+import { datesFrom } from '../fixtures/site/lib/dates.js';
 import { CHROME, VIEWPORT } from './servers.js';
-import { datesFrom } from './site.js';
 
 /** @import { Page, Response } from 'playwright-core' */
 /** @import { Change, Contender } from './jobs.js' */

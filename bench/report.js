@@ -9,7 +9,7 @@
  * @property {number} loads
  */
 
-export const CONTENDERS = {
+const CONTENDERS = {
   gateway: { label: 'airbnb-gateway', colour: '#0f766e' },
   floor: { label: 'The floor', colour: '#94a3b8' },
   playwright: { label: 'Playwright', colour: '#d97706' },
@@ -33,7 +33,7 @@ function byJob(samples, latency) {
     const figures = Object.keys(CONTENDERS).map((contender) => {
       const own = at.filter((sample) => sample.job === job && sample.contender === contender);
       const [times, loads] = [own.map(({ ms }) => ms), own.map(({ loads }) => loads)];
-      const figure = { runs: own.length, median: quantile(times, 0.5), p95: quantile(times, 0.95), loads: quantile(loads, 0.5) };
+      const figure = { median: quantile(times, 0.5), p95: quantile(times, 0.95), loads: quantile(loads, 0.5) };
       return /** @type {const} */ ([contender, own.length > 0 ? figure : null]);
     });
     return { job, figures: Object.fromEntries(figures) };

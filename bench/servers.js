@@ -1,16 +1,14 @@
 // The binary's two servers, and the Chromium that every contender uses.
 
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 
+import { chromePath } from '../tests/chrome.js';
+
 export const BINARY = process.env.GATEWAY_BINARY ?? 'target/release/airbnb-gateway';
-export const CHROME = execFileSync(
-  'sh',
-  ['-c', 'for name in "$AIRBNB_GATEWAY_CHROME" google-chrome chromium chromium-browser; do command -v "$name" && exit; done'],
-  { encoding: 'utf8' },
-).trim();
+export const CHROME = chromePath();
 
 /** The gateway's own, so that all screenshots cost the same. */
 export const VIEWPORT = { width: 1600, height: 900 };
@@ -18,7 +16,6 @@ export const VIEWPORT = { width: 1600, height: 900 };
 /**
  * @typedef {object} Server
  * @property {string} url
- * @property {number} pid
  * @property {() => Promise<void>} stop
  */
 
@@ -32,7 +29,7 @@ export async function serve(words, env) {
   const exited = once(child, 'exit');
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
   assert(child.pid && typeof line === 'string', `${words[0]} did not start`);
-  return { url: line.split(' ').at(-1) ?? '', pid: child.pid, stop: async () => void (child.kill() && (await exited)) };
+  return { url: line.split(' ').at(-1) ?? '', stop: async () => void (child.kill() && (await exited)) };
 }
 
 /**

@@ -8,7 +8,6 @@ import { ask, serve } from './servers.js';
  * @property {number} pages_asked
  * @property {{ id: string, messages: { id: string, text: string }[] }[]} threads
  * @property {{ id: string, nights: Record<string, { state: string, price: number }> }[]} listings
- * @property {{ operation: string }[]} writes
  */
 
 /** @typedef {Awaited<ReturnType<typeof startSite>>} Site */
@@ -21,18 +20,3 @@ export async function startSite({ listings, threads, latency }) {
   await control('faults', { latency_ms: latency });
   return { ...server, control, truth: () => /** @type {Promise<Truth>} */ (control('state')) };
 }
-
-const DAY = 86_400_000;
-
-/**
- * @param {string} date
- * @param {number} days
- */
-export const addDays = (date, days) => new Date(Date.parse(date) + days * DAY).toISOString().slice(0, 10);
-
-/**
- * @param {string} first
- * @param {string} last
- */
-export const datesFrom = (first, last) =>
-  Array.from({ length: (Date.parse(last) - Date.parse(first)) / DAY + 1 }, (_, days) => addDays(first, days));

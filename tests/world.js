@@ -11,17 +11,13 @@ import { setInterval } from 'node:timers/promises';
 
 import { chromium } from 'playwright-core';
 
+import { chromePath } from './chrome.js';
+
 export const BINARY = process.env.GATEWAY_BINARY ?? 'target/debug/airbnb-gateway';
 const PATIENCE = 120_000;
 
 export const PHONE = { width: 390, height: 844 };
 export const DESK = { width: 1360, height: 860 };
-
-/** @returns {string} */
-function chromePath() {
-  const find = 'command -v "$AIRBNB_GATEWAY_CHROME" || command -v google-chrome || command -v chromium || command -v chromium-browser';
-  return execFileSync('sh', ['-c', find], { encoding: 'utf8' }).trim();
-}
 
 /**
  * @param {number} fromToday
