@@ -25,8 +25,11 @@ export async function floor(site) {
    * @param {Step[]} steps
    */
   async function load(path, ...steps) {
+    // Before the page's own scripts, whose first request would otherwise be missed.
+    const script = await page.addInitScript(`window.driven = (${drive})(${JSON.stringify(steps)})`);
     await page.goto(path, { waitUntil: 'commit' });
-    const { at, seen } = await page.evaluate(drive, steps);
+    const { at, seen } = await page.evaluate('window.driven');
+    await script.dispose();
     spent += at;
     return seen;
   }

@@ -1,6 +1,11 @@
 //! One running Chrome, driven over its pipe.
 
-use std::{io, path::Path, sync::Arc, time::Duration};
+use std::{
+    io,
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use chromiumoxide::cdp::browser_protocol::{browser::CloseParams, target::SetDiscoverTargetsParams};
 use tokio::{net::unix::pipe, process::Child};
@@ -12,26 +17,31 @@ use super::{
     error::{BrowserError, Result},
     lifeline::Lifeline,
     profile::Profile,
+    window::Windows,
 };
 
 /// Long enough for the Chrome of a killed gateway to finish saving.
 const PROFILE_PATIENCE: Duration = Duration::from_secs(15);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
 
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 8] = [
     "--remote-debugging-pipe",
     // A window behind another must go on drawing, or clicks and screenshots hang.
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-background-timer-throttling",
+    // A page that was left must be gone, not frozen with its timers.
+    "--disable-back-forward-cache",
     // An extension's requests would pass the guard.
     "--disable-extensions",
     // Chrome draws parts of its own frame as web pages, loaded anew for every window. Nobody uses
-    // them here, and they took two fifths of a write's processor time.
+    // them here, and they took two fifths of a write's processor time. The second row keeps a
+    // window's frame from one page to the next, and the profile open while there is no window.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,\
-     WebUIReloadButton,PreloadTopChromeWebUI",
-    // Chrome ends with its last window, so this one stays open.
-    "about:blank",
+     WebUIReloadButton,PreloadTopChromeWebUI,\
+     RenderDocument,PaintHolding,SpareRendererForSitePerProcess,DestroyProfileOnBrowserClose",
+    // Started so, Chrome outlives its last window, and an idle one needs no renderer.
+    "--no-startup-window",
 ];
 
 /// What a tab needs of its Chrome.
@@ -40,10 +50,12 @@ pub struct Browser {
     pub connection: Connection,
     pub backstop: Arc<Backstop>,
     pub lifeline: Arc<Lifeline>,
+    pub windows: Arc<Windows>,
 }
 
 pub struct Chrome {
     pub browser: Browser,
+    pub started: Instant,
     child: Child,
 }
 
@@ -68,8 +80,16 @@ impl Chrome {
             pipe::Sender::from_owned_fd(we_write.into()).map_err(failed)?,
             pipe::Receiver::from_owned_fd(we_read.into()).map_err(failed)?,
         );
-        let chrome =
-            Self { browser: Browser { backstop: Backstop::new(&connection), connection, lifeline }, child };
+        let chrome = Self {
+            browser: Browser {
+                backstop: Backstop::new(&connection),
+                connection,
+                lifeline,
+                windows: Arc::new(Windows::new(visible)),
+            },
+            started: Instant::now(),
+            child,
+        };
         match chrome.browser.connection.call(SetDiscoverTargetsParams::new(false)).await {
             Ok(_) => Ok(chrome),
             Err(BrowserError::Gone) => Err(command::early_exit(profile)),

@@ -109,21 +109,7 @@ impl Connection {
     pub async fn call_within<C: Command>(&self, limit: Duration, command: C) -> Result<C::Response> {
         let method = command.identifier();
         let (reply, answer) = oneshot::channel();
-        let id = {
-            let mut routes = lock(&self.routes);
-            if !self.is_open_in(&routes) {
-                return Err(BrowserError::Gone);
-            }
-            routes.last_id += 1;
-            let id = routes.last_id;
-            routes.pending.insert(id, (self.session.clone(), reply));
-            id
-        };
-        let mut message = json!({ "id": id, "method": method, "params": command });
-        if let Some(session) = &self.session {
-            message["sessionId"] = session.as_str().into();
-        }
-        self.outgoing.send(format!("{message}\0").into_bytes()).map_err(|_| BrowserError::Gone)?;
+        let id = self.send(command, Some(reply))?;
         let Ok(answer) = tokio::time::timeout(limit, answer).await else {
             lock(&self.routes).pending.remove(&id);
             return Err(BrowserError::Timeout(method.into_owned()));
@@ -133,9 +119,27 @@ impl Connection {
     }
 
     /// Sends a command whose only failure is that its tab has gone.
-    pub fn notify<C: Command + Send + 'static>(&self, command: C) {
-        let connection = self.clone();
-        tokio::spawn(async move { connection.call(command).await.is_ok() });
+    pub fn notify(&self, command: impl Command) {
+        self.send(command, None).ok();
+    }
+
+    fn send(&self, command: impl Command, reply: Option<oneshot::Sender<Result<Value>>>) -> Result<u64> {
+        let id = {
+            let mut routes = lock(&self.routes);
+            if !self.is_open_in(&routes) {
+                return Err(BrowserError::Gone);
+            }
+            routes.last_id += 1;
+            let id = routes.last_id;
+            routes.pending.extend(reply.map(|reply| (id, (self.session.clone(), reply))));
+            id
+        };
+        let mut message = json!({ "id": id, "method": command.identifier(), "params": command });
+        if let Some(session) = &self.session {
+            message["sessionId"] = session.as_str().into();
+        }
+        self.outgoing.send(format!("{message}\0").into_bytes()).map_err(|_| BrowserError::Gone)?;
+        Ok(id)
     }
 }
 

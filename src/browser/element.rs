@@ -1,6 +1,6 @@
 //! Running our scripts in a page, and finding its elements.
 
-use std::{collections::HashMap, sync::Mutex};
+use std::collections::HashMap;
 
 use chromiumoxide::cdp::{
     browser_protocol::page::CreateIsolatedWorldParams,
@@ -10,6 +10,7 @@ use chromiumoxide::cdp::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 use super::{
     Tab,
@@ -83,10 +84,10 @@ impl Tab {
         found.ok_or(BrowserError::Stale)
     }
 
-    /// The element's parent, unless that is the document's body.
-    pub async fn parent(&self, of: &Handle) -> Result<Option<Element>> {
-        let found: Option<Vec<_>> = self.run(FIND, json!({ "candidates": null, "within": of })).await?;
-        Ok(found.ok_or(BrowserError::Stale)?.pop())
+    /// The element's ancestors, nearest first, up to the largest in the body that holds no match of `outside`.
+    pub async fn ancestors(&self, of: &Handle, outside: &[String]) -> Result<Vec<Element>> {
+        let query = json!({ "candidates": outside, "within": of, "outwards": true });
+        self.run::<Option<_>>(FIND, query).await?.ok_or(BrowserError::Stale)
     }
 
     /// The page's address and the browser's time zone.
@@ -99,15 +100,23 @@ impl Tab {
     }
 
     async fn call_function<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
-        let known = self.world.lock().expect("no code panics while noting a world").take();
-        if let Some(world) = known {
-            match self.call_in(world, function, argument.clone()).await {
-                // A new document. No handle is good in it, so nothing can be done twice.
-                Err(BrowserError::Stale) => {}
-                outcome => return outcome,
+        let world = self.world_after(None).await?;
+        match self.call_in(world.clone(), function, argument.clone()).await {
+            // A new document. No handle is good in it, so nothing can be done twice.
+            Err(BrowserError::Stale) => {
+                self.call_in(self.world_after(Some(world)).await?, function, argument).await
             }
+            outcome => outcome,
         }
-        self.call_in(self.enter_world().await?, function, argument).await
+    }
+
+    /// Enters the world once, however many calls find at the same time that theirs is `stale`.
+    async fn world_after(&self, stale: Option<RemoteObjectId>) -> Result<RemoteObjectId> {
+        let mut known = self.world.lock().await;
+        match known.clone().filter(|known| Some(known) != stale.as_ref()) {
+            Some(world) => Ok(world),
+            None => Ok(known.insert(self.enter_world().await?).clone()),
+        }
     }
 
     /// Our world in the latest document.
@@ -133,13 +142,13 @@ impl Tab {
         argument: Value,
     ) -> Result<T> {
         let call = CallFunctionOnParams {
-            object_id: Some(world.clone()),
+            object_id: Some(world),
             arguments: Some(vec![CallArgument::builder().value(argument).build()]),
             return_by_value: Some(true),
+            await_promise: Some(true),
             ..CallFunctionOnParams::new(function)
         };
         let returned = self.connection.call(call).await?;
-        *self.world.lock().expect("no code panics while noting a world") = Some(world);
         if let Some(thrown) = returned.exception_details {
             let description = thrown.exception.and_then(|exception| exception.description);
             return Err(BrowserError::Protocol(description.unwrap_or(thrown.text)));

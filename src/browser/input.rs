@@ -53,18 +53,21 @@ impl Tab {
     /// One real click. After a timeout it may still land.
     pub async fn click(&self, element: &Handle) -> Result<()> {
         let (x, y) = self.aim(element).await?;
-        self.connection.call(DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)).await?;
-        for phase in [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased] {
-            let event = DispatchMouseEventParams {
-                button: Some(MouseButton::Left),
-                click_count: Some(1),
-                ..DispatchMouseEventParams::new(phase, x, y)
-            };
-            // `Stale` would say that no click was made, and by now one may have been.
-            let unsure = |error| if error == BrowserError::Stale { BrowserError::Gone } else { error };
-            self.connection.call(event).await.map_err(unsure)?;
-        }
-        Ok(())
+        let button = |phase| DispatchMouseEventParams {
+            button: Some(MouseButton::Left),
+            click_count: Some(1),
+            ..DispatchMouseEventParams::new(phase, x, y)
+        };
+        // Sent together, since Chrome answers a move only with its next frame.
+        let (moved, pressed, released) = tokio::join!(
+            biased;
+            self.connection.call(DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)),
+            self.connection.call(button(DispatchMouseEventType::MousePressed)),
+            self.connection.call(button(DispatchMouseEventType::MouseReleased)),
+        );
+        // `Stale` would say that no click was made, and by now one may have been.
+        let unsure = |error| if error == BrowserError::Stale { BrowserError::Gone } else { error };
+        moved.and(pressed).and(released).map(drop).map_err(unsure)
     }
 
     /// Presses a key such as `Enter` or `ArrowDown`, or types one character.

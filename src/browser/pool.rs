@@ -1,10 +1,12 @@
 //! One Chrome for each profile: started on demand, kept warm, stopped when idle or to make room.
 
+mod tending;
+
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard, Weak,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
@@ -14,7 +16,7 @@ use backon::{ExponentialBuilder, Retryable};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{
-    Cache, Rules, SignInWindow, Tab,
+    Loading, Rules, SignInWindow, Tab,
     chrome::{Browser, Chrome},
     error::{BrowserError, Result},
     locate,
@@ -70,7 +72,7 @@ impl Pool {
             waiting: Arc::default(),
             stopping: AtomicBool::new(false),
         });
-        tokio::spawn(tend(Arc::downgrade(&shared)));
+        tokio::spawn(tending::tend(Arc::downgrade(&shared)));
         Self(shared)
     }
 
@@ -150,9 +152,9 @@ impl Pool {
 
 impl Lease {
     /// Opens a guarded tab, first starting Chrome if it is not running or has died.
-    pub async fn tab(&self, rules: Arc<dyn Rules>, cache: Cache) -> Result<Tab> {
+    pub async fn tab(&self, rules: Arc<dyn Rules>, loading: Loading) -> Result<Tab> {
         // On a task of its own, so that a caller who gives up halfway leaves no window behind.
-        let opening = tokio::spawn(Tab::open(self.browser().await?, rules, cache));
+        let opening = tokio::spawn(Tab::open(self.browser().await?, rules, loading));
         let opened = opening.await.unwrap_or(Err(BrowserError::Gone));
         if matches!(opened, Err(BrowserError::Timeout(_))) {
             // A Chrome that cannot open a tab is hung; dropping it kills it.
@@ -169,6 +171,11 @@ impl Lease {
     /// Another profile waits for a Chrome to stop.
     pub fn is_in_the_way(&self) -> bool {
         self.pool.0.needs_room()
+    }
+
+    /// Someone may be waiting for this very lease to end.
+    pub fn is_awaited(&self) -> bool {
+        self.slot.leases.available_permits() == 0 || self.is_wanted_elsewhere()
     }
 
     async fn browser(&self) -> Result<Browser> {
@@ -222,27 +229,6 @@ impl Slot {
         let mut running = self.running.lock().await;
         if let Some((chrome, _room)) = running.take() {
             chrome.close().await;
-        }
-    }
-}
-
-async fn tend(shared: Weak<Shared>) {
-    loop {
-        tokio::time::sleep(TENDING).await;
-        let Some(shared) = shared.upgrade() else { return };
-        for slot in shared.slots() {
-            let Ok(_unleased) = slot.leases.try_acquire_many(LEASES_PER_BROWSER) else { continue };
-            let Some(alive) =
-                slot.running.lock().await.as_ref().map(|(chrome, _)| chrome.browser.connection.is_open())
-            else {
-                continue;
-            };
-            let idle = lock(&slot.last_used).elapsed() >= shared.config.idle;
-            if idle || !alive || shared.needs_room() || slot.wanted_elsewhere() {
-                slot.stop().await;
-                // Whoever waited takes the room before the next browser is judged.
-                break;
-            }
         }
     }
 }

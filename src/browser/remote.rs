@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::{
-    emulation::SetDeviceMetricsOverrideParams,
     input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton},
     page::{CaptureScreenshotFormat, CaptureScreenshotParams},
 };
@@ -31,10 +30,6 @@ pub enum Gesture {
 }
 
 impl Tab {
-    pub async fn resize(&self, width: u16, height: u16) -> Result<()> {
-        self.connection.call(SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)).await.map(drop)
-    }
-
     /// The viewport, as a JPEG.
     pub async fn frame(&self) -> Result<Vec<u8>> {
         let capture = CaptureScreenshotParams::builder().format(CaptureScreenshotFormat::Jpeg).quality(75);

@@ -1,23 +1,18 @@
 //! A guarded tab in a window of its own.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::{Arc, Mutex, atomic::AtomicU64};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::{
-    emulation::{
-        SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams, SetScriptExecutionDisabledParams,
-    },
     fetch::{self, RequestPattern},
-    inspector,
-    network::{self, SetBypassServiceWorkerParams},
-    page::{self, CaptureScreenshotParams, NavigateParams},
-    target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams, TargetId},
+    page::{CaptureScreenshotParams, NavigateParams},
+    target::TargetId,
 };
 use serde_json::Value;
 use tokio::task::JoinHandle;
 
 use super::{
-    Cache, Passage, Permit, Rules, Wait,
+    Loading, Passage, Permit, Rules,
     chrome::Browser,
     connection::Connection,
     element::World,
@@ -25,34 +20,26 @@ use super::{
     fence,
     lifeline::Armed,
     watcher::Watcher,
+    window::{self, VIEWPORT, Window},
 };
-
-/// Wide enough for a site's side panels, whatever the screen.
-const VIEWPORT: (i64, i64) = (1600, 900);
-const QUIET_PATIENCE: Duration = Duration::from_secs(2);
-const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Tab {
     pub(super) connection: Connection,
     /// Also the id of the main frame.
     pub(super) target: TargetId,
     pub(super) world: World,
+    /// How often the document had changed when a wait last ended.
+    pub(super) changes: AtomicU64,
+    pub(super) watcher: Arc<Watcher>,
     browser: Browser,
-    watcher: Arc<Watcher>,
+    viewport: Mutex<(u32, u32)>,
     /// `None` once the tab is closing.
-    armed: Option<Armed>,
+    window: Option<(Window, Armed)>,
 }
 
 impl Tab {
-    pub(super) async fn open(browser: Browser, rules: Arc<dyn Rules>, cache: Cache) -> Result<Self> {
-        // A tab behind another in the same window gets no animation frames.
-        let window = CreateTargetParams { new_window: Some(true), ..CreateTargetParams::new("about:blank") };
-        let chrome = &browser.connection;
-        let target = chrome.call(window).await?.target_id;
-        let attached =
-            chrome.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await;
-        let attached = attached.inspect_err(|_| chrome.notify(CloseTargetParams::new(target.clone())))?;
-        let connection = chrome.session(attached.session_id.as_ref());
+    pub(super) async fn open(browser: Browser, rules: Arc<dyn Rules>, loading: Loading) -> Result<Self> {
+        let window = browser.windows.take(&browser.connection).await?;
         let guarded: Vec<_> = rules
             .intercepted()
             .into_iter()
@@ -60,25 +47,33 @@ impl Tab {
             .collect();
         let patterns = match rules.fence() {
             Some(_) => fence::patterns(),
-            None => guarded.iter().cloned().chain(cache.patterns()).collect(),
+            None => guarded.iter().cloned().chain(loading.patterns()).collect(),
         };
-        let intercept = fetch::EnableParams::builder().patterns(patterns).build();
-        let watcher = Watcher::start(&connection, target.as_ref(), rules, cache, &browser.backstop);
-        let armed = Some(browser.lifeline.arm());
-        let tab = Self { connection, target, world: World::default(), browser, watcher, armed };
-        let page = &tab.connection;
+        let tab = Self {
+            connection: window.page.clone(),
+            target: window.target.clone(),
+            world: World::default(),
+            changes: AtomicU64::default(),
+            watcher: Watcher::start(&window, rules, loading, &browser.backstop),
+            viewport: Mutex::new(VIEWPORT),
+            window: Some((window, browser.lifeline.arm())),
+            browser,
+        };
         tokio::try_join!(
-            page.call(inspector::EnableParams::default()),
-            page.call(page::EnableParams::default()),
-            page.call(network::EnableParams::default()),
-            // What a service worker relays escapes interception.
-            page.call(SetBypassServiceWorkerParams::new(true)),
-            page.call(intercept),
+            tab.connection.call(fetch::EnableParams::builder().patterns(patterns).build()),
             tab.browser.backstop.cover(&tab.watcher, guarded),
-            page.call(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1.0, false)),
-            page.call(SetFocusEmulationEnabledParams::new(true)),
         )?;
         Ok(tab)
+    }
+
+    /// Like `navigate`, without waiting and without a word if it fails.
+    pub fn set_out_for(&self, url: &str) {
+        self.connection.notify(NavigateParams::new(url));
+    }
+
+    pub async fn resize(&self, size: (u32, u32)) -> Result<()> {
+        let was = std::mem::replace(&mut *self.viewport.lock().expect("no code panics while resizing"), size);
+        if was == size { Ok(()) } else { window::resize(&self.connection, size).await }
     }
 
     /// Returns once the new document has begun. Wait for an element or a response after it.
@@ -112,12 +107,12 @@ impl Tab {
     }
 
     /// Like `is_reading`, less the reads of earlier documents, of whose end Chrome may never tell.
-    pub fn is_loading(&self) -> bool {
-        self.watcher.traffic().is_loading()
+    pub fn is_loading(&self, wanted: impl Fn(&str) -> bool) -> bool {
+        self.watcher.traffic().is_loading(wanted)
     }
 
-    pub fn forget_responses(&self) {
-        self.watcher.traffic().forget_bodies();
+    pub fn forget_responses(&self, done_with: &[Arc<Value>]) {
+        self.watcher.traffic().forget_bodies(done_with);
     }
 
     /// Grows with every document, and with every answer to a read or a write that we follow.
@@ -170,19 +165,28 @@ impl Tab {
         }
     }
 
-    /// On a task of its own, which goes on if the caller gives up.
+    /// Gives its window to a later tab. Until that is empty the guard blocks every listed write.
+    pub fn leave(mut self) {
+        if let Some(emptying) = self.give_up(async |window, watcher| window.empty(&watcher).await) {
+            self.browser.windows.keep(emptying);
+        }
+    }
+
     fn begin_closing(&mut self) -> Option<JoinHandle<()>> {
-        let armed = self.armed.take()?;
+        self.give_up(async |window, watcher| window.close(&watcher).await)
+    }
+
+    /// On a task of its own, which goes on if the caller gives up.
+    fn give_up<End: Future<Output: Send> + Send + 'static>(
+        &mut self,
+        end: impl FnOnce(Window, Arc<Watcher>) -> End,
+    ) -> Option<JoinHandle<End::Output>> {
+        let (window, armed) = self.window.take()?;
         self.watcher.guard().revoke();
-        let closing = shut(
-            self.browser.connection.clone(),
-            self.connection.clone(),
-            self.target.clone(),
-            self.watcher.clone(),
-        );
+        let ending = end(window, self.watcher.clone());
         Some(tokio::spawn(async move {
-            closing.await;
-            drop(armed);
+            let _armed = armed;
+            ending.await
         }))
     }
 }
@@ -190,18 +194,5 @@ impl Tab {
 impl Drop for Tab {
     fn drop(&mut self) {
         self.begin_closing();
-    }
-}
-
-async fn shut(browser: Connection, page: Connection, target: TargetId, watcher: Arc<Watcher>) {
-    // Chrome releases the requests that a closing tab has paused. So stop the page's scripts,
-    // and let the guard refuse the writes they had started, before closing.
-    if page.call_within(QUIET_PATIENCE, SetScriptExecutionDisabledParams::new(true)).await.is_ok() {
-        let mut wait = Wait::at_most(QUIET_PATIENCE);
-        while wait.again().await && watcher.traffic().is_writing() {}
-    }
-    if browser.call_within(CLOSE_PATIENCE, CloseTargetParams::new(target)).await.is_ok() {
-        let mut wait = Wait::at_most(CLOSE_PATIENCE);
-        while wait.again().await && page.is_open() {}
     }
 }

@@ -110,13 +110,13 @@ impl Traffic {
         self.in_flight.values().any(|pending| matches!(pending.request, Request::Watched(_)))
     }
 
-    pub fn is_loading(&self) -> bool {
+    pub fn is_loading(&self, wanted: impl Fn(&str) -> bool) -> bool {
         let mut current = self.in_flight.values().filter(|pending| pending.document == self.documents);
-        current.any(|pending| matches!(pending.request, Request::Watched(_)))
+        current.any(|pending| matches!(&pending.request, Request::Watched(name) if wanted(name)))
     }
 
-    pub fn forget_bodies(&mut self) {
-        self.bodies.clear();
+    pub fn forget_bodies(&mut self, done_with: &[Arc<Value>]) {
+        self.bodies.retain(|(_, body)| !done_with.iter().any(|done| Arc::ptr_eq(done, body)));
     }
 
     pub fn is_writing(&self) -> bool {

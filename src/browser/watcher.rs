@@ -9,41 +9,44 @@ use chromiumoxide::cdp::browser_protocol::{
     page::HandleJavaScriptDialogParams,
 };
 use serde_json::Value;
+use tokio::sync::Notify;
 
 use super::{
-    Answer, Asked, Cache, Held, Request, Rules, Verdict, backstop::Backstop, connection::Connection, fence,
-    guard::Guard, json, traffic::Traffic,
+    Answer, Asked, Held, Loading, Request, Rules, Verdict, backstop::Backstop, connection::Connection, fence,
+    guard::Guard, json, traffic::Traffic, window::Window,
 };
 
 pub struct Watcher {
     pub(super) connection: Connection,
     frame: String,
     rules: Arc<dyn Rules>,
-    cache: Cache,
+    loading: Loading,
     backstop: Weak<Backstop>,
     guard: Mutex<Guard>,
     traffic: Mutex<Traffic>,
+    /// Told when a request that we follow has ended, or a write has been decided.
+    pub(super) news: Notify,
 }
 
 impl Watcher {
     pub fn start(
-        connection: &Connection,
-        frame: &str,
+        window: &Window,
         rules: Arc<dyn Rules>,
-        cache: Cache,
+        loading: Loading,
         backstop: &Arc<Backstop>,
     ) -> Arc<Self> {
         let watcher = Arc::new(Self {
-            connection: connection.clone(),
-            frame: frame.to_owned(),
+            connection: window.page.clone(),
+            frame: window.target.inner().clone(),
             rules,
-            cache,
+            loading,
             backstop: Arc::downgrade(backstop),
             guard: Mutex::default(),
             traffic: Mutex::default(),
+            news: Notify::new(),
         });
         let listener = watcher.clone();
-        connection.listen(Arc::new(move |method, params| listener.on(method, params)));
+        window.listen(move |method, params| listener.on(method, params));
         watcher
     }
 
@@ -85,6 +88,7 @@ impl Watcher {
                 }
                 self.guard().answered(id, Answer::Lost(text(&event["errorText"]).to_owned()));
                 self.traffic().ended(id, None);
+                self.news.notify_one();
             }
             // An open dialog hangs every call. Leaving is agreed to, and nothing else.
             "Page.javascriptDialogOpening" => {
@@ -102,7 +106,9 @@ impl Watcher {
     pub fn admits(&self, event: &Value) -> bool {
         match self.classify(event) {
             Request::Write(name) => {
-                self.guard().admits(&name, text(&event["networkId"]), posted(&event["request"]))
+                let passes = self.guard().admits(&name, text(&event["networkId"]), posted(&event["request"]));
+                self.news.notify_one();
+                passes
             }
             Request::Unknown(name) => {
                 self.guard().note_unknown(name);
@@ -117,7 +123,9 @@ impl Watcher {
     }
 
     fn decide(self: &Arc<Self>, event: &Value) {
-        let Some(fence) = self.rules.fence() else { return self.pass_on(event, self.admits(event)) };
+        let Some(fence) = self.rules.fence() else {
+            return self.pass_on(event, !self.loading.omits(event) && self.admits(event));
+        };
         if fence::is_answer(event) {
             tokio::spawn(fence::confine(self.connection.clone(), event.clone()));
             return;
@@ -136,7 +144,7 @@ impl Watcher {
         {
             backstop.clear(event);
         }
-        self.connection.release(event, passes, self.cache.headers(event));
+        self.connection.release(event, passes, self.loading.headers(event));
     }
 
     async fn collect(self: Arc<Self>, id: String, status: u16) {
@@ -154,6 +162,7 @@ impl Watcher {
         });
         self.guard().answered(&id, Answer::Received { status, body: body.clone().unwrap_or_default() });
         self.traffic().ended(&id, body);
+        self.news.notify_one();
     }
 }
 

@@ -17,7 +17,8 @@ impl Operation {
             Work::Reply(reply) => json!([reply.thread_id, reply.text, reply.basis, reply.repeat]),
             Work::Calendar(work) => {
                 let edits = self.presses.iter().filter_map(|press| press.edit.as_ref());
-                let edits = edits.map(|edit| (&edit.listing_id, edit.nights, edit.setting));
+                let edits = edits
+                    .flat_map(|edit| edit.listings().map(|listing| (listing, edit.nights, edit.setting)));
                 json!([changes_key(&work.changes), edits.collect::<Vec<_>>()])
             }
         };

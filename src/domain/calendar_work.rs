@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Availability, Baseline, BlockReason, Change, Code, Day, Flag, ListingId, Night, NightMap, NightState,
-    Press, PressState, PriceType, Problem, Setting, inverse, large_move, plan,
+    Press, PressState, PriceType, Problem, Rows, Setting, inverse, large_move, merge, plan,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -61,9 +61,10 @@ fn named<'a>(changes: &'a [Change], nights: &'a NightMap) -> impl Iterator<Item 
 }
 
 impl CalendarWork {
-    pub fn plan(changes: Vec<Change>, live: &NightMap) -> Result<(Self, Vec<Press>), Problem> {
-        let presses =
-            plan(&changes, live)?.into_iter().map(|edit| Press { edit: Some(edit), ..Press::default() });
+    pub fn plan(changes: Vec<Change>, live: &NightMap, rows: &Rows) -> Result<(Self, Vec<Press>), Problem> {
+        let presses = merge(plan(&changes, live)?, rows)
+            .into_iter()
+            .map(|edit| Press { edit: Some(edit), ..Press::default() });
         let drafted = named(&changes, live).map(|(night, _)| night.clone()).collect();
         Ok((
             Self { changes, drafted, skipped: Vec::new(), changed_since: NightMap::default() },
@@ -118,17 +119,17 @@ impl CalendarWork {
         // Backwards, so that a night pressed twice keeps its reading from before the first press.
         for press in presses.iter().rev() {
             if let (Some(edit), Some(Baseline::Nights(read))) = (&press.edit, &press.baseline) {
-                read.within(&edit.listing_id, edit.nights).for_each(|night| before.insert(night.clone()));
+                edit.among(read).for_each(|night| before.insert(night.clone()));
             }
         }
         let mut after = before.clone();
         let mut written: Vec<(&Night, Setting)> = Vec::new();
         for (press, edit) in presses.iter().filter_map(|press| Some((press, press.edit.as_ref()?))) {
-            for earlier in before.within(&edit.listing_id, edit.nights) {
+            for earlier in edit.among(&before) {
                 let seen = press
                     .nights_sighting()
-                    .and_then(|sighting| sighting.nights.get(&edit.listing_id, earlier.date));
-                let is_written = match (seen, after.get_mut(&edit.listing_id, earlier.date)) {
+                    .and_then(|sighting| sighting.nights.get(&earlier.listing_id, earlier.date));
+                let is_written = match (seen, after.get_mut(&earlier.listing_id, earlier.date)) {
                     (Some(seen), Some(night)) => {
                         *night = seen.clone();
                         press.state == PressState::Confirmed
@@ -140,7 +141,7 @@ impl CalendarWork {
                     }
                     // Pressed and never seen: we do not know how the night stands.
                     (None, _) if press.state == PressState::Unconfirmed => {
-                        after.remove(&edit.listing_id, earlier.date);
+                        after.remove(&earlier.listing_id, earlier.date);
                         false
                     }
                     _ => false,

@@ -57,30 +57,63 @@ pub struct Edit {
     pub listing_id: ListingId,
     pub nights: Nights,
     pub setting: Setting,
+    /// The listings in the grid's next rows, which get the same by the same press.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<ListingId>,
 }
 
 impl fmt::Display for Edit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (nights, listing) = (self.nights, &self.listing_id);
+        let (nights, ids) = (self.nights, Vec::from_iter(self.listings().map(ListingId::as_str)).join(", "));
+        let on =
+            if self.also.is_empty() { format!("on listing {ids}") } else { format!("on listings {ids}") };
         match self.setting {
-            Setting::State(Availability::Blocked) => write!(f, "block {nights} on listing {listing}"),
-            Setting::State(Availability::Open) => write!(f, "open {nights} on listing {listing}"),
-            Setting::Price(price) => write!(f, "price {nights} at {price} on listing {listing}"),
+            Setting::State(Availability::Blocked) => write!(f, "block {nights} {on}"),
+            Setting::State(Availability::Open) => write!(f, "open {nights} {on}"),
+            Setting::Price(price) => write!(f, "price {nights} at {price} {on}"),
         }
     }
 }
 
 impl Edit {
+    pub fn new(listing_id: ListingId, nights: Nights, setting: Setting) -> Self {
+        Self { listing_id, nights, setting, also: Vec::new() }
+    }
+
+    /// From the top.
+    pub fn listings(&self) -> impl Iterator<Item = &ListingId> {
+        std::iter::once(&self.listing_id).chain(&self.also)
+    }
+
+    /// Each night that it changes.
+    pub fn places(&self) -> impl Iterator<Item = (&ListingId, NaiveDate)> {
+        self.listings().flat_map(|listing| self.nights.dates().map(move |date| (listing, date)))
+    }
+
+    pub fn names(&self, listing: &ListingId, date: NaiveDate) -> bool {
+        self.nights.contains(date) && self.listings().any(|own| own == listing)
+    }
+
+    /// Its nights, as `all` has them.
+    pub fn among<'a>(&'a self, all: &'a NightMap) -> impl Iterator<Item = &'a Night> {
+        self.places().filter_map(|(listing, date)| all.get(listing, date))
+    }
+
+    /// Whether one of its nights stands as approved.
+    pub fn shows_in(&self, night: &Night) -> bool {
+        self.setting.holds_for(night) && night.state != NightState::Booked
+    }
+
     /// Checks that the nights are still as they were in the draft.
     pub fn check_basis(&self, drafted: &NightMap, live: &NightMap) -> Result<(), Problem> {
-        for date in self.nights.dates() {
-            let what = match (drafted.get(&self.listing_id, date), live.get(&self.listing_id, date)) {
+        for (listing, date) in self.places() {
+            let what = match (drafted.get(listing, date), live.get(listing, date)) {
                 (_, Some(now)) if now.state == NightState::Booked => "has been booked",
                 (Some(then), Some(now)) if then.currency != now.currency => "has changed its currency",
                 (Some(then), Some(now)) if !self.setting.differs(then, now) => continue,
                 _ => "has been changed",
             };
-            let why = format!("{date} on listing {} {what} since the draft was made", self.listing_id);
+            let why = format!("{date} on listing {listing} {what} since the draft was made");
             return Err(Problem::new(Code::BasisChanged, why));
         }
         Ok(())
@@ -97,15 +130,13 @@ impl Edit {
             }
             let unchanged =
                 then.host_blocked() == now.host_blocked() && then.custom_price() == now.custom_price();
-            let right = if self.nights.contains(now.date) {
-                self.setting.holds_for(now) && now.state != NightState::Booked
-            } else {
-                unchanged
-            };
+            let right = if self.nights.contains(now.date) { self.shows_in(now) } else { unchanged };
             sighting.untouched &= unchanged;
             sighting.wrong.extend((!right).then_some(now.date));
             sighting.nights.insert(now.clone());
         }
+        sighting.wrong.sort();
+        sighting.wrong.dedup();
         Some(sighting)
     }
 }

@@ -361,7 +361,7 @@ impl Operation {
     pub fn targets(&self, index: usize) -> Vec<String> {
         match (&self.presses[index].edit, self.reply()) {
             (Some(edit), _) => {
-                edit.nights.dates().map(|date| format!("night:{}:{date}", edit.listing_id)).collect()
+                edit.places().map(|(listing, date)| format!("night:{listing}:{date}")).collect()
             }
             (None, reply) => reply.iter().map(|reply| format!("thread:{}", reply.thread_id)).collect(),
         }

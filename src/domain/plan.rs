@@ -72,11 +72,7 @@ fn join(mut wanted: Vec<(&Night, Setting)>) -> Vec<Edit> {
         let open =
             edits.last_mut().filter(|edit| edit.listing_id == night.listing_id && edit.setting == setting);
         if !open.is_some_and(|edit| edit.nights.extend_to(night.date)) {
-            edits.push(Edit {
-                listing_id: night.listing_id.clone(),
-                nights: Nights::one(night.date),
-                setting,
-            });
+            edits.push(Edit::new(night.listing_id.clone(), Nights::one(night.date), setting));
         }
     }
     edits

@@ -28,8 +28,9 @@ impl NightOutcome {
         self <= Self::Confirmed
     }
 
-    fn of(press: &Press, date: NaiveDate, ended: bool) -> Self {
-        let is_seen = || press.nights_sighting().is_some_and(|sighting| !sighting.wrong.contains(&date));
+    fn of(press: &Press, listing: &ListingId, date: NaiveDate, ended: bool) -> Self {
+        let seen = press.nights_sighting().and_then(|sighting| sighting.nights.get(listing, date));
+        let is_seen = || press.edit.as_ref().zip(seen).is_some_and(|(edit, night)| edit.shows_in(night));
         match press.state {
             PressState::Planned if ended => Self::NotPressed,
             PressState::Planned => Self::Planned,
@@ -105,9 +106,9 @@ impl CalendarWork {
         let unpressed = if never_began { NightOutcome::NotPressed } else { NightOutcome::AlreadyRight };
         let mut pressed = BTreeMap::new();
         for (press, edit) in presses.iter().filter_map(|press| Some((press, press.edit.as_ref()?))) {
-            for date in edit.nights.dates() {
-                let outcome = NightOutcome::of(press, date, state.has_ended());
-                pressed.insert((&edit.listing_id, date, edit.setting), outcome);
+            for (listing, date) in edit.places() {
+                let outcome = NightOutcome::of(press, listing, date, state.has_ended());
+                pressed.insert((listing, date, edit.setting), outcome);
             }
         }
         let mut results = BTreeMap::new();

@@ -34,7 +34,7 @@ pub fn drafted(changes: Vec<Change>, live: &NightMap) -> Operation {
         paused: false,
         person: None,
     };
-    let (work, presses) = CalendarWork::plan(changes, live).unwrap();
+    let (work, presses) = CalendarWork::plan(changes, live, &Rows::new()).unwrap();
     let mut operation = Operation::draft("op".into(), &account, "agent", Work::Calendar(work), presses, NOW);
     operation.seal();
     operation

@@ -42,7 +42,7 @@ impl Gateway {
         let mut transaction = self.store.begin().await?;
         let operation = Self::load_in(&mut transaction, id).await?;
         content_sha256.map_or(Ok(()), |shown| operation.check_content(shown))?;
-        self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft }).await
+        self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft }, None).await
     }
 
     /// Makes a new, linked draft and withdraws the old one, both or neither.

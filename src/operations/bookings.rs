@@ -13,7 +13,10 @@ use crate::{
         Account, Code, ListingId, Nights, Reservation, ReservationCode, ReservationStatus, Source,
         sort_by_check_in, unread_texts,
     },
-    pages::{InboxPage, Need, Purpose, ReservationsPage, ThreadPage, Visit, calendar::Calendar},
+    pages::{
+        InboxPage, Need, Purpose, ReservationsPage, ThreadPage, Visit,
+        calendar::{Calendar, View},
+    },
 };
 
 const DEFAULT_LIMIT: usize = 1000;
@@ -22,7 +25,7 @@ const LARGEST_LIMIT: usize = 10_000;
 const SEARCHED_BACK: Days = Days::new(120);
 const SEARCHED_AHEAD: Days = Days::new(400);
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct BookingsQuery {
     pub id: Option<ReservationCode>,
     pub guest: Option<String>,
@@ -35,7 +38,7 @@ pub struct BookingsQuery {
     pub offset: usize,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Serialize, ToSchema)]
 pub struct BookingsResult {
     /// By check-in.
     pub bookings: Vec<Reservation>,
@@ -62,7 +65,7 @@ impl Gateway {
     ) -> Result<Read<BookingsResult>> {
         query.check()?;
         let today = account.today(Utc::now());
-        self.read_page(account, Purpose::Read, screenshot, |session, visit| {
+        let read = self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
                 let (mut result, warnings) = read_bookings(visit, query, today).await?;
                 let names = result
@@ -76,8 +79,8 @@ impl Gateway {
                 }
                 Ok((result, warnings))
             })
-        })
-        .await
+        });
+        self.reads.share(format!("{} {query:?} {screenshot}", account.name), read).await
     }
 }
 
@@ -103,7 +106,10 @@ pub(super) async fn read_bookings(
         None => "the site redirects this account away from the reservations table",
     };
     let (searched, nights) = query.searched(today)?;
-    let bookings = Calendar::open(visit).await?.reservations(nights, today).await?;
+    let bookings = Calendar::open_at(visit, View::of_nights(usize::MAX, nights))
+        .await?
+        .reservations(nights, today)
+        .await?;
     let mut result = BookingsResult::of(bookings, Source::Responses);
     result.calendar_range = Some(searched);
     result.notes.push(format!(

@@ -6,13 +6,17 @@ use chrono::Utc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Consent, Failure, Gateway, Link, Result, Submitted, submission::Clearance};
+use super::{
+    Consent, Failure, Gateway, Link, Result, Submitted,
+    submission::Clearance,
+    write::{Beside, HeadStart},
+};
 use crate::{
     domain::{
-        Account, CalendarWork, Caller, Change, Code, Flag, Night, NightMap, NightResult, Press, Problem,
-        Scope, State, Work, WritePage, changes_key, impossible, unplannable,
+        Account, CalendarWork, Caller, Change, Code, Edit, Flag, Night, NightMap, NightResult, Press,
+        Problem, Rows, Scope, Setting, State, Work, WritePage, changes_key, impossible, unplannable,
     },
-    pages::{Purpose, calendar::Calendar},
+    pages::calendar::{Calendar, View},
     store::Transaction,
 };
 
@@ -29,6 +33,29 @@ pub struct Terms {
     pub manual: bool,
     /// An equal change that may have been written answers the request, as an open one does.
     pub unless_unresolved: bool,
+}
+
+/// How the named nights stand.
+pub(super) struct Live {
+    pub nights: NightMap,
+    /// Empty if no presses are to be merged.
+    rows: Rows,
+    head_start: Option<HeadStart>,
+}
+
+/// A run that is ready to be stored.
+pub(super) struct Planned {
+    pub work: CalendarWork,
+    presses: Vec<Press>,
+    head_start: Option<HeadStart>,
+}
+
+impl Live {
+    pub fn plan(self, changes: Vec<Change>) -> Result<Planned> {
+        Failure::unless_none(unplannable(&changes, &self.nights))?;
+        let (work, presses) = CalendarWork::plan(changes, &self.nights, &self.rows)?;
+        Ok(Planned { work, presses, head_start: self.head_start })
+    }
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -74,7 +101,8 @@ impl Gateway {
     ) -> Result<(CalendarPreview, Vec<String>)> {
         caller.require_any(&[Scope::Read, Scope::Propose, Scope::Approve])?;
         self.check_possible(account, &changes)?;
-        let (work, presses) = self.plan_calendar(account, changes).await?;
+        let live = self.read_named_nights(account, &changes, Clearance::Waits, false).await?;
+        let Planned { work, presses, .. } = live.plan(changes)?;
         Ok(CalendarPreview::of(&work, &presses, State::Drafted))
     }
 
@@ -101,16 +129,15 @@ impl Gateway {
             let pages = Vec::from_iter(changes.iter().flat_map(Change::settings).map(WritePage::of));
             self.check_not_suspended(&account.name, &pages).await?;
         }
-        let (work, presses) = self.plan_calendar(account, changes).await?;
-        self.submit_run(caller, account, work, presses, terms, clearance).await
+        let live = self.read_named_nights(account, &changes, clearance, terms.manual).await?;
+        self.submit_run(caller, account, live.plan(changes)?, terms, clearance).await
     }
 
     pub(super) async fn submit_run(
         &self,
         caller: &Caller,
         account: &Account,
-        work: CalendarWork,
-        presses: Vec<Press>,
+        Planned { work, presses, head_start }: Planned,
         terms: &Terms,
         clearance: Clearance,
     ) -> Result<Submitted> {
@@ -119,7 +146,7 @@ impl Gateway {
             Continue(transaction) => {
                 let mut operation = Self::new_draft(caller, account, Work::Calendar(work), presses);
                 (operation.linked_to, operation.manual) = (terms.link.as_ref().map(Link::id), terms.manual);
-                self.submit(transaction, operation, caller, clearance).await
+                self.submit(transaction, operation, caller, clearance, head_start).await
             }
         }
     }
@@ -170,25 +197,32 @@ impl Gateway {
         Failure::unless_none(impossible(changes, account.today(Utc::now()), in_bounds)?)
     }
 
-    async fn plan_calendar(
+    pub(super) async fn read_named_nights(
         &self,
         account: &Account,
-        changes: Vec<Change>,
-    ) -> Result<(CalendarWork, Vec<Press>)> {
-        let drafted = self.read_named_nights(account, &changes).await?;
-        Failure::unless_none(unplannable(&changes, &drafted))?;
-        Ok(CalendarWork::plan(changes, &drafted)?)
-    }
-
-    pub(super) async fn read_named_nights(&self, account: &Account, changes: &[Change]) -> Result<NightMap> {
-        let read = self.read_page(account, Purpose::Fresh, false, |_, visit| {
+        changes: &[Change],
+        clearance: Clearance,
+        is_manual: bool,
+    ) -> Result<Live> {
+        let price = lone_price(changes);
+        let press = (clearance != Clearance::Waits && !is_manual)
+            .then_some(Beside { inbox: true, price_form: price.as_ref() });
+        let read = self.read_for_draft(account, press, |_, visit| {
             Box::pin(async move {
-                let mut calendar = Calendar::open(visit).await?;
+                let mut calendar = Calendar::open_at(visit, View::of_changes(changes)).await?;
                 let nights = calendar.named_nights(changes).await?;
                 self.remember_listings(&account.name, calendar.listings_seen()).await;
-                Ok((nights, Vec::new()))
+                Ok(((nights, calendar.rows()), Some(calendar.keep())))
             })
         });
-        Ok(read.await?.value)
+        let ((nights, rows), head_start) = read.await?;
+        let rows = if self.settings.merge_presses && !is_manual { rows } else { Rows::new() };
+        Ok(Live { nights, rows, head_start })
     }
+}
+
+/// The press that these changes come to if they set one price and no night has it yet.
+fn lone_price(changes: &[Change]) -> Option<Edit> {
+    let [change @ Change { state: None, .. }] = changes else { return None };
+    Some(Edit::new(change.listing_id.clone(), change.nights().ok()?, Setting::Price(change.price?)))
 }

@@ -56,15 +56,16 @@ impl Gateway {
         screenshot: bool,
     ) -> Result<Read<InboxResult>> {
         let (depth, view) = (query.depth()?, &query.view());
-        self.read_page(account, Purpose::Read, screenshot, |session, visit| {
+        let read = self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
                 let reading = InboxPage::filtered(visit, view).await?.read(depth).await?;
                 let warnings =
                     session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
-                Ok((query.arrange(reading), warnings))
+                Ok((reading, warnings))
             })
-        })
-        .await
+        });
+        let key = format!("{} {view:?} {depth} {screenshot}", account.name);
+        Ok(self.reads.share(key, read).await?.map(|reading| query.arrange(reading)))
     }
 }
 

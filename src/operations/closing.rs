@@ -4,8 +4,8 @@ use chrono::Utc;
 
 use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms};
 use crate::domain::{
-    CalendarWork, Caller, Code, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, Work,
-    check_changes, still_ahead,
+    Caller, Code, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, Work, check_changes,
+    still_ahead,
 };
 
 const LONGEST_NOTE: usize = 2000;
@@ -119,8 +119,10 @@ impl Gateway {
             ));
         };
         let (effect, today) = (work.effect(&original.presses, true), account.today(Utc::now()));
-        let live = self.read_named_nights(&account, &still_ahead(&effect.inverse, today)).await?;
-        let (changes, skipped) = effect.undo(&live, today);
+        let live = self
+            .read_named_nights(&account, &still_ahead(&effect.inverse, today), consent.into(), false)
+            .await?;
+        let (changes, skipped) = effect.undo(&live.nights, today);
         if changes.is_empty() {
             return Err(Failure::new(
                 Code::Conflict,
@@ -136,10 +138,10 @@ impl Gateway {
             );
             return Err(Failure::new(code, why));
         }
-        let (work, presses) = CalendarWork::plan(changes, &live)?;
+        let mut planned = live.plan(changes)?;
+        planned.work.skipped = skipped;
         let terms = Terms { link: Some(Link::Undo(original.id)), ..Terms::default() };
-        self.submit_run(caller, &account, CalendarWork { skipped, ..work }, presses, &terms, consent.into())
-            .await
+        self.submit_run(caller, &account, planned, &terms, consent.into()).await
     }
 
     async fn ended(&self, caller: &Caller, id: &str) -> Result<Operation> {

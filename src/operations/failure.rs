@@ -22,6 +22,8 @@ pub struct Failure {
     pub(super) passing: bool,
     /// Someone else has the browser for now.
     pub(super) busy: bool,
+    /// The tab that met it has given it its picture, and the account its state.
+    pub(super) noted: bool,
 }
 
 impl Failure {
@@ -50,6 +52,7 @@ impl From<Problem> for Failure {
             retry_after_seconds: None,
             passing: false,
             busy: false,
+            noted: false,
         }
     }
 }

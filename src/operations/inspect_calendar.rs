@@ -13,7 +13,7 @@ use crate::{
     },
     pages::{
         Purpose,
-        calendar::{Calendar, read::Cell},
+        calendar::{Calendar, View, read::Cell},
     },
 };
 
@@ -61,14 +61,15 @@ pub struct CalendarResult {
 impl Gateway {
     pub async fn list_listings(&self, account: &Account, screenshot: bool) -> Result<Read<ListingsResult>> {
         let today = account.today(Utc::now());
-        self.read_page(account, Purpose::Read, screenshot, |session, visit| {
+        let read = self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
                 let listings = Calendar::open(visit).await?.listings_with_currency(today).await?;
                 self.remember_listings(&session.account.name, &listings).await;
-                Ok((ListingsResult { listings }, Vec::new()))
+                Ok((listings, Vec::new()))
             })
-        })
-        .await
+        });
+        let read = self.reads.share(format!("{} {screenshot}", account.name), read).await?;
+        Ok(read.map(|listings| ListingsResult { listings }))
     }
 
     pub async fn inspect_calendar(
@@ -82,7 +83,8 @@ impl Gateway {
         let read = self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             let only = query.listing_id.clone();
             Box::pin(async move {
-                let mut calendar = Calendar::open(visit).await?;
+                let rows = if only.is_some() { 1 } else { usize::MAX };
+                let mut calendar = Calendar::open_at(visit, View::of_nights(rows, wanted)).await?;
                 let listings = match only {
                     Some(listing) => vec![listing],
                     None => {
@@ -101,7 +103,8 @@ impl Gateway {
                 Ok(((reading, flags), warnings))
             })
         });
-        let read = read.await?;
+        let key = format!("{} {:?} {wanted} {screenshot}", account.name, query.listing_id);
+        let read = self.reads.share(key, read).await?;
         let feeds = self.check_feeds(&account.name, &read.value.0.nights, today).await;
         let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
         listing_names.retain(|id, _| read.value.0.nights.iter().any(|night| night.listing_id == *id));

@@ -40,6 +40,7 @@ mod send_reply;
 mod service;
 mod session;
 mod settings;
+mod sharing;
 mod submission;
 mod suspension;
 mod templates;
@@ -100,6 +101,7 @@ pub struct Parts {
     evidence: Evidence,
     pacer: pacing::Pacer,
     locks: locks::Locks,
+    reads: sharing::Sharing,
     checks: account_status::Checks,
     live_views: live_view::LiveViews,
     fallback_tabs: fallback::Tabs,
@@ -130,6 +132,7 @@ impl Gateway {
             evidence: Evidence::new(dir.screenshots()),
             pacer: pacing::Pacer::default(),
             locks: locks::Locks::default(),
+            reads: sharing::Sharing::default(),
             checks: account_status::Checks::default(),
             live_views: live_view::LiveViews::default(),
             fallback_tabs: fallback::Tabs::default(),

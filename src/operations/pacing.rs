@@ -67,16 +67,21 @@ impl Pacer {
         let mut all = self.0.lock().expect("no code panics while pacing");
         all.retain(|_, turns| turns.back().is_some_and(|last| *last + LONGEST_WINDOW > now));
         let turns = all.entry(key).or_default();
-        let is_full = turns.len() >= limit.get().into();
-        let at = turns.front().filter(|_| is_full).map_or(now, |oldest| now.max(*oldest + window));
+        let at = first_free(turns, limit, window, now);
         if at - now > patience {
             return None;
         }
-        if is_full {
+        if turns.len() >= limit.get().into() {
             turns.pop_front();
         }
         turns.push_back(at);
         Some(at)
+    }
+
+    /// Whether a turn booked now would not have to wait.
+    fn is_due(&self, key: &str, limit: NonZeroU16, window: Duration, now: Instant) -> bool {
+        let all = self.0.lock().expect("no code panics while pacing");
+        all.get(key).is_none_or(|turns| first_free(turns, limit, window, now) == now)
     }
 
     /// Moves the last turn to `now`, if it was taken late.
@@ -88,6 +93,15 @@ impl Pacer {
     }
 }
 
+fn first_free(turns: &VecDeque<Instant>, limit: NonZeroU16, window: Duration, now: Instant) -> Instant {
+    let oldest = turns.front().filter(|_| turns.len() >= limit.get().into());
+    oldest.map_or(now, |oldest| now.max(*oldest + window))
+}
+
+fn loads(account: &Account) -> String {
+    format!("loads {}", account.name)
+}
+
 impl Gateway {
     pub(super) fn pacing(&self, account: &Account) -> Option<&Pacing> {
         Some(&self.settings.pacing).filter(|pacing| pacing.practice || !account.site.is_practice())
@@ -97,16 +111,17 @@ impl Gateway {
     pub(super) fn book_load(&self, account: &Account, patience: Duration) -> Result<Instant> {
         let now = Instant::now();
         let Some(pacing) = self.pacing(account) else { return Ok(now) };
-        let turn = self.pacer.book(
-            format!("loads {}", account.name),
-            pacing.loads_per_minute,
-            MINUTE,
-            patience,
-            now,
-        );
+        let turn = self.pacer.book(loads(account), pacing.loads_per_minute, MINUTE, patience, now);
         turn.ok_or_else(|| {
             Failure::new(Code::Overloaded, "too many page loads are already waiting for this account")
         })
+    }
+
+    pub(super) fn is_load_due(&self, account: &Account) -> bool {
+        let is_due = |pacing: &Pacing| {
+            self.pacer.is_due(&loads(account), pacing.loads_per_minute, MINUTE, Instant::now())
+        };
+        self.pacing(account).is_none_or(is_due)
     }
 
     pub(super) async fn pace_send(&self, account: &Account, thread: &ThreadId) {

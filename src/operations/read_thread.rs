@@ -13,6 +13,7 @@ use crate::{
 /// The most messages that one read loads.
 const LARGEST_LIMIT: usize = 5000;
 
+#[derive(Debug)]
 pub struct ThreadQuery {
     pub id: ThreadId,
     /// Without it, as many as the page shows at first.
@@ -77,7 +78,7 @@ impl Gateway {
             self.check_not_stopped(account)?;
         }
         let purpose = if query.mark_read { Purpose::MarkRead } else { Purpose::Read };
-        self.read_page(account, purpose, screenshot, |session, visit| {
+        let read = self.read_page(account, purpose, screenshot, |session, visit| {
             Box::pin(async move {
                 let page = ThreadPage::open(visit, &query.id).await?;
                 page.await_panel().await?;
@@ -89,10 +90,11 @@ impl Gateway {
                 let mut warnings =
                     session.warnings(reading.viewer.as_ref(), reading.disagreements.clone()).await?;
                 warnings.extend(reading.value.unrecognised_warning());
-                Ok((self.thread_result(query, reading), warnings))
+                Ok((reading, warnings))
             })
-        })
-        .await
+        });
+        let read = self.reads.share(format!("{} {query:?} {screenshot}", account.name), read).await?;
+        Ok(read.map(|reading| self.thread_result(query, reading)))
     }
 
     fn thread_result(&self, query: &ThreadQuery, reading: Reading<Thread>) -> ThreadResult {
@@ -156,16 +158,5 @@ impl Gateway {
             })
         })
         .await
-    }
-
-    /// The thread as a draft's basis: past any cache, and with its messages' ids.
-    pub(super) async fn load_thread(&self, account: &Account, id: &ThreadId) -> Result<Thread> {
-        let read = self.read_page(account, Purpose::Fresh, false, |session, visit| {
-            Box::pin(async move {
-                let reading = ThreadPage::open(visit, id).await?.read(Need::Responses).await?;
-                Ok((reading.value, session.warnings(reading.viewer.as_ref(), Vec::new()).await?))
-            })
-        });
-        Ok(read.await?.value)
     }
 }

@@ -27,6 +27,7 @@ impl Gateway {
         screenshot: bool,
         look: impl for<'a> Fn(&'a Session<'g>, &'a Visit) -> Looked<'a, T>,
     ) -> Result<Read<T>> {
+        let purpose = if purpose == Purpose::Read && !screenshot { Purpose::PlainRead } else { purpose };
         let read = || async {
             let session = self.session(&account.name).await?;
             let visit = session.visit(purpose).await?;
@@ -38,6 +39,6 @@ impl Gateway {
 }
 
 /// Never a challenge, a sign-out or a rate limit: asking again makes each of them worse.
-fn may_pass(failure: &Failure) -> bool {
+pub(super) fn may_pass(failure: &Failure) -> bool {
     failure.passing || failure.problem.code == Code::SiteError
 }

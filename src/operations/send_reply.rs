@@ -10,12 +10,14 @@ use super::{
     Consent, Failure, Gateway, Link, Result, Submitted,
     retention::PICTURES_REMOVED,
     submission::{Clearance, check_key},
+    write::Beside,
 };
 use crate::{
     domain::{
         Account, Caller, Code, MessageId, MessageKind, Operation, Press, Problem, Quote, Reply, ReplyText,
-        State, ThreadId, Work, WritePage, contact_warning,
+        State, Thread, ThreadId, Work, WritePage, contact_warning,
     },
+    pages::{Need, ThreadPage},
     store::Transaction,
 };
 
@@ -73,10 +75,19 @@ impl Gateway {
         if !request.manual {
             self.check_not_suspended(&account.name, &[WritePage::Thread]).await?;
         }
-        let operation = self.draft_reply(caller, account, &request).await?;
+        let (id, follows) = (&request.thread_id, clearance != Clearance::Waits && !request.manual);
+        let read = self.read_for_draft(account, follows.then(Beside::default), |session, visit| {
+            Box::pin(async move {
+                let reading = ThreadPage::open(visit, id).await?.read(Need::Responses).await?;
+                session.warnings(reading.viewer.as_ref(), Vec::new()).await?;
+                Ok((reading.value, None))
+            })
+        });
+        let (thread, head_start) = read.await?;
+        let operation = self.draft_reply(caller, account, &request, thread).await?;
         match self.settle_duplicates(caller, account, &request, clearance).await? {
             Break(existing) => Ok(existing),
-            Continue(transaction) => self.submit(transaction, operation, caller, clearance).await,
+            Continue(transaction) => self.submit(transaction, operation, caller, clearance, head_start).await,
         }
     }
 
@@ -85,8 +96,8 @@ impl Gateway {
         caller: &Caller,
         account: &Account,
         request: &ReplyRequest,
+        thread: Thread,
     ) -> Result<Operation> {
-        let thread = self.load_thread(account, &request.thread_id).await?;
         let warning = contact_warning(&request.text).filter(|_| thread.reservation_id.is_none());
         let said = thread.messages.iter().filter(|message| message.kind != MessageKind::Card);
         let mut context: Vec<_> = said.rev().take(QUOTED).map(Quote::from).collect();

@@ -27,7 +27,7 @@ impl Gateway {
         self.tasks.spawn(async move {
             let attempted = queued.iter().filter(|operation| operation.state == State::Attempted);
             join_all(attempted.map(|operation| gateway.recover(operation))).await;
-            queued.iter().for_each(|operation| gateway.start(operation));
+            queued.iter().for_each(|operation| gateway.start(operation, None));
         });
         Ok(serving)
     }

@@ -26,6 +26,7 @@ pub fn second_tries() -> ExponentialBuilder {
 }
 
 /// The result of a read.
+#[derive(Clone)]
 pub struct Read<T> {
     pub value: T,
     pub screenshots: Vec<Screenshot>,
@@ -40,7 +41,7 @@ impl<T> Read<T> {
 }
 
 pub struct Session<'a> {
-    gateway: &'a Gateway,
+    pub gateway: &'a Gateway,
     pub account: Account,
     pub pack: Arc<Pack>,
     pub lease: Arc<Lease>,
@@ -105,8 +106,13 @@ impl Session<'_> {
 
     /// A tab for a read, once the account's pace allows a load.
     pub async fn visit(&self, purpose: Purpose) -> Result<Visit> {
-        tokio::time::sleep_until(self.gateway.book_load(&self.account, READ_PATIENCE)?).await;
+        self.pace_read().await?;
         self.begin(purpose, true).await
+    }
+
+    pub async fn pace_read(&self) -> Result<()> {
+        tokio::time::sleep_until(self.gateway.book_load(&self.account, READ_PATIENCE)?).await;
+        Ok(())
     }
 
     /// Waits for the turn of one more load, however long: approved work is never refused for pace.
@@ -157,10 +163,13 @@ impl Session<'_> {
         self.keep(png, "failure").await.ok()
     }
 
-    /// Closes the tab, after noting a failure.
+    /// Ends the visit, after noting a failure. A window that met one is not used again.
     pub async fn end<T>(&self, visit: Visit, outcome: Result<T>) -> Result<T> {
         let outcome = self.note(&visit, outcome).await;
-        visit.end().await;
+        match outcome {
+            Ok(_) => visit.leave(),
+            Err(_) => visit.end().await,
+        }
         outcome
     }
 
@@ -168,6 +177,9 @@ impl Session<'_> {
     pub async fn note<T>(&self, visit: &Visit, outcome: Result<T>) -> Result<T> {
         self.gateway.checks.note(&self.account.name, outcome.as_ref().err());
         let Err(mut failure) = outcome else { return outcome };
+        if std::mem::replace(&mut failure.noted, true) {
+            return Err(failure);
+        }
         let health = match failure.problem.code {
             Code::SignedOut => Some(AccountState::SignedOut),
             Code::Challenged => Some(AccountState::Challenged),

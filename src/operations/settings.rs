@@ -40,6 +40,8 @@ pub struct Settings {
     pub page_timeout: Duration,
     /// How long after an unresolved end the gateway looks again by itself.
     pub rechecks: Vec<humantime_serde::Serde<Duration>>,
+    /// Whether equal changes on neighbouring rows of the grid are one press.
+    pub merge_presses: bool,
     pub limits: Limits,
     pub pacing: Pacing,
     pub retention: Retention,
@@ -61,6 +63,7 @@ impl Default for Settings {
             idle_stop: Duration::from_secs(600),
             page_timeout: Duration::from_secs(20),
             rechecks: [1, 5, 20, 60].map(|minutes| Duration::from_mins(minutes).into()).into(),
+            merge_presses: true,
             limits: Limits::default(),
             pacing: Pacing::default(),
             retention: Retention::default(),

@@ -3,7 +3,7 @@
 use chrono::Utc;
 use sha2::{Digest, Sha256};
 
-use super::{Failure, Gateway, Result};
+use super::{Failure, Gateway, Result, write::HeadStart};
 use crate::{
     domain::{
         Account, Approval, Caller, Code, Event, Operation, Press, Problem, Scope, State, Work,
@@ -137,7 +137,7 @@ impl Gateway {
         clearance: Clearance,
     ) -> Result<Submitted> {
         let operation = if earlier.state == State::Drafted {
-            self.commit_draft(transaction, earlier, caller, clearance).await?
+            self.commit_draft(transaction, earlier, caller, clearance, None).await?
         } else {
             transaction.commit().await?;
             earlier
@@ -162,6 +162,7 @@ impl Gateway {
         mut operation: Operation,
         caller: &Caller,
         clearance: Clearance,
+        head_start: Option<HeadStart>,
     ) -> Result<Submitted> {
         let detail = match operation.reply() {
             Some(reply) => format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis),
@@ -177,7 +178,7 @@ impl Gateway {
             transaction.add_event(&Event::approval_pending(&operation, self.page_of(&operation))).await?;
         }
         Ok(Submitted {
-            operation: self.commit_draft(transaction, operation, caller, clearance).await?,
+            operation: self.commit_draft(transaction, operation, caller, clearance, head_start).await?,
             duplicate: false,
         })
     }
@@ -189,6 +190,7 @@ impl Gateway {
         mut operation: Operation,
         caller: &Caller,
         clearance: Clearance,
+        head_start: Option<HeadStart>,
     ) -> Result<Operation> {
         let name = caller.name.as_str();
         let approval = match clearance {
@@ -219,7 +221,7 @@ impl Gateway {
             transaction.commit().await?;
             gateway.changed.send_replace(());
             if operation.state == State::Approved {
-                gateway.start(&operation);
+                gateway.start(&operation, head_start);
             }
             Ok(operation)
         });

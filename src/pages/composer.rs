@@ -74,7 +74,7 @@ impl<'a> Composer<'a> {
 
     async fn comes_to_hold(&self, text: &ReplyText) -> Result<bool> {
         let mut wait = Wait::at_most(ECHO);
-        while wait.again().await {
+        while wait.again_in(&self.page.visit.tab).await {
             if text.is_exactly(&self.text().await?) {
                 return Ok(true);
             }

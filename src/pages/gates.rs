@@ -29,16 +29,16 @@ pub async fn is_clear(visit: &Visit) -> Result<bool> {
     if visit.tab.anything_refused_with(TOO_MANY_REQUESTS) {
         return Err(PageError::new(Code::RateLimited, "the site answered that there are too many requests"));
     }
-    let path = visit.path().await?;
+    let (challenge, sign_in) = (pack.entry("gate.challenge"), pack.entry("gate.sign_in"));
+    let (banner, dialog) = (pack.entry("overlay.cookie_banner"), pack.entry("overlay.dialog"));
+    let (headings, obstacles) = ([pack.entry("gate.heading")], [challenge, sign_in, banner, dialog]);
+    let (path, headings, obstacles) =
+        tokio::try_join!(visit.path(), showing(visit, &headings), showing(visit, &obstacles))?;
     if visit.tab.anything_refused_with(AIRLOCK) || pack.entry("gate.challenge_address").is_match(&path) {
         return challenged();
     }
-    let (challenge, sign_in) = (pack.entry("gate.challenge"), pack.entry("gate.sign_in"));
-    let (banner, dialog) = (pack.entry("overlay.cookie_banner"), pack.entry("overlay.dialog"));
     let is_prompt =
         |element: &Element| element.text.lines().any(|line| pack.entry("gate.prompt").is_match(line));
-    let headings = showing(visit, &[pack.entry("gate.heading")]).await?;
-    let obstacles = showing(visit, &[challenge, sign_in, banner, dialog]).await?;
     let is_clear = obstacles.is_empty();
     if headings.iter().chain(&obstacles).any(is_prompt)
         || !is_clear && !showing(visit, &[challenge]).await?.is_empty()

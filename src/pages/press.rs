@@ -47,7 +47,7 @@ impl Ready {
 
         let mut wait = Wait::at_most(ANSWER_PATIENCE);
         let unanswered = |passage: Passage| passage.left && passage.answer.is_none();
-        while wait.again().await && visit.tab.is_open() && unanswered(visit.tab.passage()) {}
+        while wait.again_in(&visit.tab).await && visit.tab.is_open() && unanswered(visit.tab.passage()) {}
         let passage = visit.tab.passage();
         (self.reaction(&passage, click.err(), warning), note(&passage))
     }
@@ -55,7 +55,7 @@ impl Ready {
     /// Waits for the page to make its request. Returns the warning, if it shows one instead.
     async fn await_request(&self, visit: &Visit) -> Option<String> {
         let mut wait = Wait::at_most(PERMIT_LIFETIME);
-        while wait.again().await && visit.tab.is_open() {
+        while wait.again_in(&visit.tab).await && visit.tab.is_open() {
             let passage = visit.tab.passage();
             if passage.left || passage.blocked.is_some() {
                 break;

@@ -14,7 +14,7 @@ pub struct SignInPage(Visit);
 impl SignInPage {
     /// The site sends someone who is signed in on to the host's pages, or to its challenge.
     pub async fn open(visit: Visit, width: u16, height: u16) -> Result<Self> {
-        visit.tab.resize(width, height).await?;
+        visit.tab.resize((width.into(), height.into())).await?;
         visit.go(visit.pack.entry("address.sign_in"), &[]).await?;
         Ok(Self(visit))
     }

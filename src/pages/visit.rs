@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
@@ -13,7 +13,7 @@ use url::Url;
 
 use super::{PageError, Unreadable, error::Result, fallback::SiteFence, gates, requests::SiteRules};
 use crate::{
-    browser::{BrowserError, Cache, Element, Handle, Lease, Script, Tab, Wait},
+    browser::{BrowserError, Element, Handle, Lease, Loading, Script, Tab, Wait},
     domain::{Code, Site},
     selectors::{Entry, Pack},
 };
@@ -27,6 +27,8 @@ const GATES_EVERY: Duration = Duration::from_millis(250);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Read,
+    /// A read of which no picture is taken.
+    PlainRead,
     /// A read that may mark the thread as read.
     MarkRead,
     /// Part of a write, or its proof: nothing may come from a cache.
@@ -46,6 +48,8 @@ pub struct Visit {
     pub(super) patience: Duration,
     pace: Pace,
     has_loaded: AtomicBool,
+    /// The path that was last asked for, and whether its page is to serve the next who asks for it.
+    asked: Mutex<(String, bool)>,
 }
 
 impl Visit {
@@ -62,9 +66,22 @@ impl Visit {
         rules.fence =
             (purpose == Purpose::Fallback).then(|| Arc::new(SiteFence::new(pack.clone(), site.clone())));
         let rules = Arc::new(rules);
-        let cache = if purpose == Purpose::Fresh { Cache::Bypassed } else { Cache::Allowed };
-        let tab = lease.tab(rules.clone(), cache).await?;
-        Ok(Self { tab, pack, rules, site, patience, pace, has_loaded: AtomicBool::new(false) })
+        let loading = match purpose {
+            Purpose::Fresh => Loading::Fresh,
+            Purpose::PlainRead => Loading::WithoutMedia,
+            _ => Loading::Ordinary,
+        };
+        let tab = lease.tab(rules.clone(), loading).await?;
+        Ok(Self {
+            tab,
+            pack,
+            rules,
+            site,
+            patience,
+            pace,
+            has_loaded: AtomicBool::new(false),
+            asked: Mutex::default(),
+        })
     }
 
     pub async fn screenshot(&self) -> Result<Vec<u8>> {
@@ -75,15 +92,40 @@ impl Visit {
         self.tab.close().await;
     }
 
+    /// Ends a visit that went well, without waiting. Its window serves a later one.
+    pub fn leave(self) {
+        self.tab.leave();
+    }
+
+    /// The page that is loaded serves once more, if the next one asked for is the same.
+    pub fn keep_page(&self) {
+        self.asked().1 = true;
+    }
+
     /// Goes to an address of the pack, and returns its path. The tab's first load was paced before it opened.
     pub(super) async fn go(&self, address: &Entry, values: &[(&str, &str)]) -> Result<String> {
-        if self.has_loaded.swap(true, Ordering::Relaxed) {
-            self.keep_pace().await;
-        }
         let path = address.filled(values).swap_remove(0);
-        self.tab.navigate(&self.site.url(&path)).await?;
+        let (last, is_kept) = std::mem::replace(&mut *self.asked(), (path.clone(), false));
+        if !(is_kept && last == path && !self.path().await?.is_empty()) {
+            if self.has_loaded.swap(true, Ordering::Relaxed) {
+                self.keep_pace().await;
+            }
+            self.tab.navigate(&self.site.url(&path)).await?;
+        }
         address.note_match(0);
         Ok(path)
+    }
+
+    /// Begins the tab's first load, for a later `go` to find done.
+    pub(super) fn set_out(&self, address: &Entry, values: &[(&str, &str)]) {
+        let path = address.filled(values).swap_remove(0);
+        self.has_loaded.store(true, Ordering::Relaxed);
+        self.tab.set_out_for(&self.site.url(&path));
+        *self.asked() = (path, true);
+    }
+
+    fn asked(&self) -> std::sync::MutexGuard<'_, (String, bool)> {
+        self.asked.lock().expect("no code panics while noting a path")
     }
 
     /// Waits for the turn of one more load.
@@ -174,7 +216,7 @@ pub(super) struct Watch<'a> {
 
 impl Watch<'_> {
     pub async fn again(&mut self) -> Result<bool> {
-        if !self.wait.again().await {
+        if !self.wait.again_in(&self.visit.tab).await {
             return Ok(false);
         }
         let answers = self.visit.tab.answers();

@@ -116,7 +116,7 @@ fn grid_fields(request: &Value, edit: &Edit) -> Vec<Field> {
         (!set.is_empty()).then(|| set == [edit.setting])
     });
     vec![
-        ("listing", each(&request["listingIds"], id).map(|ids| ids == [edit.listing_id.as_str()])),
+        ("listing", each(&request["listingIds"], id).map(|ids| same_listings(ids, edit))),
         ("nights", dates.map(|dates| same_nights(dates.concat(), edit))),
         ("availability or price", settings.map(|same| same.iter().all(|same| *same))),
     ]
@@ -158,7 +158,12 @@ fn selection_fields(input: &Value, edit: &Edit) -> Vec<Field> {
         let ranges: Result<Vec<_>, _> = ranges.into_iter().collect();
         ranges.is_ok_and(|ranges| same_nights(ranges.into_iter().flat_map(Nights::dates), edit))
     });
-    vec![("listing", id(&input["listingId"]).map(|id| id == edit.listing_id.as_str())), ("nights", nights)]
+    vec![("listing", id(&input["listingId"]).map(|id| same_listings(vec![id], edit))), ("nights", nights)]
+}
+
+fn same_listings(mut ids: Vec<String>, edit: &Edit) -> bool {
+    ids.sort();
+    ids.iter().eq(BTreeSet::from_iter(edit.listings().map(|listing| listing.as_str())))
 }
 
 fn same_nights(dates: impl IntoIterator<Item = NaiveDate>, edit: &Edit) -> bool {

@@ -6,7 +6,7 @@ const LISTING: &str = "1234567890123456789";
 
 fn edit(setting: Setting) -> Edit {
     let nights = Nights::new("2030-01-31".parse().unwrap(), "2030-02-01".parse().unwrap()).unwrap();
-    Edit { listing_id: LISTING.parse().unwrap(), nights, setting }
+    Edit::new(LISTING.parse().unwrap(), nights, setting)
 }
 
 fn reply() -> Write {

@@ -28,6 +28,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous},
 };
 
+pub use attempts::Mark;
 pub use backup::Contents;
 pub use bookmarks::Bookmark;
 pub use browser_calls::BrowserCall;

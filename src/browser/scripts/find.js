@@ -1,10 +1,10 @@
 /* exported find */
 /**
- * Describes the matches of the first candidate that has any, or without candidates the parent of
- * `within`. Returns null if `within` has left the document.
- * @param {{candidates: string[] | null, within: string | null}} query
+ * Describes the matches of the first candidate that has any, or `outwards` the ancestors of `within`
+ * that hold no match. Returns null if `within` has left the document.
+ * @param {{candidates: string[], within: string | null, outwards?: boolean}} query
  */
-function find({ candidates, within }) {
+function find({ candidates, within, outwards }) {
   const world = /** @type {{held?: Map<string, WeakRef<Element>>, handles?: WeakMap<Element, string>}} */ (globalThis);
   const held = (world.held ??= new Map());
   const handles = (world.handles ??= new WeakMap());
@@ -58,9 +58,13 @@ function find({ candidates, within }) {
 
   const scope = within === null ? document : held.get(within)?.deref();
   if (!scope?.isConnected) return null;
-  if (candidates === null) {
-    const parent = scope.parentElement;
-    return parent && parent !== document.body ? [describe(parent, 0)] : [];
+  if (outwards) {
+    const ancestors = [];
+    for (let parent = scope.parentElement; parent && parent !== document.body; parent = parent.parentElement) {
+      if (parent.querySelector(candidates.join())) break;
+      ancestors.push(describe(parent, 0));
+    }
+    return ancestors;
   }
   for (const [place, css] of candidates.entries()) {
     const matches = [...scope.querySelectorAll(css)];

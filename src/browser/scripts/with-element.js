@@ -4,8 +4,8 @@
  * @param {{handle: string, argument: unknown}} call
  * @param {(element: Element, argument: unknown) => unknown} script
  */
-function withElement({ handle, argument }, script) {
+async function withElement({ handle, argument }, script) {
   const { held } = /** @type {{held?: Map<string, WeakRef<Element>>}} */ (globalThis);
   const element = held?.get(handle)?.deref();
-  return element?.isConnected ? [script(element, argument) ?? null] : null;
+  return element?.isConnected ? [(await script(element, argument)) ?? null] : null;
 }

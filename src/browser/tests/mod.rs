@@ -131,7 +131,7 @@ impl Bench {
     /// A tab at `path`, once `css` is there.
     async fn open(&self, profile: &str, path: &str, css: &str) -> (Lease, Tab) {
         let lease = self.pool.lease(&self.profile(profile)).await.unwrap();
-        let tab = lease.tab(Arc::new(TestRules), Cache::Bypassed).await.unwrap();
+        let tab = lease.tab(Arc::new(TestRules), Loading::Fresh).await.unwrap();
         tab.navigate(&format!("{}{path}", self.url)).await.unwrap();
         element(&tab, css).await;
         (lease, tab)

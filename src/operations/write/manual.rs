@@ -3,11 +3,11 @@
 
 use chrono::Utc;
 
-use super::{nights, patience::SITE_ERRORS, press::Stage, reply};
+use super::{head_start, nights, patience::SITE_ERRORS, press::Stage, reply, tabs::Tabs};
 use crate::{
     domain::{AccountName, Attempt, Code, Operation, Work},
     operations::{Failure, Gateway, Result},
-    pages::{Purpose, Visit, fallback::HeldWrite},
+    pages::{Visit, fallback::HeldWrite},
     store::GATEWAY,
 };
 
@@ -31,7 +31,7 @@ impl Gateway {
             if !self.store.queued_operations().await?.iter().any(may_lend) {
                 return Err(Failure::new(Code::RequestBlocked, NO_PERMIT));
             }
-            let turn = self.stopping.run_until_cancelled(self.locks.take(format!("press {account}"))).await;
+            let turn = self.stopping.run_until_cancelled(self.locks.take(head_start::turn(account))).await;
             let (operation, index) = self.lender(account, &write).await?;
             let attempt = self.commit_held(&operation, index, tab, &write).await?;
             Ok::<_, Failure>((turn, operation, index, attempt))
@@ -58,7 +58,7 @@ impl Gateway {
                 gateway.verify(&pressed, index).await.ok();
             }
             drop(turn);
-            gateway.start(&operation);
+            gateway.start(&operation, None);
         });
         Some(id)
     }
@@ -104,16 +104,12 @@ impl Gateway {
                 self.pace_send(&account, &reply.thread_id).await;
             }
             let read = || async {
-                let session = self.session(&operation.account).await?;
-                session.pace().await?;
-                let read_from = self.store.mark().await?;
-                let visit = session.unpaced_visit(Purpose::Fresh).await?;
-                let stage = Stage { gateway: self, session: &session, visit: &visit, operation };
+                let (session, Tabs { main: visit, ahead, read_from, .. }) =
+                    self.tabs_for(operation, index, None).await?;
+                let stage = Stage { session: &session, visit: &visit, operation };
                 let before = match &operation.work {
                     Work::Reply(wanted) => reply::read_again(&stage, wanted).await,
-                    Work::Calendar(work) => {
-                        nights::read_again(&stage, work, index).await.map(|(.., before)| before)
-                    }
+                    Work::Calendar(work) => nights::read_and_record(&stage, ahead, work, index).await,
                 };
                 Ok((session.end(visit, before).await?, read_from, session))
             };
@@ -121,7 +117,7 @@ impl Gateway {
             if !write.is_wanted() {
                 return Ok(None);
             }
-            let stage = Stage { gateway: self, session: &session, visit: tab, operation };
+            let stage = Stage { session: &session, visit: tab, operation };
             stage
                 .record("prepared", "before_press", "the page's request is exactly what was approved".into())
                 .await?;
@@ -148,7 +144,7 @@ impl Gateway {
                 if !self.stopping.is_cancelled() {
                     let aborted = self.abort(&operation.id, failure).await;
                     // A commit whose answer was lost leaves a press to verify.
-                    self.start(operation);
+                    self.start(operation, None);
                     aborted?;
                 }
                 Err(Failure::new(Code::RequestBlocked, why))
@@ -166,7 +162,7 @@ impl Gateway {
                 }
             };
             if gateway.stopping.run_until_cancelled(due).await.is_some()
-                && let Err(error) = gateway.advance(&operation).await
+                && let Err(error) = gateway.advance(&operation, None).await
             {
                 tracing::warn!(operation = operation.id, code = %error.problem.code, "its lapse could not be stored yet");
             }

@@ -1,6 +1,7 @@
 //! The write path, the same for a reply and a calendar change. For each press in turn:
 //! read again, prepare and read back, commit, press once, verify on a fresh load.
 
+mod head_start;
 mod manual;
 mod nights;
 mod patience;
@@ -8,6 +9,7 @@ mod press;
 mod recheck;
 mod recheck_later;
 mod reply;
+mod tabs;
 mod verify;
 
 use std::time::Duration;
@@ -15,11 +17,23 @@ use std::time::Duration;
 use backon::{ExponentialBuilder, Retryable};
 use chrono::Utc;
 
+pub(super) use self::{head_start::HeadStart, tabs::Beside};
+use self::{
+    head_start::{lane, turn},
+    tabs::Tabs,
+};
 use super::{Failure, Gateway, Result};
 use crate::{
     domain::{Code, Operation, PressState},
     store::GATEWAY,
 };
+
+/// What is left of an operation after a turn.
+enum Next {
+    Nothing,
+    /// With the next press's tabs, if the proof of the last has loaded them.
+    Turn(Option<Box<Tabs>>),
+}
 
 /// How a store that is locked or full is waited out: for about an hour.
 fn until_the_store_returns() -> ExponentialBuilder {
@@ -28,7 +42,7 @@ fn until_the_store_returns() -> ExponentialBuilder {
 
 impl Gateway {
     /// Carries an approved operation to its end, on a task that outlives any request.
-    pub(super) fn start(&self, operation: &Operation) {
+    pub(super) fn start(&self, operation: &Operation, mut head_start: Option<HeadStart>) {
         let (gateway, operation) = (self.clone(), operation.clone());
         if operation.manual {
             self.take_back_later(&operation);
@@ -36,13 +50,14 @@ impl Gateway {
         self.tasks.spawn(async move {
             // One calendar operation at a time joins the account's queue, a press at a time, so a
             // reply waits for one press at most.
-            let _lane = match operation.reply().is_some() || operation.manual {
-                true => None,
-                false => Some(gateway.locks.take(format!("calendar {}", operation.account)).await),
+            let _lane = match head_start.as_mut().and_then(|start| start.lane.take()) {
+                None if operation.calendar().is_some() && !operation.manual => {
+                    Some(gateway.locks.take(lane(&operation.account)).await)
+                }
+                held => held,
             };
-            let advance = || gateway.advance(&operation);
             loop {
-                match advance
+                match (|| gateway.advance(&operation, head_start.take()))
                     .retry(until_the_store_returns())
                     .when(|_| !gateway.stopping.is_cancelled())
                     .notify(
@@ -50,8 +65,14 @@ impl Gateway {
                     )
                     .await
                 {
-                    Ok(true) => {}
-                    Ok(false) => break gateway.recheck_later(&operation.id),
+                    // Whoever waited goes first, and may change what the tabs have read.
+                    Ok(Next::Turn(tabs)) => {
+                        head_start = tabs.and_then(|tabs| {
+                            let turn = gateway.locks.try_take(turn(&operation.account))?;
+                            Some(HeadStart { turn, lane: None, tabs: *tabs })
+                        });
+                    }
+                    Ok(Next::Nothing) => break gateway.recheck_later(&operation.id),
                     Err(error) => {
                         tracing::error!(operation = operation.id, %error, "left queued until the next start");
                         break;
@@ -61,35 +82,37 @@ impl Gateway {
         });
     }
 
-    /// Takes the operation's next turn in its account's queue, and tells whether there may be
-    /// another. Safe to call again after any error: it goes by the stored state, in which a press
-    /// that was committed is never planned again.
-    async fn advance(&self, queued: &Operation) -> Result<bool> {
-        let _turn = self.locks.take(format!("press {}", queued.account)).await;
+    /// Takes the operation's next turn in its account's queue. Safe to call again after any error:
+    /// it goes by the stored state, in which a press that was committed is never planned again.
+    async fn advance(&self, queued: &Operation, head_start: Option<HeadStart>) -> Result<Next> {
+        let (_turn, tabs) = match head_start {
+            Some(HeadStart { turn, tabs, .. }) => (turn, Some(tabs)),
+            None => (self.locks.take(turn(&queued.account)).await, None),
+        };
         if self.stopping.is_cancelled() {
-            return Ok(false);
+            return Ok(Next::Nothing);
         }
         self.expire_overdue().await?;
         let operation = self.load(&queued.id).await?;
         let outcome = match operation.current_press() {
-            _ if operation.state.has_ended() => return Ok(false),
+            _ if operation.state.has_ended() => return Ok(Next::Nothing),
             Some((index, press)) if press.state == PressState::Attempted => {
-                return self.verify(&operation, index).await.map(|()| true);
+                return self.verify(&operation, index).await.map(|()| Next::Turn(None));
             }
-            _ if self.settings.read_only => return Ok(false),
+            _ if self.settings.read_only => return Ok(Next::Nothing),
             Some((index, _)) if operation.manual => match operation.may_press(index, Utc::now()) {
-                Ok(()) => return Ok(false),
+                Ok(()) => return Ok(Next::Nothing),
                 Err(problem) => Err(problem.into()),
             },
-            Some((index, _)) => self.make_press(&operation, index).await,
-            None => self.confirm_unchanged(&operation).await,
+            Some((index, _)) => self.make_press(&operation, index, tabs).await,
+            None => self.confirm_unchanged(&operation, tabs).await.map(|()| None),
         };
-        if let Err(failure) = outcome
-            && !self.stopping.is_cancelled()
-        {
-            self.abort(&operation.id, failure).await?;
+        match outcome {
+            Ok(tabs) => return Ok(Next::Turn(tabs.map(Box::new))),
+            Err(_) if self.stopping.is_cancelled() => {}
+            Err(failure) => self.abort(&operation.id, failure).await?,
         }
-        Ok(true)
+        Ok(Next::Turn(None))
     }
 
     /// Verifies a press that was under way when the service last stopped.
@@ -99,7 +122,7 @@ impl Gateway {
         else {
             return;
         };
-        let _turn = self.locks.take(format!("press {}", operation.account)).await;
+        let _turn = self.locks.take(turn(&operation.account)).await;
         if let Err(error) = self.verify(operation, index).await {
             tracing::error!(operation = operation.id, %error, "its verdict could not be stored yet");
         }

@@ -2,20 +2,59 @@
 
 use chrono::Utc;
 
-use super::press::Stage;
+use super::{press::Stage, tabs::Ahead};
 use crate::{
-    domain::{Baseline, CalendarWork, Code, Edit, NightMap, NightsSighting, check_changes},
+    domain::{Baseline, CalendarWork, Code, Edit, NightMap, NightsSighting, Setting, check_changes},
     operations::{Failure, Result},
-    pages::{InboxPage, Ready, Visit, calendar::Calendar},
+    pages::{
+        InboxPage, Ready, Visit,
+        calendar::{Calendar, View, price_form},
+    },
 };
 
-pub async fn prepare(stage: &Stage<'_>, work: &CalendarWork, index: usize) -> Result<(Ready, Baseline)> {
-    let (calendar, edit, before) = read_again(stage, work, index).await?;
-    Ok((calendar.prepare(edit).await?, before))
+/// A price is entered in the `form`'s tab, if there is one.
+pub async fn prepare(
+    stage: &Stage<'_>,
+    ahead: Ahead,
+    form: Option<&Visit>,
+    work: &CalendarWork,
+    index: usize,
+) -> Result<(Ready, Baseline)> {
+    let (session, read) = (stage.session, read_again(stage, ahead, work, index).await);
+    let (calendar, edit, before) = session.note(stage.visit, read).await?;
+    let ready = match (form, edit.setting) {
+        (Some(form), Setting::Price(price)) => {
+            let record = stage.record("read", "before", as_drafted(edit));
+            let (recorded, ready) = tokio::join!(record, price_form::enter(form, edit, price));
+            recorded.and(ready.map_err(Failure::from))?
+        }
+        _ => {
+            let prepare = async { Ok(calendar.prepare(edit).await?) };
+            stage.record_during("read", "before", as_drafted(edit), prepare).await?
+        }
+    };
+    Ok((ready, before))
 }
 
-pub async fn read_again<'a>(
+/// For a change that an agent has entered.
+pub async fn read_and_record(
+    stage: &Stage<'_>,
+    ahead: Ahead,
+    work: &CalendarWork,
+    index: usize,
+) -> Result<Baseline> {
+    let (_, edit, before) = read_again(stage, ahead, work, index).await?;
+    stage.record("read", "before", as_drafted(edit)).await?;
+    Ok(before)
+}
+
+fn as_drafted(edit: &Edit) -> String {
+    format!("the nights are as in the draft; next: {edit}")
+}
+
+async fn read_again<'a>(
     stage: &Stage<'a>,
+    ahead: Ahead,
     work: &CalendarWork,
     index: usize,
 ) -> Result<(Calendar<'a>, &'a Edit, Baseline)> {
@@ -27,7 +66,8 @@ pub async fn read_again<'a>(
             format!("{} has passed since the draft was made", edit.nights.first()),
         ));
     }
-    let mut calendar = open_as_the_right_person(stage).await?;
+    let view = if index == 0 { View::of_changes(&work.changes) } else { View::of_edit(edit) };
+    let mut calendar = open_as_the_right_person(stage, ahead, view).await?;
     if index == 0 {
         // A change that is stale anywhere stops now, while nothing has been written.
         let live = calendar.named_nights(&work.changes).await?;
@@ -36,36 +76,47 @@ pub async fn read_again<'a>(
     } else if index + 1 == edits.len() {
         work.check_unpressed(&calendar.named_nights(&work.with_unpressed_nights()).await?)?;
     }
-    let before =
-        calendar.basis(&edit.listing_id, edit.nights.with_neighbours(today), &[edit.setting]).await?;
+    let listings = Vec::from_iter(edit.listings().cloned());
+    let before = calendar.basis(&listings, edit.nights.with_neighbours(today), &[edit.setting]).await?;
     edit.check_basis(&work.drafted, &before)?;
-    calendar.show(&edit.listing_id, edit.nights.first()).await?;
-    stage.record("read", "before", format!("the nights are as in the draft; next: {edit}")).await?;
+    calendar.show_edit(edit, edit.nights.first()).await?;
     Ok((calendar, edit, Baseline::Nights(before)))
 }
 
-pub async fn see_unchanged(stage: &Stage<'_>, work: &CalendarWork) -> Result<()> {
+pub async fn see_unchanged(stage: &Stage<'_>, ahead: Ahead, work: &CalendarWork) -> Result<()> {
     check_changes(&work.changes, stage.session.account.today(Utc::now()))?;
-    let mut calendar = open_as_the_right_person(stage).await?;
+    let mut calendar = open_as_the_right_person(stage, ahead, View::of_changes(&work.changes)).await?;
     work.check_unpressed(&calendar.named_nights(&work.changes).await?)?;
     calendar.show(&work.changes[0].listing_id, work.changes[0].first_night.0).await?;
     stage.record("read", "after", "the nights are already as asked".into()).await
 }
 
-/// The calendars do not say who is signed in, so the inbox is asked first.
-async fn open_as_the_right_person<'a>(stage: &Stage<'a>) -> Result<Calendar<'a>> {
-    let viewer = InboxPage::open(stage.visit).await?.viewer().await?;
-    stage.session.require_person(&viewer).await?;
-    Ok(Calendar::open(stage.visit).await?)
+/// Someone else's calendar may fail in any way, so who is signed in is judged first.
+async fn open_as_the_right_person<'a>(stage: &Stage<'a>, ahead: Ahead, view: View) -> Result<Calendar<'a>> {
+    let calendar = match ahead.calendar {
+        Some(kept) => Ok(Calendar::resume(stage.visit, kept)),
+        None => Calendar::open_at(stage.visit, view).await,
+    };
+    let inbox =
+        ahead.inbox.ok_or_else(|| Failure::new(Code::Internal, "a calendar's press without an inbox"))?;
+    let checked =
+        async { stage.session.require_person(&InboxPage::open(&inbox).await?.viewer().await?).await }.await;
+    stage.session.end(inbox, checked).await?;
+    Ok(calendar?)
 }
 
 /// Leaves the first night that is wrong in view, or else the edit's first.
-pub async fn look(visit: &Visit, edit: &Edit, before: &NightMap) -> Result<NightsSighting> {
-    let mut calendar = Calendar::open(visit).await?;
+pub async fn look<'a>(
+    visit: &'a Visit,
+    edit: &Edit,
+    before: &NightMap,
+) -> Result<(NightsSighting, Calendar<'a>)> {
+    let mut calendar = Calendar::open_at(visit, View::of_edit(edit)).await?;
     let incomplete = || Failure::new(Code::NotSeen, "the calendar did not show every night");
-    let fresh =
-        calendar.proof(&edit.listing_id, before.extent().ok_or_else(incomplete)?, &[edit.setting]).await?;
+    let (listings, nights) =
+        (Vec::from_iter(edit.listings().cloned()), before.extent().ok_or_else(incomplete)?);
+    let fresh = calendar.proof(&listings, nights, &[edit.setting]).await?;
     let sighting = edit.compare(before, &fresh.nights.into()).ok_or_else(incomplete)?;
-    calendar.show(&edit.listing_id, sighting.wrong.first().copied().unwrap_or(edit.nights.first())).await?;
-    Ok(sighting)
+    calendar.show_edit(edit, sighting.wrong.first().copied().unwrap_or(edit.nights.first())).await?;
+    Ok((sighting, calendar))
 }

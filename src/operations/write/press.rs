@@ -1,18 +1,25 @@
 //! One press: everything up to it may be tried again, and nothing after it.
 
+use std::{pin::pin, sync::Mutex};
+
 use chrono::Utc;
 
-use super::{nights, patience::SITE_ERRORS, reply};
+use super::{
+    nights,
+    patience::SITE_ERRORS,
+    reply,
+    tabs::{Beside, FRESH_FOR, Tabs},
+};
 use crate::{
-    domain::{Code, Operation, Problem, Reaction, Shot, State, Work},
+    domain::{AccountState, Code, Operation, Problem, Reaction, Shot, State, Work},
     operations::{Failure, Gateway, Result, session::Session},
-    pages::{Composer, Purpose, Visit},
+    pages::{Composer, Visit},
     store::GATEWAY,
 };
 
 /// What the steps before a press work with.
+#[derive(Clone, Copy)]
 pub struct Stage<'a> {
-    pub gateway: &'a Gateway,
     pub session: &'a Session<'a>,
     pub visit: &'a Visit,
     pub operation: &'a Operation,
@@ -21,15 +28,31 @@ pub struct Stage<'a> {
 impl Stage<'_> {
     /// Records a step with a picture of the page. No picture, no press.
     pub async fn record(&self, step: &str, picture: &str, detail: String) -> Result<()> {
-        let shot = self.session.shoot(self.visit, picture).await?;
-        let record = self.gateway.update(&self.operation.id, GATEWAY, |operation| {
-            if operation.state.has_ended() {
-                return Err(Problem::new(Code::Conflict, "the operation ended meanwhile"));
-            }
-            operation.screenshots.push(shot);
-            Ok((step.into(), detail))
-        });
-        record.await.map(drop)
+        self.record_during(step, picture, detail, async { Ok(()) }).await
+    }
+
+    /// Takes the picture, and runs `next` while that is stored.
+    pub async fn record_during<T>(
+        &self,
+        step: &str,
+        picture: &str,
+        detail: String,
+        next: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let png = self.visit.screenshot().await?;
+        let record = async {
+            let shot = self.session.keep(png, picture).await?;
+            let record = self.session.gateway.update(&self.operation.id, GATEWAY, |operation| {
+                if operation.state.has_ended() {
+                    return Err(Problem::new(Code::Conflict, "the operation ended meanwhile"));
+                }
+                operation.screenshots.push(shot);
+                Ok((step.into(), detail))
+            });
+            record.await
+        };
+        let (recorded, next) = tokio::join!(record, next);
+        recorded.and(next)
     }
 }
 
@@ -40,8 +63,13 @@ struct Pressed {
 }
 
 impl Gateway {
-    /// Makes press `index` and verifies it.
-    pub(super) async fn make_press(&self, operation: &Operation, index: usize) -> Result<()> {
+    /// Makes press `index` and verifies it. Returns the next press's tabs, if the proof has loaded them.
+    pub(super) async fn make_press(
+        &self,
+        operation: &Operation,
+        index: usize,
+        mut loaded: Option<Tabs>,
+    ) -> Result<Option<Tabs>> {
         operation.may_press(index, Utc::now())?;
         self.check_prices(operation)?;
         let account = self.account(&operation.account).await?;
@@ -50,11 +78,16 @@ impl Gateway {
         let pages = Vec::from_iter((index..operation.presses.len()).map(|later| operation.page_of(later)));
         self.check_not_suspended(&account.name, &pages).await?;
         if let Some(reply) = operation.reply() {
-            self.pace_send(&account, &reply.thread_id).await;
+            let mut turn = pin!(self.pace_send(&account, &reply.thread_id));
+            if tokio::time::timeout(FRESH_FOR, &mut turn).await.is_err() {
+                loaded = None;
+                turn.await;
+            }
         }
+        let loaded = Mutex::new(loaded);
         let attempt = || async {
-            let session = self.session(&operation.account).await?;
-            Ok((self.prepare_and_press(&session, operation, index).await?, session))
+            let (session, tabs) = self.tabs_for(operation, index, first_time(&loaded)).await?;
+            Ok((self.prepare_and_press(&session, tabs, operation, index).await?, session))
         };
         let outcome = self.patiently(&operation.id, SITE_ERRORS, attempt).await;
         self.note_markup(&account.name, operation.page_of(index), &outcome).await;
@@ -64,26 +97,44 @@ impl Gateway {
             operation.screenshots.extend(picture);
             Ok(("pressed".into(), note))
         });
-        self.verify_in(Ok(session), &pressed.await?, index).await
+        self.verify_in(Ok(session), &pressed.await?, index, true).await
     }
 
-    /// An error means that nothing was pressed. The acting tab is closed either way.
+    /// The tabs that are `loaded`, while they will do, and otherwise new ones.
+    pub(super) async fn tabs_for(
+        &self,
+        operation: &Operation,
+        index: usize,
+        loaded: Option<Tabs>,
+    ) -> Result<(Session<'_>, Tabs)> {
+        if let Some(tabs) = loaded.filter(Tabs::are_fresh) {
+            let account = self.account(&operation.account).await?;
+            if account.health == AccountState::Ready {
+                return Ok((self.session_on(account, tabs.lease.clone()), tabs));
+            }
+        }
+        let session = self.session(&operation.account).await?;
+        session.pace().await?;
+        let tabs = Tabs::open(&session, Beside::press(operation, index)).await?;
+        Ok((session, tabs))
+    }
+
+    /// An error means that nothing was pressed.
     async fn prepare_and_press(
         &self,
         session: &Session<'_>,
+        Tabs { main, form, ahead, read_from, .. }: Tabs,
         operation: &Operation,
         index: usize,
     ) -> Result<Pressed> {
-        session.pace().await?;
-        let read_from = self.store.mark().await?;
-        let visit = session.unpaced_visit(Purpose::Fresh).await?;
-        let stage = Stage { gateway: self, session, visit: &visit, operation };
+        let stage = Stage { session, visit: &main, operation };
+        let visit = form.as_ref().unwrap_or(&main);
         let outcome = async {
             let (ready, baseline) = match &operation.work {
                 Work::Reply(wanted) => reply::prepare(&stage, wanted).await?,
-                Work::Calendar(work) => nights::prepare(&stage, work, index).await?,
+                Work::Calendar(work) => nights::prepare(&stage, ahead, form.as_ref(), work, index).await?,
             };
-            stage
+            Stage { visit, ..stage }
                 .record("prepared", "before_press", "the page holds exactly what was approved".into())
                 .await?;
             self.check_not_stopped(&self.account(&operation.account).await?)?;
@@ -95,40 +146,42 @@ impl Gateway {
             if let Some(reply) = operation.reply() {
                 self.note_send(&session.account, &reply.thread_id);
             }
-            let (reaction, note) = ready.press(&visit, attempt).await;
+            let (reaction, note) = ready.press(visit, attempt).await;
             let is_accepted = matches!(reaction, Reaction::Accepted { .. });
-            let picture = if is_accepted { None } else { session.shoot_failure(&visit).await };
+            let picture = if is_accepted { None } else { session.shoot_failure(visit).await };
             Ok(Pressed { reaction, note, picture })
         }
         .await;
-        let outcome = session.note(&visit, outcome).await;
+        let outcome = session.note(visit, outcome).await;
         let may_hold_our_text = match &outcome {
             Ok(pressed) => matches!(pressed.reaction, Reaction::NeverLeft(_) | Reaction::Refused(_)),
             Err(failure) => !failure.passing,
         };
         if let Some(reply) = operation.reply().filter(|_| may_hold_our_text) {
             // If this fails, the next reply to the thread knows the text from the ledger.
-            Composer::withdraw(&visit, &reply.text).await.ok();
+            Composer::withdraw(visit, &reply.text).await.ok();
         }
-        visit.end().await;
+        // After any other end a click may still land, so its page must be gone before the proof begins.
+        let is_over = matches!(outcome, Ok(Pressed { reaction: Reaction::Accepted { .. }, .. }));
+        for visit in [main].into_iter().chain(form) {
+            if is_over { visit.leave() } else { visit.end().await }
+        }
         outcome
     }
 
     /// A change whose nights were all as asked in the draft: it needs only to be seen again.
-    pub(super) async fn confirm_unchanged(&self, operation: &Operation) -> Result<()> {
+    pub(super) async fn confirm_unchanged(&self, operation: &Operation, loaded: Option<Tabs>) -> Result<()> {
         let Work::Calendar(work) = &operation.work else {
             return Err(Failure::new(Code::Internal, "a reply without a press"));
         };
+        let loaded = Mutex::new(loaded);
         let look = || async {
-            let session = self.session(&operation.account).await?;
-            session.pace().await?;
-            let visit = session.unpaced_visit(Purpose::Fresh).await?;
-            let seen = nights::see_unchanged(
-                &Stage { gateway: self, session: &session, visit: &visit, operation },
-                work,
-            )
-            .await;
-            session.end(visit, seen).await
+            let (session, Tabs { main, ahead, .. }) =
+                self.tabs_for(operation, 0, first_time(&loaded)).await?;
+            let seen =
+                nights::see_unchanged(&Stage { session: &session, visit: &main, operation }, ahead, work)
+                    .await;
+            session.end(main, seen).await
         };
         self.patiently(&operation.id, SITE_ERRORS, look).await?;
         let confirmed = self.update(&operation.id, GATEWAY, |operation| {
@@ -138,4 +191,9 @@ impl Gateway {
         });
         confirmed.await.map(drop)
     }
+}
+
+/// Only the first try can use what was loaded before it.
+fn first_time(loaded: &Mutex<Option<Tabs>>) -> Option<Tabs> {
+    loaded.lock().expect("no code panics while taking the tabs").take()
 }

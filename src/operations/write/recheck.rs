@@ -8,7 +8,10 @@ use crate::{
         Availability, Caller, Code, NightMap, Operation, Setting, Shot, Sighting, State, Work, still_ahead,
     },
     operations::{Failure, Gateway, Result},
-    pages::{Purpose, calendar::Calendar},
+    pages::{
+        Purpose,
+        calendar::{Calendar, View},
+    },
     store::GATEWAY,
 };
 
@@ -117,7 +120,7 @@ impl Gateway {
         let ahead = still_ahead(&work.changes, session.account.today(Utc::now()));
         let visit = session.visit(Purpose::Fresh).await?;
         let outcome = async {
-            let mut calendar = Calendar::open(&visit).await?;
+            let mut calendar = Calendar::open_at(&visit, View::of_changes(&ahead)).await?;
             let live = calendar.named_nights(&ahead).await?;
             let changed = work.changed_in(&live, &operation.presses, operation.state);
             if let Some(night) = changed.iter().chain(live.iter()).next() {

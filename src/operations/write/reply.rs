@@ -25,8 +25,8 @@ pub async fn prepare(stage: &Stage<'_>, reply: &Reply) -> Result<(Ready, Baselin
         }
         detail += &format!("; this draft in the composer is being replaced: {held}");
     }
-    stage.record("read", "before", detail).await?;
-    Ok((composer.write(&reply.text).await?, before))
+    let write = async { Ok(composer.write(&reply.text).await?) };
+    Ok((stage.record_during("read", "before", detail, write).await?, before))
 }
 
 /// For a reply that an agent has typed: the composer holds its text, and the markup need not be known.
@@ -58,7 +58,7 @@ async fn check_basis(
         ));
     }
 
-    let earlier = stage.gateway.store.replies_to(&stage.operation.site, &reply.thread_id).await?;
+    let earlier = stage.session.gateway.store.replies_to(&stage.operation.site, &reply.thread_id).await?;
     if let Some(other) = earlier.iter().find(|other| other.is_unresolved()) {
         return Err(Problem::thread_unresolved(&other.id).into());
     }

@@ -56,12 +56,11 @@ pub async fn calendar(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     find_open_night(&mut calendar, listing.listing_id, tour).await?;
     let Some(edit) = edit(tour) else { return Ok(None) };
     // A request with the right name proves nothing until its answer has been read.
-    let told = calendar.proof(&edit.listing_id, edit.nights, &[]).await;
+    let told = calendar.proof(std::slice::from_ref(&edit.listing_id), edit.nights, &[]).await;
     tour.reads_prices = told.is_ok();
     if is_drawn {
         tour.seek(&panel_entries(pack)[..1]);
-        // Far enough to need the list of months.
-        calendar.show(&edit.listing_id, edit.nights.first() + Days::new(90)).await?;
+        calendar.go_by_month_list(&edit.listing_id, edit.nights.first() + Days::new(150)).await?;
         calendar.show(&edit.listing_id, edit.nights.first()).await?;
         tour.seek(&panel_entries(pack));
         calendar.find_panel(&edit).await?;
@@ -111,11 +110,11 @@ pub async fn listing(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
         tour.seek(&[pack.entry("listing.sidebar_button"), block]);
         tour.rehearsed.extend(is_ready.then_some(WritePage::Availability));
     }
-    if calendar.seen.has_response(&edit.listing_id, edit.nights.first()) {
+    if calendar.known.seen.has_response(&edit.listing_id, edit.nights.first()) {
         return Ok(None);
     }
     let lacking = Unreadable::new("operation.listing_calendar", "no answer of that name told of the night");
-    Err(calendar.seen.unreadable.unwrap_or(lacking).into())
+    Err(calendar.known.seen.unreadable.unwrap_or(lacking).into())
 }
 
 pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
@@ -139,5 +138,5 @@ pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
 /// Only names the night to select.
 fn edit(tour: &Tour) -> Option<Edit> {
     let (listing_id, date) = tour.night.clone()?;
-    Some(Edit { listing_id, nights: Nights::one(date), setting: Setting::State(Availability::Blocked) })
+    Some(Edit::new(listing_id, Nights::one(date), Setting::State(Availability::Blocked)))
 }

@@ -3,16 +3,17 @@
 use chrono::NaiveDate;
 
 use super::{
-    Grid, availability,
-    listing::ListingCalendar,
+    Grid, View, availability, grid,
+    listing::{self, ListingCalendar},
     price_form,
     read::{self, NightsReading, Seen},
+    scroll::Aim,
     selection::Selection,
 };
 use crate::{
     domain::{
         Availability, Change, Code, Edit, Listing, ListingId, Night, NightMap, NightState, Nights, Problem,
-        Reservation, Setting, Stay,
+        Reservation, Rows, Setting, Stay,
     },
     pages::{PageError, Ready, Unreadable, Visit, error::Result, visit::missing},
 };
@@ -27,13 +28,56 @@ enum Kind<'a> {
     Listing(ListingCalendar<'a>),
 }
 
+/// What a calendar has shown, for whoever goes on with its tab.
+pub struct Kept(Known);
+
+enum Known {
+    Grid(grid::Known),
+    Listing(listing::Known),
+}
+
 impl<'a> Calendar<'a> {
     pub async fn open(visit: &'a Visit) -> Result<Self> {
-        let kind = match Grid::open(visit).await? {
+        Self::open_at(visit, View::AS_IT_OPENS).await
+    }
+
+    pub async fn open_at(visit: &'a Visit, view: View) -> Result<Self> {
+        let kind = match Grid::open(visit, view).await? {
             Some(grid) => Kind::Grid(grid),
             None => Kind::Listing(ListingCalendar::new(visit)),
         };
         Ok(Self { visit, kind })
+    }
+
+    pub fn keep(self) -> Kept {
+        Kept(match self.kind {
+            Kind::Grid(grid) => Known::Grid(grid.known),
+            Kind::Listing(calendar) => Known::Listing(calendar.known),
+        })
+    }
+
+    /// `visit` is the one from which it was kept.
+    pub fn resume(visit: &'a Visit, kept: Kept) -> Self {
+        let kind = match kept.0 {
+            Known::Grid(known) => Kind::Grid(Grid { visit, known }),
+            Known::Listing(known) => Kind::Listing(ListingCalendar { visit, known }),
+        };
+        Self { visit, kind }
+    }
+
+    /// Empty unless there is a grid on which nights can be selected.
+    pub fn rows(&self) -> Rows {
+        match &self.kind {
+            Kind::Grid(grid) if !grid.is_blind() => grid.known.places.clone(),
+            _ => Rows::new(),
+        }
+    }
+
+    pub(super) async fn go_by_month_list(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+        match &mut self.kind {
+            Kind::Grid(grid) => grid.go_by_month_list(listing, date).await,
+            Kind::Listing(_) => Ok(()),
+        }
     }
 
     pub(super) fn has_grid(&self) -> bool {
@@ -59,7 +103,7 @@ impl<'a> Calendar<'a> {
     /// Those that the pages loaded so far happen to name.
     pub fn listings_seen(&self) -> &[Listing] {
         match &self.kind {
-            Kind::Grid(grid) => &grid.listings,
+            Kind::Grid(grid) => &grid.known.listings,
             Kind::Listing(_) => &[],
         }
     }
@@ -68,7 +112,7 @@ impl<'a> Calendar<'a> {
     pub async fn listings_with_currency(&mut self, today: NaiveDate) -> Result<Vec<Listing>> {
         let mut listings = self.listings().await?;
         for listing in listings.iter_mut().filter(|listing| listing.currency.is_none()) {
-            self.cover(&listing.listing_id, Nights::one(today)).await?;
+            self.cover(&listing.listing_id, Nights::one(today), Aim::Top).await?;
             listing.currency = self.seen().currency(&listing.listing_id);
         }
         Ok(listings)
@@ -76,8 +120,9 @@ impl<'a> Calendar<'a> {
 
     /// Every one of these nights, from either source, or an error.
     pub async fn read(&mut self, listings: &[ListingId], nights: Nights) -> Result<NightsReading> {
+        let aim = if listings.len() > 1 { Aim::Top } else { Aim::Middle };
         for listing in listings {
-            self.cover(listing, nights).await?;
+            self.cover(listing, nights, aim).await?;
         }
         Ok(self.seen().reading(listings, nights)?)
     }
@@ -86,23 +131,22 @@ impl<'a> Calendar<'a> {
     pub fn stays(&self) -> Vec<Stay> {
         match &self.kind {
             Kind::Grid(grid) => grid.stays(),
-            Kind::Listing(calendar) => calendar.seen.stays.clone(),
+            Kind::Listing(calendar) => calendar.known.seen.stays.clone(),
         }
     }
 
     /// Every stay that holds one of these nights, as a reservation. A canceled one holds none.
     pub async fn reservations(&mut self, nights: Nights, today: NaiveDate) -> Result<Vec<Reservation>> {
         let listings = self.listings().await?;
-        for listing in &listings {
-            let read = self.proof(&listing.listing_id, nights, &[]).await?.nights;
-            let is_nameless =
-                |night: &&Night| night.state == NightState::Booked && night.reservation_id.is_none();
-            if let Some(Night { date, listing_id, .. }) = read.iter().find(is_nameless) {
-                let why = format!(
-                    "{date} on listing {listing_id} is booked, but its stay has a form that we do not know"
-                );
-                return Err(Unreadable::new("reservationData", why).into());
-            }
+        let ids = Vec::from_iter(listings.iter().map(|listing| listing.listing_id.clone()));
+        let read = self.proof(&ids, nights, &[]).await?.nights;
+        let is_nameless =
+            |night: &&Night| night.state == NightState::Booked && night.reservation_id.is_none();
+        if let Some(Night { date, listing_id, .. }) = read.iter().find(is_nameless) {
+            let why = format!(
+                "{date} on listing {listing_id} is booked, but its stay has a form that we do not know"
+            );
+            return Err(Unreadable::new("reservationData", why).into());
         }
         let reservation = |stay: Stay| {
             let listing = listings.iter().find(|listing| listing.listing_id == stay.listing_id);
@@ -114,15 +158,16 @@ impl<'a> Calendar<'a> {
     /// The nights, from a source that can prove `settings`: a cell proves a block and nothing else.
     pub async fn proof(
         &mut self,
-        listing: &ListingId,
+        listings: &[ListingId],
         nights: Nights,
         settings: &[Setting],
     ) -> Result<NightsReading> {
-        let reading = self.read(std::slice::from_ref(listing), nights).await?;
+        let reading = self.read(listings, nights).await?;
         let pack = &self.visit.pack;
-        let is_proof = nights.dates().all(|date| self.seen().has_response(listing, date))
-            || settings == [Setting::State(Availability::Blocked)]
-                && self.visit.speaks(pack.entry("language.calendar")).await;
+        let is_proof =
+            reading.nights.iter().all(|night| self.seen().has_response(&night.listing_id, night.date))
+                || settings == [Setting::State(Availability::Blocked)]
+                    && self.visit.speaks(pack.entry("language.calendar")).await;
         let operation = match self.kind {
             _ if is_proof => return Ok(reading),
             Kind::Grid(_) => pack.entry("operation.calendar"),
@@ -135,15 +180,17 @@ impl<'a> Calendar<'a> {
     /// As [`Self::proof`], before a write, when a cell that contradicts its response stops it.
     pub async fn basis(
         &mut self,
-        listing: &ListingId,
+        listings: &[ListingId],
         nights: Nights,
         settings: &[Setting],
     ) -> Result<NightMap> {
-        let reading = self.proof(listing, nights, settings).await?;
+        let reading = self.proof(listings, nights, settings).await?;
         match reading.disagreeing.first() {
             Some(cell) => {
-                let why =
-                    format!("the page and its responses disagree on {} on listing {listing}", cell.date);
+                let why = format!(
+                    "the page and its responses disagree on {} on listing {}",
+                    cell.date, cell.listing_id
+                );
                 Err(Unreadable::new("grid.cell", why).into())
             }
             None => Ok(reading.nights.into()),
@@ -152,14 +199,18 @@ impl<'a> Calendar<'a> {
 
     /// Every night that `changes` name, provided that this account may change them.
     pub async fn named_nights(&mut self, changes: &[Change]) -> Result<NightMap> {
-        // A listing at a time and in order of date, since going back costs a journey or a load.
-        let mut changes = Vec::from_iter(changes);
-        changes.sort_by_key(|change| (&change.listing_id, change.first_night));
+        // Going back costs a journey on the grid, and a load between listings' own calendars.
+        let (mut changes, has_grid) = (Vec::from_iter(changes), self.has_grid());
+        changes.sort_by_key(|change| {
+            (has_grid.then_some(change.first_night), &change.listing_id, change.first_night)
+        });
         let mut named = Vec::new();
         for change in changes {
             let (nights, settings) =
                 (change.nights().map_err(Problem::from)?, Vec::from_iter(change.settings()));
-            named.extend(Vec::from(self.basis(&change.listing_id, nights, &settings).await?));
+            named.extend(Vec::from(
+                self.basis(std::slice::from_ref(&change.listing_id), nights, &settings).await?,
+            ));
             self.check_rights(change)?;
         }
         Ok(named.into())
@@ -167,8 +218,17 @@ impl<'a> Calendar<'a> {
 
     /// Brings a night into view.
     pub async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+        self.show_rows(listing, date, 1).await
+    }
+
+    /// Brings one of an edit's dates into view, on all its listings.
+    pub async fn show_edit(&mut self, edit: &Edit, date: NaiveDate) -> Result<()> {
+        self.show_rows(&edit.listing_id, date, edit.listings().count()).await
+    }
+
+    async fn show_rows(&mut self, listing: &ListingId, date: NaiveDate, rows: usize) -> Result<()> {
         match &mut self.kind {
-            Kind::Grid(grid) => grid.show(listing, date).await,
+            Kind::Grid(grid) => grid.show(listing, date, rows).await,
             Kind::Listing(calendar) => calendar.show(listing, date).await,
         }
     }
@@ -179,28 +239,29 @@ impl<'a> Calendar<'a> {
         let (visit, pack) = (self.visit, &self.visit.pack);
         match (edit.setting, self.kind) {
             (Setting::State(state), Kind::Grid(grid)) => grid.select(edit).await?.choose(state).await,
+            _ if !edit.also.is_empty() => Err(PageError::new(
+                Code::BasisChanged,
+                "the account no longer has the grid, so one press cannot change several listings",
+            )),
             (Setting::State(state), Kind::Listing(_)) => {
                 let selection = Selection::open(visit, pack.entry("address.listing_nights"), edit).await?;
                 availability::find_button(&selection, state).await
             }
-            (Setting::Price(price), _) => {
-                let selection = Selection::open(visit, pack.entry("address.price_form"), edit).await?;
-                price_form::enter(&selection, price).await
-            }
+            (Setting::Price(price), _) => price_form::enter(visit, edit, price).await,
         }
     }
 
-    async fn cover(&mut self, listing: &ListingId, nights: Nights) -> Result<()> {
+    async fn cover(&mut self, listing: &ListingId, nights: Nights, aim: Aim) -> Result<()> {
         match &mut self.kind {
-            Kind::Grid(grid) => grid.cover(listing, nights).await,
+            Kind::Grid(grid) => grid.cover(listing, nights, aim).await,
             Kind::Listing(calendar) => calendar.cover(listing, nights).await,
         }
     }
 
     fn seen(&self) -> &Seen {
         match &self.kind {
-            Kind::Grid(grid) => &grid.seen,
-            Kind::Listing(calendar) => &calendar.seen,
+            Kind::Grid(grid) => &grid.known.seen,
+            Kind::Listing(calendar) => &calendar.known.seen,
         }
     }
 

@@ -6,11 +6,12 @@ use chrono::NaiveDate;
 use serde_json::json;
 
 use super::{
+    View,
     read::{self, DrawnCell, Seen},
     scroll::{Aim, Journey},
 };
 use crate::{
-    browser::Script,
+    browser::{Script, VIEWPORT},
     domain::{Listing, ListingId, Nights, Stay},
     pages::{
         Visit,
@@ -25,6 +26,12 @@ const READ_CELLS: Script = Script(include_str!("../scripts/read-cells.js"));
 
 pub struct Grid<'a> {
     pub(super) visit: &'a Visit,
+    pub(super) known: Known,
+}
+
+/// What one load of the grid has shown.
+#[derive(Default)]
+pub(super) struct Known {
     pub(super) seen: Seen,
     /// As the responses name them, and how many there are in all.
     pub(super) listings: Vec<Listing>,
@@ -36,51 +43,54 @@ pub struct Grid<'a> {
     responses_read: usize,
     /// A cell has stayed unreadable after its response, so none is waited for again.
     cells_lag: bool,
+    /// The view is larger than usual, so its cells are read only once all have been answered.
+    pub(super) is_large: bool,
 }
 
 impl<'a> Grid<'a> {
     /// `None` if the account has no grid.
-    pub async fn open(visit: &'a Visit) -> Result<Option<Self>> {
+    pub async fn open(visit: &'a Visit, view: View) -> Result<Option<Self>> {
         let pack = &visit.pack;
-        visit.go(pack.entry("address.grid"), &[]).await?;
-        let mut grid = Self {
-            visit,
-            seen: Seen::default(),
-            listings: Vec::new(),
-            listing_count: None,
-            places: BTreeMap::new(),
-            titles: BTreeMap::new(),
-            responses_read: 0,
-            cells_lag: false,
-        };
-        let (mut watch, mut lull) = (visit.watch(), Lull::default());
+        tokio::try_join!(
+            async { Ok(visit.tab.resize(view.size).await?) },
+            visit.go(pack.entry("address.grid"), &[])
+        )?;
+        let mut grid = Self { visit, known: Known { is_large: view.size != VIEWPORT, ..Known::default() } };
+        let (mut watch, mut lull, mut wanted) = (visit.watch(), Lull::default(), view.date);
         while watch.again().await? {
             if pack.entry("gate.no_grid_address").is_match(&visit.path().await?) {
+                visit.tab.resize(VIEWPORT).await?;
                 return Ok(None);
             }
+            // Before the first answer, so that the wanted nights are asked for while that is on its way.
+            if let Some(date) = wanted
+                && grid.leap(date).await?
+            {
+                wanted = None;
+            }
             grid.look().await?;
-            let (told, drawn) = (grid.listing_count.is_some(), !grid.is_blind());
+            let (told, drawn) = (grid.known.listing_count.is_some(), !grid.is_blind());
             if told && drawn || lull.outlasts_grace(visit, told || drawn) {
                 return Ok(Some(grid));
             }
         }
         let lacking =
             missing(pack.entry("operation.calendar"), "opening the calendar, nor was `grid.any_cell`");
-        Err(sources::explain(visit, grid.seen.unreadable.unwrap_or(lacking)))
+        Err(sources::explain(visit, grid.known.seen.unreadable.unwrap_or(lacking)))
     }
 
     /// Passes over these nights, so that each is seen by every source that there is.
-    pub async fn cover(&mut self, listing: &ListingId, nights: Nights) -> Result<()> {
+    pub async fn cover(&mut self, listing: &ListingId, nights: Nights, aim: Aim) -> Result<()> {
         self.load_rows(Some(listing)).await?;
         for date in nights.dates() {
-            if !self.has(listing, date, self.listing_count.is_some()) {
-                self.fetch(listing, date).await?;
+            if !self.has(listing, date, self.known.listing_count.is_some()) {
+                self.fetch(listing, date, aim).await?;
             }
         }
         Ok(())
     }
 
-    async fn fetch(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+    async fn fetch(&mut self, listing: &ListingId, date: NaiveDate, aim: Aim) -> Result<()> {
         let visit = self.visit;
         let (mut watch, mut journey, mut lull) = (visit.watch(), Journey::default(), Lull::default());
         while watch.again().await? {
@@ -91,25 +101,24 @@ impl<'a> Grid<'a> {
             if self.is_blind() {
                 self.grope(listing, date).await?;
             } else {
-                let in_view =
-                    self.steer(&mut journey, &mut watch, listing, date, Aim::Corner).await?.is_some();
-                self.cells_lag |=
-                    lull.outlasts_grace(visit, in_view && self.seen.has_response(listing, date));
+                let in_view = self.steer(&mut journey, &mut watch, listing, date, aim).await?.is_some();
+                self.known.cells_lag |=
+                    lull.outlasts_grace(visit, in_view && self.known.seen.has_response(listing, date));
             }
         }
         Err(journey.lost(visit, listing, date))
     }
 
     fn has(&self, listing: &ListingId, date: NaiveDate, may_be_told: bool) -> bool {
-        match (self.seen.has_response(listing, date), self.seen.has_cell(listing, date)) {
-            (true, drawn) => drawn || self.cells_lag || self.is_blind(),
+        match (self.known.seen.has_response(listing, date), self.known.seen.has_cell(listing, date)) {
+            (true, drawn) => drawn || self.known.cells_lag || self.is_blind(),
             (false, drawn) => drawn && !may_be_told,
         }
     }
 
     /// The markup is unknown, and only the responses can be read.
     pub(super) fn is_blind(&self) -> bool {
-        self.titles.is_empty()
+        self.known.titles.is_empty()
     }
 
     pub fn stays(&self) -> Vec<Stay> {
@@ -119,37 +128,45 @@ impl<'a> Grid<'a> {
             payout: payouts.get(stay.reservation_id.as_str()).map(ToString::to_string),
             ..stay.clone()
         };
-        self.seen.stays.iter().map(with_payout).collect()
+        self.known.seen.stays.iter().map(with_payout).collect()
     }
 
     /// Takes in the drawn cells and the new responses, and tells whether more are on their way.
     /// In that order, so that no cell is taken for one without a response when that is only late.
     pub(super) async fn look(&mut self) -> Result<bool> {
         let (visit, pack) = (self.visit, &self.visit.pack);
-        let cells = read::grid_cells(pack, &self.drawn_cells().await?);
-        cells.cells.into_iter().for_each(|(cell, _)| self.seen.add_cell(cell));
-        self.titles.extend(cells.titles);
+        let operation = pack.entry("operation.calendar");
+        if !(self.known.is_large && visit.tab.is_loading(|name| operation.names(name))) {
+            let cells = read::grid_cells(pack, &self.drawn_cells().await?);
+            cells.cells.into_iter().for_each(|(cell, _)| self.known.seen.add_cell(cell));
+            self.known.titles.extend(cells.titles);
+        }
 
         let is_reading = visit.tab.is_reading();
-        let bodies = visit.responses(pack.entry("operation.calendar"));
-        for body in &bodies[self.responses_read..] {
+        let bodies = visit.responses(operation);
+        for body in &bodies[self.known.responses_read..] {
             match read::grid_response(body) {
                 Ok(response) => {
                     let is_new = |new: &&Listing| {
-                        !self.listings.iter().any(|known| known.listing_id == new.listing_id)
+                        !self.known.listings.iter().any(|known| known.listing_id == new.listing_id)
                     };
                     let new: Vec<_> = response.listings.iter().filter(is_new).cloned().collect();
-                    self.listings.extend(new);
-                    self.listing_count = response.listing_count.or(self.listing_count);
-                    self.seen.add_response(response);
+                    self.known.listings.extend(new);
+                    self.known.listing_count = response.listing_count.or(self.known.listing_count);
+                    self.known.seen.add_response(response);
                 }
                 Err(unreadable) if site_errors(body).is_some() => {
                     return Err(sources::explain(visit, unreadable));
                 }
-                Err(unreadable) => self.seen.unreadable = Some(unreadable),
+                Err(unreadable) => self.known.seen.unreadable = Some(unreadable),
             }
         }
-        self.responses_read = bodies.len();
+        self.known.responses_read = bodies.len();
+        if self.known.is_large {
+            // A year of many listings would hold hundreds of megabytes.
+            visit.tab.forget_responses(&bodies);
+            self.known.responses_read = 0;
+        }
         Ok(is_reading)
     }
 

@@ -21,7 +21,13 @@ use crate::{
 };
 
 pub struct ListingCalendar<'a> {
-    visit: &'a Visit,
+    pub(super) visit: &'a Visit,
+    pub(super) known: Known,
+}
+
+/// What the tab's loads have shown.
+#[derive(Default)]
+pub(super) struct Known {
     pub(super) seen: Seen,
     /// The listing that the tab shows, and how many of its responses have been taken in.
     showing: Option<(ListingId, usize)>,
@@ -31,12 +37,12 @@ pub struct ListingCalendar<'a> {
 
 impl<'a> ListingCalendar<'a> {
     pub fn new(visit: &'a Visit) -> Self {
-        Self { visit, seen: Seen::default(), showing: None, days_lag: false }
+        Self { visit, known: Known::default() }
     }
 
     pub async fn listings(&mut self) -> Result<Vec<Listing>> {
         let visit = self.visit;
-        self.showing = None;
+        self.known.showing = None;
         visit.go(visit.pack.entry("address.listings"), &[]).await?;
         let mut watch = visit.watch();
         loop {
@@ -74,10 +80,10 @@ impl<'a> ListingCalendar<'a> {
     }
 
     async fn open(&mut self, listing: &ListingId) -> Result<()> {
-        if self.showing.as_ref().is_none_or(|(shown, _)| shown != listing) {
+        if self.known.showing.as_ref().is_none_or(|(shown, _)| shown != listing) {
             let earlier = requests::listing_responses(self.visit, listing).len();
             self.visit.go(self.visit.pack.entry("address.listing"), &[("listing", listing.as_str())]).await?;
-            self.showing = Some((listing.clone(), earlier));
+            self.known.showing = Some((listing.clone(), earlier));
         }
         Ok(())
     }
@@ -91,12 +97,12 @@ impl<'a> ListingCalendar<'a> {
             if self.has(listing, date, is_reading) {
                 return Ok(());
             }
-            let is_told = self.seen.has_response(listing, date);
-            let any_response = self.showing.as_ref().is_some_and(|(_, read)| *read > 0);
+            let is_told = self.known.seen.has_response(listing, date);
+            let any_response = self.known.showing.as_ref().is_some_and(|(_, read)| *read > 0);
             if lull.outlasts_grace(visit, is_told || days.is_empty() && any_response)
-                || self.days_lag && days.is_empty() && any_response && !is_reading
+                || self.known.days_lag && days.is_empty() && any_response && !is_reading
             {
-                self.days_lag = true;
+                self.known.days_lag = true;
                 if !is_told && !std::mem::replace(&mut went_by_address, true) {
                     // The markup is unknown, but an address that selects a night goes to its month.
                     let day = date.to_string();
@@ -119,8 +125,8 @@ impl<'a> ListingCalendar<'a> {
     }
 
     fn has(&self, listing: &ListingId, date: NaiveDate, may_be_told: bool) -> bool {
-        match (self.seen.has_response(listing, date), self.seen.has_cell(listing, date)) {
-            (true, drawn) => drawn || self.days_lag,
+        match (self.known.seen.has_response(listing, date), self.known.seen.has_cell(listing, date)) {
+            (true, drawn) => drawn || self.known.days_lag,
             (false, drawn) => drawn && !may_be_told,
         }
     }
@@ -139,23 +145,26 @@ impl<'a> ListingCalendar<'a> {
                     text: &day.text,
                     described_by: day.attribute("aria-describedby"),
                 };
-                read::listing_day(pack, listing, drawn).into_iter().for_each(|cell| self.seen.add_cell(cell));
+                read::listing_day(pack, listing, drawn)
+                    .into_iter()
+                    .for_each(|cell| self.known.seen.add_cell(cell));
             }
         } else {
-            self.days_lag |= !days.is_empty();
+            self.known.days_lag |= !days.is_empty();
         }
 
         let is_reading = visit.tab.is_reading();
         let bodies = requests::listing_responses(visit, listing);
-        let read_so_far = self.showing.replace((listing.clone(), bodies.len())).map_or(0, |(_, read)| read);
+        let read_so_far =
+            self.known.showing.replace((listing.clone(), bodies.len())).map_or(0, |(_, read)| read);
         for body in &bodies[read_so_far..] {
             match (read::listing_response(body, listing), site_errors(body)) {
-                (Ok(response), _) => self.seen.add_response(response),
+                (Ok(response), _) => self.known.seen.add_response(response),
                 (Err(_), Some(said)) => {
                     return Err(sources::refusal(visit, &format!("listing {listing}"), &said));
                 }
                 // The days may still be read.
-                (Err(unreadable), None) => self.seen.unreadable = Some(unreadable),
+                (Err(unreadable), None) => self.known.seen.unreadable = Some(unreadable),
             }
         }
         Ok((days, is_reading))

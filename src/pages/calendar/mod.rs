@@ -6,11 +6,13 @@ mod either;
 mod grid;
 mod listing;
 mod panel;
-mod price_form;
+pub mod price_form;
 pub mod read;
 mod rows;
 mod scroll;
 mod selection;
+mod view;
 
-pub use either::Calendar;
+pub use either::{Calendar, Kept};
 use grid::Grid;
+pub use view::View;

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde_json::json;
 
-use super::{Grid, read};
+use super::{Grid, read, scroll::Journey};
 use crate::{
     browser::{Element, Script},
     domain::{Availability, Code, Edit, ListingId, readings},
@@ -11,7 +11,7 @@ use crate::{
         PageError, Ready, Visit,
         error::Result,
         gates,
-        visit::{missing, not_yet, only},
+        visit::{between_documents, missing, not_yet, only},
         writes::Write,
     },
 };
@@ -25,8 +25,14 @@ pub struct Panel<'a> {
 }
 
 impl<'a> Grid<'a> {
-    /// Taps the first night and then the last, which for one night is the same cell.
+    /// Taps the first night of the first listing and then the last of the last, which may be the same cell.
     pub async fn select(mut self, edit: &'a Edit) -> Result<Panel<'a>> {
+        let rows = Vec::from_iter(edit.listings().map(|listing| self.place(listing)));
+        if !rows.is_sorted_by(|above, below| above.is_some_and(|above| *below == Some(above + 1))) {
+            let why =
+                "these listings no longer follow each other on the grid, so one press cannot change them";
+            return Err(PageError::new(Code::BasisChanged, why));
+        }
         gates::require_no_dialog(self.visit).await?;
         let (listing, first) = (&edit.listing_id, edit.nights.first());
         let unselected = self.tap(listing, first).await?;
@@ -39,7 +45,7 @@ impl<'a> Grid<'a> {
                 ));
             }
         }
-        self.tap(listing, edit.nights.last()).await?;
+        self.tap(edit.also.last().unwrap_or(listing), edit.nights.last()).await?;
         Ok(Panel { visit: self.visit, grid: self, edit })
     }
 
@@ -47,9 +53,13 @@ impl<'a> Grid<'a> {
     async fn tap(&mut self, listing: &ListingId, date: NaiveDate) -> Result<String> {
         let mut watch = self.visit.watch();
         while watch.again().await? {
-            let (cell, label) = self.bring(listing, date).await?;
-            if self.visit.tab.run_on(&cell.handle, TAP_CELL, json!(null)).await? {
+            let (cell, label) = self.bring(listing, date, Journey::default()).await?;
+            if between_documents(self.visit.tab.run_on(&cell.handle, TAP_CELL, json!(null)).await)? {
                 return Ok(label);
+            }
+            // What covers it may lie only along an edge.
+            if let Some(scroller) = self.scroller().await? {
+                self.scroll_by(cell.centre.0 - scroller.centre.0, cell.centre.1 - scroller.centre.1).await?;
             }
         }
         Err(PageError::new(
@@ -123,14 +133,8 @@ impl Panel<'_> {
     /// The radio's ancestors, nearest first, up to the largest that leaves out the grid. That one
     /// is the panel, whose own markup is unknown.
     async fn ancestors(&self, radio: &Element) -> Result<Vec<Element>> {
-        let mut ancestors: Vec<Element> = Vec::new();
-        while let Some(parent) = self.visit.tab.parent(&ancestors.last().unwrap_or(radio).handle).await? {
-            if !self.visit.within(&parent.handle, self.visit.pack.entry("grid.scroller")).await?.is_empty() {
-                break;
-            }
-            ancestors.push(parent);
-        }
-        Ok(ancestors)
+        let grid = self.visit.pack.entry("grid.scroller").filled(&[]);
+        Ok(self.visit.tab.ancestors(&radio.handle, &grid).await?)
     }
 
     /// The Save nearest the radio: rule-set cards can have their own.
@@ -162,17 +166,22 @@ impl Panel<'_> {
         }
         let count =
             pack.entry("panel.listing_count").captures(&panel.text).and_then(|found| found.name("count"));
-        Ok(count.filter(|count| count.as_str() != "1").map(|_| "covered more than one listing"))
+        let approved = self.edit.listings().count().to_string();
+        Ok(count.filter(|count| count.as_str() != approved).map(|_| "covered another number of listings"))
     }
 
-    /// The panel only counts its listings, so the drawn cells must tell which one is selected.
+    /// The panel only counts its listings, so the drawn cells must tell which are selected.
     async fn selection_difference(&self) -> Result<Option<String>> {
         let pack = &self.visit.pack;
         let drawn = read::grid_cells(pack, &self.grid.drawn_cells().await?);
+        let is_drawn = |listing: &&ListingId| drawn.titles.iter().any(|(id, _)| id == *listing);
+        if let Some(listing) = self.edit.listings().find(|listing| !is_drawn(listing)) {
+            return Ok(Some(format!("the grid does not show listing {listing}")));
+        }
         Ok(drawn.cells.iter().find_map(|(cell, label)| {
             let (listing, date) = (&cell.listing_id, cell.date);
             let (_, title) = drawn.titles.iter().find(|(id, _)| id == listing)?;
-            let approved = *listing == self.edit.listing_id && self.edit.nights.contains(date);
+            let approved = self.edit.names(listing, date);
             let state = if approved { "is not selected" } else { "is selected too" };
             (read::is_selected(pack, label, title)? != approved)
                 .then(|| format!("on the grid, {date} on listing {listing} {state}"))

@@ -2,7 +2,7 @@
 
 use super::selection::Selection;
 use crate::{
-    domain::{Amount, Code},
+    domain::{Amount, Code, Edit},
     pages::{
         PageError, Ready, Visit,
         error::Result,
@@ -11,10 +11,16 @@ use crate::{
     },
 };
 
+/// Begins the load that `enter` needs.
+pub fn set_out(visit: &Visit, edit: &Edit) {
+    Selection::set_out(visit, visit.pack.entry("address.price_form"), edit);
+}
+
 /// Enters the price and reads the form back. Its controls show before they respond, so each
 /// shortfall is an error only at the deadline.
-pub async fn enter(selection: &Selection<'_>, price: Amount) -> Result<Ready> {
-    let (visit, pack) = (selection.visit, &selection.visit.pack);
+pub async fn enter(visit: &Visit, edit: &Edit, price: Amount) -> Result<Ready> {
+    let pack = &visit.pack;
+    let selection = Selection::open(visit, pack.entry("address.price_form"), edit).await?;
     let (input, submit) = (pack.entry("price_form.input"), pack.entry("price_form.submit"));
     let differs = |what: &str| PageError::new(Code::ReadBackDiffers, format!("the price form {what}"));
     let mut shortfall = missing(input, "waiting for the price form").into();
@@ -32,7 +38,7 @@ pub async fn enter(selection: &Selection<'_>, price: Amount) -> Result<Ready> {
         let holds_price = shows(&field.value, price);
         shortfall = match button {
             Some(button) if holds_price && !button.disabled => {
-                return Ready::at(visit, button, Write::PriceForm(selection.edit.clone())).await;
+                return Ready::at(visit, button, Write::PriceForm(edit.clone())).await;
             }
             Some(_) if holds_price => {
                 differs("kept Save disabled, as it may for a price outside the site's limits")

@@ -2,7 +2,10 @@
 
 use chrono::Utc;
 
-use super::{Grid, scroll::id_part};
+use super::{
+    Grid,
+    scroll::{Aim, id_part},
+};
 use crate::{
     browser::Element,
     domain::{Code, Listing, ListingId},
@@ -23,11 +26,11 @@ impl Grid<'_> {
             name: title.clone(),
             currency: None,
         };
-        let mut listings = match self.listing_count {
-            Some(_) => self.listings.clone(),
-            None => self.titles.iter().map(drawn).collect(),
+        let mut listings = match self.known.listing_count {
+            Some(_) => self.known.listings.clone(),
+            None => self.known.titles.iter().map(drawn).collect(),
         };
-        listings.sort_by_key(|listing| self.places.get(&listing.listing_id).copied());
+        listings.sort_by_key(|listing| self.known.places.get(&listing.listing_id).copied());
         Ok(listings)
     }
 
@@ -42,17 +45,17 @@ impl Grid<'_> {
             }
             let is_reading = self.look().await?;
             let drawn = self.drawn_rows().await?;
-            let known = if self.is_blind() { self.listings.len() } else { self.places.len() };
+            let known = if self.is_blind() { self.known.listings.len() } else { self.known.places.len() };
             if known > most {
                 (most, lull) = (known, Lull::default());
                 watch.progressed();
             }
-            let is_whole = match self.listing_count {
-                Some(count) => known >= count && self.listings.len() >= count,
+            let is_whole = match self.known.listing_count {
+                Some(count) => known >= count && self.known.listings.len() >= count,
                 // Nothing counts the rows, so they end where the grid does.
                 None => {
                     let at_end = !overflows || self.reaches_the_bottom(&drawn).await?;
-                    lull.outlasts_grace(visit, known > 0 && known == self.titles.len() && at_end)
+                    lull.outlasts_grace(visit, known > 0 && known == self.known.titles.len() && at_end)
                 }
             };
             match wanted {
@@ -67,8 +70,8 @@ impl Grid<'_> {
                 _ if is_reading => {}
                 _ if self.is_blind() => self.grope_to(known as i64, Utc::now().date_naive()).await?,
                 _ => {
-                    let last = self.places.values().max().copied().unwrap_or_default();
-                    overflows |= self.scroll_to_row(last, 1.0).await?;
+                    let last = self.known.places.values().max().copied().unwrap_or_default();
+                    overflows |= self.scroll_to_row(last, Aim::Top).await?;
                 }
             }
         }
@@ -77,16 +80,22 @@ impl Grid<'_> {
 
     /// How many rows down a listing is. Responses can overtake each other, so theirs is only a guess.
     pub(super) fn place(&self, listing: &ListingId) -> Option<i64> {
-        let told =
-            || self.listings.iter().position(|known| known.listing_id == *listing).map(|index| index as i64);
-        if self.is_blind() { told() } else { self.places.get(listing).copied() }
+        let told = || {
+            self.known
+                .listings
+                .iter()
+                .position(|known| known.listing_id == *listing)
+                .map(|index| index as i64)
+        };
+        if self.is_blind() { told() } else { self.known.places.get(listing).copied() }
     }
 
-    /// Scrolls a row to the middle, or with a `lead` of 1 to near the top. Tells whether anything moved.
-    pub(super) async fn scroll_to_row(&mut self, place: i64, lead: f64) -> Result<bool> {
+    /// Tells whether anything moved.
+    pub(super) async fn scroll_to_row(&mut self, place: i64, aim: Aim) -> Result<bool> {
+        let lead = if aim == Aim::Top { 1.0 } else { 0.0 };
         let drawn = self.drawn_rows().await?;
         let Some(scroller) = self.scroller().await? else { return Ok(false) };
-        let down = match drawn.iter().find_map(|(id, row)| Some((self.places.get(id)?, row))) {
+        let down = match drawn.iter().find_map(|(id, row)| Some((self.known.places.get(id)?, row))) {
             Some((known, row)) => {
                 let from_middle = row.centre.1 + (place - known) as f64 * row.size.1 - scroller.centre.1;
                 from_middle + lead * (scroller.size.1 / 2.0 - 1.5 * row.size.1).max(0.0)
@@ -98,17 +107,18 @@ impl Grid<'_> {
     }
 
     /// The drawn rows. Each new one gets its place from its distance to one whose place is known.
-    async fn drawn_rows(&mut self) -> Result<Vec<(ListingId, Element)>> {
+    pub(super) async fn drawn_rows(&mut self) -> Result<Vec<(ListingId, Element)>> {
         let pack = &self.visit.pack;
         let rows = self.visit.all(pack.entry("grid.row")).await?.into_iter();
         let rows: Vec<(ListingId, _)> = rows
             .filter_map(|row| Some((id_part(pack.entry("grid.row_id"), &row, "listing")?, row)))
             .collect();
-        let known = rows.iter().find_map(|(id, row)| Some((*self.places.get(id)?, row)));
-        let first = rows.first().filter(|_| self.places.is_empty()).map(|(_, row)| (0, row));
+        let known = rows.iter().find_map(|(id, row)| Some((*self.known.places.get(id)?, row)));
+        let first = rows.first().filter(|_| self.known.places.is_empty()).map(|(_, row)| (0, row));
         if let Some((place, anchor)) = known.or(first) {
             let distance = |row: &Element| ((row.centre.1 - anchor.centre.1) / anchor.size.1).round() as i64;
-            self.places
+            self.known
+                .places
                 .extend(rows.iter().map(|(id, row)| (id.clone(), place.saturating_add(distance(row)))));
         }
         Ok(rows)

@@ -5,37 +5,48 @@ use std::time::{Duration, Instant};
 use chrono::{NaiveDate, Utc};
 use serde_json::json;
 
-use super::{Grid, read};
+use super::{Grid, read, view};
 use crate::{
-    browser::{Element, Script},
+    browser::{Element, Script, VIEWPORT},
     domain::{Code, ListingId},
     pages::{
         PageError, Unreadable, Visit,
         error::Result,
         sources,
-        visit::{Watch, missing, only},
+        visit::{Watch, between_documents, missing, only},
     },
     selectors::Entry,
 };
 
 const SCROLL_WIDEST: Script = Script(include_str!("../scripts/scroll-widest.js"));
 pub(super) const SCROLL_BY: Script = Script(include_str!("../scripts/scroll-by.js"));
+const LEAP: Script = Script(concat!(
+    "(query) => (",
+    include_str!("../scripts/leap.js"),
+    ")(query, ",
+    include_str!("../scripts/scroll-by.js"),
+    ")"
+));
 const CHOOSE_OPTION: Script = Script(include_str!("../scripts/choose-option.js"));
 
-/// Nearer than this, scrolling is surer than the month list.
+/// The month list serves for a night that is still further off after a leap.
 const NEAR_DAYS: i64 = 45;
 /// An animation that has not advanced for this long has ended or stalled.
 const STILL: Duration = Duration::from_millis(400);
 
 /// A column's width and a row's height in the site's own script, for a grid that cannot be measured.
-const CELL_SIZE: (i64, i64) = (80, 48);
+pub(super) const CELL_SIZE: (i64, i64) = (80, 48);
+/// A cell whose centre is nearer than this to the edge, or to a scroll bar, is not in view.
+const EDGE: f64 = 20.0;
+/// How many columns from the left a wanted night is put: the night before it is read too.
+const LEAD: f64 = 1.5;
 
-/// Where in the grid a night is wanted.
+/// Where a listing's row is put, if it is out of view.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
     Middle,
-    /// Near the top left, so that the most nights and listings after it are drawn too.
-    Corner,
+    /// So that the most listings after it are drawn too.
+    Top,
 }
 
 /// How the way to a night has gone so far.
@@ -45,6 +56,8 @@ pub(super) struct Journey {
     last_seen: Option<(NaiveDate, (f64, f64))>,
     /// When the grid last moved, if it may be animating.
     animating: Option<Instant>,
+    /// Scrolling straight there has been tried.
+    has_leapt: bool,
 }
 
 impl Journey {
@@ -56,33 +69,59 @@ impl Journey {
 }
 
 impl Grid<'_> {
-    pub async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+    /// Shows a night, and the rows below it up to `rows`, always in the same place: pictures are compared.
+    pub async fn show(&mut self, listing: &ListingId, date: NaiveDate, rows: usize) -> Result<()> {
+        let size = view::size(rows, 1);
+        self.visit.tab.resize(size).await?;
+        self.known.is_large = size != VIEWPORT;
         if self.is_blind() {
-            self.grope(listing, date).await
-        } else {
-            self.bring(listing, date).await.map(drop)
+            return self.grope(listing, date).await;
         }
+        let (cell, _) = self.bring(listing, date, Journey::default()).await?;
+        let Some(scroller) = self.scroller().await? else { return Ok(()) };
+        let down = cell.centre.1 + (rows - 1) as f64 / 2.0 * cell.size.1 - scroller.centre.1;
+        self.scroll_by(past_the_lead(&cell, &scroller), down).await.map(drop)
     }
 
-    /// Brings a night's cell, loaded and at rest, to the middle. Returns it with its label.
-    pub(super) async fn bring(&mut self, listing: &ListingId, date: NaiveDate) -> Result<(Element, String)> {
+    /// For `doctor`, since nothing else may come to need the list.
+    pub(super) async fn go_by_month_list(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+        self.bring(listing, date, Journey { has_leapt: true, ..Journey::default() }).await.map(drop)
+    }
+
+    /// Brings a night's cell into view, loaded. Returns it with its label.
+    pub(super) async fn bring(
+        &mut self,
+        listing: &ListingId,
+        date: NaiveDate,
+        mut journey: Journey,
+    ) -> Result<(Element, String)> {
         let visit = self.visit;
-        let (mut watch, mut journey, mut rested_at) = (visit.watch(), Journey::default(), None);
+        let mut watch = visit.watch();
         while watch.again().await? {
             if let Some((cell, label)) =
                 self.steer(&mut journey, &mut watch, listing, date, Aim::Middle).await?
+                && visit.pack.entry("grid.label_items").is_match(&label)
             {
-                let moved = self.centre(&cell).await?;
-                let is_loaded = visit.pack.entry("grid.label_items").is_match(&label);
-                if rested_at.replace(cell.centre) == Some(cell.centre) && !moved && is_loaded {
-                    return Ok((cell, label));
-                }
+                return Ok((cell, label));
             }
         }
         Err(journey.lost(visit, listing, date))
     }
 
-    /// One step towards a night. Returns its cell and its label once there is no need to go further.
+    /// Scrolls straight to a date. False if the grid is not drawn yet.
+    pub(super) async fn leap(&self, date: NaiveDate) -> Result<bool> {
+        let pack = &self.visit.pack;
+        let query = json!({
+            "scrollers": pack.entry("grid.scroller").filled(&[]),
+            "columns": pack.entry("grid.column").filled(&[]),
+            "date": date,
+            "lead": LEAD,
+            "patience": STILL.as_millis(),
+        });
+        between_documents(self.visit.tab.run(LEAP, query).await)
+    }
+
+    /// One step towards a night. Returns its cell and its label once they are in view.
     pub(super) async fn steer(
         &mut self,
         journey: &mut Journey,
@@ -91,8 +130,11 @@ impl Grid<'_> {
         date: NaiveDate,
         aim: Aim,
     ) -> Result<Option<(Element, String)>> {
-        let Some(scroller) = self.scroller().await? else { return Ok(None) };
-        let Some((middle, column)) = self.middle_column(&scroller).await? else { return Ok(None) };
+        let (Some((scroller, middle, column)), cell) =
+            tokio::try_join!(self.middle_column(), self.cell(listing, date))?
+        else {
+            return Ok(None);
+        };
         let days = (date - middle).num_days();
         if journey.nearest.is_none_or(|nearest| days.abs() < nearest) {
             journey.nearest = Some(days.abs());
@@ -105,24 +147,27 @@ impl Grid<'_> {
         if journey.animating.is_some() {
             return Ok(None);
         }
-        if days.abs() > NEAR_DAYS {
+        if days.abs() > NEAR_DAYS && std::mem::replace(&mut journey.has_leapt, true) {
             // Also when the animation has stalled on the way: choosing again revives it.
             self.choose_month(date).await?;
             journey.animating = Some(Instant::now());
             return Ok(None);
         }
-        let in_view = |cell: &Element| {
-            (cell.centre.0 - scroller.centre.0).abs() < scroller.size.0 / 2.0
-                && (cell.centre.1 - scroller.centre.1).abs() < scroller.size.1 / 2.0
-        };
-        let arrived = self.cell(listing, date).await?.filter(|(cell, _)| aim == Aim::Middle || in_view(cell));
-        if arrived.is_none() {
-            let lead = if aim == Aim::Corner { 1.0 } else { 0.0 };
-            let ahead = lead * (scroller.size.0 / 2.0 - 1.5 * column.size.0).max(0.0);
-            self.scroll_to_row(self.place(listing).unwrap_or_default(), lead).await?;
-            self.scroll_by(days as f64 * column.size.0 + ahead, 0.0).await?;
+        let is_within = |offset: f64, room: f64| offset.abs() < room / 2.0 - EDGE;
+        let is_across =
+            is_within(column.centre.0 + days as f64 * column.size.0 - scroller.centre.0, scroller.size.0);
+        let is_down = |row: &Element| is_within(row.centre.1 - scroller.centre.1, scroller.size.1);
+        if let Some(arrived) = cell.filter(|(cell, _)| is_across && is_down(cell)) {
+            return Ok(Some(arrived));
         }
-        Ok(arrived)
+        if aim == Aim::Top || !self.drawn_rows().await?.iter().any(|(id, row)| id == listing && is_down(row))
+        {
+            self.scroll_to_row(self.place(listing).unwrap_or_default(), aim).await?;
+        }
+        if !is_across {
+            self.leap(date).await?;
+        }
+        Ok(None)
     }
 
     /// Scrolls to where a night should be, on a grid whose markup is unknown.
@@ -156,13 +201,17 @@ impl Grid<'_> {
         Ok(labels.into_iter().next().map(|label| label.text).unwrap_or_default())
     }
 
-    /// The drawn day header nearest the middle of the grid.
-    async fn middle_column(&self, scroller: &Element) -> Result<Option<(NaiveDate, Element)>> {
+    /// The scroller, and the drawn day header nearest its middle.
+    async fn middle_column(&self) -> Result<Option<(Element, NaiveDate, Element)>> {
         let pack = &self.visit.pack;
-        let columns = self.visit.all(pack.entry("grid.column")).await?.into_iter();
+        let (scroller, columns) =
+            tokio::try_join!(self.scroller(), self.visit.all(pack.entry("grid.column")))?;
+        let Some(scroller) = scroller else { return Ok(None) };
         let dated = columns
+            .into_iter()
             .filter_map(|column| Some((id_part(pack.entry("grid.column_id"), &column, "date")?, column)));
-        Ok(dated.min_by_key(|(_, column)| (column.centre.0 - scroller.centre.0).abs() as i64))
+        let nearest = dated.min_by_key(|(_, column)| (column.centre.0 - scroller.centre.0).abs() as i64);
+        Ok(nearest.map(|(date, column)| (scroller, date, column)))
     }
 
     async fn choose_month(&self, date: NaiveDate) -> Result<()> {
@@ -180,15 +229,6 @@ impl Grid<'_> {
         }
     }
 
-    /// Returns whether the grid had to move.
-    async fn centre(&self, cell: &Element) -> Result<bool> {
-        let Some(scroller) = self.scroller().await? else { return Ok(false) };
-        let beyond = |offset: f64, slack: f64| if offset.abs() > slack { offset } else { 0.0 };
-        let across = beyond(cell.centre.0 - scroller.centre.0, cell.size.0);
-        let down = beyond(cell.centre.1 - scroller.centre.1, cell.size.1);
-        self.scroll_by(across, down).await
-    }
-
     pub(super) async fn scroll_by(&self, across: f64, down: f64) -> Result<bool> {
         match self.scroller().await? {
             Some(scroller) => {
@@ -201,6 +241,11 @@ impl Grid<'_> {
     pub(super) async fn scroller(&self) -> Result<Option<Element>> {
         self.visit.single(self.visit.pack.entry("grid.scroller")).await
     }
+}
+
+/// How far a cell or a header lies to the right of where a wanted night is put.
+fn past_the_lead(cell: &Element, scroller: &Element) -> f64 {
+    cell.centre.0 - (scroller.centre.0 - scroller.size.0 / 2.0 + LEAD * cell.size.0)
 }
 
 /// A named part of an element's test id.

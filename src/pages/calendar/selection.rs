@@ -17,9 +17,12 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// No day is clicked: with the panel open, a click would add to the selection.
     pub async fn open(visit: &'a Visit, address: &Entry, edit: &'a Edit) -> Result<Self> {
-        let (first, last) = (edit.nights.first().to_string(), edit.nights.last().to_string());
-        let values = [("listing", edit.listing_id.as_str()), ("first", &first), ("last", &last)];
-        Ok(Self { visit, edit, path: visit.go(address, &values).await? })
+        Ok(Self { visit, edit, path: visit.go(address, &borrowed(&values(edit))).await? })
+    }
+
+    /// Begins the load that `open` needs.
+    pub fn set_out(visit: &Visit, address: &Entry, edit: &Edit) {
+        visit.set_out(address, &borrowed(&values(edit)));
     }
 
     /// Only about three months are drawn, so this compares those; the request guard sees them all.
@@ -35,4 +38,12 @@ impl<'a> Selection<'a> {
         let days = self.visit.all(days).await?;
         Ok(days.iter().filter_map(|day| day.attribute("data-date").parse().ok()).collect())
     }
+}
+
+fn values(Edit { listing_id, nights, .. }: &Edit) -> [String; 3] {
+    [listing_id.to_string(), nights.first().to_string(), nights.last().to_string()]
+}
+
+fn borrowed([listing, first, last]: &[String; 3]) -> [(&str, &str); 3] {
+    [("listing", listing), ("first", first), ("last", last)]
 }

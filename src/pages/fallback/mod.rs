@@ -153,14 +153,14 @@ impl FallbackPage {
         while wait.again().await && since.elapsed() < QUIET {
             let standing: Standing = between_documents(tab.run(STANDING, Value::Null).await)?;
             if !standing.is_loaded
-                || tab.is_loading()
+                || tab.is_loading(|_| true)
                 || seen != tab.answers()
                 || self.fence.last_load() > Some(since)
             {
                 (seen, since) = (tab.answers(), Instant::now());
             }
         }
-        tab.forget_responses();
+        tab.forget_responses(&tab.responses(|_| true));
         Ok(())
     }
 

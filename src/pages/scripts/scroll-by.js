@@ -3,9 +3,9 @@
  * Scrolls a virtualised grid. What scrolls may be the element, something in it or something around it.
  * @param {Element} grid
  * @param {[number, number]} distance Rightwards and downwards.
- * @returns {boolean} Whether anything moved.
+ * @returns {Promise<boolean>} Whether anything moved, once the page has had a frame to draw it.
  */
-function scrollGrid(grid, [left, top]) {
+async function scrollGrid(grid, [left, top]) {
   const around = [];
   for (let parent = grid.parentElement; parent; parent = parent.parentElement) around.push(parent);
   const scrollers = [grid, ...grid.querySelectorAll(":scope > *, :scope > * > *"), ...around];
@@ -15,5 +15,11 @@ function scrollGrid(grid, [left, top]) {
   const before = position();
   across?.scrollBy({ left, behavior: "instant" });
   down?.scrollBy({ top, behavior: "instant" });
-  return position() !== before;
+  if (position() === before) return false;
+  await new Promise((resolve) => {
+    requestAnimationFrame(resolve);
+    // A window that is minimised gets no frames.
+    setTimeout(resolve, 200);
+  });
+  return true;
 }

@@ -59,7 +59,7 @@ impl Cell {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct NightsReading {
     /// By listing and then by date. They follow the responses.
     pub nights: Vec<Night>,

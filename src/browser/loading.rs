@@ -1,4 +1,4 @@
-//! Loading past every cache, without fetching a site's megabytes of script each time.
+//! What a tab fetches anew, and what it goes without.
 
 use chromiumoxide::cdp::browser_protocol::{
     fetch::{HeaderEntry, RequestPattern},
@@ -10,20 +10,33 @@ use url::Url;
 /// What carries a site's data. Scripts, styles and pictures say nothing of what is stored.
 const DATA: [ResourceType; 3] = [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch];
 
+const MEDIA: [ResourceType; 3] = [ResourceType::Image, ResourceType::Font, ResourceType::Media];
+
 /// What Chrome sends on a hard reload. Its own cache obeys them too.
 const NO_CACHE: [&str; 2] = ["Cache-Control", "Pragma"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cache {
-    Allowed,
-    Bypassed,
+pub enum Loading {
+    Ordinary,
+    /// Past every cache, without fetching a site's megabytes of script each time.
+    Fresh,
+    /// For a page that nobody will look at.
+    WithoutMedia,
 }
 
-impl Cache {
-    /// The requests that must be held up for `headers`.
+impl Loading {
+    /// The requests that must be held up for `headers` and `omits`.
     pub(super) fn patterns(self) -> impl Iterator<Item = RequestPattern> {
-        let kinds = DATA.into_iter().filter(move |_| self == Self::Bypassed);
-        kinds.map(|kind| RequestPattern::builder().resource_type(kind).build())
+        let kinds = match self {
+            Self::Ordinary => None,
+            Self::Fresh => Some(DATA),
+            Self::WithoutMedia => Some(MEDIA),
+        };
+        kinds.into_iter().flatten().map(|kind| RequestPattern::builder().resource_type(kind).build())
+    }
+
+    pub(super) fn omits(self, paused: &Value) -> bool {
+        self == Self::WithoutMedia && MEDIA.iter().any(|kind| paused["resourceType"] == kind.as_ref())
     }
 
     /// The headers with which a paused request goes on, if they are not its own.
@@ -34,7 +47,7 @@ impl Cache {
         let is_foreign = paused["resourceType"] != "Document"
             && origin(&request["headers"]["Referer"])
                 .is_some_and(|page| Some(page) != origin(&request["url"]));
-        if self == Self::Allowed || request["method"] != "GET" || is_foreign {
+        if self != Self::Fresh || request["method"] != "GET" || is_foreign {
             return None;
         }
         let own = request["headers"].as_object().into_iter().flatten();

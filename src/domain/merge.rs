@@ -1,0 +1,81 @@
+//! One press for equal blocks or openings on listings that follow each other on the grid.
+
+use std::collections::BTreeMap;
+
+use super::{Availability, Edit, ListingId, Setting};
+
+/// As many as one picture shows.
+const MOST_ROWS: usize = 36;
+
+/// How many rows down the grid each listing is.
+pub type Rows = BTreeMap<ListingId, i64>;
+
+/// Merged blocks come first and merged openings last, which keeps each listing's own order.
+/// Prices are entered on one listing's form, and never merged.
+pub fn merge(edits: Vec<Edit>, rows: &Rows) -> Vec<Edit> {
+    let row = |edit: &Edit| rows.get(&edit.listing_id).filter(|_| matches!(edit.setting, Setting::State(_)));
+    let mut sorted = Vec::from_iter(edits.into_iter().enumerate());
+    sorted.sort_by_key(|(_, edit)| (edit.setting, edit.nights.first(), edit.nights.last(), row(edit)));
+    let joins = |(_, above): &(usize, Edit), (_, below): &(usize, Edit)| {
+        (above.setting, above.nights) == (below.setting, below.nights)
+            && row(above).zip(row(below)).is_some_and(|(above, below)| *below == above + 1)
+    };
+    let groups = sorted.chunk_by(joins).flat_map(|group| group.chunks(MOST_ROWS));
+    let mut merged = Vec::from_iter(groups.map(|group| {
+        let ((place, first), others) = (&group[0], &group[1..]);
+        let turn = match first.setting {
+            _ if others.is_empty() => 1,
+            Setting::State(Availability::Blocked) => 0,
+            _ => 2,
+        };
+        let also = others.iter().map(|(_, edit)| edit.listing_id.clone()).collect();
+        ((turn, *place), Edit { also, ..first.clone() })
+    }));
+    merged.sort_by_key(|(order, _)| *order);
+    merged.into_iter().map(|(_, edit)| edit).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::Nights;
+
+    #[test]
+    fn merged_presses_change_the_same_nights_in_the_same_order_and_span_no_other_row() {
+        let (mut random, mut largest) = (fastrand::Rng::with_seed(7), 0);
+        let today = chrono::NaiveDate::from_ymd_opt(2027, 1, 1).unwrap();
+        let settings = [
+            Setting::State(Availability::Blocked),
+            Setting::Price(100.0.try_into().unwrap()),
+            Setting::State(Availability::Open),
+        ];
+        for _ in 0..100 {
+            let mut ids = Vec::from_iter((1..=50).map(|id| id.to_string().parse::<ListingId>().unwrap()));
+            let odd = random.choice([0, 2, 60]).unwrap();
+            let mut edits = Vec::new();
+            for (id, (start, setting)) in ids.iter().flat_map(|id| (0..).zip(settings).map(move |s| (id, s)))
+            {
+                let day = today + chrono::Days::new(3 * start + u64::from(random.u8(..) < odd));
+                edits
+                    .extend((random.u8(..) >= odd).then(|| Edit::new(id.clone(), Nights::one(day), setting)));
+            }
+            random.shuffle(&mut ids);
+            let rows: Rows = ids.iter().cloned().zip(0..48).collect();
+            let merged = merge(edits.clone(), &rows);
+            for id in &ids {
+                let own = |edits: &[Edit]| {
+                    let own = edits.iter().filter(|edit| edit.listings().any(|listing| listing == id));
+                    Vec::from_iter(own.map(|edit| (edit.nights, edit.setting)))
+                };
+                assert_eq!(own(&merged), own(&edits));
+            }
+            for edit in merged.iter().filter(|edit| !edit.also.is_empty()) {
+                assert!(edit.listings().map(|id| rows[id]).is_sorted_by(|above, below| *below == above + 1));
+                assert!(matches!(edit.setting, Setting::State(_)));
+                largest = largest.max(edit.listings().count());
+            }
+            assert_eq!(merge(edits.clone(), &Rows::new()), edits);
+        }
+        assert_eq!(largest, MOST_ROWS);
+    }
+}

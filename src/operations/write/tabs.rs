@@ -1,0 +1,95 @@
+//! The tabs of one press. A load that was made for the draft, or as the last press's proof, serves as
+//! the next reading too, if the account's write queue has been held since before it began.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::time::Instant;
+
+use crate::{
+    browser::Lease,
+    domain::{Edit, Operation, Setting},
+    operations::{Result, session::Session},
+    pages::{
+        InboxPage, Purpose, Visit,
+        calendar::{Kept, price_form},
+    },
+    store::Mark,
+};
+
+/// How long a page may lie between its reading and the press's turn.
+pub const FRESH_FOR: Duration = Duration::from_secs(2);
+
+/// What a press needs beside the page that it reads.
+#[derive(Clone, Copy, Default)]
+pub struct Beside<'a> {
+    /// The calendars do not say who is signed in, and the inbox does.
+    pub inbox: bool,
+    pub price_form: Option<&'a Edit>,
+}
+
+impl<'a> Beside<'a> {
+    pub fn press(operation: &'a Operation, index: usize) -> Self {
+        let edit = operation.presses.get(index).and_then(|press| press.edit.as_ref());
+        Self {
+            inbox: operation.calendar().is_some(),
+            price_form: edit.filter(|edit| matches!(edit.setting, Setting::Price(_)) && !operation.manual),
+        }
+    }
+}
+
+pub struct Tabs {
+    pub main: Visit,
+    pub form: Option<Visit>,
+    pub ahead: Ahead,
+    /// The ledger's end before anything was loaded.
+    pub read_from: Mark,
+    pub lease: Arc<Lease>,
+    read_at: Instant,
+}
+
+/// What the reading before a calendar's press uses up.
+#[derive(Default)]
+pub struct Ahead {
+    pub inbox: Option<Visit>,
+    /// What the main tab has shown already.
+    pub calendar: Option<Kept>,
+}
+
+impl Tabs {
+    /// The caller paces the main tab's load. The others' count towards the pace but do not wait for it.
+    pub async fn open(session: &Session<'_>, beside: Beside<'_>) -> Result<Self> {
+        let read_from = session.gateway.store.mark().await?;
+        let visit = async |is_wanted: bool| match is_wanted {
+            true => {
+                session.count_load()?;
+                session.unpaced_visit(Purpose::Fresh).await.map(Some)
+            }
+            false => Ok(None),
+        };
+        let (main, inbox, form) = tokio::try_join!(
+            biased;
+            session.unpaced_visit(Purpose::Fresh),
+            visit(beside.inbox),
+            visit(beside.price_form.is_some())
+        )?;
+        if let Some((form, edit)) = form.as_ref().zip(beside.price_form) {
+            price_form::set_out(form, edit);
+        }
+        inbox.iter().for_each(InboxPage::set_out);
+        let ahead = Ahead { inbox, calendar: None };
+        Ok(Self { main, form, ahead, read_from, lease: session.lease.clone(), read_at: Instant::now() })
+    }
+
+    /// Notes that the main tab has just been read, and is to serve again.
+    pub fn kept(mut self, calendar: Option<Kept>) -> Self {
+        if calendar.is_none() {
+            self.main.keep_page();
+        }
+        (self.ahead.calendar, self.read_at) = (calendar, Instant::now());
+        self
+    }
+
+    pub fn are_fresh(&self) -> bool {
+        self.read_at.elapsed() < FRESH_FOR
+    }
+}
