@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-agent test-long test-schema chaos bench fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-agent test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -41,6 +41,11 @@ chaos: chrome
 bench: chrome node_modules bench/node_modules
 	cargo build --locked --release
 	node bench/main.js $(BENCH)
+
+# The gateway's round trips and memory, and how it takes more data, clients and accounts. Linux only.
+bench-scale: chrome node_modules
+	cargo build --locked --release
+	node bench/scale.js $(BENCH)
 
 # Each parser, or those in FUZZ_TARGETS, for FUZZ_SECONDS. See docs/files.md.
 FUZZ_SECONDS ?= 600

@@ -13,9 +13,9 @@ import { BINARY, CHROME, ask, serve } from './servers.js';
 /**
  * @param {string} site
  * @param {string} dir
- * @returns {Promise<Contender>}
+ * @param {{ accounts?: string[], settings?: string }} [options] By default Chrome stays warm while the others have their turns.
  */
-export async function gateway(site, dir) {
+export async function gateway(site, dir, { accounts = ['home'], settings = 'idle_stop = "2h"' } = {}) {
   const env = {
     ...process.env,
     AIRBNB_GATEWAY_DATA_DIR: dir,
@@ -23,12 +23,11 @@ export async function gateway(site, dir) {
     AIRBNB_GATEWAY_WINDOW: 'headless',
     AIRBNB_GATEWAY_LOG: 'error',
   };
-  // Chrome stays warm while the others have their turns.
-  writeFileSync(join(dir, 'config.toml'), 'idle_stop = "2h"\n');
+  writeFileSync(join(dir, 'config.toml'), settings);
   /** @type {(...words: string[]) => string} */
   const run = (...words) => execFileSync(BINARY, words, { env, encoding: 'utf8', stdio: 'pipe' }).trim();
   const authorization = `Bearer ${run('token', 'create', 'bench', '--scope', 'read,propose,approve')}`;
-  run('account', 'add', 'home', '--site-url', site, '--timezone', 'UTC');
+  for (const name of accounts) run('account', 'add', name, '--site-url', site, '--timezone', 'UTC');
   const server = await serve(['serve'], env);
   /** @type {(route: string, body?: object) => Promise<any>} */
   const api = (route, body) => ask(server.url + route, body, { authorization });
@@ -47,8 +46,9 @@ export async function gateway(site, dir) {
   /** @type {(route: string, list: string) => Promise<any[]>} */
   const read = async (route, list) => (await api(`/tools/airbnb/${route}`))[list];
 
-  return {
-    inbox: async () => (await read('messages', 'threads')).map((thread) => thread.thread_id),
+  /** @satisfies {Contender} */
+  const contender = {
+    inbox: async () => (await read('messages?offset=0&limit=1000', 'threads')).map((thread) => thread.thread_id),
     thread: async (id) => (await read(`messages?thread_id=${id}`, 'messages')).map((message) => message.id),
     send: (thread_id, text) => write('messages/send', { thread_id, text }),
     change: (changes) => write('calendar/changes', { changes }),
@@ -59,4 +59,5 @@ export async function gateway(site, dir) {
     rest: async () => {},
     stop: server.stop,
   };
+  return { ...contender, api, pid: server.pid };
 }

@@ -91,6 +91,42 @@ export const JOBS = {
 };
 
 /**
+ * Runs a job once, and checks it by the site's record.
+ * @param {string} job
+ * @param {number} round
+ * @param {Site} site
+ * @param {Contender} contender
+ */
+export async function measure(job, round, site, contender) {
+  const truth = await site.truth();
+  let ms = NaN;
+  await JOBS[job]({
+    site,
+    truth,
+    round,
+    async timed(work) {
+      const start = performance.now();
+      const answer = await work(/** @type {Required<Contender>} */ (contender));
+      ms = contender.ownTime?.() ?? performance.now() - start;
+      await contender.rest();
+      return answer;
+    },
+  });
+  return { ms, loads: (await site.truth()).pages_asked - truth.pages_asked };
+}
+
+/**
+ * The names in a flag's list.
+ * @param {string} list
+ * @param {object} known
+ */
+export function chosen(list, known) {
+  const words = list.toLowerCase().split(/[\s,]+/).filter(Boolean);
+  for (const word of words) assert(Object.hasOwn(known, word), `${word} is none of ${Object.keys(known).join(', ')}`);
+  return words;
+}
+
+/**
  * @param {Truth} truth
  * @param {number} row
  * @param {number} fromToday

@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 
 import { floor } from './floor.js';
 import { gateway } from './gateway.js';
-import { JOBS, MOST_ROUNDS, SIZE } from './jobs.js';
+import { JOBS, MOST_ROUNDS, SIZE, chosen, measure } from './jobs.js';
 import { manual } from './manual.js';
 import { playwright } from './playwright.js';
 import { chart, medians, table } from './report.js';
@@ -37,45 +37,12 @@ const [runs, slowRuns] = [Number(flags.runs), Number(flags['slow-runs'])];
 assert(1 <= slowRuns && slowRuns <= runs && runs < MOST_ROUNDS, `1 ≤ --slow-runs ≤ --runs < ${MOST_ROUNDS}`);
 
 /**
- * @param {string} list
- * @param {object} known
- */
-function chosen(list, known) {
-  const words = list.toLowerCase().split(/[\s,]+/).filter(Boolean);
-  for (const word of words) assert(Object.hasOwn(known, word), `${word} is none of ${Object.keys(known).join(', ')}`);
-  return words;
-}
-
-/**
  * @param {string} job
  * @param {string} name
  */
 function runsOf(job, name) {
   if (name === 'manual') return job === 'block' ? slowRuns : 0;
   return job === 'year' || job === 'run' ? slowRuns : runs;
-}
-
-/**
- * @param {string} job
- * @param {number} round
- * @param {Entrant} entrant
- */
-async function measure(job, round, { site, contender }) {
-  const truth = await site.truth();
-  let ms = NaN;
-  await JOBS[job]({
-    site,
-    truth,
-    round,
-    async timed(work) {
-      const start = performance.now();
-      const answer = await work(/** @type {Required<Contender>} */ (contender));
-      ms = contender.ownTime?.() ?? performance.now() - start;
-      await contender.rest();
-      return answer;
-    },
-  });
-  return { ms, loads: (await site.truth()).pages_asked - truth.pages_asked };
 }
 
 /**
@@ -103,7 +70,7 @@ async function* race(latency) {
       for (let round = job === 'run' ? 1 : 0; round <= runs; round++) {
         entrants.push(...entrants.splice(0, 1));
         for (const entrant of entrants.filter(({ name }) => Math.max(round, 1) <= runsOf(job, name))) {
-          const { ms, loads } = await measure(job, round, entrant);
+          const { ms, loads } = await measure(job, round, entrant.site, entrant.contender);
           console.error(`${latency} ms, ${job} ${round}, ${entrant.name}: ${Math.round(ms)} ms, ${loads} loads`);
           if (round > 0) yield { latency, job, contender: entrant.name, ms, loads };
         }

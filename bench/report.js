@@ -21,7 +21,8 @@ const CONTENDERS = {
  * @param {number[]} values
  * @param {number} share
  */
-const quantile = (values, share) => Math.round(values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1]);
+export const quantile = (values, share) =>
+  Math.round(values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1]);
 
 /**
  * @param {Sample[]} samples

@@ -16,6 +16,7 @@ export const VIEWPORT = { width: 1600, height: 900 };
 /**
  * @typedef {object} Server
  * @property {string} url
+ * @property {number} pid
  * @property {() => Promise<void>} stop
  */
 
@@ -29,7 +30,7 @@ export async function serve(words, env) {
   const exited = once(child, 'exit');
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
   assert(child.pid && typeof line === 'string', `${words[0]} did not start`);
-  return { url: line.split(' ').at(-1) ?? '', stop: async () => void (child.kill() && (await exited)) };
+  return { url: line.split(' ').at(-1) ?? '', pid: child.pid, stop: async () => void (child.kill() && (await exited)) };
 }
 
 /**

@@ -146,14 +146,19 @@ impl Tab {
             arguments: Some(vec![CallArgument::builder().value(argument).build()]),
             return_by_value: Some(true),
             await_promise: Some(true),
-            ..CallFunctionOnParams::new(function)
+            // Chrome hands one text over much faster than the objects in it.
+            ..CallFunctionOnParams::new(format!(
+                "async (argument) => JSON.stringify(await ({function})(argument) ?? null)"
+            ))
         };
         let returned = self.connection.call(call).await?;
         if let Some(thrown) = returned.exception_details {
             let description = thrown.exception.and_then(|exception| exception.description);
             return Err(BrowserError::Protocol(description.unwrap_or(thrown.text)));
         }
-        serde_json::from_value(returned.result.value.unwrap_or_default())
+        let value = returned.result.value.unwrap_or_default();
+        super::json::parse(super::watcher::text(&value).as_bytes())
+            .and_then(serde_json::from_value)
             .map_err(|_| BrowserError::Protocol("a script returned an unexpected value".into()))
     }
 }

@@ -162,6 +162,11 @@ impl Windows {
         self.given_out.fetch_add(1, Relaxed);
         loop {
             let Some((_, emptying)) = self.spares().pop_front() else { break };
+            if !emptying.is_finished() && self.spares().is_empty() {
+                // Work that follows this closely on other work need not wait next time.
+                let (chrome, is_visible) = (chrome.clone(), self.are_visible);
+                self.keep(tokio::spawn(async move { Window::open(&chrome, is_visible).await.ok() }));
+            }
             if let Some(window) = emptying.await.ok().flatten().filter(|window| window.page.is_open()) {
                 return Ok(window);
             }

@@ -20,22 +20,30 @@ pub async fn check(visit: &Visit) -> Result<()> {
     Ok(())
 }
 
-/// Fails if the site wants a person. Otherwise tells whether the page is free of banners and dialogs.
-pub async fn is_clear(visit: &Visit) -> Result<bool> {
-    let pack = &visit.pack;
-    let challenged =
-        || Err(PageError::new(Code::Challenged, "the site asks for a check that only a person may answer"));
-    let signed_out = || Err(PageError::new(Code::SignedOut, "the site asks for a sign-in"));
+/// The gates that show in an answer's status, for which the page need not be asked.
+pub fn check_statuses(visit: &Visit) -> Result<()> {
     if visit.tab.anything_refused_with(TOO_MANY_REQUESTS) {
         return Err(PageError::new(Code::RateLimited, "the site answered that there are too many requests"));
     }
+    if visit.tab.anything_refused_with(AIRLOCK) { Err(challenged()) } else { Ok(()) }
+}
+
+fn challenged() -> PageError {
+    PageError::new(Code::Challenged, "the site asks for a check that only a person may answer")
+}
+
+/// Fails if the site wants a person. Otherwise tells whether the page is free of banners and dialogs.
+pub async fn is_clear(visit: &Visit) -> Result<bool> {
+    let pack = &visit.pack;
+    let signed_out = || Err(PageError::new(Code::SignedOut, "the site asks for a sign-in"));
+    check_statuses(visit)?;
     let (challenge, sign_in) = (pack.entry("gate.challenge"), pack.entry("gate.sign_in"));
     let (banner, dialog) = (pack.entry("overlay.cookie_banner"), pack.entry("overlay.dialog"));
     let (headings, obstacles) = ([pack.entry("gate.heading")], [challenge, sign_in, banner, dialog]);
     let (path, headings, obstacles) =
         tokio::try_join!(visit.path(), showing(visit, &headings), showing(visit, &obstacles))?;
-    if visit.tab.anything_refused_with(AIRLOCK) || pack.entry("gate.challenge_address").is_match(&path) {
-        return challenged();
+    if pack.entry("gate.challenge_address").is_match(&path) {
+        return Err(challenged());
     }
     let is_prompt =
         |element: &Element| element.text.lines().any(|line| pack.entry("gate.prompt").is_match(line));
@@ -43,7 +51,7 @@ pub async fn is_clear(visit: &Visit) -> Result<bool> {
     if headings.iter().chain(&obstacles).any(is_prompt)
         || !is_clear && !showing(visit, &[challenge]).await?.is_empty()
     {
-        return challenged();
+        return Err(challenged());
     }
     if pack.entry("gate.sign_in_address").is_match(&path)
         || !is_clear && !showing(visit, &[sign_in]).await?.is_empty()

@@ -24,11 +24,6 @@ impl<'a> InboxPage<'a> {
         Ok(Self { visit })
     }
 
-    /// Begins the load that `open` needs.
-    pub fn set_out(visit: &Visit) {
-        visit.set_out(visit.pack.entry("address.inbox"), &[]);
-    }
-
     /// The hosting threads that the site itself finds for `view`.
     pub async fn filtered(visit: &'a Visit, view: &InboxView) -> Result<Self> {
         visit.go(visit.pack.entry("address.inbox_view"), &[("filters", &view.query(&visit.pack))]).await?;

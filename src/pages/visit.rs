@@ -21,7 +21,7 @@ use crate::{
 const REVEAL: Script = Script(include_str!("scripts/reveal.js"));
 /// How long a page that a request has failed may lie idle. Longer than one source waits for the other.
 const RECOVERY: Duration = Duration::from_secs(4);
-/// A gate mostly comes with an answer from the site, so between answers it is looked for less often.
+/// A gate mostly comes with the site's answers, so until they are in it is looked for less often.
 const GATES_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -220,7 +220,9 @@ impl Watch<'_> {
             return Ok(false);
         }
         let answers = self.visit.tab.answers();
-        if self.checked.is_none_or(|(at, then)| then != answers || at.elapsed() >= GATES_EVERY) {
+        gates::check_statuses(self.visit)?;
+        let is_answered = |then| then != answers && !self.visit.tab.is_loading(|_| true);
+        if self.checked.is_none_or(|(at, then)| is_answered(then) || at.elapsed() >= GATES_EVERY) {
             gates::check(self.visit).await?;
             self.checked = Some((Instant::now(), answers));
         }

@@ -1,6 +1,9 @@
 //! One entry of the pack: candidates in order, each with its evidence.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use regex::{Captures, Regex};
 use scraper::{ElementRef, Selector};
@@ -32,7 +35,8 @@ struct Written {
 #[derive(Debug)]
 enum Compiled {
     Css(Selector),
-    Pattern(Regex),
+    /// Compiled for good only when it is first used: all of them would be a third of our memory.
+    Pattern(OnceLock<Regex>),
     Path,
     Name,
 }
@@ -62,7 +66,8 @@ impl TryFrom<Written> for Candidate {
                 (Compiled::Css(selector), css)
             }
             (None, Some(pattern), None, None) => {
-                (Compiled::Pattern(Regex::new(&pattern).map_err(|e| e.to_string())?), pattern)
+                Regex::new(&pattern).map_err(|e| e.to_string())?;
+                (Compiled::Pattern(OnceLock::new()), pattern)
             }
             (None, None, Some(path), None) if path.starts_with('/') => (Compiled::Path, path),
             (None, None, None, Some(name)) => (Compiled::Name, name),
@@ -106,10 +111,12 @@ impl Candidate {
 
     /// The named groups that the code reads.
     pub(super) fn groups(&self) -> Vec<&str> {
-        match &self.compiled {
-            Compiled::Pattern(pattern) => pattern.capture_names().flatten().collect(),
-            _ => Vec::new(),
-        }
+        self.pattern().into_iter().flat_map(|pattern| pattern.capture_names().flatten()).collect()
+    }
+
+    fn pattern(&self) -> Option<&Regex> {
+        let Compiled::Pattern(pattern) = &self.compiled else { return None };
+        Some(pattern.get_or_init(|| Regex::new(&self.text).expect("it compiled when the pack was loaded")))
     }
 
     fn note(&self, has_matched: bool) -> bool {
@@ -120,8 +127,7 @@ impl Candidate {
     }
 
     fn captures<'t>(&self, text: &'t str) -> Option<Captures<'t>> {
-        let Compiled::Pattern(pattern) = &self.compiled else { return None };
-        pattern.captures(text).filter(|_| self.note(true))
+        self.pattern()?.captures(text).filter(|_| self.note(true))
     }
 }
 
@@ -187,8 +193,8 @@ impl Entry {
 
     /// The parts of `text` between the matches of every `pattern` candidate.
     pub fn split<'t>(&self, text: &'t str) -> Vec<&'t str> {
-        self.candidates.iter().fold(vec![text], |parts, candidate| match &candidate.compiled {
-            Compiled::Pattern(pattern) if candidate.note(pattern.is_match(text)) => {
+        self.candidates.iter().fold(vec![text], |parts, candidate| match candidate.pattern() {
+            Some(pattern) if candidate.note(pattern.is_match(text)) => {
                 parts.into_iter().flat_map(|part| pattern.split(part)).collect()
             }
             _ => parts,

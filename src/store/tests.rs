@@ -134,9 +134,10 @@ async fn a_store_from_a_newer_release_is_refused() {
 async fn a_store_of_each_earlier_format_opens_whole_and_can_be_searched() {
     const FORMAT_2: &str = include_str!("../../fixtures/stores/format-2.sql");
     const FORMAT_3: &str = include_str!("../../fixtures/stores/format-3.sql");
+    const FORMAT_4: &str = include_str!("../../fixtures/stores/format-4.sql");
     const BACK_TO_1: &str =
         "DROP TABLE caller_keys; DROP TABLE markup_failures; DELETE FROM _sqlx_migrations WHERE version = 2";
-    for scripts in [&[FORMAT_2, BACK_TO_1][..], &[FORMAT_2], &[FORMAT_3]] {
+    for scripts in [&[FORMAT_2, BACK_TO_1][..], &[FORMAT_2], &[FORMAT_3], &[FORMAT_4]] {
         let folder = TempDir::new().unwrap();
         let file = folder.path().join("gateway.db");
         let options = SqliteConnectOptions::new().filename(&file).create_if_missing(true);

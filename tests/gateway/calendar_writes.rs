@@ -85,7 +85,7 @@ async fn lifting_a_block_under_a_rule_says_that_the_night_stays_closed() {
 }
 
 #[tokio::test]
-async fn a_stalling_month_list_and_a_title_that_imitates_a_label_change_nothing() {
+async fn a_far_night_is_blocked_under_a_title_that_imitates_a_label() {
     let world = World::with(&["--signed-in", "--listings", "4"], "");
     world.site.faults(json!({ "month_stall": true, "locale": "en-GB" })).await;
     let start = world.site.state().await;

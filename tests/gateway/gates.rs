@@ -6,10 +6,9 @@ use crate::harness::*;
 
 /// A read of the inbox under `faults`, and how many pages it asked the site for.
 async fn read_under(world: &World, faults: Value) -> (Answer, u64) {
-    let asked = async || world.site.state().await["pages_asked"].as_u64().unwrap();
     world.site.faults(faults).await;
-    let before = asked().await;
-    (world.get(MESSAGES).await, asked().await - before)
+    let before = world.site.loads().await;
+    (world.get(MESSAGES).await, world.site.loads().await - before)
 }
 
 #[tokio::test]

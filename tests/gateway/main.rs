@@ -22,6 +22,7 @@ mod gates;
 mod harness;
 mod languages;
 mod limits;
+mod loads;
 mod long;
 mod manual;
 mod messages;

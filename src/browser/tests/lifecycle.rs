@@ -88,3 +88,19 @@ async fn a_claim_from_another_pool_takes_the_profile_until_that_pool_stops() {
     bench.page().await;
     bench.pool.stop().await;
 }
+
+#[tokio::test]
+async fn a_chrome_that_is_never_without_work_still_gives_way() {
+    let bench = Bench::with(1, Duration::from_secs(600)).await;
+    let (held, tab) = bench.page().await;
+    tab.close().await;
+    let busy = async {
+        eventually("later work is held back", async || held.is_awaited()).await;
+        let (next, ()) = tokio::join!(biased; bench.page(), async { drop(held) });
+        assert!(is_free(&bench, "two").await, "the other profile has had its turn");
+        drop(next);
+    };
+    let ((), cookies) = tokio::join!(busy, cookies(&bench, "two"));
+    assert_eq!(cookies, "");
+    bench.pool.stop().await;
+}

@@ -3,6 +3,7 @@
 mod guard;
 mod lifecycle;
 mod pages;
+mod windows;
 
 use std::{
     path::PathBuf,
@@ -48,6 +49,9 @@ const write = (port) => (port.onmessage = ({ data, source }) =>
   fetch('/api/write', { method: 'POST', body: data }).catch(() => {}).then(() => (source ?? port).postMessage('done')));
 write(self);
 self.onconnect = (event) => write(event.ports[0]);";
+
+const CACHING_WORKER: &str = "onactivate = (event) => event.waitUntil(clients.claim());
+onfetch = (event) => event.respondWith(new Response('<p id=data>stale', { headers: { 'content-type': 'text/html' } }));";
 
 const POST: Script = Script(
     "function ([name, text]) {
@@ -107,6 +111,15 @@ impl Bench {
             .route("/", get(Html(PAGE)))
             .route("/worker.js", get(([(header::CONTENT_TYPE, "text/javascript")], WORKER)))
             .route("/sign-in", get((axum::response::AppendHeaders(cookies), Html("<p>Signed in"))))
+            .route("/caching.js", get(([(header::CONTENT_TYPE, "text/javascript")], CACHING_WORKER)))
+            .route(
+                "/picture",
+                get(Html("<img src=picture.svg onload=\"id = 'shown'\" onerror=\"id = 'omitted'\">")),
+            )
+            .route(
+                "/picture.svg",
+                get(([(header::CONTENT_TYPE, "image/svg+xml")], "<svg xmlns='http://www.w3.org/2000/svg'/>")),
+            )
             .route("/nothing", get(StatusCode::NO_CONTENT))
             .route("/stall", get(std::future::pending::<()>))
             .route("/api/read", get(r#"{"snippet":"cut \ud83d"}"#))
@@ -130,8 +143,12 @@ impl Bench {
 
     /// A tab at `path`, once `css` is there.
     async fn open(&self, profile: &str, path: &str, css: &str) -> (Lease, Tab) {
+        self.open_with(Loading::Fresh, profile, path, css).await
+    }
+
+    async fn open_with(&self, loading: Loading, profile: &str, path: &str, css: &str) -> (Lease, Tab) {
         let lease = self.pool.lease(&self.profile(profile)).await.unwrap();
-        let tab = lease.tab(Arc::new(TestRules), Loading::Fresh).await.unwrap();
+        let tab = lease.tab(Arc::new(TestRules), loading).await.unwrap();
         tab.navigate(&format!("{}{path}", self.url)).await.unwrap();
         element(&tab, css).await;
         (lease, tab)

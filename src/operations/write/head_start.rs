@@ -51,8 +51,8 @@ impl Gateway {
                 let outcome = look(&session, &visit).await;
                 return Ok((session.end(visit, outcome).await?.0, None));
             };
-            let tabs = Tabs::open(&session, beside).await?;
-            let outcome = look(&session, &tabs.main).await;
+            let mut tabs = Tabs::open(&session, beside).await?;
+            let outcome = tabs.ahead.during(&session, look(&session, &tabs.main)).await;
             let (value, calendar) = session.note(&tabs.main, outcome).await?;
             Ok((value, Some(HeadStart { turn, lane, tabs: tabs.kept(calendar) })))
         };

@@ -7,7 +7,7 @@ use crate::{
     domain::{Baseline, CalendarWork, Code, Edit, NightMap, NightsSighting, Setting, check_changes},
     operations::{Failure, Result},
     pages::{
-        InboxPage, Ready, Visit,
+        Ready, Visit,
         calendar::{Calendar, View, price_form},
     },
 };
@@ -92,16 +92,16 @@ pub async fn see_unchanged(stage: &Stage<'_>, ahead: Ahead, work: &CalendarWork)
 }
 
 /// Someone else's calendar may fail in any way, so who is signed in is judged first.
-async fn open_as_the_right_person<'a>(stage: &Stage<'a>, ahead: Ahead, view: View) -> Result<Calendar<'a>> {
-    let calendar = match ahead.calendar {
+async fn open_as_the_right_person<'a>(
+    stage: &Stage<'a>,
+    mut ahead: Ahead,
+    view: View,
+) -> Result<Calendar<'a>> {
+    let calendar = match ahead.calendar.take() {
         Some(kept) => Ok(Calendar::resume(stage.visit, kept)),
-        None => Calendar::open_at(stage.visit, view).await,
+        None => ahead.during(stage.session, Calendar::open_at(stage.visit, view)).await,
     };
-    let inbox =
-        ahead.inbox.ok_or_else(|| Failure::new(Code::Internal, "a calendar's press without an inbox"))?;
-    let checked =
-        async { stage.session.require_person(&InboxPage::open(&inbox).await?.viewer().await?).await }.await;
-    stage.session.end(inbox, checked).await?;
+    ahead.require_person()?;
     Ok(calendar?)
 }
 

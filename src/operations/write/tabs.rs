@@ -7,8 +7,8 @@ use tokio::time::Instant;
 
 use crate::{
     browser::Lease,
-    domain::{Edit, Operation, Setting},
-    operations::{Result, session::Session},
+    domain::{Code, Edit, Operation, Setting},
+    operations::{Failure, Result, session::Session},
     pages::{
         InboxPage, Purpose, Visit,
         calendar::{Kept, price_form},
@@ -48,11 +48,29 @@ pub struct Tabs {
 }
 
 /// What the reading before a calendar's press uses up.
-#[derive(Default)]
 pub struct Ahead {
-    pub inbox: Option<Visit>,
+    /// For asking who is signed in, until that has been done.
+    inbox: Option<Visit>,
+    person: Option<Result<()>>,
     /// What the main tab has shown already.
     pub calendar: Option<Kept>,
+}
+
+impl Ahead {
+    /// Runs `read`, and meanwhile finds out who is signed in.
+    pub async fn during<T>(&mut self, session: &Session<'_>, read: impl Future<Output = T>) -> T {
+        let check = async {
+            let Some(inbox) = self.inbox.take() else { return };
+            let person =
+                async { session.require_person(&InboxPage::open(&inbox).await?.viewer().await?).await }.await;
+            self.person = Some(session.end(inbox, person).await);
+        };
+        tokio::join!(biased; read, check).0
+    }
+
+    pub fn require_person(self) -> Result<()> {
+        self.person.unwrap_or_else(|| Err(Failure::new(Code::Internal, "nobody asked who is signed in")))
+    }
 }
 
 impl Tabs {
@@ -75,8 +93,7 @@ impl Tabs {
         if let Some((form, edit)) = form.as_ref().zip(beside.price_form) {
             price_form::set_out(form, edit);
         }
-        inbox.iter().for_each(InboxPage::set_out);
-        let ahead = Ahead { inbox, calendar: None };
+        let ahead = Ahead { inbox, person: None, calendar: None };
         Ok(Self { main, form, ahead, read_from, lease: session.lease.clone(), read_at: Instant::now() })
     }
 

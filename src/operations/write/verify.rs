@@ -125,8 +125,8 @@ async fn look_ahead(
     operation: &Operation,
     index: usize,
 ) -> Result<((Sighting, Vec<u8>), Option<Tabs>)> {
-    let tabs = Tabs::open(session, Beside::press(operation, index + 1)).await?;
-    let outcome = look_in(&tabs.main, operation, index).await;
+    let mut tabs = Tabs::open(session, Beside::press(operation, index + 1)).await?;
+    let outcome = tabs.ahead.during(session, look_in(&tabs.main, operation, index)).await;
     let (seen, calendar) = session.note(&tabs.main, outcome).await?;
     Ok((seen, Some(tabs.kept(calendar))))
 }

@@ -57,7 +57,7 @@ impl<'a> Grid<'a> {
         )?;
         let mut grid = Self { visit, known: Known { is_large: view.size != VIEWPORT, ..Known::default() } };
         let (mut watch, mut lull, mut wanted) = (visit.watch(), Lull::default(), view.date);
-        while watch.again().await? {
+        loop {
             if pack.entry("gate.no_grid_address").is_match(&visit.path().await?) {
                 visit.tab.resize(VIEWPORT).await?;
                 return Ok(None);
@@ -68,6 +68,9 @@ impl<'a> Grid<'a> {
             {
                 wanted = None;
             }
+            if !watch.again().await? {
+                break;
+            }
             grid.look().await?;
             let (told, drawn) = (grid.known.listing_count.is_some(), !grid.is_blind());
             if told && drawn || lull.outlasts_grace(visit, told || drawn) {
@@ -77,6 +80,12 @@ impl<'a> Grid<'a> {
         let lacking =
             missing(pack.entry("operation.calendar"), "opening the calendar, nor was `grid.any_cell`");
         Err(sources::explain(visit, grid.known.seen.unreadable.unwrap_or(lacking)))
+    }
+
+    /// A large view is drawn anew for each answer, and looking at it meanwhile only holds that up.
+    pub(super) fn is_filling(&self) -> bool {
+        let operation = self.visit.pack.entry("operation.calendar");
+        self.known.is_large && self.visit.tab.is_loading(|name| operation.names(name))
     }
 
     /// Passes over these nights, so that each is seen by every source that there is.
@@ -97,6 +106,9 @@ impl<'a> Grid<'a> {
             let is_reading = self.look().await?;
             if self.has(listing, date, is_reading) {
                 return Ok(());
+            }
+            if self.is_filling() {
+                continue;
             }
             if self.is_blind() {
                 self.grope(listing, date).await?;
@@ -136,7 +148,7 @@ impl<'a> Grid<'a> {
     pub(super) async fn look(&mut self) -> Result<bool> {
         let (visit, pack) = (self.visit, &self.visit.pack);
         let operation = pack.entry("operation.calendar");
-        if !(self.known.is_large && visit.tab.is_loading(|name| operation.names(name))) {
+        if !self.is_filling() {
             let cells = read::grid_cells(pack, &self.drawn_cells().await?);
             cells.cells.into_iter().for_each(|(cell, _)| self.known.seen.add_cell(cell));
             self.known.titles.extend(cells.titles);

@@ -44,6 +44,9 @@ impl Grid<'_> {
                 return Err(sources::explain(visit, missing(visit.pack.entry("grid.row"), &doing)));
             }
             let is_reading = self.look().await?;
+            if self.is_filling() {
+                continue;
+            }
             let drawn = self.drawn_rows().await?;
             let known = if self.is_blind() { self.known.listings.len() } else { self.known.places.len() };
             if known > most {

@@ -8,8 +8,8 @@ use crate::{
     domain::{Change, Edit, Nights},
 };
 
-/// That of a large monitor.
-const LARGEST: (u32, u32) = (3840, 2160);
+/// A wider one is no faster: the page draws all of it anew for each answer.
+const LARGEST: (u32, u32) = (2880, 2160);
 /// What the page's frame and side panel leave no room for.
 const MARGINS: (u32, u32) = (720, 320);
 

@@ -7,27 +7,32 @@
  * @returns {Promise<boolean>} False if it was not drawn within `patience` ms.
  */
 async function leap({ scrollers, columns, date, lead, patience }, scroll) {
-  const distance = () => {
+  const measure = () => {
     const [grid, column] = [scrollers, columns].map((candidates) => document.querySelector(candidates.join()));
     const drawn = column?.getAttribute("data-testid")?.match(/\d{4}-\d\d-\d\d/)?.[0];
-    if (!grid || !column || !drawn) return null;
+    if (!grid || !(column instanceof HTMLElement) || !drawn) return null;
     const { left, width } = column.getBoundingClientRect();
-    const days = (Date.parse(date) - Date.parse(drawn)) / 86_400_000;
-    return { grid, across: left + (days + 0.5 - lead) * width - grid.getBoundingClientRect().left };
+    const beyond = ((Date.parse(date) - Date.parse(drawn)) / 86_400_000 + 0.5 - lead) * width;
+    const onScreen = left - grid.getBoundingClientRect().left + beyond;
+    return { grid, onScreen, inLayout: column.offsetLeft - grid.scrollLeft + beyond };
   };
-  let way = distance();
-  if (!way) {
-    way = await new Promise((resolve) => {
-      /** @param {ReturnType<typeof distance>} found */
-      const end = (found) => resolve((observer.disconnect(), found));
-      const observer = new MutationObserver(() => {
-        const found = distance();
-        if (found) end(found);
-      });
+  /** @type {ReturnType<typeof measure>} */
+  const first =
+    measure() ??
+    (await new Promise((resolve) => {
+      const observer = new MutationObserver(() => measure() && end());
+      const timer = setTimeout(end, patience);
       observer.observe(document, { subtree: true, childList: true });
-      setTimeout(end, patience, null);
-    });
-  }
-  if (way) await scroll(way.grid, [way.across, 0]);
-  return way !== null;
+      function end() {
+        observer.disconnect();
+        clearTimeout(timer);
+        resolve(measure());
+      }
+    }));
+  if (!first) return false;
+  // The headers follow a scroll only a frame later, so on the screen they may still be wrong.
+  await scroll(first.grid, [first.inLayout, 0]);
+  const second = measure();
+  if (second && Math.abs(second.onScreen) > 1) await scroll(second.grid, [second.onScreen, 0]);
+  return true;
 }

@@ -38,6 +38,11 @@ impl Site {
         self.state().await["threads"][index]["id"].as_str().unwrap().to_owned()
     }
 
+    /// How many pages have been asked for.
+    pub async fn loads(&self) -> u64 {
+        self.state().await["pages_asked"].as_u64().unwrap()
+    }
+
     /// The name of every write request that has arrived, stored or not.
     pub async fn writes(&self) -> Vec<String> {
         items(&self.state().await["writes"])

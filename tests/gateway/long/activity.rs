@@ -1,4 +1,4 @@
-//! A benchmark: the operations list, over a small ledger and a large one.
+//! Benchmarks: the operations list, the export and a send, over a small ledger and a large one.
 
 use std::time::Instant;
 
@@ -20,16 +20,47 @@ fn copies(from: u32, to: u32) -> String {
          INSERT INTO operation_tags SELECT tag, -i FROM (SELECT * FROM operation_tags WHERE seq > 0) JOIN plan USING (seq);
          INSERT INTO operation_nights SELECT -i, listing_id, action, date(first_night, {earlier}), date(last_night, {earlier})
            FROM (SELECT * FROM operation_nights WHERE seq > 0) JOIN plan USING (seq);
+         INSERT INTO ledger SELECT 1000 * i + ledger.seq, 'op_copy' || i, at, actor, step, ledger.state, detail, record_sha256, previous_hash, hash
+           FROM plan JOIN operations USING (seq) JOIN ledger ON operation_id = id;
+         INSERT INTO attempts SELECT attempts.site, target || i, 1000 * i, 'op_copy' || i
+           FROM plan JOIN operations USING (seq) JOIN attempts ON operation_id = id;
          DROP TABLE real; DROP TABLE plan;"
     )
+}
+
+async fn with_two_operations() -> World {
+    let world = World::new();
+    world.send(&world.site.thread_id(0).await, "See you soon").await.is("confirmed");
+    world.change(&[nights(COTTAGE, 120, 121, "state", "blocked")]).await.is("confirmed");
+    world
+}
+
+#[tokio::test]
+#[ignore = "benchmark"]
+async fn an_export_and_a_send_by_the_size_of_the_ledger() {
+    let world = with_two_operations().await;
+    let (database, thread) = (world.database().await, world.site.thread_id(1).await);
+    for (from, to) in [(2, 2_000), (2_000, 20_000)] {
+        sqlx::raw_sql(AssertSqlSafe(copies(from, to))).execute(&database).await.unwrap();
+        let began = Instant::now();
+        let rows = world.run(&["evidence", "export", "csv"]).lines().count();
+        assert!(rows > 6 * to as usize);
+        println!("{to} operations: {rows} rows exported in {:.1?}", began.elapsed());
+        let mut times = Vec::new();
+        for round in 0..21 {
+            let began = Instant::now();
+            world.send(&thread, &format!("Reply {round} of {to}")).await.is("confirmed");
+            times.push(began.elapsed());
+        }
+        times.sort();
+        println!("{to} operations: a send, median {:.2?}", times[10]);
+    }
 }
 
 #[tokio::test]
 #[ignore = "benchmark"]
 async fn the_list_of_operations_by_the_size_of_the_ledger() {
-    let world = World::new();
-    world.send(&world.site.thread_id(0).await, "See you soon").await.is("confirmed");
-    world.change(&[nights(COTTAGE, 120, 121, "state", "blocked")]).await.is("confirmed");
+    let world = with_two_operations().await;
     let (database, client) = (world.database().await, http());
     let pages = [
         "/console/operations".to_owned(),
