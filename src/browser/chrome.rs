@@ -9,6 +9,7 @@ use std::{
 
 use chromiumoxide::cdp::browser_protocol::{browser::CloseParams, target::SetDiscoverTargetsParams};
 use tokio::{net::unix::pipe, process::Child};
+use tokio_util::task::TaskTracker;
 
 use super::{
     backstop::Backstop,
@@ -16,7 +17,7 @@ use super::{
     connection::Connection,
     error::{BrowserError, Result},
     lifeline::Lifeline,
-    profile::Profile,
+    profile::{CAN_BE_WINDOWLESS, Profile},
     window::Windows,
 };
 
@@ -40,8 +41,8 @@ const FLAGS: [&str; 8] = [
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,\
      WebUIReloadButton,PreloadTopChromeWebUI,\
      RenderDocument,PaintHolding,SpareRendererForSitePerProcess,DestroyProfileOnBrowserClose",
-    // Started so, Chrome outlives its last window, and an idle one needs no renderer.
-    "--no-startup-window",
+    // Either keeps Chrome running between our windows. The first needs no renderer.
+    if CAN_BE_WINDOWLESS { "--no-startup-window" } else { "about:blank" },
 ];
 
 /// What a tab needs of its Chrome.
@@ -51,6 +52,8 @@ pub struct Browser {
     pub backstop: Arc<Backstop>,
     pub lifeline: Arc<Lifeline>,
     pub windows: Arc<Windows>,
+    /// The tabs that are being closed or emptied.
+    pub endings: TaskTracker,
 }
 
 pub struct Chrome {
@@ -86,6 +89,7 @@ impl Chrome {
                 connection,
                 lifeline,
                 windows: Arc::new(Windows::new(visible)),
+                endings: TaskTracker::new(),
             },
             started: Instant::now(),
             child,
@@ -99,6 +103,9 @@ impl Chrome {
 
     /// Closes through the protocol, since a signal loses the cookies of the last half minute.
     pub async fn close(mut self) {
+        // Closing ends interception first, so a page that is still on its way out could write.
+        self.browser.endings.close();
+        tokio::time::timeout(CLOSE_PATIENCE, self.browser.endings.wait()).await.ok();
         self.browser.connection.notify(CloseParams::default());
         if tokio::time::timeout(CLOSE_PATIENCE, self.child.wait()).await.is_err() {
             tracing::warn!("Chrome did not close in time and is being killed");

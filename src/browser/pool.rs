@@ -168,9 +168,9 @@ impl Lease {
         self.slot.wanted_elsewhere()
     }
 
-    /// Another profile waits for a Chrome to stop.
+    /// Another profile waits for a Chrome to stop, or someone for this lease.
     pub fn is_in_the_way(&self) -> bool {
-        self.pool.0.needs_room()
+        self.pool.0.needs_room() || self.is_awaited()
     }
 
     /// Someone may be waiting for this very lease to end.

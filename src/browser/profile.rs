@@ -8,14 +8,16 @@ use std::{
     time::Duration,
 };
 
+use serde_json::{Value, json};
+
 use super::{
     Wait,
     error::{BrowserError, Result},
 };
 
-/// Chrome must not offer to keep the password that a person types.
-const FIRST_PREFERENCES: &str =
-    r#"{"credentials_enable_service":false,"credentials_enable_autosignin":false}"#;
+/// Chrome drops its session cookies with its last window, unless a preference says that the session
+/// goes on. Only on Linux does it accept that preference from us.
+pub const CAN_BE_WINDOWLESS: bool = cfg!(target_os = "linux");
 
 #[derive(Debug, Clone)]
 pub struct Profile(PathBuf);
@@ -77,11 +79,16 @@ impl Profile {
         for name in ["Default/Sessions", "Default/Sessions_Encrypted"] {
             absent_is_fine(fs::remove_dir_all(self.0.join(name)))?;
         }
-        let preferences = self.0.join("Default/Preferences");
-        if !preferences.exists() {
-            fs::write(preferences, FIRST_PREFERENCES)?;
+        let file = self.0.join("Default/Preferences");
+        let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let mut preferences = Value::Object(stored.unwrap_or_default());
+        // Chrome must not offer to keep the password that a person types.
+        preferences["credentials_enable_service"] = false.into();
+        preferences["credentials_enable_autosignin"] = false.into();
+        if CAN_BE_WINDOWLESS {
+            preferences["session"] = json!({ "restore_on_startup": 1 });
         }
-        Ok(())
+        fs::write(file, preferences.to_string())
     }
 
     fn unusable(&self, error: io::Error) -> BrowserError {

@@ -184,7 +184,7 @@ impl Tab {
         let (window, armed) = self.window.take()?;
         self.watcher.guard().revoke();
         let ending = end(window, self.watcher.clone());
-        Some(tokio::spawn(async move {
+        Some(self.browser.endings.spawn(async move {
             let _armed = armed;
             ending.await
         }))

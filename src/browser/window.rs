@@ -160,9 +160,10 @@ impl Windows {
 
     pub async fn take(&self, chrome: &Connection) -> Result<Window> {
         self.given_out.fetch_add(1, Relaxed);
+        let mut may_add_one = true;
         loop {
             let Some((_, emptying)) = self.spares().pop_front() else { break };
-            if !emptying.is_finished() && self.spares().is_empty() {
+            if !emptying.is_finished() && self.spares().is_empty() && std::mem::take(&mut may_add_one) {
                 // Work that follows this closely on other work need not wait next time.
                 let (chrome, is_visible) = (chrome.clone(), self.are_visible);
                 self.keep(tokio::spawn(async move { Window::open(&chrome, is_visible).await.ok() }));

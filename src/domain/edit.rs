@@ -62,11 +62,15 @@ pub struct Edit {
     pub also: Vec<ListingId>,
 }
 
+/// `{:#}` only counts several listings.
 impl fmt::Display for Edit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (nights, ids) = (self.nights, Vec::from_iter(self.listings().map(ListingId::as_str)).join(", "));
-        let on =
-            if self.also.is_empty() { format!("on listing {ids}") } else { format!("on listings {ids}") };
+        let on = match self.also.len() {
+            0 => format!("on listing {ids}"),
+            others if f.alternate() => format!("on {} listings", others + 1),
+            _ => format!("on listings {ids}"),
+        };
         match self.setting {
             Setting::State(Availability::Blocked) => write!(f, "block {nights} {on}"),
             Setting::State(Availability::Open) => write!(f, "open {nights} {on}"),
@@ -128,17 +132,43 @@ impl Edit {
             if now.coarse && !then.coarse && then.still_closed_by.is_some() {
                 return None;
             }
-            let unchanged =
-                then.host_blocked() == now.host_blocked() && then.custom_price() == now.custom_price();
-            let right = if self.nights.contains(now.date) { self.shows_in(now) } else { unchanged };
-            sighting.untouched &= unchanged;
-            sighting.wrong.extend((!right).then_some(now.date));
+            sighting.untouched &= is_unchanged(then, now);
+            sighting.wrong.extend((!self.is_right(then, now)).then_some(now.date));
             sighting.nights.insert(now.clone());
         }
         sighting.wrong.sort();
         sighting.wrong.dedup();
         Some(sighting)
     }
+
+    fn is_right(&self, then: &Night, now: &Night) -> bool {
+        if self.nights.contains(now.date) { self.shows_in(now) } else { is_unchanged(then, now) }
+    }
+
+    /// Each night of `seen` that is not as approved, in words.
+    pub fn faults<'a>(
+        &'a self,
+        before: &'a NightMap,
+        seen: &'a NightMap,
+    ) -> impl Iterator<Item = (NaiveDate, String)> {
+        let is_wrong = |now: &&Night| {
+            before.get(&now.listing_id, now.date).is_some_and(|then| !self.is_right(then, now))
+        };
+        seen.iter().filter(is_wrong).map(|Night { date, listing_id, .. }| {
+            (
+                *date,
+                if self.also.is_empty() {
+                    date.to_string()
+                } else {
+                    format!("{date} on listing {listing_id}")
+                },
+            )
+        })
+    }
+}
+
+fn is_unchanged(then: &Night, now: &Night) -> bool {
+    then.host_blocked() == now.host_blocked() && then.custom_price() == now.custom_price()
 }
 
 /// What a fresh load showed of an edit's nights and their neighbours.

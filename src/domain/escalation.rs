@@ -21,10 +21,14 @@ impl Operation {
             (Some(reply), _) => {
                 format!("reply to {}", reply.guest.clone().unwrap_or(format!("thread {}", reply.thread_id)))
             }
-            (None, [first, _, _, ..]) => {
-                format!("{}, and {} more changes", edits([first]), self.presses.len() - 1)
+            (None, []) => self.draft_text(),
+            (None, presses) => {
+                let edits = presses.iter().filter_map(|press| press.edit.as_ref());
+                match &Vec::from_iter(edits.map(|edit| format!("{edit:#}")))[..] {
+                    [first, _, _, ..] => format!("{first}, and {} more changes", presses.len() - 1),
+                    few => few.join("; "),
+                }
             }
-            (None, _) => self.draft_text(),
         }
     }
 

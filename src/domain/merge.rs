@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Availability, Edit, ListingId, Setting};
+use super::{Availability, Code, Edit, ListingId, Problem, Setting};
 
 /// As many as one picture shows.
 const MOST_ROWS: usize = 36;
@@ -33,6 +33,20 @@ pub fn merge(edits: Vec<Edit>, rows: &Rows) -> Vec<Edit> {
     }));
     merged.sort_by_key(|(order, _)| *order);
     merged.into_iter().map(|(_, edit)| edit).collect()
+}
+
+impl Edit {
+    /// Checks that one selection still covers exactly its listings.
+    pub fn check_rows(&self, rows: &Rows) -> Result<(), Problem> {
+        let follows = |above: &Option<&i64>, below: &Option<&i64>| {
+            above.zip(*below).is_some_and(|(above, below)| *below == above + 1)
+        };
+        if self.listings().map(|listing| rows.get(listing)).is_sorted_by(follows) {
+            return Ok(());
+        }
+        let why = format!("the grid no longer has these rows one after another, so one press cannot {self}");
+        Err(Problem::new(Code::BasisChanged, why))
+    }
 }
 
 #[cfg(test)]
@@ -70,7 +84,7 @@ mod tests {
                 assert_eq!(own(&merged), own(&edits));
             }
             for edit in merged.iter().filter(|edit| !edit.also.is_empty()) {
-                assert!(edit.listings().map(|id| rows[id]).is_sorted_by(|above, below| *below == above + 1));
+                assert!(edit.check_rows(&rows).is_ok() && edit.check_rows(&Rows::new()).is_err());
                 assert!(matches!(edit.setting, Setting::State(_)));
                 largest = largest.max(edit.listings().count());
             }

@@ -1,6 +1,6 @@
 //! One press of Send or Save, and the rule that judges it.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Code, Edit, MessageId, NightMap, NightsSighting, PersonId, Problem, ReplySighting};
@@ -112,6 +112,14 @@ impl Press {
         }
     }
 
+    /// Each night of a sighting that is not as approved, in words.
+    pub fn faults(&self, sighting: &NightsSighting) -> Vec<(NaiveDate, String)> {
+        match (&self.edit, &self.baseline) {
+            (Some(edit), Some(Baseline::Nights(before))) => edit.faults(before, &sighting.nights).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Confirmed is seen. Failed is refused and not there, or never sent. All else is unconfirmed.
     pub fn verdict(&self) -> (PressState, Option<Problem>) {
         let sighting = self.sighting.as_ref();
@@ -138,7 +146,7 @@ impl Press {
                 format!("{reaction}, and fresh loads of the thread do not show the reply")
             }
             Some(Sighting::Nights(sighting)) => {
-                let dates: Vec<_> = sighting.wrong.iter().map(ToString::to_string).collect();
+                let dates = Vec::from_iter(self.faults(sighting).into_iter().map(|(_, words)| words));
                 format!(
                     "{reaction}, and on fresh loads these nights are not as approved: {}",
                     dates.join(", ")

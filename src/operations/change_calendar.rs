@@ -205,7 +205,9 @@ impl Gateway {
         is_manual: bool,
     ) -> Result<Live> {
         let price = lone_price(changes);
-        let press = (clearance != Clearance::Waits && !is_manual)
+        // Without a grid each listing is a load, and a press's reading does not wait for the pace.
+        let is_one_listing = changes.iter().all(|change| change.listing_id == changes[0].listing_id);
+        let press = (clearance != Clearance::Waits && !is_manual && is_one_listing)
             .then_some(Beside { inbox: true, price_form: price.as_ref() });
         let read = self.read_for_draft(account, press, |_, visit| {
             Box::pin(async move {

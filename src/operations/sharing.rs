@@ -70,7 +70,7 @@ mod tests {
         for one in &mut asked {
             assert!(poll!(one).is_pending());
         }
-        asked.remove(1);
+        drop(asked.remove(1));
         assert_eq!(join_all(asked).await, [1, 2, 2, 2]);
         assert_eq!(join_all([ask("inbox"), ask("thread")]).await, [3, 4]);
     }

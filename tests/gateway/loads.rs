@@ -82,6 +82,7 @@ async fn a_merged_press_stops_for_any_of_its_listings_and_claims_only_what_was_s
     let doubtful = world.change(&block(&all, 220)).await.is("unconfirmed");
     let stored = world.site.changed_nights(&start).await;
     assert!((1..6).contains(&stored.len()));
+    assert!(text(&doubtful["error"]["detail"]).contains(&format!("{} on listing {}", day(221), all[2])));
     for night in items(&doubtful["results"]) {
         let place = format!("{} {}", text(&night["listing_id"]), text(&night["date"]));
         assert_eq!(night["result"] == "confirmed", stored.iter().any(|stored| stored.starts_with(&place)));

@@ -14,7 +14,7 @@ const TURN: Duration = Duration::from_secs(5);
 /// How long new work is held back while the work under way ends.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(20);
 /// How long a Chrome whose work did not end is then left in peace.
-const TRUCE: Duration = Duration::from_secs(60);
+const TRUCE: Duration = Duration::from_mins(5);
 
 pub(super) async fn tend(shared: Weak<Shared>) {
     let mut drains: Vec<(Arc<Slot>, JoinHandle<()>)> = Vec::new();

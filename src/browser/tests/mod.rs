@@ -38,7 +38,7 @@ const PAGE: &str = r##"<!doctype html><meta charset="utf-8">
   requestAnimationFrame(() => requestAnimationFrame(() => (document.querySelector("#frames").textContent = "Drawn")));
   fetch("/api/read");
   if (location.search) {
-    navigator.serviceWorker.register("/worker.js");
+    navigator.serviceWorker.register(`/${location.search.slice(1)}.js`);
     navigator.serviceWorker.ready.then(() => (document.querySelector("#worker").textContent = "Ready"));
   }
 </script>"##;

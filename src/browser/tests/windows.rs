@@ -29,17 +29,9 @@ async fn a_window_that_is_used_again_keeps_nothing_of_its_page_and_no_permit() {
 
 #[tokio::test]
 async fn a_service_worker_that_comes_later_answers_nothing_in_any_window() {
-    const REGISTER: Script = Script(
-        "async function () {
-            await navigator.serviceWorker.register('/caching.js');
-            await navigator.serviceWorker.ready;
-        }",
-    );
     let bench = Bench::new().await;
     bench.page().await.1.leave();
-    let (_lease, tab) = bench.page().await;
-    tab.run::<()>(REGISTER, json!(null)).await.unwrap();
-    tab.leave();
+    bench.open("one", "/?caching", "#worker:not(:empty)").await.1.leave();
     for is_closed in [false, false, true, true, false, false, false] {
         let (_lease, tab) = bench.open("one", "/kept/page", "#data:not(:empty)").await;
         assert!(!element(&tab, "#data").await.text.contains("stale"));

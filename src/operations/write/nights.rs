@@ -72,6 +72,8 @@ async fn read_again<'a>(
         // A change that is stale anywhere stops now, while nothing has been written.
         let live = calendar.named_nights(&work.changes).await?;
         edits.iter().try_for_each(|edit| edit.check_basis(&work.drafted, &live))?;
+        let rows = calendar.rows();
+        edits.iter().try_for_each(|edit| edit.check_rows(&rows))?;
         work.check_unpressed(&live)?;
     } else if index + 1 == edits.len() {
         work.check_unpressed(&calendar.named_nights(&work.with_unpressed_nights()).await?)?;
@@ -102,7 +104,11 @@ async fn open_as_the_right_person<'a>(
         None => ahead.during(stage.session, Calendar::open_at(stage.visit, view)).await,
     };
     ahead.require_person()?;
-    Ok(calendar?)
+    match calendar? {
+        calendar if ahead.is_fresh() => Ok(calendar),
+        // The inbox was slow, and the nights may have changed meanwhile.
+        _ => Ok(Calendar::open_at(stage.visit, view).await?),
+    }
 }
 
 /// Leaves the first night that is wrong in view, or else the edit's first.

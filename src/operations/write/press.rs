@@ -107,7 +107,7 @@ impl Gateway {
         index: usize,
         loaded: Option<Tabs>,
     ) -> Result<(Session<'_>, Tabs)> {
-        if let Some(tabs) = loaded.filter(Tabs::are_fresh) {
+        if let Some(tabs) = loaded.filter(|tabs| tabs.ahead.is_fresh()) {
             let account = self.account(&operation.account).await?;
             if account.health == AccountState::Ready {
                 return Ok((self.session_on(account, tabs.lease.clone()), tabs));

@@ -151,12 +151,10 @@ fn failed(operation: &mut Operation, failure: Failure) -> String {
 fn describe(operation: &Operation, index: usize, sighting: &Sighting) -> String {
     match (sighting, &operation.presses[index].edit) {
         (Sighting::Nights(sighting), Some(edit)) => {
-            let wrong: Vec<_> = sighting
-                .wrong
-                .iter()
-                .filter(|date| edit.nights.contains(**date))
-                .map(ToString::to_string)
-                .collect();
+            let faults = operation.presses[index].faults(sighting).into_iter();
+            let wrong = Vec::from_iter(
+                faults.filter(|(date, _)| edit.nights.contains(*date)).map(|(_, words)| words),
+            );
             if wrong.is_empty() {
                 format!("{edit}: as approved")
             } else {

@@ -26,7 +26,12 @@ pub async fn prepare(stage: &Stage<'_>, reply: &Reply) -> Result<(Ready, Baselin
         detail += &format!("; this draft in the composer is being replaced: {held}");
     }
     let write = async { Ok(composer.write(&reply.text).await?) };
-    Ok((stage.record_during("read", "before", detail, write).await?, before))
+    if held.is_empty() {
+        return Ok((stage.record_during("read", "before", detail, write).await?, before));
+    }
+    // What a person wrote is on record before it is replaced.
+    stage.record("read", "before", detail).await?;
+    Ok((write.await?, before))
 }
 
 /// For a reply that an agent has typed: the composer holds its text, and the markup need not be known.

@@ -44,7 +44,6 @@ pub struct Tabs {
     /// The ledger's end before anything was loaded.
     pub read_from: Mark,
     pub lease: Arc<Lease>,
-    read_at: Instant,
 }
 
 /// What the reading before a calendar's press uses up.
@@ -54,6 +53,7 @@ pub struct Ahead {
     person: Option<Result<()>>,
     /// What the main tab has shown already.
     pub calendar: Option<Kept>,
+    read_at: Instant,
 }
 
 impl Ahead {
@@ -65,11 +65,22 @@ impl Ahead {
                 async { session.require_person(&InboxPage::open(&inbox).await?.viewer().await?).await }.await;
             self.person = Some(session.end(inbox, person).await);
         };
+        let read = async {
+            let value = read.await;
+            self.read_at = Instant::now();
+            value
+        };
         tokio::join!(biased; read, check).0
     }
 
-    pub fn require_person(self) -> Result<()> {
-        self.person.unwrap_or_else(|| Err(Failure::new(Code::Internal, "nobody asked who is signed in")))
+    pub fn is_fresh(&self) -> bool {
+        self.read_at.elapsed() < FRESH_FOR
+    }
+
+    pub fn require_person(&mut self) -> Result<()> {
+        self.person
+            .take()
+            .unwrap_or_else(|| Err(Failure::new(Code::Internal, "nobody asked who is signed in")))
     }
 }
 
@@ -93,8 +104,8 @@ impl Tabs {
         if let Some((form, edit)) = form.as_ref().zip(beside.price_form) {
             price_form::set_out(form, edit);
         }
-        let ahead = Ahead { inbox, person: None, calendar: None };
-        Ok(Self { main, form, ahead, read_from, lease: session.lease.clone(), read_at: Instant::now() })
+        let ahead = Ahead { inbox, person: None, calendar: None, read_at: Instant::now() };
+        Ok(Self { main, form, ahead, read_from, lease: session.lease.clone() })
     }
 
     /// Notes that the main tab has just been read, and is to serve again.
@@ -102,11 +113,7 @@ impl Tabs {
         if calendar.is_none() {
             self.main.keep_page();
         }
-        (self.ahead.calendar, self.read_at) = (calendar, Instant::now());
+        self.ahead.calendar = calendar;
         self
-    }
-
-    pub fn are_fresh(&self) -> bool {
-        self.read_at.elapsed() < FRESH_FOR
     }
 }

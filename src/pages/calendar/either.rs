@@ -11,6 +11,7 @@ use super::{
     selection::Selection,
 };
 use crate::{
+    browser::VIEWPORT,
     domain::{
         Availability, Change, Code, Edit, Listing, ListingId, Night, NightMap, NightState, Nights, Problem,
         Reservation, Rows, Setting, Stay,
@@ -140,6 +141,7 @@ impl<'a> Calendar<'a> {
         let listings = self.listings().await?;
         let ids = Vec::from_iter(listings.iter().map(|listing| listing.listing_id.clone()));
         let read = self.proof(&ids, nights, &[]).await?.nights;
+        self.visit.tab.resize(VIEWPORT).await?;
         let is_nameless =
             |night: &&Night| night.state == NightState::Booked && night.reservation_id.is_none();
         if let Some(Night { date, listing_id, .. }) = read.iter().find(is_nameless) {
@@ -239,11 +241,8 @@ impl<'a> Calendar<'a> {
         let (visit, pack) = (self.visit, &self.visit.pack);
         match (edit.setting, self.kind) {
             (Setting::State(state), Kind::Grid(grid)) => grid.select(edit).await?.choose(state).await,
-            _ if !edit.also.is_empty() => Err(PageError::new(
-                Code::BasisChanged,
-                "the account no longer has the grid, so one press cannot change several listings",
-            )),
             (Setting::State(state), Kind::Listing(_)) => {
+                edit.check_rows(&Rows::new())?;
                 let selection = Selection::open(visit, pack.entry("address.listing_nights"), edit).await?;
                 availability::find_button(&selection, state).await
             }

@@ -27,15 +27,10 @@ pub struct Panel<'a> {
 impl<'a> Grid<'a> {
     /// Taps the first night of the first listing and then the last of the last, which may be the same cell.
     pub async fn select(mut self, edit: &'a Edit) -> Result<Panel<'a>> {
-        let rows = Vec::from_iter(edit.listings().map(|listing| self.place(listing)));
-        if !rows.is_sorted_by(|above, below| above.is_some_and(|above| *below == Some(above + 1))) {
-            let why =
-                "these listings no longer follow each other on the grid, so one press cannot change them";
-            return Err(PageError::new(Code::BasisChanged, why));
-        }
+        edit.check_rows(&self.known.places)?;
         gates::require_no_dialog(self.visit).await?;
         let (listing, first) = (&edit.listing_id, edit.nights.first());
-        let unselected = self.tap(listing, first).await?;
+        let unselected = self.tap(edit, listing, first).await?;
         let mut watch = self.visit.watch();
         while self.cell(listing, first).await?.is_some_and(|(_, label)| label == unselected) {
             if !watch.again().await? {
@@ -45,21 +40,22 @@ impl<'a> Grid<'a> {
                 ));
             }
         }
-        self.tap(edit.also.last().unwrap_or(listing), edit.nights.last()).await?;
+        self.tap(edit, edit.also.last().unwrap_or(listing), edit.nights.last()).await?;
         Ok(Panel { visit: self.visit, grid: self, edit })
     }
 
     /// Returns the cell's label from before the tap.
-    async fn tap(&mut self, listing: &ListingId, date: NaiveDate) -> Result<String> {
+    async fn tap(&mut self, edit: &Edit, listing: &ListingId, date: NaiveDate) -> Result<String> {
         let mut watch = self.visit.watch();
         while watch.again().await? {
             let (cell, label) = self.bring(listing, date, Journey::default()).await?;
             if between_documents(self.visit.tab.run_on(&cell.handle, TAP_CELL, json!(null)).await)? {
                 return Ok(label);
             }
-            // What covers it may lie only along an edge.
+            // What covers it may lie only along an edge. Several rows must all stay in view.
             if let Some(scroller) = self.scroller().await? {
-                self.scroll_by(cell.centre.0 - scroller.centre.0, cell.centre.1 - scroller.centre.1).await?;
+                let down = if edit.also.is_empty() { cell.centre.1 - scroller.centre.1 } else { 0.0 };
+                self.scroll_by(cell.centre.0 - scroller.centre.0, down).await?;
             }
         }
         Err(PageError::new(
