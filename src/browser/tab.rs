@@ -103,10 +103,11 @@ impl Tab {
 
     /// Whether a watched read is still on its way.
     pub fn is_reading(&self) -> bool {
-        self.watcher.traffic().is_reading()
+        self.is_loading(|_| true)
     }
 
-    /// Like `is_reading`, less the reads of earlier documents, of whose end Chrome may never tell.
+    /// Whether a read whose name is `wanted` is. Those of earlier documents do not count: Chrome may
+    /// never tell of their end.
     pub fn is_loading(&self, wanted: impl Fn(&str) -> bool) -> bool {
         self.watcher.traffic().is_loading(wanted)
     }

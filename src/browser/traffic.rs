@@ -78,7 +78,7 @@ impl Traffic {
     }
 
     pub fn is_fetching(&self) -> bool {
-        self.is_reading() || !self.unwatched.is_empty()
+        self.is_loading(|_| true) || !self.unwatched.is_empty()
     }
 
     pub fn status(&self, id: &str) -> Option<u16> {
@@ -104,10 +104,6 @@ impl Traffic {
 
     pub fn refused_with(&self, status: u16) -> bool {
         self.refusals.contains(&status)
-    }
-
-    pub fn is_reading(&self) -> bool {
-        self.in_flight.values().any(|pending| matches!(pending.request, Request::Watched(_)))
     }
 
     pub fn is_loading(&self, wanted: impl Fn(&str) -> bool) -> bool {

@@ -221,7 +221,7 @@ impl Watch<'_> {
         }
         let answers = self.visit.tab.answers();
         gates::check_statuses(self.visit)?;
-        let is_answered = |then| then != answers && !self.visit.tab.is_loading(|_| true);
+        let is_answered = |then| then != answers && !self.visit.tab.is_reading();
         if self.checked.is_none_or(|(at, then)| is_answered(then) || at.elapsed() >= GATES_EVERY) {
             gates::check(self.visit).await?;
             self.checked = Some((Instant::now(), answers));

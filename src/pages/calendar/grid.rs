@@ -40,6 +40,8 @@ pub(super) struct Known {
     pub(super) places: BTreeMap<ListingId, i64>,
     /// What each listing's labels begin with. Empty while no cell can be read.
     pub(super) titles: BTreeMap<ListingId, String>,
+    /// The date at which it was opened, if that is not today.
+    pub(super) leapt_to: Option<NaiveDate>,
     responses_read: usize,
     /// A cell has stayed unreadable after its response, so none is waited for again.
     cells_lag: bool,
@@ -66,7 +68,7 @@ impl<'a> Grid<'a> {
             if let Some(date) = wanted
                 && grid.leap(date).await?
             {
-                wanted = None;
+                (wanted, grid.known.leapt_to) = (None, Some(date));
             }
             if !watch.again().await? {
                 break;

@@ -177,7 +177,7 @@ impl Grid<'_> {
 
     pub(super) async fn grope_to(&self, row: i64, date: NaiveDate) -> Result<()> {
         // The grid opens at today. The margins allow for its time zone, and for rows out of order.
-        let days = (date - Utc::now().date_naive()).num_days();
+        let days = (date - self.known.leapt_to.unwrap_or(Utc::now().date_naive())).num_days();
         let place = json!([(days - 2) * CELL_SIZE.0, (row - 6) * CELL_SIZE.1]);
         Ok(self.visit.tab.run(SCROLL_WIDEST, place).await?)
     }

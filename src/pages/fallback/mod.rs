@@ -153,7 +153,7 @@ impl FallbackPage {
         while wait.again().await && since.elapsed() < QUIET {
             let standing: Standing = between_documents(tab.run(STANDING, Value::Null).await)?;
             if !standing.is_loaded
-                || tab.is_loading(|_| true)
+                || tab.is_reading()
                 || seen != tab.answers()
                 || self.fence.last_load() > Some(since)
             {
