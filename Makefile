@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-agent test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-agent test-cluster test-install test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -8,9 +8,11 @@ demo: chrome
 	cargo run --locked -- demo $$([ -t 0 ] && [ -t 1 ] || echo --exit)
 
 # One more test at a time than there are cores, since many spend their time waiting for a page.
+THREADS = --test-threads=$$(($$(getconf _NPROCESSORS_ONLN) + 1))
+
 test: chrome
 	@scripts/need ps=procps
-	cargo test --locked -- --test-threads=$$(($$(getconf _NPROCESSORS_ONLN) + 1))
+	cargo test --locked -- $(THREADS)
 
 # The console, as a host uses it, with axe-core on every page.
 test-console: chrome node_modules
@@ -22,6 +24,19 @@ test-agent: chrome node_modules
 	cargo build --locked
 	node --test --test-concurrency=1 --test-reporter=spec tests/agent/*.test.js
 
+# The store's tests, and the gateway's that lean on the store, once more on PostgreSQL. Then three nodes on it.
+# ON_POSTGRES= runs all of the gateway's.
+ON_POSTGRES ?= api:: approvals:: backups:: commands:: console:: events:: evidence:: limits:: manual:: rechecks:: replies:: restarts:: runs::
+test-cluster: chrome
+	@scripts/need ps=procps
+	scripts/postgres run cargo test --locked --bin airbnb-gateway store::
+	scripts/postgres run cargo test --locked --test gateway -- $(THREADS) $(ON_POSTGRES)
+	scripts/postgres run cargo test --locked --test gateway cluster:: -- --ignored --test-threads=1
+
+# Installs the last commit from git and from its package, and runs the demo of each. INSTALL=--debug is quicker.
+test-install: chrome
+	scripts/install-test $(INSTALL)
+
 # The checks at full size, which take too long for every change.
 test-long: chrome
 	@scripts/need ps=procps
@@ -32,10 +47,10 @@ test-schema: chrome
 	@scripts/need curl=curl python3=python3-venv
 	scripts/schema
 
-# CHAOS_WRITES (1000) writes from CHAOS_SEED (1), under faults and kill -9. See docs/chaos.md.
+# CHAOS_WRITES (1000) writes from CHAOS_SEED (1), under faults and kill -9. CHAOS_NODES=3 makes it a cluster. See docs/chaos.md.
 chaos: chrome
 	@scripts/need ps=procps
-	cargo test --locked --test gateway long::chaos -- --ignored --nocapture
+	$(if $(CHAOS_NODES),scripts/postgres run) cargo test --locked --test gateway long::chaos -- --ignored --nocapture
 
 # Times the gateway beside the floor, Playwright and agent-browser. BENCH takes flags. See docs/speed.md.
 bench: chrome node_modules bench/node_modules
@@ -63,7 +78,8 @@ lint: node_modules
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --no-default-features --all-targets -- -D warnings
 	npm run lint
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run scripts/* deploy/with-display
+	scripts/deny
 
 # Remakes the README's pictures from the console's tests and the demo's own evidence.
 screenshots: chrome node_modules

@@ -17,7 +17,7 @@ use utoipa::IntoParams;
 use super::problem::{ApiError, Result};
 use crate::{
     domain::{Account, AccountName, Caller, Code, Invalid, Scope},
-    operations::{Failure, Gateway},
+    operations::{Failure, Forwarded, Gateway},
 };
 
 const DEFAULT_WAIT: u16 = 60;
@@ -27,13 +27,16 @@ pub fn bad_request(detail: impl Into<String>) -> ApiError {
     ApiError::new(StatusCode::BAD_REQUEST, Code::InvalidRequest, detail)
 }
 
-/// The holder of the request's token.
+/// The holder of the request's token, or whom another node has passed it on for.
 pub struct Bearer(pub Caller);
 
 impl FromRequestParts<Gateway> for Bearer {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        if let Some(Forwarded(caller)) = parts.extensions.get() {
+            return Ok(Self(caller.clone()));
+        }
         Ok(Self(gateway.authenticate(token(&parts.headers)?).await?))
     }
 }
@@ -75,7 +78,7 @@ impl FromRequestParts<Gateway> for Segment {
 pub struct ReadParams {
     /// May be left out when the token sees one account.
     #[param(value_type = Option<String>)]
-    account: Option<AccountName>,
+    pub account: Option<AccountName>,
     /// Adds `screenshots`.
     #[serde(default, deserialize_with = "switch")]
     screenshot: bool,
@@ -177,6 +180,13 @@ impl FromRequestParts<Gateway> for Writer {
     }
 }
 
+pub async fn bytes(request: Request, gateway: &Gateway) -> Result<Bytes> {
+    Bytes::from_request(request, gateway).await.map_err(|rejection| {
+        let why = format!("the body, of at most 4 MiB, could not be read: {}", rejection.body_text());
+        ApiError::new(rejection.status(), Code::InvalidRequest, why)
+    })
+}
+
 /// A JSON body, whatever its declared type, and the same as it came. No body reads as `{}`.
 pub struct Body<T>(pub T, pub Value);
 
@@ -184,13 +194,7 @@ impl<T: DeserializeOwned> FromRequest<Gateway> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, gateway: &Gateway) -> Result<Self> {
-        let bytes = Bytes::from_request(request, gateway).await.map_err(|rejection| {
-            ApiError::new(
-                rejection.status(),
-                Code::InvalidRequest,
-                format!("the body, of at most 4 MiB, could not be read: {}", rejection.body_text()),
-            )
-        })?;
+        let bytes = bytes(request, gateway).await?;
         let raw: Value = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
             .map_err(|error| bad_request(format!("the body is not valid JSON: {error}")))?;
         if !raw.is_object() {

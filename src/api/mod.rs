@@ -6,6 +6,7 @@ mod browser;
 mod calendar;
 mod events;
 mod extract;
+mod forwarding;
 mod messages;
 mod operations;
 mod problem;
@@ -79,6 +80,7 @@ pub fn router(gateway: Gateway) -> Router {
     let router = router
         .fallback(service::no_route)
         .method_not_allowed_fallback(service::wrong_method)
+        .layer(middleware::from_fn_with_state(gateway.clone(), forwarding::route))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(Extension(std::sync::Arc::new(document)))
         .with_state(gateway.clone());

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     domain::{Code, Escalation},
-    operations::Gateway,
+    operations::{Forwarded, Gateway},
 };
 
 const RESTRICTED: [&str; 4] = ["listings", "reservations", "refunds", "payouts"];
@@ -30,8 +30,13 @@ pub async fn screenshot(
     State(gateway): State<Gateway>,
     Bearer(caller): Bearer,
     Segment(sha256): Segment,
+    forwarded: Option<Extension<Forwarded>>,
 ) -> Result<impl IntoResponse> {
-    Ok(([(header::CONTENT_TYPE, "image/png")], gateway.screenshot(&caller, &sha256).await?))
+    let png = match forwarded {
+        Some(_) => gateway.own_screenshot(&caller, &sha256).await?,
+        None => gateway.screenshot(&caller, &sha256).await?,
+    };
+    Ok(([(header::CONTENT_TYPE, "image/png")], png))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,6 +1,13 @@
 //! Chrome's command line. The sign-in window and the pool share it, so each reads the other's cookies.
 
-use std::{ffi::OsString, fs::File, os::fd::OwnedFd, path::Path, process::Stdio, sync::Once};
+use std::{
+    ffi::{OsStr, OsString},
+    fs::File,
+    os::fd::OwnedFd,
+    path::Path,
+    process::Stdio,
+    sync::Once,
+};
 
 use command_fds::{CommandFdExt, FdMapping};
 use tokio::process::{Child, Command};
@@ -42,7 +49,7 @@ pub fn spawn(
         |error: &dyn std::fmt::Display| BrowserError::Launch(format!("{}: {error}", chrome.display()));
     let mut data_dir = OsString::from("--user-data-dir=");
     data_dir.push(profile.dir());
-    let mut command = Command::new(chrome);
+    let mut command = without_our_secrets(chrome);
     command.arg(data_dir).args(FLAGS);
     if rustix::process::geteuid().is_root() {
         static WARNING: Once = Once::new();
@@ -85,4 +92,13 @@ pub fn kill_group(child: &Child) {
 
 pub fn pid(child: &Child) -> Option<rustix::process::Pid> {
     rustix::process::Pid::from_raw(child.id()?.try_into().ok()?)
+}
+
+/// The environment may hold a database's password, or a token.
+pub fn without_our_secrets(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for name in ["AIRBNB_GATEWAY_DATABASE_URL", "AIRBNB_GATEWAY_TOKEN", "PGPASSWORD"] {
+        command.env_remove(name);
+    }
+    command
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use command_fds::{CommandFdExt, FdMapping};
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 
 /// The last line that we wrote says how Chrome (`$1`) ends. `kill 0` is its whole process group.
 const WATCH: &str = r#"while read -r line; do last=$line; done
@@ -31,7 +31,7 @@ impl Lifeline {
         let (shell_reads, we_write) = io::pipe()?;
         let mappings =
             kept_open.into_iter().zip(3..).map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd });
-        Command::new("/bin/sh")
+        super::command::without_our_secrets("/bin/sh")
             .args(["-c", WATCH])
             .arg(profile)
             .arg(pid.to_string())

@@ -8,8 +8,8 @@ use tokio::sync::oneshot;
 
 use super::{interrupted, local_zone, table, zone};
 use crate::{
-    domain::{AIRBNB, AccountName, Site},
-    operations::Gateway,
+    domain::{AIRBNB, AccountName, Caller, NodeName, Site},
+    operations::{AccountStatus, Gateway},
 };
 
 const WARNING: &str = "\
@@ -28,6 +28,9 @@ pub enum Command {
         /// Settles which nights are in the past [default: this computer's]
         #[arg(long, value_name = "TZ", value_parser = zone)]
         timezone: Option<Tz>,
+        /// On PostgreSQL, the node that is to hold its profile [default: this data directory's]
+        #[arg(long, value_name = "NAME")]
+        node: Option<NodeName>,
     },
     /// Show the accounts and their states
     List,
@@ -42,13 +45,15 @@ pub enum Command {
     Pause { name: AccountName },
     /// End a pause, or a stop for a challenge
     Resume { name: AccountName },
+    /// Give an account to another node, where it needs a new sign-in
+    Move { name: AccountName, node: NodeName },
     /// Delete an account's profile and sign-in. Its operations and screenshots stay
     Remove { name: AccountName },
 }
 
 pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
     match command {
-        Command::Add { name, site_url, timezone } => {
+        Command::Add { name, site_url, timezone, node } => {
             eprintln!("{WARNING}\n");
             if !site_url.is_practice() && io::stdin().is_terminal() {
                 eprint!("Add the account all the same? [y/N] ");
@@ -59,22 +64,33 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
                     bail!("no account was added");
                 }
             }
-            let account = gateway.add_account(name, site_url, timezone.unwrap_or_else(local_zone)).await?;
+            let account =
+                gateway.add_account(name, site_url, timezone.unwrap_or_else(local_zone), node).await?;
             println!("Added `{}` on {}, in time zone {}.", account.name, account.site, account.timezone);
+            if let Some(node) = &account.node {
+                println!("It lives on node `{node}`.");
+            }
             println!("Next: airbnb-gateway account login {}", account.name);
         }
         Command::List => {
-            let rows = gateway.accounts().await?.into_iter().map(|account| {
-                let person = account.person.as_ref().map_or("-".into(), ToString::to_string);
+            let statuses = gateway.account_statuses(&Caller::local()).await?;
+            let rows = statuses.iter().map(|status @ AccountStatus { account, .. }| {
                 [
                     account.name.to_string(),
-                    account.state().to_string(),
+                    status.state(),
                     account.site.to_string(),
                     account.timezone.to_string(),
-                    person,
+                    account.person.as_ref().map_or("-".into(), ToString::to_string),
+                    account.node.as_ref().map_or("-".into(), ToString::to_string),
                 ]
             });
-            table::print(["NAME", "STATE", "SITE", "TIME ZONE", "PERSON"], rows);
+            match gateway.node() {
+                Some(_) => table::print(["NAME", "STATE", "SITE", "TIME ZONE", "PERSON", "NODE"], rows),
+                None => table::print(
+                    ["NAME", "STATE", "SITE", "TIME ZONE", "PERSON"],
+                    rows.map(|[cells @ .., _]| cells),
+                ),
+            }
         }
         Command::Login { name, new_person } => {
             let person = gateway.sign_in(&name, new_person, wait_for_the_person()).await?;
@@ -87,6 +103,15 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
         Command::Resume { name } => {
             gateway.resume_account(&name).await?;
             println!("`{name}` is resumed.");
+        }
+        Command::Move { name, node } => {
+            gateway.move_account(&name, &node).await?;
+            println!(
+                "`{name}` now lives on node `{node}`, and is signed out. Its old node deletes its profile."
+            );
+            println!(
+                "Next: sign in under Accounts in the console, or there with `airbnb-gateway account login {name}`"
+            );
         }
         Command::Remove { name } => {
             gateway.remove_account(&name).await?;

@@ -14,14 +14,22 @@ pub struct Args {
 
 pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
     let held = gateway.back_up(&args.file).await?;
+    let restore = match gateway.node() {
+        Some(_) => {
+            "stop every node, and run `airbnb-gateway copy-store` on this file with a new, empty database."
+        }
+        None => {
+            "stop `serve`, move gateway.db and any gateway.db-wal and gateway.db-shm out of the data
+directory, and copy this file there as gateway.db."
+        }
+    };
     println!(
         "Wrote {}. It holds guests' texts, so keep it private.
   Accounts    {}
   Tokens      {}, as hashes
   Operations  {}, with their ledger; {} open now, and void in the copy so that a restore sends nothing
 It does not hold screenshots/, the sign-ins in profiles/, config.toml or selectors/.
-To restore: stop `serve`, move gateway.db and any gateway.db-wal and gateway.db-shm out of the data
-directory, and copy this file there as gateway.db.",
+To restore: {restore}",
         args.file.display(),
         held.accounts,
         held.tokens,

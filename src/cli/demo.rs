@@ -40,7 +40,7 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
     let site = TcpListener::bind(ANY_PORT).await?;
     let site_url = format!("http://{}", site.local_addr()?);
     tokio::spawn(practice::serve(site, practice::Options { signed_in: true, ..Default::default() }));
-    gateway.add_account("practice".parse()?, site_url.parse()?, Tz::UTC).await?;
+    gateway.add_account("practice".parse()?, site_url.parse()?, Tz::UTC, None).await?;
     let owner = Caller {
         name: "demo".parse()?,
         scopes: vec![Scope::Read, Scope::Propose, Scope::Approve],
@@ -60,7 +60,7 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
     println!("Gateway        {}", client.url);
     println!("Data           {}", folder.display());
 
-    let _serving = gateway.resume().await?;
+    let _serving = gateway.resume(listener.local_addr()?).await?;
     let _announced = gateway.announce(listener.local_addr()?)?;
     let show = async {
         client.main_job().await?;

@@ -51,7 +51,7 @@ pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
     let chrome = gateway.check_machine().await?;
     let accounts = match &args.account {
         Some(name) => vec![gateway.account(name).await?],
-        None => gateway.accounts().await?,
+        None => gateway.accounts().await?.into_iter().filter(|account| gateway.is_here(account)).collect(),
     };
     if let Some(file) = &args.against {
         let [account] = &accounts[..] else { bail!("say whose export this is, with --account NAME") };

@@ -90,13 +90,17 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
 }
 
 async fn verify(gateway: &Gateway) -> Result<()> {
-    let audit = gateway.verify_evidence().await?;
+    let (audit, unchecked) = gateway.verify_evidence().await?;
     for damage in &audit.damage {
         terminal::print(format!("{}: {}", damage.operation_id.escape_debug(), damage.what))?;
     }
     ensure!(audit.damage.is_empty(), "the evidence is damaged");
     let removed = audit.screenshots.iter().filter(|(_, shot)| shot.removed_at.is_some()).count();
-    println!("Intact: {} ledger rows and {} screenshots.", audit.rows, audit.screenshots.len() - removed);
+    let checked = audit.screenshots.len() - removed - unchecked.values().sum::<usize>();
+    println!("Intact: {} ledger rows and {checked} screenshots.", audit.rows);
+    for (node, count) in unchecked {
+        println!("Not checked: {count} screenshots on node `{node}`, which does not answer.");
+    }
     if removed > 0 {
         println!("Retention has removed {removed} more, as the ledger records.");
     }

@@ -8,11 +8,22 @@ use super::{Cli, terminal};
 
 const NAME: &str = "airbnb-gateway";
 
-const EXAMPLES: [(&str, &[&str]); 24] = [
+const EXAMPLES: [(&str, &[&str]); 26] = [
     (NAME, &["demo", "account add home", "serve", "console", "inbox", "help block"]),
-    ("serve", &["serve --read-only"]),
+    (
+        "serve",
+        &[
+            "serve --read-only",
+            "serve --node north --listen 10.0.0.1:3201 --database-url postgres://gateway@db/gateway",
+        ],
+    ),
+    ("node", &["node list"]),
+    ("copy-store", &["copy-store --node north --database-url postgres://gateway@db/gateway"]),
     ("console", &["console", "console --as owner"]),
-    ("account", &["account add home --timezone Europe/Lisbon", "account login home"]),
+    (
+        "account",
+        &["account add home --timezone Europe/Lisbon", "account login home", "account move home south"],
+    ),
     ("token", &["token create owner --scope read,propose,approve", "token create agent"]),
     ("inbox", &["inbox --filter awaiting-reply"]),
     ("thread", &["thread 2100000007"]),

@@ -7,12 +7,14 @@ mod backup;
 mod change;
 mod client;
 mod console_link;
+mod copy_store;
 mod demo;
 mod doctor;
 mod evidence;
 mod flags;
 mod logging;
 mod messages;
+mod node;
 mod operation;
 mod operations;
 mod parse;
@@ -56,7 +58,7 @@ struct Options {
     /// Profiles, database, screenshots and config.toml [default: airbnb-gateway in your user's data folder]
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
-    /// A sqlite: address [default: gateway.db in the data directory]
+    /// A postgres:// or sqlite: address [default: gateway.db in the data directory]
     #[arg(long, global = true, hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
     /// Chrome or Chromium [default: found on PATH or in the usual places]
@@ -81,6 +83,9 @@ enum Command {
     /// Add accounts and sign in to them
     #[command(subcommand)]
     Account(account::Command),
+    /// List the machines that serve one PostgreSQL
+    #[command(subcommand)]
+    Node(node::Command),
     /// Make and revoke tokens for the API
     #[command(subcommand)]
     Token(token::Command),
@@ -136,6 +141,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Copy the database to a new file, also beside a running service
     Backup(backup::Args),
+    /// Copy a SQLite store, whole, into the empty PostgreSQL at --database-url
+    CopyStore(copy_store::Args),
     /// Run the practice site alone
     Practice(practice::Args),
     /// Read a saved page or response, with the code that the service uses
@@ -232,6 +239,10 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
             options.with_gateway(async |gateway| evidence::run(command, gateway).await).await
         }
         Command::Backup(args) => options.with_gateway(async |gateway| backup::run(args, gateway).await).await,
+        Command::CopyStore(args) => copy_store::run(args, &options).await,
+        Command::Node(command) => {
+            options.with_gateway(async |gateway| node::run(command, gateway).await).await
+        }
         Command::Practice(args) => practice::run(args).await,
         Command::Parse(args) => parse::run(args, &options.data_dir()?.pack()?),
         Command::Selectors(args) => {

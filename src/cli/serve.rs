@@ -4,9 +4,15 @@ use std::{net::SocketAddr, pin::pin, time::Duration};
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
+use url::Url;
 
 use super::{Options, interrupted};
-use crate::{api, console, domain::AccountState, mcp, operations::Gateway};
+use crate::{
+    api, console,
+    domain::{AccountState, NodeName},
+    mcp,
+    operations::Gateway,
+};
 
 /// How long reads that are under way may go on once we are asked to stop.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -19,6 +25,12 @@ pub struct Args {
     /// Refuse every write
     #[arg(long)]
     read_only: bool,
+    /// On PostgreSQL, this machine's name among several [default: the data directory's, or else main]
+    #[arg(long, value_name = "NAME")]
+    node: Option<NodeName>,
+    /// Where the other nodes reach this one [default: --listen, with this machine's address for 0.0.0.0]
+    #[arg(long, value_name = "URL")]
+    node_url: Option<Url>,
 }
 
 pub async fn run(args: Args, options: &Options) -> Result<()> {
@@ -27,6 +39,8 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
         .open(|settings| {
             settings.listen = args.listen.unwrap_or(settings.listen);
             settings.read_only |= args.read_only;
+            settings.node = args.node.or(settings.node.take());
+            settings.node_url = args.node_url.or(settings.node_url.take());
         })
         .await?;
     gateway.check_chrome()?;
@@ -37,11 +51,16 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
             "listening beyond this machine, without TLS: tokens and guests' messages travel in the clear"
         );
     }
-    let _serving = gateway.resume().await?;
+    let _serving = gateway.resume(address).await?;
     let _announced = gateway.announce(address)?;
     println!("The gateway is at http://{address}");
     println!("Its console is at {}", gateway.console_url());
     println!("Its data is in {}", options.data_dir()?.path().display());
+    match (gateway.node(), &gateway.settings().node) {
+        (Some(node), _) => println!("It is node `{node}`"),
+        (None, Some(_)) => tracing::warn!("--node has no effect without a postgres:// --database-url"),
+        (None, None) => {}
+    }
     let accounts = gateway.accounts().await?;
     for name in gateway.settings().accounts.keys() {
         if accounts.iter().all(|account| account.name != *name) {
@@ -64,7 +83,13 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
     for (_, command, effect) in steps.into_iter().filter(|(is_due, ..)| *is_due) {
         println!("Next: airbnb-gateway {command:18}  # {effect}");
     }
-    until(&gateway, listener, interrupted).await
+    let done = async {
+        tokio::select! {
+            () = interrupted => Ok(()),
+            why = gateway.replaced() => Err(why.into()),
+        }
+    };
+    until(&gateway, listener, done).await?
 }
 
 pub async fn bind(address: SocketAddr) -> Result<TcpListener> {

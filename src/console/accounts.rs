@@ -31,9 +31,14 @@ pub async fn page(viewer: Viewer) -> Markup {
 
 fn card(
     viewer: &Viewer,
-    AccountStatus { account, checked_at, backlog, signing_in }: &AccountStatus,
+    AccountStatus { account, checked_at, backlog, signing_in, node_is_down }: &AccountStatus,
 ) -> Markup {
     let (tone, state, meaning) = match account.health {
+        _ if *node_is_down => (
+            "bad",
+            "Node down",
+            "The machine that holds its sign-in does not answer. Approved work waits for it, for up to 24 hours.",
+        ),
         AccountState::Ready | AccountState::Paused => ("good", "Ready", ""),
         AccountState::SignedOut => ("bad", "Signed out", "Nothing can be read or written until you sign in."),
         AccountState::Challenged => (
@@ -63,8 +68,11 @@ fn card(
             dl {
                 dt { "Site" } dd { (account.site) @if account.site.is_practice() { " (practice)" } }
                 dt { "Time zone" } dd { (account.timezone) }
-                dt { "Last check" }
-                dd { @match checked_at { Some(at) => { (words::length(Utc::now() - *at)) " ago" }, None => "None since the gateway started" } }
+                @if let Some(node) = viewer.gateway.node().and(account.node.as_ref()) { dt { "Node" } dd { (node) } }
+                @if viewer.gateway.is_here(account) {
+                    dt { "Last check" }
+                    dd { @match checked_at { Some(at) => { (words::length(Utc::now() - *at)) " ago" }, None => "None since the gateway started" } }
+                }
                 dt { "Queue" }
                 dd.facts {
                     span { (backlog.queued) " under way" }
@@ -74,7 +82,7 @@ fn card(
             }
             div.actions {
                 @if viewer.may_approve() {
-                    a.button.primary[tone == "bad"] href={ "/console/live/" (account.name) } { "Sign in to the site" }
+                    a.button.primary[tone == "bad" && !node_is_down] href={ "/console/live/" (account.name) } { "Sign in to the site" }
                     @if account.paused { (form("resume", "Resume")) } @else { (form("pause", "Pause")) }
                     @if signing_in.is_some() { (viewer.form(&format!("/live/{}/close", account.name), "", html! { button { "Close the live view" } })) }
                 }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     domain::{Account, BlockReason, Flag, Night, NightState, Nights, Scope},
-    operations::{CalendarQuery, Consent, Terms},
+    operations::{Consent, Terms},
 };
 
 const DAYS: u64 = 28;
@@ -74,20 +74,14 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
 pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
     viewer.caller.require(Scope::Read)?;
     let days = days(&viewer, &query)?;
-    let query = CalendarQuery {
-        from: Some(days.first()),
-        to: days.last().succ_opt(),
-        listing_id: None,
-        nights: true,
-    };
-    let readings =
-        join_all(viewer.accounts().map(|account| viewer.gateway.inspect_calendar(account, &query, false)))
-            .await;
+    let readings = join_all(
+        viewer.accounts().map(|account| viewer.gateway.flagged_nights(&viewer.caller, account, days)),
+    )
+    .await;
     let (names, mut rows) = (&viewer.gateway.listing_names(&viewer.caller).await?, Vec::new());
     for (account, reading) in viewer.accounts().zip(&readings) {
         let Ok(read) = reading else { continue };
-        let listings =
-            read.value.nights.as_deref().unwrap_or_default().chunk_by(|a, b| a.listing_id == b.listing_id);
+        let listings = read.value.nights.chunk_by(|a, b| a.listing_id == b.listing_id);
         rows.extend(listings.map(|nights| Row { account, nights, flags: &read.value.flags }));
     }
     let flags = Vec::from_iter(readings.iter().flatten().flat_map(|read| &read.value.flags));

@@ -27,9 +27,15 @@ const HEADERS: [(&str, &str); 6] = [
     ("cross-origin-resource-policy", "same-origin"),
 ];
 
-pub async fn check(State(gateway): State<Gateway>, request: Request, next: Next) -> Response {
+pub async fn check(State(gateway): State<Gateway>, mut request: Request, next: Next) -> Response {
     let (settings, headers) = (gateway.settings(), request.headers());
-    let mut response = if !settings.allows_host(text(headers, header::HOST.as_str())) {
+    let mut response = if let Some(forwarded) = gateway.admit_forwarded(headers).await.transpose() {
+        // The node that passes a request on has made these checks.
+        match forwarded.map(|forwarded| request.extensions_mut().insert(forwarded)) {
+            Ok(_) => next.run(request).await,
+            Err(failure) => Trouble::from(failure).into_response(),
+        }
+    } else if !settings.allows_host(text(headers, header::HOST.as_str())) {
         let why =
             "the console does not answer to this name; set `public_url` or `allowed_hosts` in config.toml";
         Trouble::new(Code::Forbidden, why).into_response()

@@ -1,6 +1,6 @@
 //! Every account's guests: who has waited longest, and who arrives or leaves today.
 
-use chrono::{Days, Utc};
+use chrono::Utc;
 use futures_util::future::join_all;
 use maud::{Markup, html};
 
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     domain::{Account, Reservation, ReservationStatus, Scope, ThreadId, ThreadSummary},
-    operations::{self, BookingsQuery, BookingsResult, Gateway, InboxFilter, InboxQuery, InboxResult, Read},
+    operations::{self, LatestThreads, Read, Stays},
 };
 
 const THREADS: usize = 200;
@@ -34,29 +34,21 @@ pub async fn page(viewer: Viewer) -> Markup {
 
 struct Reading<'a> {
     account: &'a Account,
-    inbox: operations::Result<Read<InboxResult>>,
+    inbox: operations::Result<Read<LatestThreads>>,
     /// Not tried if the inbox could not be read.
-    stays: Option<operations::Result<Read<BookingsResult>>>,
+    stays: Option<operations::Result<Read<Stays>>>,
 }
 
-async fn read_account<'a>(gateway: &Gateway, account: &'a Account) -> Reading<'a> {
-    let threads = InboxQuery {
-        limit: Some(THREADS),
-        offset: None,
-        filter: InboxFilter::All,
-        listing_id: None,
-        archived: false,
-    };
-    let (inbox, today) = (gateway.check_inbox(account, &threads, false).await, account.today(Utc::now()));
-    let query =
-        BookingsQuery { from: Some(today), to: Some(today + Days::new(1)), ..BookingsQuery::default() };
-    let stays = if inbox.is_ok() { Some(gateway.bookings(account, &query, false).await) } else { None };
+async fn read_account<'a>(viewer: &Viewer, account: &'a Account) -> Reading<'a> {
+    let (gateway, caller) = (&viewer.gateway, &viewer.caller);
+    let inbox = gateway.latest_threads(caller, account, THREADS).await;
+    let stays = if inbox.is_ok() { Some(gateway.todays_stays(caller, account).await) } else { None };
     Reading { account, inbox, stays }
 }
 
 pub async fn read(viewer: Viewer) -> Result<Markup> {
     viewer.caller.require(Scope::Read)?;
-    let readings = join_all(viewer.accounts().map(|account| read_account(&viewer.gateway, account))).await;
+    let readings = join_all(viewer.accounts().map(|account| read_account(&viewer, account))).await;
     let names = &viewer.gateway.listing_names(&viewer.caller).await?;
     let (mut threads, mut stays) = (Vec::new(), Vec::new());
     for Reading { account, inbox, stays: booked } in &readings {

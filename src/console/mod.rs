@@ -11,6 +11,7 @@ mod draft;
 mod export;
 mod fields;
 mod follow_up;
+mod forwarding;
 mod frame;
 mod guard;
 mod inbox;
@@ -75,6 +76,7 @@ pub fn router(gateway: Gateway) -> Router {
     Router::new()
         .nest("/console", pages)
         .route("/console/", any(async || Redirect::to("/console")))
+        .layer(middleware::from_fn_with_state(gateway.clone(), forwarding::route))
         .layer(middleware::from_fn_with_state(gateway.clone(), guard::check))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .with_state(gateway)

@@ -68,7 +68,7 @@ pub fn problem(failure: &Failure, names: &Names) -> Markup {
         div.problem.notice.bad role="alert" {
             @if failure.faults.is_empty() { p { (explained(&failure.problem.detail, Some(names))) } }
             @for fault in &failure.faults { p { (explained(&fault.problem.detail, Some(names))) } }
-            @if matches!(code, Code::SignedOut | Code::Challenged | Code::WrongPerson | Code::Paused) {
+            @if matches!(code, Code::SignedOut | Code::Challenged | Code::WrongPerson | Code::Paused | Code::NodeDown) {
                 p { a href="/console/accounts" { "Go to the accounts" } }
             }
             @if let Some(shot) = &failure.screenshot {

@@ -13,18 +13,27 @@ use sha2::{Digest, Sha256};
 use super::{fields::Fields, guard, sign_in, trouble::Trouble};
 use crate::{
     domain::{Caller, Code, Scope},
-    operations::{Failure, Gateway},
+    operations::{Failure, Forwarded, Gateway},
 };
+
+/// The header in which a node passes on a visitor's form key.
+pub const FORM_KEY: &str = "gateway-form-key";
 
 pub struct Visitor {
     pub gateway: Gateway,
     pub caller: Caller,
     /// `None` for a bearer token, which no other site can make a browser send.
     pub session: Option<String>,
+    /// What a form must repeat. Only a page of this session can have it.
+    pub form_key: Option<String>,
 }
 
 impl Visitor {
-    async fn identify(gateway: &Gateway, headers: &HeaderMap) -> Result<Self, Failure> {
+    async fn identify(gateway: &Gateway, Parts { headers, extensions, .. }: &Parts) -> Result<Self, Failure> {
+        if let Some(Forwarded(caller)) = extensions.get().cloned() {
+            let form_key = headers.contains_key(FORM_KEY).then(|| guard::text(headers, FORM_KEY).to_owned());
+            return Ok(Self { gateway: gateway.clone(), caller, session: None, form_key });
+        }
         let bearer = guard::text(headers, "authorization").split_once(' ');
         let (caller, session) = match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
             Some((_, token)) => (gateway.authenticate(token.trim()).await?, None),
@@ -34,19 +43,15 @@ impl Visitor {
             }
         };
         caller.require_sight()?;
-        Ok(Self { gateway: gateway.clone(), caller, session })
-    }
-
-    /// What a form must repeat. Only a page of this session can have it.
-    fn form_key(&self) -> Option<String> {
-        self.session.as_ref().map(|session| hex::encode(Sha256::digest(format!("form {session}"))))
+        let form_key = session.as_ref().map(|session| hex::encode(Sha256::digest(format!("form {session}"))));
+        Ok(Self { gateway: gateway.clone(), caller, session, form_key })
     }
 
     /// A form that posts to `path`, under `/console`.
     pub fn form(&self, path: &str, class: &str, inside: Markup) -> Markup {
         html! {
             form method="post" action={ "/console" (path) } class=(class) {
-                input type="hidden" name="csrf" value=[self.form_key()];
+                input type="hidden" name="csrf" value=[&self.form_key];
                 (inside)
             }
         }
@@ -77,7 +82,7 @@ impl FromRequestParts<Gateway> for Visitor {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self, Response> {
-        Self::identify(gateway, &parts.headers).await.map_err(|failure| match failure.problem.code {
+        Self::identify(gateway, parts).await.map_err(|failure| match failure.problem.code {
             Code::Unauthorized => {
                 let wanted = parts.extensions.get::<OriginalUri>().filter(|_| parts.method.is_safe());
                 let wanted = wanted.and_then(|uri| uri.path_and_query()).map_or("", |path| path.as_str());
@@ -86,6 +91,11 @@ impl FromRequestParts<Gateway> for Visitor {
             _ => Trouble::from(failure).into_response(),
         })
     }
+}
+
+pub async fn form_bytes(request: Request, gateway: &Gateway) -> Result<Bytes, Response> {
+    let too_large = |_| Trouble::new(Code::InvalidRequest, "the form is larger than 256 KiB").into_response();
+    Bytes::from_request(request, gateway).await.map_err(too_large)
 }
 
 /// A form from one of this visitor's own pages.
@@ -97,12 +107,14 @@ impl FromRequest<Gateway> for Posted {
     async fn from_request(request: Request, gateway: &Gateway) -> Result<Self, Response> {
         let (mut parts, body) = request.into_parts();
         let visitor = Visitor::from_request_parts(&mut parts, gateway).await?;
-        let body = Bytes::from_request(Request::from_parts(parts, body), gateway).await.map_err(|_| {
-            Trouble::new(Code::InvalidRequest, "the form is larger than 256 KiB").into_response()
-        })?;
+        let body = form_bytes(Request::from_parts(parts, body), gateway).await?;
         let fields = Fields::of(&body);
         // Hashed again, so that the time of the comparison tells nothing of the key.
-        if visitor.form_key().is_some_and(|key| Sha256::digest(key) != Sha256::digest(fields.text("csrf"))) {
+        if visitor
+            .form_key
+            .as_ref()
+            .is_some_and(|key| Sha256::digest(key) != Sha256::digest(fields.text("csrf")))
+        {
             let stale = Trouble::new(
                 Code::Forbidden,
                 "this page is from an earlier sign-in; press again, or reload it",

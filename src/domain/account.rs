@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use serde::Serialize;
 use url::{Host, Url};
 
-use super::{AccountName, Invalid, PersonId};
+use super::{AccountName, Invalid, NodeName, PersonId};
 
 pub const AIRBNB: &str = "https://www.airbnb.com";
 
@@ -116,6 +116,8 @@ pub struct Account {
     pub paused: bool,
     /// Who signed in. Nothing is written as anyone else.
     pub person: Option<PersonId>,
+    /// Where its profile is. It counts only on PostgreSQL.
+    pub node: Option<NodeName>,
 }
 
 impl Account {

@@ -1,7 +1,7 @@
 //! Things in a calendar that deserve a look. A flag never changes anything.
 
 use chrono::{Datelike, NaiveDate, Weekday};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{ListingId, Night, NightState, Stay};
@@ -18,7 +18,7 @@ const SHORTEST_SEASON: usize = 4;
 const SIMILAR: f64 = 1.5;
 const BEYOND_ANY_SEASON: f64 = 5.0;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FlagKind {
     DoubleBooking,
@@ -29,7 +29,7 @@ pub enum FlagKind {
     LargePriceMove,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Flag {
     #[serde(rename = "type")]
     pub kind: FlagKind,

@@ -72,6 +72,10 @@ checked_string!(
     AccountName, name
 );
 checked_string!(
+    /// The name of one `serve` among several, in lower case.
+    NodeName, name
+);
+checked_string!(
     /// A token's name, in lower case. The ledger records it as the actor.
     TokenName, name
 );
@@ -80,6 +84,13 @@ checked_string!(
     /// A reply template's name, in lower case.
     TemplateName, |text: &str| name(&text.split_whitespace().collect::<Vec<_>>().join("-"))
 );
+
+impl NodeName {
+    /// No node can have this name.
+    pub fn nobody() -> Self {
+        Self("(nobody)".into())
+    }
+}
 
 impl TokenName {
     /// Stands for whoever can read the data directory. No token can have this name.

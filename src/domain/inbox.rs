@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Direction, ListingId, PersonId, ThreadId};
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ThreadSummary {
     pub thread_id: ThreadId,
     pub guest: Option<String>,

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, ListingId, Press, PressState, Problem,
-    Reply, Sighting,
+    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, ListingId, NodeName, Press,
+    PressState, Problem, Reply, Sighting,
 };
 
 /// How long a draft, and then its approval, stays good.
@@ -78,6 +78,15 @@ pub struct Shot {
     /// When retention removed the picture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub removed_at: Option<DateTime<Utc>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept_on: Option<KeptOn>,
+}
+
+/// Where a picture is, among several nodes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct KeptOn {
+    pub node: NodeName,
+    pub path: String,
 }
 
 #[derive(

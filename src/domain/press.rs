@@ -1,6 +1,6 @@
 //! One press of Send or Save, and the rule that judges it.
 
-use chrono::{DateTime, NaiveDate, Utc};
+use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Code, Edit, MessageId, NightMap, NightsSighting, PersonId, Problem, ReplySighting};
@@ -9,12 +9,24 @@ use super::{Code, Edit, MessageId, NightMap, NightsSighting, PersonId, Problem, 
 /// store's commit makes one, so no press can come before its record or happen twice.
 #[derive(Debug)]
 #[must_use]
-pub struct Attempt(());
+pub struct Attempt(DateTime<Utc>);
 
 impl Attempt {
+    /// How soon after its commit a press must begin.
+    pub const LIFETIME: TimeDelta = TimeDelta::seconds(15);
+
     /// For the store alone; a test holds everyone else to that.
-    pub fn committed() -> Self {
-        Self(())
+    pub fn committed(at: DateTime<Utc>) -> Self {
+        Self(at)
+    }
+
+    /// A process that was frozen may wake after another has judged the press as not seen.
+    pub fn spend(self, now: DateTime<Utc>) -> Result<(), Problem> {
+        if now - self.0 < Self::LIFETIME {
+            return Ok(());
+        }
+        let why = "the gateway was held up after it recorded the attempt, so nothing left Chrome";
+        Err(Problem::new(Code::RequestBlocked, why))
     }
 }
 

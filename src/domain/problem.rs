@@ -58,6 +58,8 @@ pub enum Code {
     Restored,
     /// A snapshot's ref names an element that has gone, or changed its name.
     StaleRef,
+    /// The node that holds the account's profile, or the screenshot, does not answer.
+    NodeDown,
 }
 
 impl Code {
@@ -77,6 +79,7 @@ impl Code {
                 | Self::DraftInComposer
                 | Self::UnknownDialog
                 | Self::ReadBackDiffers
+                | Self::NodeDown
         )
     }
 
@@ -97,7 +100,14 @@ impl Code {
 
     /// Whether the very same request may simply be made again, and may then succeed.
     pub fn is_retry_safe(self) -> bool {
-        matches!(self, Self::RateLimited | Self::SiteError | Self::BrowserUnavailable | Self::Overloaded)
+        matches!(
+            self,
+            Self::RateLimited
+                | Self::SiteError
+                | Self::BrowserUnavailable
+                | Self::Overloaded
+                | Self::NodeDown
+        )
     }
 }
 

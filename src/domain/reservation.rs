@@ -34,7 +34,7 @@ pub enum ReservationStatus {
 }
 
 /// What the source does not show is `None`.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Reservation {
     /// The confirmation code.
     pub reservation_id: String,

@@ -33,6 +33,7 @@ pub fn drafted(changes: Vec<Change>, live: &NightMap) -> Operation {
         health_since: NOW,
         paused: false,
         person: None,
+        node: None,
     };
     let (work, presses) = CalendarWork::plan(changes, live, &Rows::new()).unwrap();
     let mut operation = Operation::draft("op".into(), &account, "agent", Work::Calendar(work), presses, NOW);

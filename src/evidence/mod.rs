@@ -70,16 +70,18 @@ impl Evidence {
     /// The picture, if it is still the one that was saved.
     pub async fn load(&self, sha256: &str) -> Result<Vec<u8>, EvidenceError> {
         match tokio::fs::read(self.path(sha256)).await {
-            Ok(png) if hash(&png) == sha256 => Ok(png),
-            Ok(_) => Err(EvidenceError::Altered),
+            Ok(png) => Self::checked(png, sha256),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Err(EvidenceError::Missing),
             Err(error) => Err(error.into()),
         }
     }
 
+    pub fn checked(png: Vec<u8>, sha256: &str) -> Result<Vec<u8>, EvidenceError> {
+        if hash(&png) == sha256 { Ok(png) } else { Err(EvidenceError::Altered) }
+    }
+
     /// A small JPEG, made anew each time so that no copy outlives the picture.
-    pub async fn thumbnail(&self, sha256: &str) -> Result<Vec<u8>, EvidenceError> {
-        let png = self.load(sha256).await?;
+    pub async fn thumbnail(png: Vec<u8>) -> Result<Vec<u8>, EvidenceError> {
         blocking(move || {
             let small =
                 image::load_from_memory(&png)?.thumbnail(THUMBNAIL_WIDTH, THUMBNAIL_WIDTH).into_rgb8();
@@ -90,8 +92,7 @@ impl Evidence {
         .await
     }
 
-    pub async fn difference(&self, before: &str, after: &str) -> Result<Difference, EvidenceError> {
-        let (before, after) = (self.load(before).await?, self.load(after).await?);
+    pub async fn difference(before: Vec<u8>, after: Vec<u8>) -> Result<Difference, EvidenceError> {
         let decode = |png: &[u8]| image::load_from_memory(png).map(image::DynamicImage::into_rgb8);
         blocking(move || Ok(Difference::between(&decode(&before)?, &decode(&after)?))).await
     }

@@ -37,6 +37,13 @@ pub struct AccountStatus {
     pub backlog: Backlog,
     /// Who has its live view open.
     pub signing_in: Option<TokenName>,
+    pub node_is_down: bool,
+}
+
+impl AccountStatus {
+    pub fn state(&self) -> String {
+        if self.node_is_down { Code::NodeDown.to_string() } else { self.account.state().to_string() }
+    }
 }
 
 impl Gateway {
@@ -44,7 +51,11 @@ impl Gateway {
         caller.require_any(&[Scope::Read, Scope::Propose, Scope::Approve])?;
         self.expire_overdue().await?;
         let backlogs = self.store.backlogs().await?;
+        let up = Vec::from_iter(
+            self.store.nodes().await?.into_iter().filter(|node| node.is_up).map(|node| node.name),
+        );
         let status = |account: Account| AccountStatus {
+            node_is_down: self.node.is_some() && account.node.as_ref().is_some_and(|home| !up.contains(home)),
             checked_at: self.checks.all().get(&account.name).copied(),
             backlog: backlogs.get(&account.name).copied().unwrap_or_default(),
             signing_in: self.live_views.holder(&account.name),

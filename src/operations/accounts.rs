@@ -5,16 +5,32 @@ use chrono_tz::Tz;
 
 use super::{Failure, Gateway, Result, has_display, session::Session};
 use crate::{
-    domain::{Account, AccountName, AccountState, Caller, Code, PersonId, Site},
+    domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Site},
     pages::sign_in_url,
 };
 
 impl Gateway {
     /// A real account starts signed out. A practice site may need no sign-in, so it starts ready.
-    pub async fn add_account(&self, name: AccountName, site: Site, timezone: Tz) -> Result<Account> {
+    /// On PostgreSQL it lives on `node`, or else on this one.
+    pub async fn add_account(
+        &self,
+        name: AccountName,
+        site: Site,
+        timezone: Tz,
+        node: Option<NodeName>,
+    ) -> Result<Account> {
         let health = if site.is_practice() { AccountState::Ready } else { AccountState::SignedOut };
-        let account =
-            Account { name, site, timezone, health, health_since: Utc::now(), paused: false, person: None };
+        let node = self.node().map(|_| node.unwrap_or_else(|| self.node_name.clone()));
+        let account = Account {
+            name,
+            site,
+            timezone,
+            health,
+            health_since: Utc::now(),
+            paused: false,
+            person: None,
+            node,
+        };
         if !self.store.add_account(&account).await? {
             return Err(Failure::new(
                 Code::Conflict,
@@ -40,10 +56,15 @@ impl Gateway {
 
     /// The named account, or else the only one that the caller sees.
     pub async fn choose_account(&self, caller: &Caller, name: Option<&AccountName>) -> Result<Account> {
-        let mut seen = self.accounts_of(caller).await?;
         if let Some(name) = name {
-            return seen.into_iter().find(|account| account.name == *name).ok_or_else(|| no_account(name));
+            return self
+                .store
+                .account(name)
+                .await?
+                .filter(|_| caller.sees(name))
+                .ok_or_else(|| no_account(name));
         }
+        let mut seen = self.accounts_of(caller).await?;
         let names: Vec<_> = seen.iter().map(|account| account.name.to_string()).collect();
         match names.len() {
             0 => Err(Failure::new(
@@ -73,7 +94,7 @@ impl Gateway {
 
     /// Deletes the profile, and with it the sign-in. The ledger and its evidence stay.
     pub async fn remove_account(&self, name: &AccountName) -> Result<()> {
-        self.account(name).await?;
+        let account = self.account(name).await?;
         if self.store.queued_operations().await?.iter().any(|operation| operation.account == *name) {
             return Err(Failure::new(
                 Code::Conflict,
@@ -83,9 +104,15 @@ impl Gateway {
         for draft in self.store.drafts(Some(name)).await? {
             self.abort(&draft.id, Failure::new(Code::Canceled, "its account was removed")).await?;
         }
-        let profile = self.dir.profile(name);
-        self.pool.claim(&profile).await?;
-        self.pool.delete_profile(&profile).await?;
+        if let Some(home) = self.elsewhere(&account) {
+            let mut transaction = self.store.begin().await?;
+            transaction.enqueue_profile_deletion(name, home).await?;
+            transaction.commit().await?;
+        } else {
+            let profile = self.dir.profile(name);
+            self.pool.claim(&profile).await?;
+            self.pool.delete_profile(&profile).await?;
+        }
         Ok(self.store.remove_account(name).await?)
     }
 
@@ -98,6 +125,7 @@ impl Gateway {
         prompt: impl Future<Output = ()>,
     ) -> Result<PersonId> {
         let account = self.account(name).await?;
+        self.check_is_here(&account)?;
         if !has_display() {
             let why = "signing in needs a screen, and DISPLAY is not set; run this on the desktop, or sign in under Accounts in the console (`airbnb-gateway console`)";
             return Err(Failure::new(Code::BrowserUnavailable, why));
@@ -137,6 +165,6 @@ impl Gateway {
     }
 }
 
-fn no_account(name: &AccountName) -> Failure {
+pub(super) fn no_account(name: &AccountName) -> Failure {
     Failure::new(Code::NotFound, format!("there is no account `{name}`"))
 }

@@ -1,17 +1,34 @@
-//! Backing up the database.
+//! Backing up the database, and copying one into PostgreSQL.
 
 use std::{fmt::Display, fs::File, path::Path};
 
 use chrono_tz::Tz;
 use tempfile::NamedTempFile;
 
-use super::{Failure, Gateway, Result};
+use super::{Failure, Gateway, Result, service::lock_database};
 use crate::{
     domain::{Code, Search},
-    store::Contents,
+    store::{Contents, Store},
 };
 
 impl Gateway {
+    /// Copies the SQLite store in `file`, or else this directory's, into ours, which must be empty.
+    /// Returns how many rows that was, and how many operations were open.
+    pub async fn copy_store(&self, file: Option<&Path>) -> Result<(usize, usize)> {
+        self.require_nodes()?;
+        let (node, own) = (&self.node_name, self.dir.database());
+        let file = file.unwrap_or(&own);
+        let missing = |error| Failure::new(Code::NotFound, format!("{}: {error}", file.display()));
+        let file = file.canonicalize().map_err(missing)?;
+        let _unserved = (self.dir.lock_for_serving()?, lock_database(&file)?);
+        let source = Store::open(None, &file).await?;
+        let copied = source.hand_over(&self.store, node).await;
+        source.close().await;
+        let copied = copied?;
+        self.dir.become_node(node)?;
+        Ok(copied)
+    }
+
     /// `file` appears whole or not at all, for this user alone, and never in place of another.
     pub async fn back_up(&self, file: &Path) -> Result<Contents> {
         let failed = |why: &dyn Display| Failure::new(Code::Internal, format!("{}: {why}", file.display()));

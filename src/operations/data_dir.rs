@@ -90,6 +90,6 @@ impl DataDir {
     }
 }
 
-fn unusable(path: &Path, why: impl Display) -> Failure {
+pub(super) fn unusable(path: &Path, why: impl Display) -> Failure {
     Failure::new(Code::Internal, format!("{}: {why}", path.display()))
 }

@@ -87,7 +87,8 @@ impl From<PageError> for Failure {
 
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
-        Self::new(Code::Internal, error.to_string())
+        let code = if matches!(error, StoreError::Nul) { Code::InvalidRequest } else { Code::Internal };
+        Self::new(code, error.to_string())
     }
 }
 

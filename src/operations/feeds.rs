@@ -114,11 +114,7 @@ async fn download(address: &FeedAddress) -> Result<String, String> {
         let is_the_feed = is_on_the_site(step.url()) && step.url().path() == path;
         if is_the_feed && step.previous().len() < 4 { step.follow() } else { step.stop() }
     });
-    let mut client =
-        reqwest::Client::builder().user_agent(env!("CARGO_PKG_NAME")).redirect(policy).timeout(PATIENCE);
-    if address.0.scheme() == "http" {
-        client = client.no_proxy().tls_certs_only([]);
-    }
+    let client = super::outbound::client_for(&address.0).redirect(policy).timeout(PATIENCE);
     let mut response = client.build().map_err(failed)?.get(address.0.clone()).send().await.map_err(failed)?;
     match response.status() {
         status if status.is_redirection() => return Err("it was redirected to another page".into()),

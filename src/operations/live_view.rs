@@ -55,6 +55,7 @@ impl Gateway {
     pub async fn open_live_view(&self, caller: &Caller, name: &AccountName, width: u16) -> Result<()> {
         caller.require(Scope::Approve)?;
         let account = self.choose_account(caller, Some(name)).await?;
+        self.check_is_here(&account)?;
         let _alone = self.locks.take(format!("live view {name}")).await;
         match self.live_view(caller, name) {
             Err(failure) if failure.problem.code == Code::NotFound => {}

@@ -55,9 +55,11 @@ impl Gateway {
         let set = |gauges: &Gauges, labels: Labels, value: i64| gauges.get_or_create(&labels).set(value);
         for status in self.account_statuses(caller).await? {
             let (account, label) = (&status.account, ("account", status.account.name.to_string()));
-            let is_running = self.pool.is_running(&self.dir.profile(&account.name)).await;
-            set(&states, vec![label.clone(), ("state", account.state().to_string())], 1);
-            set(&browsers, vec![label.clone()], is_running.into());
+            set(&states, vec![label.clone(), ("state", status.state())], 1);
+            if self.is_here(account) {
+                let is_running = self.pool.is_running(&self.dir.profile(&account.name)).await;
+                set(&browsers, vec![label.clone()], is_running.into());
+            }
             set(&needs, vec![label], status.backlog.needing_a_person);
         }
         for (account, state, count) in self.store.operation_counts().await? {

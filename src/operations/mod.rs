@@ -11,6 +11,7 @@ mod change_calendar;
 pub mod change_sheet;
 mod check_inbox;
 mod closing;
+mod cluster;
 mod console_access;
 mod data_dir;
 pub mod doctor;
@@ -27,6 +28,7 @@ mod live_view;
 mod local_service;
 mod locks;
 mod metrics;
+mod outbound;
 mod pacing;
 mod read_thread;
 mod reading;
@@ -64,6 +66,7 @@ pub use approvals::Amendment;
 pub use bookings::{BookingsQuery, BookingsResult};
 pub use change_calendar::{CalendarPreview, Terms};
 pub use check_inbox::{InboxFilter, InboxQuery, InboxResult};
+pub use cluster::{Forwarded, LatestThreads, Stays};
 pub use console_access::SESSION_LIFETIME;
 pub use data_dir::DataDir;
 pub use failure::Failure;
@@ -82,6 +85,7 @@ pub use submission::{Consent, Link, Submitted};
 
 use crate::{
     browser::{self, Pool},
+    domain::NodeName,
     evidence::Evidence,
     store::Store,
 };
@@ -106,6 +110,12 @@ pub struct Parts {
     live_views: live_view::LiveViews,
     fallback_tabs: fallback::Tabs,
     meters: metrics::Meters,
+    /// The node that this data directory is. On SQLite there is none.
+    node: Option<NodeName>,
+    /// The one that it would be, even if another directory has that name.
+    node_name: NodeName,
+    /// Names this process once it serves as that node.
+    run: OnceLock<String>,
     /// Set once this process serves.
     announced: OnceLock<local_service::Announced>,
     /// Touched whenever an operation changes, or the watcher finds something.
@@ -125,9 +135,14 @@ impl Deref for Gateway {
 impl Gateway {
     /// Starts no Chrome and resumes no work.
     pub async fn open(dir: DataDir, settings: Settings, database_url: Option<&str>) -> Result<Self> {
+        let (pack, node_name) = (live_pack::LivePack::load(&dir)?, dir.node_name(&settings, database_url)?);
+        let store = Store::open(database_url, &dir.database()).await?;
         Ok(Self(Arc::new(Parts {
-            pack: live_pack::LivePack::load(&dir)?,
-            store: Store::open(database_url, &dir.database()).await?,
+            pack,
+            node: dir.node_in(&store, &node_name).await?,
+            node_name,
+            run: OnceLock::new(),
+            store,
             pool: Pool::new(settings.pool()),
             evidence: Evidence::new(dir.screenshots()),
             pacer: pacing::Pacer::default(),

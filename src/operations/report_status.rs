@@ -5,9 +5,11 @@ use std::time::Duration;
 use super::{Failure, Gateway, Result};
 use crate::{
     domain::{Caller, Code, Operation, Problem, Scope, State},
-    store::Transaction,
+    store::{GATEWAY, Transaction},
 };
 
+/// Another node cannot wake us.
+const POLL: Duration = Duration::from_millis(250);
 pub(super) const MAY_SEE: [Scope; 3] = [Scope::Read, Scope::Propose, Scope::Approve];
 
 impl Gateway {
@@ -30,12 +32,11 @@ impl Gateway {
                 if let Ok(latest) = self.load(&operation.id).await {
                     operation = latest;
                 }
-                if operation.state.has_ended()
-                    || operation.lends_its_permit()
-                    || changed.changed().await.is_err()
-                {
+                if operation.state.has_ended() || operation.lends_its_permit() {
                     break;
                 }
+                let longest = if self.node.is_some() { POLL } else { patience };
+                tokio::time::timeout(longest, changed.changed()).await.ok();
             }
         };
         tokio::time::timeout(patience, self.stopping.run_until_cancelled(follow)).await.ok();
@@ -59,6 +60,9 @@ impl Gateway {
     ) -> Result<Operation> {
         let mut transaction = self.store.begin().await?;
         let mut operation = Self::load_in(&mut transaction, id).await?;
+        if actor == GATEWAY {
+            transaction.check_holder(&operation.account, self.run()).await??;
+        }
         let (step, detail) = change(&mut operation)?;
         transaction.record(&mut operation, actor, &step, &detail).await?;
         transaction.commit().await?;

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::{Failure, Gateway, Result, Screenshot};
 use crate::{
     browser::Lease,
-    domain::{Account, AccountName, AccountState, Code, PersonId, Shot},
+    domain::{Account, AccountName, AccountState, Code, KeptOn, PersonId, Shot},
     pages::{InboxPage, Purpose, Visit},
     selectors::Pack,
 };
@@ -52,6 +52,9 @@ pub struct Session<'a> {
 impl Gateway {
     /// After a sign-out or a rest, a good identity check makes the account ready again.
     pub(super) async fn session(&self, name: &AccountName) -> Result<Session<'_>> {
+        if self.node.is_some() {
+            self.check_is_here(&self.account(name).await?)?;
+        }
         // The turn comes first: work that waits out a sign-in must find the account as that left it.
         let lease = self.pool.lease(&self.dir.profile(name)).await?;
         let account = self.account(name).await?;
@@ -65,6 +68,7 @@ impl Gateway {
 
     /// A challenge stops the account until a person has been, and a rate limit until it has rested.
     pub(super) fn check_may_load(&self, account: &Account) -> Result<()> {
+        self.check_is_here(account)?;
         let name = &account.name;
         let back_off = self.pacing(account).map_or(Duration::ZERO, |pacing| pacing.back_off);
         let rested = (Utc::now() - account.health_since).to_std().unwrap_or_default();
@@ -148,12 +152,10 @@ impl Session<'_> {
     }
 
     pub async fn keep(&self, png: Vec<u8>, step: &str) -> Result<Shot> {
-        let shot = Shot {
-            step: step.to_owned(),
-            sha256: self.gateway.evidence.save(png).await?,
-            at: Utc::now(),
-            removed_at: None,
-        };
+        let sha256 = self.gateway.evidence.save(png).await?;
+        let path = self.gateway.evidence.path(&sha256).display().to_string();
+        let kept_on = self.gateway.node.clone().map(|node| KeptOn { node, path });
+        let shot = Shot { step: step.to_owned(), sha256, at: Utc::now(), removed_at: None, kept_on };
         self.gateway.store.add_screenshot(&self.account.name, &shot).await?;
         Ok(shot)
     }

@@ -9,7 +9,10 @@ use super::{
     account_settings::AccountSettings, limits::Limits, pacing::Pacing, retention::Retention,
     webhooks::Webhook,
 };
-use crate::{browser::PoolConfig, domain::AccountName};
+use crate::{
+    browser::PoolConfig,
+    domain::{AccountName, NodeName},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
@@ -29,6 +32,10 @@ pub struct Settings {
     pub public_url: Option<Url>,
     /// Further names by which it may be asked for.
     pub allowed_hosts: Vec<String>,
+    /// This machine's name among several. The data directory remembers it.
+    pub node: Option<NodeName>,
+    /// Where the other nodes reach this one, if not at `listen`.
+    pub node_url: Option<Url>,
     pub read_only: bool,
     pub chrome: Option<PathBuf>,
     pub window: Window,
@@ -56,6 +63,8 @@ impl Default for Settings {
             public_url: None,
             // Docker's name for this machine. Nobody can register a name under `.internal`.
             allowed_hosts: vec!["host.docker.internal".into()],
+            node: None,
+            node_url: None,
             read_only: false,
             chrome: None,
             window: Window::Auto,

@@ -214,13 +214,16 @@ impl Gateway {
             self.check_room(&mut transaction, &operation.account, clearance).await?;
             let detail = format!("{detail}; content {}", operation.content_sha256());
             transaction.record(&mut operation, name, "approved", &detail).await?;
+            if self.node.is_some() {
+                transaction.enqueue_turn(&operation).await?;
+            }
         }
         // On a task of its own: a caller who hangs up between these two would strand an approval.
         let gateway = self.clone();
         let queue = self.tasks.spawn(async move {
             transaction.commit().await?;
             gateway.changed.send_replace(());
-            if operation.state == State::Approved {
+            if operation.state == State::Approved && gateway.node.is_none() {
                 gateway.start(&operation, head_start);
             }
             Ok(operation)

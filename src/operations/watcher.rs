@@ -38,8 +38,10 @@ impl Gateway {
         loop {
             let mut pause = pacing.watch_every.max(Duration::from_millis(100));
             // An account that needs a person is left alone, and one that rests refuses by itself.
-            let may_look =
-                |account: &Account| matches!(account.health, AccountState::Ready | AccountState::RateLimited);
+            let may_look = |account: &Account| {
+                self.is_here(account)
+                    && matches!(account.health, AccountState::Ready | AccountState::RateLimited)
+            };
             if let Some(account) = self.account(&name).await.ok().filter(may_look) {
                 match self.look_over(&account, &mut stays_due).await {
                     Ok(()) => {

@@ -4,12 +4,12 @@ use std::{fmt, sync::Arc, time::Duration};
 
 use backon::{ExponentialBuilder, Retryable};
 use chrono::{TimeDelta, Utc};
-use reqwest::{Client, redirect::Policy};
+use reqwest::Client;
 use serde::Deserialize;
 use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP};
 use url::Url;
 
-use super::{Failure, Gateway, Result, tokens::hash};
+use super::{Failure, Gateway, Result, outbound::client_for, tokens::hash};
 use crate::{
     domain::{AccountName, Code, EventFilter, EventType, StoredEvent},
     store::Bookmark,
@@ -68,10 +68,9 @@ impl TryFrom<String> for Secret {
 }
 
 impl Webhook {
-    fn client(&self) -> reqwest::Result<Client> {
-        let client =
-            Client::builder().user_agent(env!("CARGO_PKG_NAME")).redirect(Policy::none()).timeout(PATIENCE);
-        if self.url.0.scheme() == "http" { client.no_proxy().tls_certs_only([]) } else { client }.build()
+    fn client(&self, number: u32) -> Result<Client> {
+        let client = client_for(&self.url.0).timeout(PATIENCE).build();
+        client.map_err(|error| Failure::new(Code::Internal, format!("webhook {number}: {error}")))
     }
 
     async fn post(&self, client: &Client, event: &StoredEvent) -> std::result::Result<(), String> {
@@ -105,16 +104,18 @@ impl Gateway {
     /// A new webhook gets what happens from now on.
     pub(super) async fn start_webhooks(&self) -> Result<()> {
         for (number, (webhook, bookmark)) in (1..).zip(self.webhooks()) {
-            let client = webhook
-                .client()
-                .map_err(|error| Failure::new(Code::Internal, format!("webhook {number}: {error}")))?;
+            let client = webhook.client(number)?;
             if self.store.bookmark::<i64>(&bookmark).await?.is_none() {
                 self.store.move_bookmark(&bookmark, &self.store.last_event().await?, &[]).await?;
             }
             let (gateway, webhook) = (self.clone(), webhook.clone());
             self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(async move {
                 loop {
-                    if let Err(error) = gateway.deliver_next(number, &webhook, &client, &bookmark).await {
+                    let next = match gateway.node {
+                        Some(_) => gateway.enqueue_next(&bookmark).await,
+                        None => gateway.deliver_next(number, &webhook, &client, &bookmark).await,
+                    };
+                    if let Err(error) = next {
                         tracing::warn!(webhook = number, %error, "waiting for the store");
                         tokio::time::sleep(PATIENCE).await;
                     }
@@ -122,6 +123,24 @@ impl Gateway {
             }));
         }
         Ok(())
+    }
+
+    /// Several nodes may have the webhook. The queue gives its events to one at a time.
+    async fn enqueue_next(&self, bookmark: &Bookmark) -> Result<()> {
+        if !self.next_events(self.store.bookmark(bookmark).await?.unwrap_or_default()).await?.is_empty() {
+            self.store.enqueue_delivery(bookmark).await?;
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn deliver_queued(&self, name: &str) -> Result<()> {
+        let mut all = (1..).zip(self.webhooks());
+        let Some((number, (webhook, bookmark))) = all.find(|(_, (_, known))| known.to_string() == name)
+        else {
+            return Ok(());
+        };
+        self.deliver_next(number, webhook, &webhook.client(number)?, &bookmark).await
     }
 
     async fn deliver_next(

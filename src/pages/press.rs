@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use chrono::Utc;
+
 use super::{Visit, error::Result, gates, writes::Write};
 use crate::{
     browser::{Answer, BrowserError, Element, Handle, Passage, Permit, Wait},
@@ -34,7 +36,10 @@ impl Ready {
 
     /// Clicks once, whatever comes of it, and returns the site's reaction with a note for the
     /// record. No listed write can leave the tab afterwards.
-    pub async fn press(self, visit: &Visit, _committed: Attempt) -> (Reaction, String) {
+    pub async fn press(self, visit: &Visit, attempt: Attempt) -> (Reaction, String) {
+        if let Err(too_late) = attempt.spend(Utc::now()) {
+            return (Reaction::NeverLeft(too_late), "no click was made".into());
+        }
         let write = self.write.clone();
         visit.tab.permit(Permit {
             names: write.names(&visit.pack),

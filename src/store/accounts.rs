@@ -2,36 +2,49 @@
 
 use chrono::Utc;
 use sqlx::{
-    Row, Sqlite, query,
+    Any, Row,
+    any::{AnyArguments, AnyRow},
+    query,
     query::Query,
-    sqlite::{SqliteArguments, SqliteRow},
 };
 
 use super::{Result, Store, Transaction, column, optional_column, time};
-use crate::domain::{Account, AccountName, AccountState, Event, PersonId};
+use crate::domain::{Account, AccountName, AccountState, Event, NodeName, PersonId};
 
-const BY_NAME: &str = "SELECT * FROM accounts WHERE name = $1";
+/// sqlx cannot pass on SQLite's booleans as they are.
+macro_rules! accounts {
+    ($rest:literal) => {
+        concat!(
+            "SELECT name, site_url, timezone, health, health_since, CASE WHEN paused THEN 1 ELSE 0 END AS paused,
+                    person, node FROM accounts ",
+            $rest
+        )
+    };
+}
 
-type Statement<'a> = Query<'a, Sqlite, SqliteArguments>;
+const BY_NAME: &str = accounts!("WHERE name = $1");
+
+type Statement<'a> = Query<'a, Any, AnyArguments>;
 
 impl Store {
     /// False if the name is taken.
     pub async fn add_account(&self, account: &Account) -> Result<bool> {
         let insert = query(
-            "INSERT INTO accounts (name, site_url, timezone, health, health_since, paused)
-             VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+            "INSERT INTO accounts (name, site_url, timezone, health, health_since, paused, node)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
         )
         .bind(account.name.as_str())
         .bind(account.site.to_string())
         .bind(account.timezone.name())
         .bind(account.health.to_string())
         .bind(time(account.health_since))
-        .bind(account.paused);
+        .bind(account.paused)
+        .bind(account.node.as_ref().map(NodeName::as_str));
         self.change_account(&account.name, insert).await
     }
 
     pub async fn accounts(&self) -> Result<Vec<Account>> {
-        query("SELECT * FROM accounts ORDER BY name").fetch_all(&self.0).await?.iter().map(account).collect()
+        query(accounts!("ORDER BY name")).fetch_all(&self.0).await?.iter().map(account).collect()
     }
 
     pub async fn account(&self, name: &AccountName) -> Result<Option<Account>> {
@@ -89,6 +102,18 @@ impl Store {
 }
 
 impl Transaction {
+    pub async fn account(&mut self, name: &AccountName) -> Result<Option<Account>> {
+        let row = query(BY_NAME).bind(name.as_str()).fetch_optional(&mut *self.0).await?;
+        row.as_ref().map(account).transpose()
+    }
+
+    /// Its sign-in stays behind.
+    pub async fn move_account(&mut self, name: &AccountName, to: &NodeName) -> Result<()> {
+        let update = query("UPDATE accounts SET node = $2, health = $3, health_since = $4 WHERE name = $1");
+        let update = update.bind(name.as_str()).bind(to.as_str()).bind(AccountState::SignedOut.to_string());
+        self.change_account(name, update.bind(time(Utc::now()))).await.map(drop)
+    }
+
     /// Whether the account then stands otherwise, which is an event.
     async fn change_account(&mut self, name: &AccountName, change: Statement<'_>) -> Result<bool> {
         let before = self.account_event(name).await?;
@@ -101,19 +126,19 @@ impl Transaction {
     }
 
     async fn account_event(&mut self, name: &AccountName) -> Result<Event> {
-        let row = query(BY_NAME).bind(name.as_str()).fetch_optional(&mut *self.0).await?;
-        Ok(Event::account_changed(name, row.as_ref().map(account).transpose()?.as_ref()))
+        Ok(Event::account_changed(name, self.account(name).await?.as_ref()))
     }
 }
 
-fn account(row: &SqliteRow) -> Result<Account> {
+fn account(row: &AnyRow) -> Result<Account> {
     Ok(Account {
         name: column(row, "name")?,
         site: column(row, "site_url")?,
         timezone: column(row, "timezone")?,
         health: column(row, "health")?,
         health_since: column(row, "health_since")?,
-        paused: row.try_get("paused")?,
+        paused: row.try_get::<i64, _>("paused")? == 1,
+        node: optional_column(row, "node")?,
         person: optional_column(row, "person")?,
     })
 }

@@ -16,20 +16,23 @@ impl Store {
     }
 
     /// Records press `index` as attempted, on disk, if it is still the operation's next and no
-    /// account has written to its thread or nights since `read_from`.
+    /// account has written to its thread or nights since `read_from`. A node names its `run`, and must still
+    /// be the account's.
     pub async fn commit_attempt(
         &self,
         id: &str,
         index: usize,
         baseline: Baseline,
         read_from: Mark,
+        run: Option<&str>,
     ) -> Result<std::result::Result<Attempt, Problem>> {
         let mut transaction = self.begin().await?;
         let mut operation = transaction
             .operation(id)
             .await?
             .ok_or_else(|| StoreError::Unreadable(format!("no operation {id}")))?;
-        if let Err(problem) = operation.attempt(index, baseline, Utc::now()) {
+        let (is_ours, now) = (transaction.check_holder(&operation.account, run).await?, Utc::now());
+        if let Err(problem) = is_ours.and_then(|()| operation.attempt(index, baseline, now)) {
             return Ok(Err(problem));
         }
         if let Some(reply) = operation.reply()
@@ -52,7 +55,7 @@ impl Store {
             insert.bind(&operation.site).bind(target).bind(seq).bind(id).execute(&mut *transaction.0).await?;
         }
         transaction.commit().await?;
-        Ok(Ok(Attempt::committed()))
+        Ok(Ok(Attempt::committed(now)))
     }
 }
 

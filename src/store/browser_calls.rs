@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
-use sqlx::{Row, query, query_scalar, sqlite::SqliteRow};
+use sqlx::{Row, any::AnyRow, query, query_scalar};
 use utoipa::ToSchema;
 
 use super::{Result, Store, column, optional_column, time};
@@ -60,7 +60,7 @@ impl Store {
     }
 }
 
-fn call(row: &SqliteRow) -> Result<BrowserCall> {
+fn call(row: &AnyRow) -> Result<BrowserCall> {
     Ok(BrowserCall {
         id: row.try_get::<i64, _>("id")?.to_string(),
         at: column(row, "at")?,

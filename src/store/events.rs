@@ -1,7 +1,7 @@
 //! Events. Each is stored in the transaction of the change that it tells of.
 
 use chrono::{DateTime, Utc};
-use sqlx::{Row, query, query_scalar, sqlite::SqliteRow};
+use sqlx::{Row, any::AnyRow, query, query_scalar};
 
 use super::{Result, Store, Transaction, column, time};
 use crate::domain::{Event, StoredEvent};
@@ -44,7 +44,7 @@ impl Transaction {
     }
 }
 
-fn stored(row: &SqliteRow) -> Result<StoredEvent> {
+fn stored(row: &AnyRow) -> Result<StoredEvent> {
     let event =
         Event { kind: column(row, "type")?, account: column(row, "account")?, data: column(row, "data")? };
     Ok(StoredEvent { id: row.try_get("id")?, at: column(row, "at")?, event })

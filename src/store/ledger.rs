@@ -86,7 +86,8 @@ impl Transaction {
             actor: step.actor.clone(),
             step: step.step.clone(),
             state: operation.state.to_string(),
-            detail: step.detail.clone(),
+            // PostgreSQL takes no NUL. The record has it, escaped.
+            detail: step.detail.replace('\0', "\u{FFFD}"),
             record_sha256: sha256(record),
             previous_hash,
             hash: String::new(),
@@ -147,8 +148,7 @@ impl Store {
 
     /// Follows the chain, and compares each operation with its last row.
     pub async fn audit(&self) -> Result<Audit> {
-        // One snapshot, without the write lock, so that a running service goes on.
-        let mut snapshot = self.0.begin().await?;
+        let mut snapshot = self.snapshot().await?;
         let (mut audit, mut recorded) = (Audit::default(), HashMap::new());
         let mut damaged = |operation_id: &str, what: String| {
             audit.damage.push(Damage { operation_id: operation_id.into(), what })

@@ -1,39 +1,43 @@
-//! The database: accounts, tokens, operations and the ledger. The SQL is kept portable to PostgreSQL.
+//! The database: accounts, tokens, operations and the ledger. The same SQL serves SQLite and PostgreSQL.
 
 mod accounts;
 mod attempts;
 mod backup;
 mod bookmarks;
 mod browser_calls;
+mod connect;
+mod copy;
 mod events;
 mod idempotency;
 mod ledger;
 mod listings;
 mod markup_failures;
+mod nodes;
 mod operations;
 mod passes;
+mod queue;
 mod screenshots;
 mod search;
+mod sql;
 mod templates;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-use std::{fmt::Display, path::Path, str::FromStr, time::Duration};
+use std::{fmt::Display, path::PathBuf, str::FromStr, sync::Arc};
 
 use chrono::{DateTime, SecondsFormat, Utc};
-use sqlx::{
-    Row, Sqlite, SqlitePool,
-    migrate::MigrateError,
-    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous},
-};
+use sqlx::{Any, AnyPool, PgPool, Row, any::AnyRow, migrate::MigrateError};
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 pub use attempts::Mark;
 pub use backup::Contents;
 pub use bookmarks::Bookmark;
 pub use browser_calls::BrowserCall;
 pub use ledger::{Audit, Damage, Entry};
+pub use nodes::Node;
 pub use passes::Pass;
+pub use queue::{Job, Shift};
 pub use search::Backlog;
 pub use tokens::TokenRecord;
 
@@ -43,68 +47,104 @@ pub const GATEWAY: &str = "(gateway)";
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("the database failed: {0}")]
-    Database(#[from] sqlx::Error),
+    Database(sqlx::Error),
+    #[error(
+        "the database did not answer in 30 seconds; check --database-url, and that its server is running"
+    )]
+    Unreachable,
+    #[error("the queue failed: {0}")]
+    Queue(String),
+    #[error("PostgreSQL cannot hold text with a NUL character")]
+    Nul,
+    #[error("the database to copy into is not empty: it has rows in `{0}`")]
+    NotEmpty(String),
     #[error("the database was written by a newer release of airbnb-gateway; use that release")]
     Newer,
     #[error("the database could not be brought up to date: {0}")]
     Migration(MigrateError),
     #[error("the database holds a value that cannot be read: {0}")]
     Unreadable(String),
-    #[error("only sqlite: database addresses are supported")]
+    #[error("a database address starts with sqlite: or postgres://")]
     Unsupported,
+}
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        let is_nul =
+            error.as_database_error().and_then(|error| error.code()).is_some_and(|code| code == "22021");
+        if is_nul { Self::Nul } else { Self::Database(error) }
+    }
 }
 
 type Result<T> = std::result::Result<T, StoreError>;
 
 #[derive(Clone)]
-pub struct Store(SqlitePool);
+pub struct Store(AnyPool, Backend);
+
+#[derive(Clone)]
+enum Backend {
+    Sqlite(PathBuf),
+    Postgres {
+        /// Its own connections, so that its heartbeat never waits behind the write lock.
+        queue: PgPool,
+        /// One session of ours at a time asks for that lock, so that a frozen node costs the others one timeout.
+        writing: Arc<Mutex<()>>,
+    },
+}
 
 /// Holds the write lock from its start, so what it reads stays true until it commits.
-pub struct Transaction(sqlx::Transaction<'static, Sqlite>);
+pub struct Transaction(
+    sqlx::Transaction<'static, Any>,
+    #[expect(dead_code, reason = "only held")] Option<OwnedMutexGuard<()>>,
+);
 
 impl Store {
-    /// Opens the database at `url`, or else in `file`, creating and migrating it as needed.
-    pub async fn open(url: Option<&str>, file: &Path) -> Result<Self> {
-        let options = match url {
-            Some(url) if url.starts_with("sqlite:") => url.parse()?,
-            Some(_) => return Err(StoreError::Unsupported),
-            None => SqliteConnectOptions::new().filename(file),
-        };
-        let options = options
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            // A commit must be on the disk itself before the press that it announces.
-            .synchronous(SqliteSynchronous::Full)
-            .pragma("fullfsync", "ON")
-            .busy_timeout(Duration::from_secs(10));
-        let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
-        sqlx::migrate!().run(&pool).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => StoreError::Newer,
-            error => StoreError::Migration(error),
-        })?;
-        let store = Self(pool);
-        store.index_older_operations().await?;
-        Ok(store)
-    }
-
-    /// There is one connection: make no other call on the store until this ends.
+    /// SQLite has one connection: make no other call on the store until this ends.
     pub async fn begin(&self) -> Result<Transaction> {
-        Ok(Transaction(self.0.begin_with("BEGIN IMMEDIATE").await?))
+        let Backend::Postgres { writing, .. } = &self.1 else {
+            return Ok(Transaction(self.0.begin_with("BEGIN IMMEDIATE").await?, None));
+        };
+        let turn = tokio::time::timeout(self.0.options().get_acquire_timeout(), writing.clone().lock_owned());
+        let turn = turn.await.map_err(|_| StoreError::Unreachable)?;
+        // The ledger is one chain, so its writers take turns. Any numbers would do.
+        let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT 1 FROM pg_advisory_xact_lock(3201, 1)";
+        Ok(Transaction(self.0.begin_with(begin).await?, Some(turn)))
     }
 
-    /// The database's file, by its real path. One in memory has none.
-    pub fn file(&self) -> Option<std::path::PathBuf> {
-        self.0.connect_options().get_filename().canonicalize().ok()
+    /// One view of everything, without the write lock, so that a running service goes on.
+    async fn snapshot(&self) -> Result<sqlx::Transaction<'static, Any>> {
+        let begin = match self.1 {
+            Backend::Sqlite(_) => "BEGIN",
+            Backend::Postgres { .. } => {
+                "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0"
+            }
+        };
+        Ok(self.0.begin_with(begin).await?)
     }
 
-    /// Fails if the file is damaged.
+    /// Whether several nodes can serve it.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.1, Backend::Postgres { .. })
+    }
+
+    /// SQLite's file, by its real path. One in memory has none.
+    pub fn file(&self) -> Option<PathBuf> {
+        let Backend::Sqlite(file) = &self.1 else { return None };
+        file.canonicalize().ok()
+    }
+
+    /// Fails if SQLite's file is damaged. PostgreSQL looks after its own.
     pub async fn check(&self) -> Result<()> {
-        let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&self.0).await?;
+        let check = if self.is_shared() { "SELECT 'ok'" } else { "PRAGMA quick_check(1)" };
+        let verdict: String = sqlx::query_scalar(check).fetch_one(&self.0).await?;
         if verdict == "ok" { Ok(()) } else { Err(StoreError::Unreadable(verdict)) }
     }
 
     pub async fn close(&self) {
         self.0.close().await;
+        if let Backend::Postgres { queue, .. } = &self.1 {
+            queue.close().await;
+        }
     }
 }
 
@@ -122,10 +162,10 @@ fn parsed<T: FromStr<Err: Display>>(text: &str) -> Result<T> {
     text.parse().map_err(|error: T::Err| StoreError::Unreadable(error.to_string()))
 }
 
-fn column<T: FromStr<Err: Display>>(row: &SqliteRow, name: &str) -> Result<T> {
+fn column<T: FromStr<Err: Display>>(row: &AnyRow, name: &str) -> Result<T> {
     parsed(row.try_get(name)?)
 }
 
-fn optional_column<T: FromStr<Err: Display>>(row: &SqliteRow, name: &str) -> Result<Option<T>> {
+fn optional_column<T: FromStr<Err: Display>>(row: &AnyRow, name: &str) -> Result<Option<T>> {
     row.try_get::<Option<&str>, _>(name)?.map(parsed).transpose()
 }

@@ -12,6 +12,8 @@ const BY_KEY: &str = "SELECT record FROM operations WHERE dedupe_key = $1 OR cal
      OR id IN (SELECT operation_id FROM caller_keys WHERE key = $1) ORDER BY seq DESC";
 const BY_THREAD: &str = "SELECT record FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
 const QUEUED: &str = "SELECT record FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq";
+const UNRESOLVED: &str =
+    "SELECT record FROM operations WHERE state IN ('unconfirmed', 'failed', 'partial') AND unresolved";
 const OVERDUE: &str =
     "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
 
@@ -41,12 +43,14 @@ impl Store {
         decode(query_scalar(QUEUED).fetch_all(&self.0).await?)
     }
 
-    /// The ids of those that may have been written, and that nobody has settled.
-    pub async fn unresolved_operations(&self) -> Result<Vec<String>> {
-        let select = query_scalar(
-            "SELECT id FROM operations WHERE state IN ('unconfirmed', 'failed', 'partial') AND unresolved",
-        );
-        Ok(select.fetch_all(&self.0).await?)
+    pub async fn attempted_operations(&self, account: &AccountName) -> Result<Vec<Operation>> {
+        let select = query_scalar("SELECT record FROM operations WHERE state = 'attempted' AND account = $1");
+        decode(select.bind(account.as_str()).fetch_all(&self.0).await?)
+    }
+
+    /// Those that may have been written, and that nobody has settled.
+    pub async fn unresolved_operations(&self) -> Result<Vec<Operation>> {
+        decode(query_scalar(UNRESOLVED).fetch_all(&self.0).await?)
     }
 
     /// Another operation that has since pressed on the thread or nights of press `index`.
@@ -86,6 +90,10 @@ impl Transaction {
 
     pub async fn queued_operations(&mut self) -> Result<Vec<Operation>> {
         decode(query_scalar(QUEUED).fetch_all(&mut *self.0).await?)
+    }
+
+    pub async fn unresolved_operations(&mut self) -> Result<Vec<Operation>> {
+        decode(query_scalar(UNRESOLVED).fetch_all(&mut *self.0).await?)
     }
 
     pub async fn add_caller_key(&mut self, key: &str, operation: &str) -> Result<()> {

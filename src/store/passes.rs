@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use sqlx::{query, query_scalar};
 
-use super::{Result, Store, time, tokens::token};
+use super::{Result, Store, time};
 use crate::domain::{Caller, TokenName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -51,9 +51,8 @@ impl Store {
         });
         let found =
             find.bind(sha256).bind(kind.to_string()).bind(time(Utc::now())).fetch_all(&self.0).await?.pop();
-        let Some(Some(name)) = found else { return Ok(found.map(|_| Caller::local())) };
-        let select = query("SELECT * FROM tokens WHERE name = $1 AND revoked_at IS NULL").bind(name);
-        select.fetch_optional(&self.0).await?.map(|row| Ok(token(&row)?.caller)).transpose()
+        let Some(name) = found else { return Ok(None) };
+        self.caller_named(name.as_deref().unwrap_or(TokenName::local().as_str())).await
     }
 
     /// One, or else all. Returns how many there were.

@@ -4,14 +4,22 @@ use chrono::{DateTime, Utc};
 use sqlx::{query, query_as, query_scalar};
 
 use super::{Result, Store, Transaction, parsed, time};
-use crate::domain::{AccountName, Shot, picture_tag};
+use crate::domain::{AccountName, NodeName, Shot, picture_tag};
 
 impl Store {
     pub async fn add_screenshot(&self, account: &AccountName, shot: &Shot) -> Result<()> {
         let insert = query(
-            "INSERT INTO screenshots (sha256, account, taken_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+            "INSERT INTO screenshots (sha256, account, taken_at, node) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (sha256, account) DO UPDATE SET node = $4",
         );
-        insert.bind(&shot.sha256).bind(account.as_str()).bind(time(shot.at)).execute(&self.0).await?;
+        let node = shot.kept_on.as_ref().map(|place| place.node.as_str());
+        insert
+            .bind(&shot.sha256)
+            .bind(account.as_str())
+            .bind(time(shot.at))
+            .bind(node)
+            .execute(&self.0)
+            .await?;
         Ok(())
     }
 
@@ -20,6 +28,14 @@ impl Store {
             .bind(sha256)
             .fetch_all(&self.0)
             .await?;
+        names.iter().map(|name| parsed(name)).collect()
+    }
+
+    /// The nodes that took it.
+    pub async fn screenshot_nodes(&self, sha256: &str) -> Result<Vec<NodeName>> {
+        let select =
+            query_scalar("SELECT DISTINCT node FROM screenshots WHERE sha256 = $1 AND node IS NOT NULL");
+        let names: Vec<String> = select.bind(sha256).fetch_all(&self.0).await?;
         names.iter().map(|name| parsed(name)).collect()
     }
 

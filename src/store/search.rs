@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use chrono_tz::Tz;
-use sqlx::{QueryBuilder, Sqlite, query, query_as};
+use sqlx::{Row, query, query_as};
 
-use super::{Result, Store, Transaction, operations::decode, parsed, time};
+use super::{Result, Store, Transaction, operations::decode, parsed, sql::Sql, time};
 use crate::domain::{AccountName, Dates, Operation, Search, State};
 
 /// Rows to a statement, and older operations to a transaction.
@@ -22,7 +22,7 @@ pub struct Backlog {
 impl Store {
     /// Newest first. `zone` says when the period's days begin.
     pub async fn search(&self, search: &Search, zone: Tz, limit: u32) -> Result<Vec<Operation>> {
-        let (mut sql, mut tags) = (QueryBuilder::<Sqlite>::new("SELECT o.record FROM "), search.tags());
+        let (mut sql, mut tags) = (Sql::new("SELECT o.record FROM "), search.tags());
         let is_rare = search.needs_a_person == Some(true)
             || search.state.is_some_and(|state| state != State::Confirmed);
         // CROSS JOIN keeps SQLite to this order of the tables.
@@ -82,7 +82,7 @@ impl Store {
                 .push(")");
         }
         sql.push(format!(" ORDER BY {seq} DESC LIMIT ")).push_bind(i64::from(limit));
-        decode(sql.build_query_scalar().fetch_all(&self.0).await?)
+        decode(sql.build().try_map(|row| row.try_get(0)).fetch_all(&self.0).await?)
     }
 
     /// Accounts with nothing waiting are left out.
@@ -132,7 +132,7 @@ impl Store {
 }
 
 /// A run that blocks one listing and prices another is no block of the other.
-fn of_the_same_change(sql: &mut QueryBuilder<Sqlite>, search: &Search) {
+fn of_the_same_change(sql: &mut Sql, search: &Search) {
     if let Some(listing) = &search.listing {
         sql.push(" AND listing_id = ").push_bind(listing.to_string());
     }
@@ -144,25 +144,33 @@ fn of_the_same_change(sql: &mut QueryBuilder<Sqlite>, search: &Search) {
 impl Transaction {
     pub(super) async fn add_tags(&mut self, seq: i64, operation: &Operation) -> Result<()> {
         for tags in Vec::from_iter(operation.tags()).chunks(BATCH) {
-            let mut insert = QueryBuilder::<Sqlite>::new("INSERT INTO operation_tags (tag, seq) ");
-            insert.push_values(tags, |mut row, tag| {
-                row.push_bind(tag).push_bind(seq);
+            let mut insert = Sql::new("INSERT INTO operation_tags (tag, seq) ");
+            insert.push_rows(tags, |row, tag| {
+                row.push_bind(tag.as_str()).push(", ").push_bind(seq);
             });
-            insert.push(" ON CONFLICT DO NOTHING").build().execute(&mut *self.0).await?;
+            insert.push(" ON CONFLICT DO NOTHING");
+            insert.build().execute(&mut *self.0).await?;
         }
         Ok(())
     }
 
     pub(super) async fn add_nights(&mut self, seq: i64, operation: &Operation) -> Result<()> {
         for named in Vec::from_iter(operation.named_nights()).chunks(BATCH) {
-            let mut insert = QueryBuilder::<Sqlite>::new(
-                "INSERT INTO operation_nights (seq, listing_id, action, first_night, last_night) ",
-            );
-            insert.push_values(named, |mut row, (listing, action, nights)| {
-                row.push_bind(seq).push_bind(listing.to_string()).push_bind(action.to_string());
-                row.push_bind(nights.first().to_string()).push_bind(nights.last().to_string());
+            let mut insert =
+                Sql::new("INSERT INTO operation_nights (seq, listing_id, action, first_night, last_night) ");
+            insert.push_rows(named, |row, (listing, action, nights)| {
+                row.push_bind(seq);
+                for text in [
+                    listing.to_string(),
+                    action.to_string(),
+                    nights.first().to_string(),
+                    nights.last().to_string(),
+                ] {
+                    row.push(", ").push_bind(text);
+                }
             });
-            insert.push(" ON CONFLICT DO NOTHING").build().execute(&mut *self.0).await?;
+            insert.push(" ON CONFLICT DO NOTHING");
+            insert.build().execute(&mut *self.0).await?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Tokens, of which only the hash is kept.
 
 use chrono::{DateTime, Utc};
-use sqlx::{Row, query, sqlite::SqliteRow};
+use sqlx::{Row, any::AnyRow, query};
 
 use super::{Result, Store, column, optional_column, parsed, time};
 use crate::domain::{AccountName, Caller, TokenName};
@@ -37,6 +37,16 @@ impl Store {
         select.fetch_optional(&self.0).await?.map(|row| Ok(token(&row)?.caller)).transpose()
     }
 
+    /// Whom a pass stands for, unless their token is revoked.
+    pub(super) async fn caller_named(&self, name: &str) -> Result<Option<Caller>> {
+        let mut locals = [Caller::local(), Caller::local_agent()].into_iter();
+        if let Some(local) = locals.find(|local| local.name.as_str() == name) {
+            return Ok(Some(local));
+        }
+        let select = query("SELECT * FROM tokens WHERE name = $1 AND revoked_at IS NULL").bind(name);
+        select.fetch_optional(&self.0).await?.map(|row| Ok(token(&row)?.caller)).transpose()
+    }
+
     /// False if there is no such token.
     pub async fn revoke_token(&self, name: &TokenName) -> Result<bool> {
         let update = query("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE name = $1");
@@ -44,7 +54,7 @@ impl Store {
     }
 }
 
-pub(super) fn token(row: &SqliteRow) -> Result<TokenRecord> {
+fn token(row: &AnyRow) -> Result<TokenRecord> {
     let scopes = row.try_get::<&str, _>("scopes")?.split(',').map(parsed).collect::<Result<_>>()?;
     Ok(TokenRecord {
         caller: Caller { name: column(row, "name")?, scopes, account: optional_column(row, "account")? },

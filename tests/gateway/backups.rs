@@ -1,4 +1,4 @@
-//! Backups, restores, and the store of an earlier release.
+//! Backups and restores.
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
@@ -9,10 +9,15 @@ use crate::harness::*;
 /// As docs/backup.md has it.
 fn restore(world: &mut World, backup: &Path) {
     world.stop();
-    for name in ["gateway.db", "gateway.db-wal", "gateway.db-shm"] {
-        fs::remove_file(world.dir().join(name)).ok();
+    if let Some(empty) = new_postgres() {
+        use_postgres(world.dir(), &empty);
+        world.run(&["copy-store", backup.to_str().unwrap()]);
+    } else {
+        for name in ["gateway.db", "gateway.db-wal", "gateway.db-shm"] {
+            fs::remove_file(world.dir().join(name)).ok();
+        }
+        fs::copy(backup, world.dir().join("gateway.db")).unwrap();
     }
-    fs::copy(backup, world.dir().join("gateway.db")).unwrap();
     world.serve(&[]);
 }
 

@@ -6,9 +6,9 @@ use serde_json::json;
 use crate::harness::*;
 
 /// A signed-in browser.
-struct Session {
+pub struct Session {
     cookie: String,
-    csrf: String,
+    pub csrf: String,
 }
 
 fn request(world: &World, path: &str, form: Option<&[(&str, &str)]>) -> RequestBuilder {
@@ -31,7 +31,7 @@ fn header(response: &Response, name: &str) -> String {
 }
 
 impl Session {
-    async fn begin(world: &World, proof: (&str, &str)) -> Self {
+    pub async fn begin(world: &World, proof: (&str, &str)) -> Self {
         let entered =
             request(world, "/sign-in", Some(&[proof, ("next", "//elsewhere.example")])).send().await.unwrap();
         let cookie = header(&entered, "set-cookie");
@@ -46,11 +46,11 @@ impl Session {
         session
     }
 
-    fn get(&self, world: &World, path: &str) -> RequestBuilder {
+    pub fn get(&self, world: &World, path: &str) -> RequestBuilder {
         request(world, path, None).header("cookie", &self.cookie)
     }
 
-    fn post(&self, world: &World, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+    pub fn post(&self, world: &World, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
         request(world, path, Some(&[fields, &[("csrf", &self.csrf)]].concat())).header("cookie", &self.cookie)
     }
 }

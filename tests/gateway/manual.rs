@@ -95,7 +95,7 @@ async fn a_reply_by_hand_leaves_once_and_not_after_the_guest_has_written() {
 
 #[tokio::test]
 async fn a_held_write_dies_with_the_gateway_and_its_permit_outlives_the_restart() {
-    let mut world = World::new();
+    let mut world = World::on_sqlite();
     let (mut hands, thread) = (Hands::of(&world), world.site.thread_id(0).await);
     let lent = lend_for_reply(&world, &thread, "Welcome!").await;
     let button = hands.prepare_reply(&thread, "Welcome!").await;
@@ -131,7 +131,7 @@ async fn a_held_write_dies_with_the_gateway_and_its_permit_outlives_the_restart(
 
 #[tokio::test]
 async fn presses_are_made_in_turn_and_the_permit_lapses_between_them() {
-    let (mut world, night) = (World::new(), early_night());
+    let (mut world, night) = (World::on_sqlite(), early_night());
     let hands = Hands::of(&world);
     let mut change = nights(STUDIO, night, night, "state", "blocked");
     change["price"] = 201.into();

@@ -84,7 +84,7 @@ async fn a_chrome_that_dies_before_or_after_the_press_is_replaced() {
 
 #[test]
 fn a_second_service_on_one_data_directory_or_one_database_is_refused() {
-    let world = World::new();
+    let world = World::on_sqlite();
     let second = world.try_run(&["serve", "--listen", "127.0.0.1:0"]);
     assert!(!second.status.success() && String::from_utf8_lossy(&second.stderr).contains("already serving"));
 

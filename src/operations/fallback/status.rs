@@ -18,7 +18,7 @@ pub struct BrowserStatus {
     pub signed_in: Option<bool>,
     /// The site's id of who is signed in.
     pub person: Option<PersonId>,
-    /// `ready`, `signed_out`, `challenged`, `rate_limited` or `paused`.
+    /// `ready`, `signed_out`, `challenged`, `rate_limited`, `paused` or `node_down`.
     pub account_state: String,
     /// Why the check did not end well.
     pub code: Option<Code>,
@@ -52,7 +52,10 @@ impl Gateway {
             } else {
                 (code == Some(Code::SignedOut)).then_some(false)
             },
-            account_state: self.account(&account.name).await?.state().to_string(),
+            account_state: match code {
+                Some(down @ Code::NodeDown) => down.to_string(),
+                _ => self.account(&account.name).await?.state().to_string(),
+            },
             person,
             code,
             detail,
@@ -63,6 +66,7 @@ impl Gateway {
     /// The fallback tab, if it is open. The gateway's own tabs are not for a caller to know of.
     pub async fn fallback_tabs(&self, caller: &Caller, account: &Account) -> Result<Vec<FallbackTab>> {
         caller.require(Scope::Browser)?;
+        self.check_is_here(account)?;
         let Some(tab) = self.fallback_tabs.of(&account.name) else { return Ok(Vec::new()) };
         let standing = tab.page.standing().await?;
         Ok(vec![FallbackTab { url: standing.url, title: standing.title }])

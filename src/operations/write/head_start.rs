@@ -42,7 +42,8 @@ impl Gateway {
         let read = || async {
             let session = self.session(&account.name).await?;
             session.pace_read().await?;
-            let turns = press.and_then(|beside| {
+            // On a node the queue gives the turns.
+            let turns = press.filter(|_| self.node.is_none()).and_then(|beside| {
                 let lane = if beside.inbox { Some(self.locks.try_take(lane(&account.name))?) } else { None };
                 Some((beside, lane, self.locks.try_take(turn(&account.name))?))
             });

@@ -125,7 +125,8 @@ impl Gateway {
             if !write.is_wanted() || self.stopping.is_cancelled() {
                 return Ok(None);
             }
-            let attempt = self.store.commit_attempt(&operation.id, index, before, read_from).await??;
+            let attempt =
+                self.store.commit_attempt(&operation.id, index, before, read_from, self.run()).await??;
             self.changed.send_replace(());
             if let Some(reply) = operation.reply() {
                 self.note_send(&account, &reply.thread_id);

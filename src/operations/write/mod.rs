@@ -6,6 +6,7 @@ mod manual;
 mod nights;
 mod patience;
 mod press;
+mod queued;
 mod recheck;
 mod recheck_later;
 mod reply;
@@ -44,6 +45,9 @@ impl Gateway {
     /// Carries an approved operation to its end, on a task that outlives any request.
     pub(super) fn start(&self, operation: &Operation, mut head_start: Option<HeadStart>) {
         let (gateway, operation) = (self.clone(), operation.clone());
+        if self.node.is_some() {
+            return self.enqueue_later(operation);
+        }
         if operation.manual {
             self.take_back_later(&operation);
         }
@@ -89,7 +93,7 @@ impl Gateway {
             Some(HeadStart { turn, tabs, .. }) => (turn, Some(tabs)),
             None => (self.locks.take(turn(&queued.account)).await, None),
         };
-        if self.stopping.is_cancelled() {
+        if self.stopping.is_cancelled() || !self.holds(&queued.account).await? {
             return Ok(Next::Nothing);
         }
         self.expire_overdue().await?;
@@ -117,13 +121,10 @@ impl Gateway {
 
     /// Verifies a press that was under way when the service last stopped.
     pub(super) async fn recover(&self, operation: &Operation) {
-        let Some((index, _)) =
-            operation.current_press().filter(|(_, press)| press.state == PressState::Attempted)
-        else {
+        if operation.current_press().is_none_or(|(_, press)| press.state != PressState::Attempted) {
             return;
-        };
-        let _turn = self.locks.take(turn(&operation.account)).await;
-        if let Err(error) = self.verify(operation, index).await {
+        }
+        if let Err(error) = self.advance(operation, None).await {
             tracing::error!(operation = operation.id, %error, "its verdict could not be stored yet");
         }
     }

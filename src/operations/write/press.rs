@@ -141,7 +141,8 @@ impl Gateway {
             if self.stopping.is_cancelled() {
                 return Err(Failure::new(Code::BrowserUnavailable, "the service is stopping"));
             }
-            let attempt = self.store.commit_attempt(&operation.id, index, baseline, read_from).await??;
+            let attempt =
+                self.store.commit_attempt(&operation.id, index, baseline, read_from, self.run()).await??;
             self.changed.send_replace(());
             if let Some(reply) = operation.reply() {
                 self.note_send(&session.account, &reply.thread_id);

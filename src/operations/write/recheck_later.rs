@@ -18,14 +18,8 @@ impl Gateway {
         operation.next_recheck(&Vec::from_iter(self.settings.rechecks.iter().map(|after| **after)))
     }
 
-    /// Takes up the rechecks that the last run had not made.
-    pub(in crate::operations) async fn resume_rechecks(&self) -> Result<()> {
-        self.store.unresolved_operations().await?.iter().for_each(|id| self.recheck_later(id));
-        Ok(())
-    }
-
     /// Does nothing for an operation that is not in doubt.
-    pub(super) fn recheck_later(&self, id: &str) {
+    pub(in crate::operations) fn recheck_later(&self, id: &str) {
         let (gateway, id) = (self.clone(), id.to_owned());
         self.tasks.spawn(async move {
             if let Some(Err(error)) = gateway.stopping.run_until_cancelled(gateway.follow_schedule(&id)).await {
@@ -35,6 +29,7 @@ impl Gateway {
     }
 
     async fn follow_schedule(&self, id: &str) -> Result<()> {
+        let _alone = self.locks.take(format!("rechecks {id}")).await;
         loop {
             let operation = self.load(id).await?;
             let Some(due) = self.next_recheck(&operation) else { return Ok(()) };

@@ -24,6 +24,7 @@ const LOOKS: [u64; 4] = [0, 2, 5, 10];
 impl Gateway {
     /// Judges a press that an earlier run, or an earlier turn, left attempted.
     pub(super) async fn verify(&self, operation: &Operation, index: usize) -> Result<()> {
+        self.outwait_old_node(operation, index).await;
         let session = self.patiently(&operation.id, SITE_ERRORS, || self.session(&operation.account)).await;
         self.verify_in(session, operation, index, false).await.map(drop)
     }
@@ -112,9 +113,11 @@ pub(super) async fn look(
 }
 
 /// Not while the next press would have to wait for the account's pace, or someone waits for its Chrome.
+/// Nor on a node, where the next press is another job.
 fn may_look_ahead(session: &Session<'_>, operation: &Operation, index: usize) -> bool {
     index + 1 < operation.presses.len()
         && matches!(operation.presses[index].reaction, Some(Reaction::Accepted { .. }))
+        && session.gateway.node.is_none()
         && !session.lease.is_awaited()
         && session.gateway.is_load_due(&session.account)
 }

@@ -48,7 +48,11 @@ impl HeldWrite {
     }
 
     /// Lets it leave, as the press of `operation` that it was compared with.
-    pub async fn release(self, operation: &Operation, _committed: Attempt) -> Reaction {
+    pub async fn release(self, operation: &Operation, attempt: Attempt) -> Reaction {
+        if let Err(too_late) = attempt.spend(chrono::Utc::now()) {
+            self.refuse(too_late.detail.clone());
+            return Reaction::NeverLeft(too_late);
+        }
         let Some(write) = self.as_press_of(operation) else {
             return Reaction::Unknown("the request was not let go".into());
         };

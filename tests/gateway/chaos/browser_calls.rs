@@ -1,7 +1,5 @@
 //! Fails each call to Chrome in turn: once so that it is not made, once so that its answer is lost.
 
-use sqlx::SqlitePool;
-
 use super::{
     relay::{Mode, Relay},
     rig,
@@ -13,7 +11,7 @@ use crate::harness::*;
 /// many failures that took.
 pub async fn sweep(kinds: &[Kind], wanted: fn(Mode, &str) -> bool) -> usize {
     let world = World::unserved(&["--signed-in"], "page_timeout = \"15s\"");
-    let (runtime, database): (_, SqlitePool) = (tokio::runtime::Handle::current(), world.database().await);
+    let (runtime, database) = (tokio::runtime::Handle::current(), world.database().await);
     let relay = Relay::start(world.dir(), wanted, move || runtime.block_on(rig::last_step(&database)));
     let (series, mut given_up) = (Series::start(world).await, Vec::new());
     for kind in kinds {

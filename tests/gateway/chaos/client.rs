@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     intent::Intent,
     judge::Asked,
-    plan::{ACCOUNTS, Manner, Planned},
+    plan::{Manner, Planned},
     rig::Rig,
 };
 use crate::harness::*;
@@ -20,7 +20,7 @@ pub async fn carry_out(rig: &Rig, planned: &Planned, since: i64) -> (Vec<Asked>,
     match *manner {
         Manner::AtOnce => answers.push(submit(rig, intent, *account, true).await),
         Manner::Repeated => {
-            let other = (account + 1) % ACCOUNTS.len();
+            let other = (account + 1) % rig.accounts.len();
             let both = tokio::join!(submit(rig, intent, *account, true), submit(rig, intent, other, true));
             answers.extend([both.0, both.1]);
             rig.settled(intent, since).await;

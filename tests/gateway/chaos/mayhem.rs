@@ -11,9 +11,10 @@ use tokio::sync::Mutex;
 
 use super::{
     intent::Intent,
-    plan::{ACCOUNTS, ARRIVED, Manner, Mishap, Planned},
-    rig::{Rig, Victim},
+    plan::{ARRIVED, Manner, Mishap, Planned},
+    rig::{Rig, Victim, patiently},
 };
+use crate::harness::ACCOUNTS;
 
 const GATE_LASTS: Duration = Duration::from_millis(1500);
 
@@ -57,6 +58,18 @@ impl Mayhem {
                 }
                 self.end(event);
             }
+            Mishap::Freeze(lasts) => {
+                let event = self.begin(format!("a node frozen for {lasts:?}"), None);
+                if !rig.freeze(account, *lasts).await {
+                    self.events.borrow_mut()[event].name.clear();
+                }
+                self.end(event);
+            }
+            Mishap::RestartDatabase => {
+                let event = self.begin("PostgreSQL restarted".into(), None);
+                rig.restart_database().await;
+                self.end(event);
+            }
             Mishap::Fault(name, value) => {
                 let pressed = async {
                     rig.reaches(account, "pressed", rig.last_step().await.0, || over.get()).await;
@@ -81,10 +94,9 @@ impl Mayhem {
 
     /// A challenge stops an account until its host has been, and whatever runs on it meanwhile.
     pub async fn answer_challenges(&self, rig: &Rig) {
-        let stopped =
-            sqlx::query_scalar::<_, String>("SELECT name FROM accounts WHERE health = 'challenged'");
-        for name in stopped.fetch_all(&rig.database).await.unwrap() {
-            rig.world.run(&["account", "resume", &name]);
+        const STOPPED: &str = "SELECT name FROM accounts WHERE health = 'challenged'";
+        for name in patiently(|| sqlx::query_scalar::<_, String>(STOPPED).fetch_all(&rig.database)).await {
+            rig.resume(&name).await;
             self.end(self.begin("challenge".into(), ACCOUNTS.iter().position(|account| *account == name)));
         }
     }

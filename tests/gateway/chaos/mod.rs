@@ -14,11 +14,12 @@ mod run;
 mod series;
 pub mod store_calls;
 
+pub use plan::Size;
 pub use rig::Victim;
 pub use run::run;
 pub use series::Kind;
 
 #[tokio::test]
 async fn a_short_chaos_run_writes_nothing_wrong() {
-    run(12, 3, 3).await;
+    run(Size { writes: 12, seed: 3, mishap_every: 3, nodes: 1 }).await;
 }

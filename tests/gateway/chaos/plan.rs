@@ -11,7 +11,6 @@ use super::{
 };
 use crate::harness::*;
 
-pub const ACCOUNTS: [&str; 3] = ["north", "south", "west"];
 pub const CLIENTS: usize = 4;
 
 /// Every listing's nights are plain and open from here on.
@@ -37,6 +36,9 @@ pub enum Manner {
 #[derive(Debug, Clone)]
 pub enum Mishap {
     Kill(Victim),
+    /// The account's node stands still for so long.
+    Freeze(Duration),
+    RestartDatabase,
     /// A fault of the site that lasts until the write has been pressed.
     Fault(&'static str, Value),
     /// One that stops every page, for a moment.
@@ -52,12 +54,25 @@ pub struct Planned {
     pub mishap: Option<(Mishap, &'static str, Duration)>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub writes: usize,
+    pub seed: u64,
+    /// About one write in so many sets off a mishap.
+    pub mishap_every: usize,
+    pub nodes: usize,
+}
+
+pub fn accounts_for(nodes: usize) -> &'static [&'static str] {
+    &ACCOUNTS[..(2 * nodes).max(3)]
+}
+
 pub fn listings_for(writes: usize) -> usize {
     (writes / 40).max(3)
 }
 
 /// Client `n` takes every `CLIENTS`th write from `n` on, and has its threads to itself.
-pub fn plan(writes: usize, seed: u64, mishap_every: usize, site: &Value) -> Vec<Planned> {
+pub fn plan(Size { writes, seed, mishap_every, nodes }: Size, site: &Value) -> Vec<Planned> {
     let mut rng = Rng::with_seed(seed);
     let ids = |list: &str| Vec::from_iter(items(&site[list]).iter().map(|item| text(&item["id"]).to_owned()));
     let (threads, listings, mut slot) = (ids("threads"), ids("listings"), 0);
@@ -80,8 +95,8 @@ pub fn plan(writes: usize, seed: u64, mishap_every: usize, site: &Value) -> Vec<
             6..=11 => Manner::DraftFirst,
             _ => Manner::AtOnce,
         };
-        let mishap = (rng.usize(..mishap_every) == 0).then(|| mishap(&mut rng, &intent));
-        Planned { intent, account: rng.usize(..ACCOUNTS.len()), manner, mishap }
+        let mishap = (rng.usize(..mishap_every) == 0).then(|| mishap(&mut rng, &intent, nodes > 1));
+        Planned { intent, account: rng.usize(..accounts_for(nodes).len()), manner, mishap }
     };
     (0..writes).map(one).collect()
 }
@@ -99,7 +114,7 @@ fn edits(rng: &mut Rng, listing: &str, first: u64) -> Vec<Edit> {
     }
 }
 
-fn mishap(rng: &mut Rng, intent: &Intent) -> (Mishap, &'static str, Duration) {
+fn mishap(rng: &mut Rng, intent: &Intent, is_cluster: bool) -> (Mishap, &'static str, Duration) {
     let on = |name| (name, json!(true));
     let of_writes = match intent {
         Intent::Reply { .. } => {
@@ -117,13 +132,17 @@ fn mishap(rng: &mut Rng, intent: &Intent) -> (Mishap, &'static str, Duration) {
         on("month_stall"),
     ];
     let fault = |(name, value)| (Mishap::Fault(name, value), "approved", Duration::ZERO);
-    let mishap = match rng.u8(..10) {
+    let mishap = match rng.u8(..if is_cluster { 16 } else { 10 }) {
         0..=2 => return fault(on(rng.choice(of_writes).unwrap())),
         3 => return fault(rng.choice(of_pages).unwrap()),
         4 => Mishap::Gate(rng.choice(["signed_out", "challenge", "rate_limited"]).unwrap()),
         5..=7 => Mishap::Kill(Victim::Gateway),
         8 => Mishap::Kill(Victim::Chrome),
-        _ => Mishap::Kill(Victim::Renderers),
+        9 => Mishap::Kill(Victim::Renderers),
+        10 => Mishap::Freeze(Duration::from_secs(3)),
+        // Long enough to count as down, and to lose its jobs.
+        11..=12 => Mishap::Freeze(Duration::from_secs(22)),
+        _ => Mishap::RestartDatabase,
     };
     let step = rng.choice(STEPS).unwrap();
     (mishap, step, Duration::from_millis(if step == ARRIVED { 0 } else { rng.u64(..400) }))

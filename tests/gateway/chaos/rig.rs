@@ -1,16 +1,18 @@
-//! A gateway that may be killed and restarted under its clients, with a view of its ledger.
+//! A gateway, or several nodes, that may be killed and restarted under their clients, with a view of its ledger.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::BTreeSet,
     fs::File,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
+use backon::{ConstantBuilder, Retryable};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
-use sqlx::SqlitePool;
+use sqlx::AnyPool;
+use tokio::sync::RwLock;
 
 use super::{
     intent::Intent,
@@ -29,24 +31,49 @@ pub enum Victim {
 }
 
 pub struct Rig {
-    /// With its address. `None` while it is down.
-    service: RefCell<Option<(Running, String)>>,
-    pub database: SqlitePool,
+    /// Each with its address. `None` while it is down.
+    services: Vec<RefCell<Option<(Running, String)>>>,
+    /// They are asked in turn.
+    asked: Cell<usize>,
+    pub accounts: &'static [&'static str],
+    pub database: AnyPool,
     pub world: World,
     http: reqwest::Client,
+    database_is_steady: RwLock<()>,
+}
+
+/// The database may be restarting.
+pub async fn patiently<T, Query: Future<Output = sqlx::Result<T>>>(query: impl FnMut() -> Query) -> T {
+    query
+        .retry(ConstantBuilder::new().with_delay(Duration::from_millis(100)).with_max_times(100))
+        .await
+        .unwrap()
 }
 
 /// The ledger's last row, and its step.
-pub async fn last_step(database: &SqlitePool) -> (i64, String) {
-    let last = sqlx::query_as("SELECT seq, step FROM ledger ORDER BY seq DESC LIMIT 1");
-    last.fetch_optional(database).await.unwrap().unwrap_or_default()
+pub async fn last_step(database: &AnyPool) -> (i64, String) {
+    let last =
+        || sqlx::query_as("SELECT seq, step FROM ledger ORDER BY seq DESC LIMIT 1").fetch_optional(database);
+    patiently(last).await.unwrap_or_default()
 }
 
 impl Rig {
     pub async fn start(world: World) -> Self {
-        let database = world.database().await;
-        let rig = Self { service: RefCell::default(), database, world, http: http() };
-        rig.serve().await;
+        Self::with_nodes(world, 1).await
+    }
+
+    /// More than one takes a world of that many nodes.
+    pub async fn with_nodes(world: World, nodes: usize) -> Self {
+        let rig = Self {
+            services: Vec::from_iter((0..nodes).map(|_| RefCell::default())),
+            asked: Cell::default(),
+            accounts: super::plan::accounts_for(nodes),
+            database: world.database().await,
+            world,
+            http: http(),
+            database_is_steady: RwLock::default(),
+        };
+        futures_util::future::join_all((0..nodes).map(|node| rig.serve(node))).await;
         rig
     }
 
@@ -54,8 +81,21 @@ impl Rig {
         self.world.dir().join("serve.log")
     }
 
-    async fn serve(&self) {
-        let mut command = binary(self.world.dir());
+    fn is_cluster(&self) -> bool {
+        self.services.len() > 1
+    }
+
+    fn node_of(&self, account: &str) -> usize {
+        ACCOUNTS.iter().position(|known| *known == account).unwrap_or(0) % self.services.len()
+    }
+
+    fn dir_of(&self, node: usize) -> PathBuf {
+        if self.is_cluster() { self.world.node_dir(node) } else { self.world.dir().into() }
+    }
+
+    async fn serve(&self, node: usize) {
+        let mut command = binary(&self.dir_of(node));
+        command.envs(self.is_cluster().then_some(("AIRBNB_GATEWAY_NODE", NODES[node])));
         let log = File::options().create(true).append(true).open(self.log()).unwrap();
         // Chrome's crash handler then names our folder too, and can be told from others'.
         command
@@ -65,21 +105,23 @@ impl Rig {
             .stderr(log);
         let wrapper = self.world.dir().join(super::relay::WRAPPER);
         command.envs(wrapper.exists().then_some(("AIRBNB_GATEWAY_CHROME", wrapper)));
+        // A node does not start while its database restarts.
+        let _steady = self.database_is_steady.read().await;
         let started = tokio::task::spawn_blocking(move || Running::server(&mut command)).await.unwrap();
-        self.service.replace(Some(started));
+        self.services[node].replace(Some(started));
     }
 
     /// `kill -9`. The gateway is started again. Tells whether there was anything to kill.
     pub async fn kill(&self, victim: Victim, account: &str) -> bool {
+        let node = self.node_of(account);
         if victim == Victim::Gateway {
-            let Some((mut service, _)) = self.service.take() else { return false };
-            service.0.kill().unwrap();
-            service.0.wait().unwrap();
-            self.serve().await;
+            let Some((service, _)) = self.services[node].take() else { return false };
+            service.kill();
+            self.serve(node).await;
             return true;
         }
         // Only our own Chromes have a profile in our temporary folder.
-        let mut processes = chromes(&self.world.dir().join("profiles").join(account));
+        let mut processes = chromes(&self.dir_of(node).join("profiles").join(account));
         processes.retain(|process| match victim {
             Victim::Chrome => process.pid == process.group,
             _ => process.arguments.contains("--type=renderer"),
@@ -88,15 +130,39 @@ impl Rig {
         pids.filter(|pid| kill_process(*pid, Signal::KILL).is_ok()).count() > 0
     }
 
-    /// Asks until an answer comes, as a client does whose connection broke.
+    /// Stops the account's node for a while, as a stalled machine does. Tells whether it was there.
+    pub async fn freeze(&self, account: &str, lasts: Duration) -> bool {
+        let service = &self.services[self.node_of(account)];
+        let signal = |signal| service.borrow().as_ref().map(|(service, _)| service.signal(signal)).is_some();
+        let was_there = signal(Signal::STOP);
+        tokio::time::sleep(lasts).await;
+        signal(Signal::CONT);
+        was_there
+    }
+
+    pub async fn restart_database(&self) {
+        let _alone = self.database_is_steady.write().await;
+        tokio::task::spawn_blocking(|| postgres("restart")).await.unwrap();
+    }
+
+    pub async fn resume(&self, account: &str) {
+        let _steady = self.database_is_steady.read().await;
+        self.world.run(&["account", "resume", account]);
+    }
+
+    /// Asks until an answer comes, as a client does whose connection broke, or whose node or database is away.
     pub async fn ask(&self, token: &str, path: &str, body: Option<&Value>) -> Value {
         let deadline = Instant::now() + STUCK;
         loop {
-            let url = self.service.borrow().as_ref().map(|(_, url)| format!("{url}{path}"));
+            let node = self.asked.replace(self.asked.get() + 1) % self.services.len();
+            let url = self.services[node].borrow().as_ref().map(|(_, url)| format!("{url}{path}"));
             if let Some(url) = url {
                 let request =
                     body.map_or_else(|| self.http.get(&url), |body| self.http.post(&url).json(body));
-                if let Ok(answer) = async { request.bearer_auth(token).send().await?.json().await }.await {
+                let is_away = |answer: &Value| answer["code"] == "node_down" || answer["code"] == "internal";
+                if let Ok(answer) = async { request.bearer_auth(token).send().await?.json().await }.await
+                    && !(self.is_cluster() && is_away(&answer))
+                {
                     return answer;
                 }
             }
@@ -111,19 +177,14 @@ impl Rig {
 
     /// Waits until an operation of `account` takes `step` after row `since`, unless `over` first.
     pub async fn reaches(&self, account: &str, step: &str, since: i64, over: impl Fn() -> bool) -> bool {
-        const TAKEN: &str = "SELECT EXISTS (SELECT 1 FROM ledger JOIN operations ON id = operation_id
-                             WHERE ledger.seq > $1 AND step = $2 AND account = $3)";
+        const TAKEN: &str = "SELECT 1 FROM ledger JOIN operations ON id = operation_id
+                             WHERE ledger.seq > $1 AND step = $2 AND account = $3";
         let mut pace = tokio::time::interval(Duration::from_millis(15));
         pace.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         while !over() {
-            if sqlx::query_scalar(TAKEN)
-                .bind(since)
-                .bind(step)
-                .bind(account)
-                .fetch_one(&self.database)
-                .await
-                .unwrap()
-            {
+            let taken =
+                || sqlx::query(TAKEN).bind(since).bind(step).bind(account).fetch_optional(&self.database);
+            if patiently(taken).await.is_some() {
                 return true;
             }
             pace.tick().await;
@@ -148,10 +209,13 @@ impl Rig {
 
     /// The operations made after row `since`. The database names them, since a client may not know.
     pub async fn operations(&self, since: i64) -> Vec<Value> {
-        let ids = sqlx::query_scalar::<_, String>("SELECT id FROM operations WHERE seq > $1 ORDER BY seq")
-            .bind(since);
+        let ids = || {
+            sqlx::query_scalar::<_, String>("SELECT id FROM operations WHERE seq > $1 ORDER BY seq")
+                .bind(since)
+                .fetch_all(&self.database)
+        };
         let mut operations = Vec::new();
-        for id in ids.fetch_all(&self.database).await.unwrap() {
+        for id in patiently(ids).await {
             operations.push(self.ask(&self.world.owner, &format!("/operations/{id}"), None).await);
         }
         operations
@@ -159,13 +223,13 @@ impl Rig {
 
     /// The intent's operations, once none is queued or under way.
     pub async fn settled(&self, intent: &Intent, since: i64) -> Vec<Value> {
-        const OPEN: &str = "SELECT state IN ('approved', 'attempted') FROM operations WHERE id = $1";
+        const OPEN: &str = "SELECT 1 FROM operations WHERE id = $1 AND state IN ('approved', 'attempted')";
         let deadline = Instant::now() + STUCK;
         let mut own = self.operations(since).await;
         own.retain(|operation| intent.is_behind(operation));
         for operation in &mut own {
             let id = text(&operation["id"]).to_owned();
-            while sqlx::query_scalar(OPEN).bind(&id).fetch_one(&self.database).await.unwrap()
+            while patiently(|| sqlx::query(OPEN).bind(&id).fetch_optional(&self.database)).await.is_some()
                 && Instant::now() < deadline
             {
                 tokio::time::sleep(Duration::from_millis(100)).await;
@@ -178,8 +242,10 @@ impl Rig {
     /// Stops the service in good order, and judges the whole run.
     pub async fn verdict(&self, asked: &[Asked]) -> Vec<Finding> {
         let operations = self.operations(0).await;
-        let service = self.service.take();
-        tokio::task::spawn_blocking(|| drop(service)).await.unwrap();
+        // While every node is there to show its screenshots.
+        let evidence = self.world.run(&["evidence", "verify"]);
+        let services = Vec::from_iter(self.services.iter().map(RefCell::take));
+        tokio::task::spawn_blocking(|| drop(services)).await.unwrap();
         let mut findings = judge::judge(asked, &operations, &self.world.site.state().await);
 
         let folder = self.world.dir().to_str().unwrap();
@@ -189,7 +255,7 @@ impl Rig {
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
         findings.extend(strays().map(|process| (judge::STRAY, format!("{process:?}"))));
-        assert!(self.world.run(&["evidence", "verify"]).starts_with("Intact"));
+        assert!(evidence.starts_with("Intact") && !evidence.contains("Not checked"), "{evidence}");
         findings
     }
 

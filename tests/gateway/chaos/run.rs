@@ -14,7 +14,7 @@ use super::{
     intent::Intent,
     judge::{self, Asked},
     mayhem::Mayhem,
-    plan::{ACCOUNTS, CLIENTS, Planned, listings_for, plan},
+    plan::{CLIENTS, Planned, Size, accounts_for, listings_for, plan},
     rig::Rig,
 };
 use crate::harness::*;
@@ -36,17 +36,19 @@ impl Done {
     }
 }
 
-/// About one write in `mishap_every` sets off a mishap.
-pub async fn run(writes: usize, seed: u64, mishap_every: usize) {
-    let began = Instant::now();
-    let world = World::unserved(
-        &["--signed-in", "--listings", &listings_for(writes).to_string()],
-        "page_timeout = \"45s\"",
-    );
-    ACCOUNTS.iter().for_each(|account| world.add_account(account));
-    let planned = plan(writes, seed, mishap_every, &world.site.state().await);
+pub async fn run(size @ Size { writes, seed, nodes, .. }: Size) {
+    let (began, listings) = (Instant::now(), listings_for(writes).to_string());
+    let (site, settings) = (&["--signed-in", "--listings", &listings], "page_timeout = \"45s\"");
+    let world = if nodes > 1 {
+        World::of_nodes(nodes, site, settings)
+    } else {
+        let world = World::unserved(site, settings);
+        accounts_for(nodes).iter().for_each(|account| world.add_account(account));
+        world
+    };
+    let planned = plan(size, &world.site.state().await);
     block_what_is_to_be_opened(&world, &planned).await;
-    let (rig, mayhem, count) = (Rig::start(world).await, Mayhem::default(), Cell::new(0));
+    let (rig, mayhem, count) = (Rig::with_nodes(world, nodes).await, Mayhem::default(), Cell::new(0));
     let client = async |number| {
         let mut done = Vec::new();
         for one in planned.iter().skip(number).step_by(CLIENTS) {

@@ -69,7 +69,7 @@ pub fn every_call() -> Vec<(Call, &'static str)> {
 }
 
 pub async fn sweep(kind: Kind, calls: &[(Call, &str)]) {
-    let series = Series::start(World::unserved(&["--signed-in"], "")).await;
+    let series = Series::start(World::on(None, &["--signed-in"], "")).await;
     for (call, step) in calls {
         let execute = async |sql: String| {
             sqlx::raw_sql(AssertSqlSafe(sql)).execute(&series.rig.database).await.unwrap();
@@ -115,7 +115,7 @@ async fn a_full_disk_stops_a_write_before_the_press_and_loses_no_verdict_after_i
 
 #[tokio::test]
 async fn nothing_is_pressed_while_the_database_is_locked() {
-    let series = Series::start(World::unserved(&["--signed-in"], "")).await;
+    let series = Series::start(World::on(None, &["--signed-in"], "")).await;
     let rig = &series.rig;
     let lock = async {
         rig.reaches("home", "approved", 0, || false).await;

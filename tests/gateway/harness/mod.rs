@@ -1,7 +1,9 @@
 //! A practice site and a gateway on temporary data. A test that leaves a Chrome behind fails.
 
+mod database;
 mod hands;
 mod messages;
+mod nodes;
 mod process;
 mod site;
 
@@ -13,10 +15,11 @@ use std::{
 
 use chrono::{Days, NaiveDate, Utc};
 use serde_json::{Value, json};
-use sqlx::{SqlitePool, sqlite::SqliteConnectOptions};
 use tempfile::TempDir;
 
+pub use database::{new_postgres, postgres, use_postgres};
 pub use hands::Hands;
+pub use nodes::{ACCOUNTS, NODES};
 pub use process::{Running, binary, chrome_binary, chromes, living_processes};
 pub use site::{SEND, Site};
 
@@ -51,8 +54,21 @@ impl World {
         world
     }
 
+    /// On SQLite, or under `make test-cluster` as the one node of a PostgreSQL.
     pub fn unserved(site_flags: &[&str], settings: &str) -> Self {
+        Self::on(new_postgres(), site_flags, settings)
+    }
+
+    /// For a test of SQLite's own files, locks or triggers.
+    pub fn on_sqlite() -> Self {
+        let mut world = Self::on(None, &["--signed-in"], "");
+        world.serve(&[]);
+        world
+    }
+
+    pub fn on(postgres: Option<String>, site_flags: &[&str], settings: &str) -> Self {
         let folder = TempDir::new().unwrap();
+        postgres.inspect(|url| use_postgres(folder.path(), url));
         std::fs::write(folder.path().join("config.toml"), settings).unwrap();
         let site = Site::start(folder.path(), site_flags);
         let mut world = Self {
@@ -71,11 +87,6 @@ impl World {
 
     pub fn dir(&self) -> &Path {
         self.folder.path()
-    }
-
-    pub async fn database(&self) -> SqlitePool {
-        let options = SqliteConnectOptions::new().filename(self.dir().join("gateway.db"));
-        SqlitePool::connect_with(options.busy_timeout(Duration::from_secs(60))).await.unwrap()
     }
 
     pub fn add_account(&self, name: &str) {
@@ -105,9 +116,7 @@ impl World {
 
     /// `kill -9`.
     pub fn kill(&mut self) {
-        let mut service = self.service.take().unwrap();
-        service.0.kill().unwrap();
-        service.0.wait().unwrap();
+        self.service.take().unwrap().kill();
     }
 
     pub fn try_run(&self, arguments: &[&str]) -> Output {

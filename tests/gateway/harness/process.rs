@@ -16,6 +16,7 @@ pub fn binary(data_dir: &Path) -> Command {
     {
         command.env_remove(name);
     }
+    command.envs(super::database::postgres_of(data_dir).map(|url| ("AIRBNB_GATEWAY_DATABASE_URL", url)));
     command.env("AIRBNB_GATEWAY_DATA_DIR", data_dir).env("AIRBNB_GATEWAY_WINDOW", "headless");
     command
         .env("AIRBNB_GATEWAY_LOG", "error")
@@ -48,6 +49,16 @@ impl Running {
         (running, first.trim().to_owned())
     }
 
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    /// `kill -9`.
+    pub fn kill(mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+
     /// Starts one of our servers on a free port, and returns its address.
     pub fn server(command: &mut Command) -> (Self, String) {
         let (running, line) = Self::start(command.args(["--listen", "127.0.0.1:0"]));
@@ -58,7 +69,8 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         if self.0.try_wait().unwrap().is_none() {
-            kill_process(Pid::from_child(&self.0), Signal::TERM).unwrap();
+            self.signal(Signal::TERM);
+            self.signal(Signal::CONT);
             self.0.wait().unwrap();
         }
     }

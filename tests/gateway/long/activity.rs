@@ -29,7 +29,7 @@ fn copies(from: u32, to: u32) -> String {
 }
 
 async fn with_two_operations() -> World {
-    let world = World::new();
+    let world = World::on_sqlite();
     world.send(&world.site.thread_id(0).await, "See you soon").await.is("confirmed");
     world.change(&[nights(COTTAGE, 120, 121, "state", "blocked")]).await.is("confirmed");
     world

@@ -10,6 +10,11 @@ fn setting<T: std::str::FromStr>(name: &str, usual: T) -> T {
 #[tokio::test]
 #[ignore = "long"]
 async fn a_season_of_writes_under_faults_and_kills_writes_nothing_wrong() {
-    chaos::run(setting("CHAOS_WRITES", 1000), setting("CHAOS_SEED", 1), setting("CHAOS_MISHAP_EVERY", 8))
-        .await;
+    let size = chaos::Size {
+        writes: setting("CHAOS_WRITES", 1000),
+        seed: setting("CHAOS_SEED", 1),
+        mishap_every: setting("CHAOS_MISHAP_EVERY", 8),
+        nodes: setting("CHAOS_NODES", 1),
+    };
+    chaos::run(size).await;
 }

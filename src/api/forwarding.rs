@@ -1,0 +1,103 @@
+//! Among several nodes, a request that needs an account's Chrome goes to the account's node.
+
+use axum::{
+    body::{Body, Bytes},
+    extract::{FromRequestParts, Request, State},
+    http::{Method, StatusCode, request::Parts},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+use serde::Deserialize;
+use url::form_urlencoded::{Serializer, parse};
+
+use super::{
+    answer::OperationAnswer,
+    extract::{Bearer, Params, ReadParams, Writer, bytes},
+    problem::Result,
+};
+use crate::{
+    domain::{Caller, NodeName},
+    operations::{Gateway, Submitted},
+};
+
+struct Errand {
+    caller: Caller,
+    home: NodeName,
+    /// For a request that may make an operation.
+    writer: Option<Writer>,
+}
+
+/// What the account's node does not answer is handled here. That finds the operation which a
+/// write repeats, and otherwise says that the node is down.
+pub async fn route(State(gateway): State<Gateway>, request: Request, next: Next) -> Result<Response> {
+    let (mut parts, body) = request.into_parts();
+    let forwarded = gateway.admit_forwarded(&parts.headers).await?;
+    let errand = if forwarded.is_none() { errand(&gateway, &mut parts).await } else { None };
+    forwarded.map(|forwarded| parts.extensions.insert(forwarded));
+    let Some(errand) = errand else { return Ok(next.run(Request::from_parts(parts, body)).await) };
+    let body = bytes(Request::from_parts(parts.clone(), body), &gateway).await?;
+    Ok(match errand.run(&gateway, &parts, body.clone()).await {
+        Some(answer) => answer,
+        None => next.run(Request::from_parts(parts, body.into())).await,
+    })
+}
+
+/// `None` also for a request that is wrong, which its own handler refuses in the usual words.
+async fn errand(gateway: &Gateway, parts: &mut Parts) -> Option<Errand> {
+    gateway.node()?;
+    let path = parts.uri.path().to_owned();
+    let (id, writes) = match path.split('/').skip(1).collect::<Vec<_>>()[..] {
+        ["tools", "airbnb", "messages", "dedupe", _] | ["tools", "browser", "calls"] => return None,
+        ["tools", "airbnb", "messages", "send" | "draft"] | ["tools", "airbnb", "calendar", "changes"] => {
+            (None, true)
+        }
+        ["tools", ..] => (None, false),
+        ["operations", id, "recheck"] => (Some(id), false),
+        ["operations", id, "retry" | "undo"] | ["approvals", id, "edit"] => (Some(id), true),
+        _ => return None,
+    };
+    let may_press =
+        writes || parts.method != Method::GET && !path.starts_with("/tools/airbnb/") && id.is_none();
+    if may_press && gateway.settings().read_only {
+        return None;
+    }
+    let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await.ok()?;
+    let name = match id {
+        Some(id) => Some(gateway.operation(&caller, id).await.ok()?.account),
+        None => Params::<ReadParams>::from_request_parts(parts, gateway).await.ok()?.0.account,
+    };
+    let account = gateway.choose_account(&caller, name.as_ref()).await.ok()?;
+    let home = gateway.elsewhere(&account)?.clone();
+    let writer = if writes { Some(Writer::from_request_parts(parts, gateway).await.ok()?) } else { None };
+    Some(Errand { caller, home, writer })
+}
+
+#[derive(Deserialize)]
+struct Open {
+    id: String,
+    duplicate: bool,
+}
+
+impl Errand {
+    /// A write is waited for here, so that its caller hears of the operation whatever becomes of its node.
+    async fn run(&self, gateway: &Gateway, parts: &Parts, body: Bytes) -> Option<Response> {
+        let given =
+            parse(parts.uri.query().unwrap_or_default().as_bytes()).filter(|(name, _)| name != "wait");
+        let at_once = self.writer.as_ref().map(|_| ("wait", "0"));
+        let query = Serializer::new(String::new()).extend_pairs(given).extend_pairs(at_once).finish();
+        let uri = format!("{}?{query}", parts.uri.path());
+        let mut request = Request::builder().method(&parts.method).uri(uri);
+        if let Some(key) = parts.headers.get("idempotency-key") {
+            request = request.header("idempotency-key", key);
+        }
+        let answer = gateway.forward(&self.home, &self.caller, request.body(body).ok()?).await.ok()?;
+        if let Some(writer) = self.writer.as_ref().filter(|_| answer.status() == StatusCode::ACCEPTED)
+            && let Ok(Open { id, duplicate }) = serde_json::from_slice(answer.body())
+            && let Ok(operation) = gateway.operation(&self.caller, &id).await
+        {
+            let submitted = Submitted { operation, duplicate };
+            return Some(OperationAnswer::awaited(gateway, writer, submitted).await.into_response());
+        }
+        Some(answer.map(Body::from))
+    }
+}

@@ -1,0 +1,67 @@
+//! Opening a database: how each kind is made durable, and bringing it up to date.
+
+use std::{fmt::Display, path::Path};
+
+use sqlx::{
+    Database, Executor, Pool, migrate::MigrateError, pool::PoolOptions, raw_sql, sqlite::SqliteConnectOptions,
+};
+use url::Url;
+
+use super::{Backend, Result, Store, StoreError};
+
+/// A commit must be on the disk itself before the press that it announces.
+const SQLITE: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+/// Likewise. And a node that freezes while it holds the write lock loses that, before it counts as down.
+const POSTGRES: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '30s';
+    SET client_min_messages = warning;
+    SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'";
+
+impl Store {
+    /// Opens the database at `url`, or else in `file`, creating and migrating it as needed.
+    pub async fn open(url: Option<&str>, file: &Path) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let url = url.map_or_else(|| file_url(file), |url| Ok(url.trim().to_owned()))?;
+        let store = match url.split_once(':') {
+            Some(("sqlite", rest)) => {
+                let file = url.parse::<SqliteConnectOptions>()?.get_filename().to_owned();
+                let rest = rest.strip_prefix("//").unwrap_or(rest);
+                let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
+                Self(
+                    pool(&format!("sqlite:{path}?mode=rwc&{query}"), 1, SQLITE).await?,
+                    Backend::Sqlite(file),
+                )
+            }
+            Some(("postgres" | "postgresql", _)) => {
+                let queue = pool(&url, 4, POSTGRES).await?;
+                Self(pool(&url, 6, POSTGRES).await?, Backend::Postgres { queue, writing: Default::default() })
+            }
+            _ => return Err(StoreError::Unsupported),
+        };
+        sqlx::migrate!().run(&store.0).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => StoreError::Newer,
+            error => StoreError::Migration(error),
+        })?;
+        store.prepare_queue().await?;
+        store.index_older_operations().await?;
+        Ok(store)
+    }
+}
+
+fn file_url(file: &Path) -> Result<String> {
+    let unusable = |why: &dyn Display| StoreError::Unreadable(format!("{}: {why}", file.display()));
+    let file = std::path::absolute(file).map_err(|error| unusable(&error))?;
+    Ok(format!("sqlite:{}", Url::from_file_path(file).map_err(|()| unusable(&"no file's name"))?.path()))
+}
+
+async fn pool<DB: Database>(url: &str, size: u32, setup: &'static str) -> Result<Pool<DB>>
+where
+    for<'c> &'c mut DB::Connection: Executor<'c>,
+{
+    let options = PoolOptions::<DB>::new().max_connections(size).after_connect(move |connection, _| {
+        Box::pin(async move { connection.execute(raw_sql(setup)).await.map(drop) })
+    });
+    options.connect(url).await.map_err(|error| match error {
+        sqlx::Error::PoolTimedOut => StoreError::Unreachable,
+        error => error.into(),
+    })
+}
