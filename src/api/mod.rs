@@ -82,7 +82,7 @@ pub fn router(gateway: Gateway) -> Router {
         .method_not_allowed_fallback(service::wrong_method)
         .layer(middleware::from_fn_with_state(gateway.clone(), forwarding::route))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
-        .layer(Extension(std::sync::Arc::new(document)))
+        .layer(Extension(service::OpenApiJson(document.to_json().expect("its keys are strings").into())))
         .with_state(gateway.clone());
     with_problems(router, gateway)
 }

@@ -1,16 +1,17 @@
 //! Screenshots, health, metrics, the OpenAPI document, and requests that no route takes.
 
-use std::{sync::Arc, time::Instant};
+use std::time::Instant;
 
 use axum::{
     Extension, Json,
+    body::Bytes,
     extract::{MatchedPath, Request, State},
     http::{Method, StatusCode, Uri, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
-use utoipa::{ToSchema, openapi::OpenApi};
+use utoipa::ToSchema;
 
 use super::{
     extract::{Bearer, Segment},
@@ -74,11 +75,15 @@ pub async fn measure(
     response
 }
 
+/// Kept as text, since its tree takes over 2 MiB.
+#[derive(Clone)]
+pub struct OpenApiJson(pub Bytes);
+
 /// This document.
 #[utoipa::path(get, path = "/openapi.json", security(()),
     responses((status = 200, description = "OpenAPI 3.1", body = Object)))]
-pub async fn openapi(Extension(document): Extension<Arc<OpenApi>>) -> Json<OpenApi> {
-    Json(OpenApi::clone(&document))
+pub async fn openapi(Extension(document): Extension<OpenApiJson>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], document.0)
 }
 
 pub async fn no_route(_: Bearer, method: Method, uri: Uri) -> ApiError {
