@@ -84,7 +84,8 @@ fn card(
                 @if viewer.may_approve() {
                     a.button.primary[tone == "bad" && !node_is_down] href={ "/console/live/" (account.name) } { "Sign in to the site" }
                     @if account.paused { (form("resume", "Resume")) } @else { (form("pause", "Pause")) }
-                    @if signing_in.is_some() { (viewer.form(&format!("/live/{}/close", account.name), "", html! { button { "Close the live view" } })) }
+                    // Only the account's own node knows whether one is open.
+                    @if signing_in.is_some() || !node_is_down && !viewer.gateway.is_here(account) { (viewer.form(&format!("/live/{}/close", account.name), "", html! { button { "Close the live view" } })) }
                 }
                 @if signing_in.is_none() { (form("check", "Check now")) }
             }

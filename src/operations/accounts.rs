@@ -104,16 +104,13 @@ impl Gateway {
         for draft in self.store.drafts(Some(name)).await? {
             self.abort(&draft.id, Failure::new(Code::Canceled, "its account was removed")).await?;
         }
-        if let Some(home) = self.elsewhere(&account) {
-            let mut transaction = self.store.begin().await?;
-            transaction.enqueue_profile_deletion(name, home).await?;
-            transaction.commit().await?;
-        } else {
+        let home = self.elsewhere(&account);
+        if home.is_none() {
             let profile = self.dir.profile(name);
             self.pool.claim(&profile).await?;
             self.pool.delete_profile(&profile).await?;
         }
-        Ok(self.store.remove_account(name).await?)
+        Ok(self.store.remove_account(name, home).await?)
     }
 
     /// Opens an ordinary window on the profile, and checks who is signed in once it has closed.

@@ -16,6 +16,7 @@ impl Gateway {
     /// Returns how many rows that was, and how many operations were open.
     pub async fn copy_store(&self, file: Option<&Path>) -> Result<(usize, usize)> {
         self.require_nodes()?;
+        self.require_own_name()?;
         let (node, own) = (&self.node_name, self.dir.database());
         let file = file.unwrap_or(&own);
         let missing = |error| Failure::new(Code::NotFound, format!("{}: {error}", file.display()));

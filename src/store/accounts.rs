@@ -84,9 +84,12 @@ impl Store {
     }
 
     /// Its operations and their evidence stay. Tokens limited to it are revoked, so that they
-    /// open no later account of the same name.
-    pub async fn remove_account(&self, name: &AccountName) -> Result<()> {
+    /// open no later account of the same name. `profile_on` is a node that is yet to delete its profile.
+    pub async fn remove_account(&self, name: &AccountName, profile_on: Option<&NodeName>) -> Result<()> {
         let mut transaction = self.begin().await?;
+        if let Some(node) = profile_on {
+            transaction.enqueue_profile_deletion(name, node).await?;
+        }
         transaction
             .change_account(name, query("DELETE FROM accounts WHERE name = $1").bind(name.as_str()))
             .await?;

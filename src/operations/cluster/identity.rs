@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use crate::{
-    domain::NodeName,
-    operations::{DataDir, Result, Settings, data_dir::unusable, tokens::secret},
+    domain::{Code, NodeName},
+    operations::{DataDir, Failure, Gateway, Result, Settings, data_dir::unusable, tokens::secret},
     store::Store,
 };
 
@@ -18,6 +18,20 @@ struct Identity {
     name: NodeName,
     /// Tells this directory from another that is given the same name.
     id: String,
+}
+
+impl Gateway {
+    pub(in crate::operations) fn require_own_name(&self) -> Result<()> {
+        if self.node() == Some(&self.node_name) { Ok(()) } else { Err(name_is_taken(&self.node_name)) }
+    }
+}
+
+pub(super) fn name_is_taken(name: &NodeName) -> Failure {
+    let why = format!(
+        "node `{name}` is another data directory; choose another --node, or if that one is lost, \
+         run `airbnb-gateway node forget {name}`"
+    );
+    Failure::new(Code::Conflict, why)
 }
 
 impl DataDir {
@@ -32,7 +46,9 @@ impl DataDir {
         };
         let why = match &settings.node {
             // A store of its own would know nothing of what the nodes have sent.
-            _ if database_url.is_none() => "on PostgreSQL; give --database-url".into(),
+            _ if !database_url.is_some_and(|url| url.trim().starts_with("postgres")) => {
+                "on PostgreSQL; give --database-url postgres://…".into()
+            }
             Some(other) if *other != name => {
                 format!("and cannot be `{other}`; give each node a --data-dir of its own")
             }

@@ -4,6 +4,7 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use url::Url;
 
+use super::identity::name_is_taken;
 use crate::{
     domain::{AccountName, AccountState, Code},
     operations::{Failure, Gateway, LocalService, Result, tokens::secret},
@@ -17,14 +18,9 @@ impl Gateway {
     /// Returns once the other nodes can see that this one is up.
     pub(in crate::operations) async fn join(&self, address: SocketAddr) -> Result<()> {
         let (name, run, url) = (&self.node_name, secret()?, self.own_url(address).await?);
-        if self.node() != Some(name)
-            || !self.store.take_node(name, &self.dir.become_node(name)?, &run, &url).await?
-        {
-            let why = format!(
-                "node `{name}` is another data directory; choose another --node, or if that one is lost, \
-                 run `airbnb-gateway node forget {name}`"
-            );
-            return Err(Failure::new(Code::Conflict, why));
+        self.require_own_name()?;
+        if !self.store.take_node(name, &self.dir.become_node(name)?, &run, &url).await? {
+            return Err(name_is_taken(name));
         }
         let (gateway, webhooks) = (self.clone(), self.webhooks().into_iter().map(|(_, bookmark)| bookmark));
         let shift = Shift {
@@ -48,9 +44,9 @@ impl Gateway {
 
     async fn own_url(&self, mut address: SocketAddr) -> Result<Url> {
         if let Some(url) = &self.settings.node_url {
-            let why = "`node_url` starts with http:// or https://";
-            let is_http = ["http", "https"].contains(&url.scheme());
-            return is_http.then(|| url.clone()).ok_or_else(|| Failure::new(Code::InvalidRequest, why));
+            let why = "`node_url` starts with http:// or https://, and has no path";
+            let is_origin = ["http", "https"].contains(&url.scheme()) && url.path() == "/";
+            return is_origin.then(|| url.clone()).ok_or_else(|| Failure::new(Code::InvalidRequest, why));
         }
         if address.ip().is_unspecified()
             && let Some(seen) =

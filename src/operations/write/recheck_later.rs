@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use backon::BackoffBuilder;
 use chrono::{DateTime, Utc};
 
-use super::recheck::Asker;
+use super::{recheck::Asker, until_the_store_returns};
 use crate::{
-    domain::{AccountState, Operation},
+    domain::{AccountState, Code, Operation},
     operations::{Gateway, Result},
 };
 
@@ -22,10 +23,18 @@ impl Gateway {
     pub(in crate::operations) fn recheck_later(&self, id: &str) {
         let (gateway, id) = (self.clone(), id.to_owned());
         self.tasks.spawn(async move {
-            if let Some(Err(error)) = gateway.stopping.run_until_cancelled(gateway.follow_schedule(&id)).await {
-                tracing::warn!(operation = id, code = %error.problem.code, "no more rechecks until the next start");
-            }
+            gateway.stopping.run_until_cancelled(gateway.follow_schedule_through_outages(&id)).await;
         });
+    }
+
+    async fn follow_schedule_through_outages(&self, id: &str) {
+        let mut pauses = until_the_store_returns().build();
+        while let Err(code) = self.follow_schedule(id).await.map_err(|failure| failure.problem.code) {
+            let Some(pause) = pauses.next().filter(|_| code == Code::Internal) else {
+                return tracing::warn!(operation = id, %code, "no more rechecks until the next start");
+            };
+            tokio::time::sleep(pause).await;
+        }
     }
 
     async fn follow_schedule(&self, id: &str) -> Result<()> {

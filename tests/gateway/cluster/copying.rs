@@ -50,7 +50,11 @@ async fn approved_work_goes_on_in_the_copy_and_never_in_the_file_that_it_came_fr
     assert!(world.run(&["copy-store", "--node", "one"]).contains("Open operations: 1."));
     world.serve(&[]);
     world.ended(&draft).await.is("confirmed");
-    world.serve(&["--database-url", &format!("sqlite:{}", world.dir().join("gateway.db").display())]);
+    let file = format!("sqlite:{}", world.dir().join("gateway.db").display());
+    let stale = refusal(binary(world.dir()).args(["token", "list", "--database-url", &file]));
+    assert!(stale.contains("this directory is node `one` on PostgreSQL"));
+    fs::remove_file(world.dir().join("node.json")).unwrap();
+    world.serve(&["--database-url", &file]);
     world.ended(&draft).await.stopped("expired", "restored");
     assert_eq!(world.site.writes().await, [SEND]);
 }

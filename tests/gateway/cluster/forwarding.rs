@@ -1,6 +1,10 @@
 //! Any node answers for any account.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    io::{self, Write},
+    net::TcpStream,
+    sync::{Arc, Mutex},
+};
 
 use futures_util::future::join_all;
 use sha2::{Digest, Sha256};
@@ -70,7 +74,18 @@ async fn a_forwarded_request_has_its_callers_rights_and_no_more() {
     assert!(passes.is_empty());
 
     cluster.serve(0, &["--read-only"]);
-    cluster.at(0).post(&send("west"), body).await.refused(403, "read_only", "read-only");
+    cluster.at(0).post(&send("west"), body.clone()).await.refused(403, "read_only", "read-only");
+    // By hand, since a client would tidy the path.
+    let (address, body) = (cluster.url(0).trim_start_matches("http://"), body.to_string());
+    let request = format!(
+        "POST {MESSAGES}/x/../send?account=west HTTP/1.0\r\nhost: {address}\r\n\
+         authorization: Bearer {}\r\ncontent-length: {}\r\n\r\n{body}",
+        cluster.world.owner,
+        body.len()
+    );
+    let mut stream = TcpStream::connect(address).unwrap();
+    stream.write_all(request.as_bytes()).unwrap();
+    assert!(io::read_to_string(stream).unwrap().starts_with("HTTP/1.0 404"));
     assert_eq!(cluster.world.site.writes().await, [""; 0]);
 }
 

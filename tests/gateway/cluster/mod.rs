@@ -55,6 +55,12 @@ impl Cluster {
     }
 }
 
+fn refusal(command: &mut std::process::Command) -> String {
+    let output = command.output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
 fn send(account: &str) -> String {
     format!("{MESSAGES}/send?account={account}")
 }

@@ -2,12 +2,6 @@
 
 use super::*;
 
-fn refusal(command: &mut std::process::Command) -> String {
-    let output = command.output().unwrap();
-    assert!(!output.status.success());
-    String::from_utf8(output.stderr).unwrap()
-}
-
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn while_a_node_is_down_its_accounts_say_so_their_work_waits_and_the_others_go_on() {
@@ -95,15 +89,33 @@ async fn a_node_that_wakes_after_its_account_has_moved_presses_nothing() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn an_account_that_is_removed_from_afar_loses_its_sign_in() {
+    let mut cluster = Cluster::new();
+    let world = cluster.at(0);
+    assert_eq!(world.get(&format!("{MESSAGES}?account=south")).await.status, 200);
+    let profile = world.node_dir(1).join("profiles/south");
+    assert!(profile.exists());
+    world.run(&["account", "remove", "south"]);
+    eventually("the profile is gone", async || !profile.exists()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_name_belongs_to_one_directory_and_one_process() {
     let mut cluster = Cluster::new();
     let (first, stranger) = (cluster.world.node_dir(0), cluster.world.dir().to_owned());
     let serve = |dir, name| refusal(binary(dir).args(["serve", "--listen", "127.0.0.1:0", "--node", name]));
     assert!(serve(&stranger, "one").contains("is another data directory"));
+    let copy = refusal(binary(&stranger).args(["copy-store", "--node", "one"]));
+    assert!(copy.contains("is another data directory"));
+    let behind = ["serve", "--listen", "127.0.0.1:0", "--node-url", "http://127.0.0.1:1/four"];
+    assert!(refusal(binary(&stranger).args(behind)).contains("has no path"));
     assert!(serve(&first, "four").contains("this directory is node `one`"));
     let alone = refusal(binary(&first).args(["token", "list"]).env_remove("AIRBNB_GATEWAY_DATABASE_URL"));
     assert!(alone.contains("give --database-url"));
     assert!(refusal(binary(&first).args(["account", "login", "south"])).contains("lives on node `two`"));
+    std::fs::write(stranger.join("config.toml"), "node = 'one'").unwrap();
+    assert!(refusal(binary(&stranger).args(["account", "login", "north"])).contains("lives on node `one`"));
     assert!(refusal(binary(&first).args(["node", "forget", "one"])).contains("is up"));
 
     std::fs::copy(first.join("node.json"), stranger.join("node.json")).unwrap();
