@@ -106,6 +106,7 @@ impl OperationAnswer {
         body: &Value,
         submit: impl Future<Output = operations::Result<Submitted>>,
     ) -> Result<Self> {
+        let submit = Box::pin(submit);
         let submitted = gateway
             .once(&writer.caller, writer.idempotency_key.as_deref(), &writer.fingerprint(body), submit)
             .await?;

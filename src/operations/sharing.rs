@@ -27,6 +27,8 @@ impl Sharing {
         key: String,
         read: impl Future<Output = T>,
     ) -> T {
+        // Unboxed, it is copied into every caller's frame, which overflows the stack of a debug build.
+        let read = Box::pin(read);
         let key = format!("{} {key}", std::any::type_name::<T>());
         let load = {
             let mut next = self.next();

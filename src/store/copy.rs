@@ -10,10 +10,10 @@ use crate::domain::NodeName;
 
 const BATCH: usize = 100;
 
-/// In the order of their making, which is one that their references allow. Nodes announce themselves anew.
+/// Tables that refer to others come last, and none refers to one of those. Nodes announce themselves anew.
 const COLUMNS: &str = "SELECT t.name, c.name, c.type FROM sqlite_master AS t, pragma_table_info(t.name) AS c
     WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' AND t.name NOT IN ('_sqlx_migrations', 'nodes', 'node_passes')
-    ORDER BY t.rowid, c.cid";
+    ORDER BY EXISTS (SELECT 1 FROM pragma_foreign_key_list(t.name)), t.name, c.cid";
 
 /// Its table, its name and its type.
 type Column = (String, String, String);
