@@ -75,9 +75,13 @@ impl Profile {
         for name in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
             absent_is_fine(fs::remove_file(self.0.join(name)))?;
         }
-        // We restore the last session for its cookies. Its tabs would come back unguarded.
-        for name in ["Default/Sessions", "Default/Sessions_Encrypted"] {
-            absent_is_fine(fs::remove_dir_all(self.0.join(name)))?;
+        // We restore the last session for its cookies. Its tabs would come back unguarded, also whenever
+        // a window opens after the last has closed. A file in their folder's place keeps them from being saved.
+        for folder in ["Default/Sessions", "Default/Sessions_Encrypted"].map(|name| self.0.join(name)) {
+            if folder.is_dir() {
+                fs::remove_dir_all(&folder)?;
+            }
+            File::create(folder)?;
         }
         let file = self.0.join("Default/Preferences");
         let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());

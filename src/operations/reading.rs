@@ -34,7 +34,10 @@ impl Gateway {
             let outcome = look(&session, &visit).await;
             session.end_read(visit, outcome, screenshot).await
         };
-        read.retry(second_tries()).when(may_pass).await
+        let tell = |failure: &Failure, _| {
+            tracing::info!(account = %account.name, code = %failure.problem.code, "a read is tried again");
+        };
+        read.retry(second_tries()).when(may_pass).notify(tell).await
     }
 }
 

@@ -47,9 +47,9 @@ async fn a_read_is_tried_again_after_a_passing_fault_and_never_after_a_gate() {
         ),
         (json!({ "challenge": "password", "locale": "fr" }), 409, "challenged"),
     ] {
-        let (answer, asked) = read_under(&world, faults).await;
+        let (answer, asked) = read_under(&world, faults.clone()).await;
         answer.refused(status, code, "the site");
-        assert_eq!(asked, 1, "{code}");
+        assert_eq!(asked, 1, "{faults}");
     }
     world.run(&["account", "resume", "home"]);
     let (answer, _) = read_under(&world, json!({ "challenge": true, "gate_on_data": true })).await;
