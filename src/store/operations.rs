@@ -16,6 +16,11 @@ const UNRESOLVED: &str =
     "SELECT record FROM operations WHERE state IN ('unconfirmed', 'failed', 'partial') AND unresolved";
 const OVERDUE: &str =
     "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
+// `|| ''` makes SQLite go by the state. By the account it would walk all that the account ever did.
+const ATTEMPTED: &str = "SELECT record FROM operations WHERE state = 'attempted' AND account || '' = $1";
+const COUNT_QUEUED: &str =
+    "SELECT COUNT(*) FROM operations WHERE state IN ('approved', 'attempted') AND account || '' = $1";
+const COUNT_DRAFTS: &str = "SELECT COUNT(*) FROM operations WHERE state = 'drafted' AND account || '' = $1";
 
 impl Store {
     pub async fn has_overdue(&self, now: DateTime<Utc>) -> Result<bool> {
@@ -44,7 +49,7 @@ impl Store {
     }
 
     pub async fn attempted_operations(&self, account: &AccountName) -> Result<Vec<Operation>> {
-        let select = query_scalar("SELECT record FROM operations WHERE state = 'attempted' AND account = $1");
+        let select = query_scalar(ATTEMPTED);
         decode(select.bind(account.as_str()).fetch_all(&self.0).await?)
     }
 
@@ -117,14 +122,12 @@ impl Transaction {
     }
 
     pub async fn queue_length(&mut self, account: &AccountName) -> Result<i64> {
-        let count = query_scalar(
-            "SELECT COUNT(*) FROM operations WHERE state IN ('approved', 'attempted') AND account = $1",
-        );
+        let count = query_scalar(COUNT_QUEUED);
         Ok(count.bind(account.as_str()).fetch_one(&mut *self.0).await?)
     }
 
     pub async fn draft_count(&mut self, account: &AccountName) -> Result<i64> {
-        let count = query_scalar("SELECT COUNT(*) FROM operations WHERE state = 'drafted' AND account = $1");
+        let count = query_scalar(COUNT_DRAFTS);
         Ok(count.bind(account.as_str()).fetch_one(&mut *self.0).await?)
     }
 

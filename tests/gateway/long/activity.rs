@@ -38,10 +38,11 @@ async fn with_two_operations() -> World {
 #[tokio::test]
 #[ignore = "benchmark"]
 async fn an_export_and_a_send_by_the_size_of_the_ledger() {
-    let world = with_two_operations().await;
-    let (database, thread) = (world.database().await, world.site.thread_id(1).await);
-    for (from, to) in [(2, 2_000), (2_000, 20_000)] {
-        sqlx::raw_sql(AssertSqlSafe(copies(from, to))).execute(&database).await.unwrap();
+    for to in [2_000, 20_000] {
+        // A world for each size, so that the thread is as long in both.
+        let world = with_two_operations().await;
+        let (database, thread) = (world.database().await, world.site.thread_id(1).await);
+        sqlx::raw_sql(AssertSqlSafe(copies(2, to))).execute(&database).await.unwrap();
         let began = Instant::now();
         let rows = world.run(&["evidence", "export", "csv"]).lines().count();
         assert!(rows > 6 * to as usize);
