@@ -68,8 +68,10 @@ pub fn apply_sheet(bytes: &[u8]) {
     let locale = ["", "en-US", "de"][bytes.len() % 3].parse().ok();
     let Ok(text) = saved::text(bytes) else { return };
     let Ok(sheet) = change_sheet::ChangeSheet::read(&PACK, &text, locale.as_ref()) else { return };
-    let listings = [("1284467390215573841", "Sample Cottage"), ("41730211", "Sample Studio")]
-        .map(|(id, name)| Listing { listing_id: id.parse().unwrap(), name: name.into(), currency: None });
+    let listings =
+        [("1284467390215573841", "Sample Cottage"), ("41730211", "Sample Studio")].map(|(id, name)| {
+            Listing { listing_id: id.parse().unwrap(), name: name.into(), nickname: None, currency: None }
+        });
     for (_, change) in sheet.changes(&listings).0 {
         assert_eq!(serde_json::from_value::<domain::Change>(serde_json::json!(change)).unwrap(), change);
     }

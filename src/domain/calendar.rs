@@ -12,7 +12,10 @@ use super::{Amount, Currency, Invalid, ListingId};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Listing {
     pub listing_id: ListingId,
+    /// The title, which guests see.
     pub name: String,
+    /// The host's own name for it, which guests do not see. Only the grid tells of it.
+    pub nickname: Option<String>,
     /// Null only when the markup alone can be read and shows a sign that several currencies share.
     pub currency: Option<Currency>,
 }
@@ -157,6 +160,13 @@ pub struct Night {
     pub price: Option<Amount>,
     pub price_type: Option<PriceType>,
     pub currency: Option<Currency>,
+    /// Whether a guest can book it. An `open` night in a gap shorter than the minimum stay cannot be booked.
+    /// Null if the source does not say.
+    pub bookable: Option<bool>,
+    /// The shortest stay that may start on this night. Null if the source does not say.
+    pub min_nights: Option<u32>,
+    /// The host's private note. Only a read of the calendar gives it: it is null in operations and previews.
+    pub note: Option<String>,
     /// Present and true if the source does not say who closed a night, or what kind its price is.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub coarse: bool,
@@ -171,6 +181,11 @@ impl Night {
     /// The reason that the host's own block has in this night's source.
     pub fn reason_of_a_block(&self) -> BlockReason {
         if self.coarse { BlockReason::Unknown } else { BlockReason::Host }
+    }
+
+    /// Open, but among too few open nights to make up the minimum stay.
+    pub fn is_in_a_gap(&self) -> bool {
+        self.state == NightState::Open && self.bookable == Some(false)
     }
 
     /// A price that nothing changes by itself.
@@ -235,6 +250,9 @@ pub mod samples {
             price: Some(100.0.try_into().unwrap()),
             price_type: Some(PriceType::Default),
             currency: Some("EUR".parse().unwrap()),
+            bookable: Some(true),
+            min_nights: Some(1),
+            note: None,
             coarse: false,
         }
     }
@@ -244,6 +262,7 @@ pub mod samples {
             state: NightState::Blocked,
             reason: Some(reason),
             still_closed_by: Some(reason).filter(|reason| *reason != BlockReason::Host),
+            bookable: Some(false),
             ..night(day)
         }
     }

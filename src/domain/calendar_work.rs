@@ -154,11 +154,12 @@ impl CalendarWork {
             Setting::State(_) => None,
         });
         let flags: Vec<_> = flags.collect();
-        let (inverse, warnings) = (inverse(written.iter().copied()), self.warnings(&written, flags.len()));
+        let (inverse, warnings) =
+            (inverse(written.iter().copied()), self.warnings(&written, &after, flags.len()));
         Effect { before, after, inverse, flags, warnings }
     }
 
-    fn warnings(&self, written: &[(&Night, Setting)], large_moves: usize) -> Vec<String> {
+    fn warnings(&self, written: &[(&Night, Setting)], after: &NightMap, large_moves: usize) -> Vec<String> {
         let priced = || {
             written
                 .iter()
@@ -172,6 +173,8 @@ impl CalendarWork {
         let blocked = Setting::State(Availability::Blocked);
         let unexplained = |night: &Night| night.reason == Some(BlockReason::Unknown);
         let opened_blindly = opened.clone().filter(|(night, _)| night.coarse && unexplained(night));
+        let in_a_gap = named(&self.changes, after)
+            .filter(|(night, setting)| *setting == Setting::State(Availability::Open) && night.is_in_a_gap());
         let counted = [
             (
                 written.iter().filter(|(night, setting)| *setting == blocked && unexplained(night)).count(),
@@ -197,6 +200,7 @@ impl CalendarWork {
                 opened.filter(|(night, _)| night.still_closed_by.is_some()).count(),
                 "closed for another reason too; see `still_closed_by`",
             ),
+            (in_a_gap.count(), "open, but in a gap shorter than the minimum stay, which no guest can book"),
             (
                 left_smart.count(),
                 "already at that price through Smart Pricing: not pressed, so the price may drift",

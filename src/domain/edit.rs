@@ -46,6 +46,8 @@ impl Setting {
                     night.still_closed_by
                 };
                 night.state = if night.reason.is_some() { NightState::Blocked } else { NightState::Open };
+                // Whether an opened night can be booked depends on its neighbours and the minimum stay.
+                night.bookable = night.reason.map(|_| false);
             }
         }
     }

@@ -35,8 +35,9 @@ pub fn feed_differences(nights: &[Night], events: &[FeedEvent], today: NaiveDate
             None => (NightState::Open, None),
         };
         let other_stay = code.as_ref().zip(night.reservation_id.as_ref()).is_some_and(|(a, b)| a != b);
-        // How a feed shows a request to book is unknown; it may be as a block.
-        let agrees = feed == night.state || (feed, night.state) == (NightState::Blocked, NightState::Booked);
+        // How a feed shows a request to book, or a gap too short to book, is unknown; it may be as a block.
+        let is_off_sale = night.state == NightState::Booked || night.is_in_a_gap();
+        let agrees = feed == night.state || feed == NightState::Blocked && is_off_sale;
         if agrees && !other_stay {
             continue;
         }
@@ -79,6 +80,8 @@ mod tests {
             night("2030-02-04"),
             blocked("2030-02-05", BlockReason::Rule),
             blocked("2030-02-06", BlockReason::Host),
+            Night { bookable: Some(false), ..night("2030-02-07") },
+            Night { bookable: Some(false), ..night("2030-02-08") },
         ];
         let event = |from, to, code: Option<&str>| FeedEvent {
             from: date(from),
@@ -90,6 +93,7 @@ mod tests {
             event("2030-02-01", "2030-02-02", Some("HMSAMPLE01")),
             event("2030-02-02", "2030-02-05", Some("HMSAMPLE02")),
             event("2030-02-05", "2030-02-06", None),
+            event("2030-02-07", "2030-02-08", None),
         ];
         let found = feed_differences(&nights, &events, date("2030-02-01"));
         let found: Vec<_> = found.iter().map(|each| (each.from, each.to, each.calendar, each.feed)).collect();

@@ -80,8 +80,8 @@ impl CalendarPreview {
             Some(CalendarRequest { changes: effect.inverse }).filter(|inverse| !inverse.changes.is_empty());
         (
             Self {
-                before: effect.before.into(),
-                after: effect.after.into(),
+                before: effect.before.without_notes(),
+                after: effect.after.without_notes(),
                 inverse,
                 results,
                 flags: effect.flags,

@@ -135,7 +135,7 @@ impl Gateway {
             altered: sighting.is_some_and(|sighting| sighting.altered_to.is_some()),
             stored_text: sighting.and_then(|sighting| sighting.altered_to.clone()),
             progress: changes.is_some().then(|| Progress::of(&operation.presses, &calendar.results)),
-            changed_since: operation.calendar().map(|work| work.changed_since.clone().into()),
+            changed_since: operation.calendar().map(|work| work.changed_since.without_notes()),
             content_sha256: operation.content_sha256(),
             next_recheck_at: self.next_recheck(&operation),
             changes,

@@ -8,8 +8,9 @@ const COTTAGE: &str = "1195420000000000123";
 
 fn read(text: &str, locale: &str) -> Result<(Value, Vec<String>), Invalid> {
     thread_local!(static PACK: Pack = Pack::built_in());
-    let listings = [(COTTAGE, "Ada’s Café"), ("41730211", "Twin"), ("41730212", "twin")]
-        .map(|(id, name)| Listing { listing_id: id.parse().unwrap(), name: name.into(), currency: None });
+    let listings = [(COTTAGE, "Ada’s Café"), ("41730211", "Twin"), ("41730212", "twin")].map(|(id, name)| {
+        Listing { listing_id: id.parse().unwrap(), name: name.into(), nickname: None, currency: None }
+    });
     let sheet = PACK.with(|pack| ChangeSheet::read(pack, text, locale.parse().ok().as_ref()))?;
     let (changes, bad) = sheet.changes(&listings);
     Ok((

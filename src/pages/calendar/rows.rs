@@ -24,6 +24,7 @@ impl Grid<'_> {
         let drawn = |(id, title): (&ListingId, &String)| Listing {
             listing_id: id.clone(),
             name: title.clone(),
+            nickname: None,
             currency: None,
         };
         let mut listings = match self.known.listing_count {

@@ -4,13 +4,13 @@ use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::stay::WireStay;
+use super::{shape::holder_of, stay::WireStay};
 use crate::{
     domain::{Amount, BlockReason, Currency, Listing, ListingId, Night, NightState, PriceType, Stay},
     pages::{Unreadable, read::site_errors},
 };
 
-const ROOT: &str = "/data/patek/getMultiCalendarListingsAndCalendars";
+const CALENDARS: &str = "hostCalendarsResponse";
 
 #[derive(Debug, Default)]
 pub struct CalendarResponse {
@@ -55,6 +55,8 @@ struct WireListing {
     #[serde(deserialize_with = "listing_id")]
     listing_id: ListingId,
     listing_name_or_placeholder_name: String,
+    #[serde(default)]
+    nickname: Value,
     listing_currency: Option<Currency>,
 }
 
@@ -79,6 +81,11 @@ struct WireDay {
     day: NaiveDate,
     available: bool,
     bookable: Option<bool>,
+    /// This and the notes prove nothing, so a form that we do not know costs only the field.
+    #[serde(default)]
+    availability_constraints: Value,
+    #[serde(default)]
+    notes: Value,
     price: Option<Price>,
     /// May be null but not absent: under a new name, every block would read as lifted.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -110,21 +117,22 @@ fn listing_id<'de, D: serde::Deserializer<'de>>(from: D) -> Result<ListingId, D:
     id.as_str().map_or_else(|| id.to_string(), str::to_owned).parse().map_err(serde::de::Error::custom)
 }
 
+/// Reads the object that holds the calendars, whatever operation answered with it.
 pub fn grid_response(body: &Value) -> Result<CalendarResponse, Unreadable> {
-    let root = body.pointer(ROOT).filter(|root| !root.is_null()).ok_or_else(|| {
+    let root = holder_of(body, CALENDARS).ok_or_else(|| {
         let why = site_errors(body)
             .map_or("this is no calendar's response".into(), |said| format!("the site says {said:?}"));
-        Unreadable::new(&ROOT[1..].replace('/', "."), format!("missing: {why}"))
+        Unreadable::new(CALENDARS, format!("missing: {why}"))
     })?;
     let root: Root = serde_path_to_error::deserialize(root)
         .map_err(|error| Unreadable::new(&error.path().to_string(), error.inner()))?;
 
     let mut response = CalendarResponse::default();
     if let Some(attributes) = root.multi_calendar_listings_attributes {
-        let count = [&attributes.metadata, &root.metadata]
-            .into_iter()
-            .find_map(|metadata| metadata["recordCount"].as_u64());
-        response.listing_count = count.map(|count| count as usize);
+        let metadata = [&attributes.metadata, &root.metadata];
+        let named = metadata.iter().find_map(|metadata| Some(metadata["allListingIds"].as_array()?.len()));
+        let counted = metadata.iter().find_map(|metadata| metadata["recordCount"].as_u64());
+        response.listing_count = counted.map(|count| count as usize).max(named);
         response.listings = attributes.multi_calendar_listings.into_iter().map(listing).collect();
     }
     for calendar in root.host_calendars_response.calendars {
@@ -150,8 +158,18 @@ fn listing(wire: WireListing) -> Listing {
     Listing {
         listing_id: wire.listing_id,
         name: wire.listing_name_or_placeholder_name,
+        nickname: text(&wire.nickname),
         currency: wire.listing_currency,
     }
+}
+
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+/// The site writes some counts as strings.
+fn count(value: &Value) -> Option<u32> {
+    value.as_u64().or_else(|| value.as_str()?.parse().ok())?.try_into().ok()
 }
 
 fn night(listing: &ListingId, day: WireDay) -> (Night, Option<Stay>) {
@@ -162,7 +180,7 @@ fn night(listing: &ListingId, day: WireDay) -> (Night, Option<Stay>) {
         _ if stay.is_some() => None,
         (Some(_), _) => Some(BlockReason::Imported),
         (_, Some(_)) => Some(BlockReason::Rule),
-        _ => (!host_busy && (!day.available || day.bookable == Some(false))).then_some(BlockReason::Unknown),
+        _ => (!host_busy && !day.available).then_some(BlockReason::Unknown),
     };
     let (state, reason) = match other_reason {
         _ if stay.is_some() => (NightState::Booked, None),
@@ -182,6 +200,9 @@ fn night(listing: &ListingId, day: WireDay) -> (Night, Option<Stay>) {
         price,
         price_type,
         currency,
+        bookable: if state == NightState::Open { day.bookable } else { Some(false) },
+        min_nights: count(&day.availability_constraints["minNightsRule"]["numNights"]),
+        note: text(&day.notes),
         coarse: false,
     };
     (night, stay)

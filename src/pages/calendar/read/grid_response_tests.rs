@@ -50,3 +50,36 @@ fn a_renamed_block_field_is_an_error_not_an_open_night() {
         one_night(json!({ "available": false })).unwrap_err().to_string().contains("unavailabilityReasons")
     );
 }
+
+#[test]
+fn a_night_in_a_gap_is_open_with_its_minimum_and_note_but_cannot_be_booked() {
+    let day = |minimum: Value, notes: Value| {
+        let night = one_night(json!({
+            "available": true, "bookable": false, "unavailabilityReasons": null, "notes": notes,
+            "availabilityConstraints": { "minNightsRule": { "numNights": minimum } },
+        }))
+        .unwrap();
+        assert_eq!((night.state, night.reason, night.bookable), (Open, None, Some(false)));
+        (night.min_nights, night.note)
+    };
+    assert_eq!(day(json!(3), json!("Sample note")), (Some(3), Some("Sample note".into())));
+    assert_eq!(day(json!("3"), json!("")), (Some(3), None));
+    assert_eq!(day(json!({}), json!([])), (None, None));
+}
+
+#[test]
+fn the_first_data_in_the_html_reads_like_a_response() {
+    let listing =
+        json!({ "listingId": "7", "listingNameOrPlaceholderName": "Sample Loft", "nickname": "Top floor" });
+    let day = json!({ "day": "2030-02-01", "available": true, "unavailabilityReasons": null });
+    let root = json!({
+        "multiCalendarListingsAttributes": { "multiCalendarListings": [listing] },
+        "hostCalendarsResponse": { "calendars": [{ "listingId": "7", "days": [day] }] },
+        "metadata": { "allListingIds": ["7", "8"] },
+    });
+    let bootstrap =
+        json!({ "getMultiCalendarBootstrap": { "multiCalendarListingsAndCalendarsResponse": root } });
+    let read = grid_response(&json!({ "data": { "patek": bootstrap } })).unwrap();
+    assert_eq!((read.nights.len(), read.listing_count), (1, Some(2)));
+    assert_eq!(read.listings[0].nickname.as_deref(), Some("Top floor"));
+}

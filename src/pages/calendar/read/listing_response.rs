@@ -4,13 +4,14 @@ use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{CalendarResponse, stay::WireStay};
+use super::{CalendarResponse, shape::holder_of, stay::WireStay};
 use crate::{
     domain::{Amount, BlockReason, Currency, ListingId, Night, NightState, PriceType},
     pages::Unreadable,
 };
 
-pub const SECTIONS: &str = "/data/presentation/hostCalendar/sections";
+const DAYS: &str = "calendarGridViewSection";
+const SECTIONS: &str = "/data/presentation/hostCalendar/sections";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,13 +32,17 @@ struct Price {
     listing_smart_pricing_enabled: Option<bool>,
 }
 
+/// The object that holds the days, wherever it is; or else the calendar's other sections.
+pub(super) fn sections(body: &Value) -> Option<&Value> {
+    holder_of(body, DAYS).or_else(|| body.pointer(SECTIONS).filter(|sections| sections.is_object()))
+}
+
 /// A response without the days is empty: the page asks for its other sections under the same name.
 pub fn listing_response(body: &Value, listing: &ListingId) -> Result<CalendarResponse, Unreadable> {
-    let sections = body.pointer(SECTIONS).filter(|sections| sections.is_object());
-    let sections = sections.ok_or_else(|| Unreadable::new(&SECTIONS[1..].replace('/', "."), "missing"))?;
-    let days: Option<Vec<WireDay>> =
-        serde_path_to_error::deserialize(&sections["calendarGridViewSection"]["days"])
-            .map_err(|error| Unreadable::new(&format!("days{}", error.path()), error.inner()))?;
+    let sections =
+        sections(body).ok_or_else(|| Unreadable::new(&SECTIONS[1..].replace('/', "."), "missing"))?;
+    let days: Option<Vec<WireDay>> = serde_path_to_error::deserialize(&sections[DAYS]["days"])
+        .map_err(|error| Unreadable::new(&format!("days{}", error.path()), error.inner()))?;
 
     let mut response = CalendarResponse::default();
     for day in days.unwrap_or_default() {
@@ -65,6 +70,10 @@ pub fn listing_response(body: &Value, listing: &ListingId) -> Result<CalendarRes
             price: price.native_price,
             price_type: (price.listing_smart_pricing_enabled == Some(true)).then_some(PriceType::Unknown),
             currency: price.currency,
+            // No source shows a minimum, a note or a gap in this response.
+            bookable: (state != NightState::Open).then_some(false),
+            min_nights: None,
+            note: None,
             coarse: true,
         });
         response.stays.extend(stay.filter(|stay| !response.stays.contains(stay)));
@@ -84,6 +93,15 @@ mod tests {
         let sections = json!({ "calendarGridViewSection": { "days": [day] } });
         let body = json!({ "data": { "presentation": { "hostCalendar": { "sections": sections } } } });
         listing_response(&body, &"7".parse().unwrap()).map(|mut response| response.nights.remove(0))
+    }
+
+    #[test]
+    fn the_days_are_found_under_any_name() {
+        let days = json!({ "days": [{ "day": "2030-02-01", "available": true }] });
+        let read =
+            |body| listing_response(&body, &"7".parse().unwrap()).map(|response| response.nights.len());
+        assert_eq!(read(json!({ "data": { "other": [{ "calendarGridViewSection": days }] } })).unwrap(), 1);
+        assert!(read(json!({ "data": { "other": days } })).is_err());
     }
 
     #[test]

@@ -3,13 +3,14 @@
 use scraper::{ElementRef, Html};
 use serde_json::Value;
 
+use super::shape::holder_of;
 use crate::{
     domain::Listing,
     pages::{Unreadable, read::plain_id},
     selectors::Pack,
 };
 
-/// The page names no currency.
+/// The page names no currency and no nickname.
 pub fn listings(pack: &Pack, html: &str) -> Result<Vec<Listing>, Unreadable> {
     let page = Html::parse_document(html);
     let scripts = pack.entry("listings.data").select(page.root_element());
@@ -17,7 +18,8 @@ pub fn listings(pack: &Pack, html: &str) -> Result<Vec<Listing>, Unreadable> {
         .iter()
         .filter_map(|script| serde_json::from_str::<Value>(&script.text().collect::<String>()).ok());
     for data in data {
-        let Some(connection) = find(&data, "listingsOfAllTypes") else { continue };
+        let Some(holder) = holder_of(&data, "listingsOfAllTypes") else { continue };
+        let connection = &holder["listingsOfAllTypes"];
         if connection["pageInfo"]["hasNextPage"] == true {
             let why = "the page holds only some of the listings; ask for each by `listing_id`";
             return Err(Unreadable::new("listings.data", why));
@@ -35,21 +37,12 @@ pub fn listings(pack: &Pack, html: &str) -> Result<Vec<Listing>, Unreadable> {
     }
 }
 
-fn find<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
-    match value {
-        Value::Object(fields) => {
-            fields.get(key).or_else(|| fields.values().find_map(|value| find(value, key)))
-        }
-        Value::Array(items) => items.iter().find_map(|item| find(item, key)),
-        _ => None,
-    }
-}
-
 fn embedded(connection: &Value) -> Option<Vec<Listing>> {
     let listing = |edge: &Value| {
         Some(Listing {
             listing_id: plain_id(edge["node"]["id"].as_str()?)?.parse().ok()?,
             name: edge["node"]["nameOrPlaceholderName"].as_str()?.to_owned(),
+            nickname: None,
             currency: None,
         })
     };
@@ -61,6 +54,7 @@ fn from_row(row: ElementRef) -> Option<Listing> {
     Some(Listing {
         listing_id: row.attr("data-testid")?.parse().ok()?,
         name: name.to_owned(),
+        nickname: None,
         currency: None,
     })
 }

@@ -8,6 +8,7 @@ mod listing_response;
 mod listings;
 mod month;
 mod seen;
+mod shape;
 mod stay;
 
 use serde_json::Value;
@@ -26,7 +27,7 @@ use crate::{domain::ListingId, pages::Unreadable};
 
 /// Either calendar's response. One listing's does not name the listing, so its nights get `unnamed`.
 pub fn response(body: &Value, unnamed: &ListingId) -> Result<CalendarResponse, Unreadable> {
-    if body.pointer(listing_response::SECTIONS).is_some() {
+    if listing_response::sections(body).is_some() {
         listing_response(body, unnamed)
     } else {
         grid_response(body)

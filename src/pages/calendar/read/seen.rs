@@ -49,6 +49,9 @@ impl Cell {
             price: None,
             price_type: None,
             currency: None,
+            bookable: None,
+            min_nights: None,
+            note: None,
             coarse: true,
         }
     }

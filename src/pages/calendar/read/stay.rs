@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::shape::holder_of;
 use crate::{
     domain::{Currency, ListingId, Reservation, ReservationStatus, Stay},
     pages::read::money,
@@ -12,6 +13,7 @@ use crate::{
 /// Denied, timed out, and the many ways of being cancelled.
 const ENDED_STATUSES: [i64; 8] = [2, 5, 8, 9, 10, 11, 13, 16];
 const ACCEPTED: i64 = 1;
+const PAYOUTS: &str = "reservationResources";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,8 +51,8 @@ impl WireStay {
 
 /// Each code with its payout as the site writes it, from the grid's second response.
 pub fn payouts(body: &Value) -> impl Iterator<Item = (&str, &str)> {
-    let resources = body["data"]["patek"]["getAdditionalReservationData"]["reservationResources"].as_array();
-    resources
+    holder_of(body, PAYOUTS)
+        .and_then(|holder| holder[PAYOUTS].as_array())
         .into_iter()
         .flatten()
         .filter_map(|stay| stay["confirmationCode"].as_str().zip(stay["hostPayoutFormatted"].as_str()))
