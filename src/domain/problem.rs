@@ -44,6 +44,10 @@ pub enum Code {
     /// The thread or the nights changed after the draft was made.
     BasisChanged,
     DraftInComposer,
+    /// The site takes no more messages in this thread.
+    ThreadClosed,
+    /// The reply is over the thread's own limit.
+    TooLong,
     UnknownDialog,
     /// The page did not hold exactly what was approved.
     ReadBackDiffers,
@@ -89,7 +93,7 @@ impl Code {
             Self::Unauthorized => 401,
             Self::Forbidden | Self::Restricted | Self::ReadOnly => 403,
             Self::NotFound => 404,
-            Self::InvalidRequest | Self::NightNotEditable | Self::PriceOutOfBounds => 422,
+            Self::InvalidRequest | Self::TooLong | Self::NightNotEditable | Self::PriceOutOfBounds => 422,
             Self::RateLimited | Self::Overloaded => 429,
             Self::Internal => 500,
             Self::MarkupChanged | Self::SiteError => 502,

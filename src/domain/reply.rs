@@ -12,7 +12,7 @@ use super::{
     ThreadId,
 };
 
-/// Ours: the site's own limit is unknown.
+/// Ours. The site has a limit for each thread, which its page tells.
 const LONGEST_REPLY: usize = 10_000;
 
 /// How long a sent reply counts as a duplicate.
@@ -150,7 +150,7 @@ impl Reply {
     }
 
     /// Looks for this reply among the messages that followed `last`: by the id that the site gave
-    /// it, or else as our text from our sender. `None` if the thread does not reach back to `last`.
+    /// it, or else as our text from our sender. `None` if the thread holds neither `last` nor that id.
     pub fn find(
         &self,
         thread: &Thread,
@@ -168,8 +168,13 @@ impl Reply {
         let has_id = |message: &Message| id.is_some() && message.id.as_ref() == id;
         let has_text =
             |message: &Message| message.text.as_deref().is_some_and(|text| self.text.is_like(text));
-        let found: Vec<_> =
-            after(thread, last)?.iter().filter(from_us).filter(|m| has_id(m) || has_text(m)).collect();
+        let from_id = || Some(&thread.messages[thread.messages.iter().position(has_id)?..]);
+        let found: Vec<_> = after(thread, last)
+            .or_else(from_id)?
+            .iter()
+            .filter(from_us)
+            .filter(|m| has_id(m) || has_text(m))
+            .collect();
         let message = found.iter().find(|message| has_id(message)).or(found.first());
         Some(ReplySighting {
             copies: found.len(),

@@ -97,6 +97,14 @@ fn a_bubble_without_an_id_or_a_sender_confirms_nothing() {
 }
 
 #[test]
+fn a_scheduled_replys_notice_is_no_landmark_and_the_id_alone_finds_a_reply() {
+    let live = thread(&[], &[message(11, System, MessageKind::Card, "Scheduled for tomorrow")]);
+    assert_eq!(live.landmark(), Some(&reply().basis));
+    let only_ours = Thread { messages: vec![text(12, Outbound, reply().text.as_str())], ..Thread::default() };
+    assert_eq!(find(&only_ours, Some("12")).copies, 1);
+}
+
+#[test]
 fn the_id_finds_a_reply_that_the_site_altered() {
     let live = thread(&[], &[text(11, Outbound, "Yes, (hidden).")]);
     assert_eq!(find(&live, Some("11")).altered_to.as_deref(), Some("Yes, (hidden)."));

@@ -110,6 +110,13 @@ impl Thread {
         self.messages.iter().any(|message| message.id.as_ref() == Some(id))
     }
 
+    /// The message from which to tell what is new. A card will do only if there is nothing else: the
+    /// notice of a scheduled reply stays behind later messages, and then goes.
+    pub fn landmark(&self) -> Option<&MessageId> {
+        let known = self.messages.iter().filter(|message| message.id.is_some());
+        known.max_by_key(|message| message.kind != MessageKind::Card)?.id.as_ref()
+    }
+
     pub fn unrecognised_warning(&self) -> Option<String> {
         let count = self.messages.iter().filter(|message| message.details.unrecognised).count();
         (count > 0).then(|| {

@@ -102,10 +102,9 @@ impl Gateway {
         let said = thread.messages.iter().filter(|message| message.kind != MessageKind::Card);
         let mut context: Vec<_> = said.rev().take(QUOTED).map(Quote::from).collect();
         context.reverse();
-        let mut ids = thread.messages.into_iter().filter_map(|message| message.id);
         let basis = match &request.last_message_id {
-            Some(wanted) => ids.find(|id| id == wanted),
-            None => ids.next_back(),
+            Some(wanted) => thread.holds(wanted).then(|| wanted.clone()),
+            None => thread.landmark().cloned(),
         };
         let unknown = || {
             Failure::new(Code::InvalidRequest, "`last_message_id` is none of this thread's latest messages")

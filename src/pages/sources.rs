@@ -73,7 +73,7 @@ impl Lull {
 
 pub(super) fn viewer(visit: &Visit) -> Option<PersonId> {
     let bodies = visit.responses(visit.pack.entry("operation.inbox"));
-    bodies.iter().rev().find_map(|body| read::inbox_response(body).ok()?.viewer)
+    bodies.iter().rev().find_map(|body| read::inbox_viewer(body))
 }
 
 /// The page's HTML, and the clock by which its times are to be read.

@@ -60,5 +60,5 @@ async fn a_read_is_tried_again_after_a_passing_fault_and_never_after_a_gate() {
 #[tokio::test]
 async fn a_list_that_never_loads_is_an_error_and_no_empty_inbox() {
     let world = World::with(&["--signed-in"], "page_timeout = \"5s\"");
-    read_under(&world, json!({ "inbox_stalled": true })).await.0.refused(502, "markup_changed", "inbox.row");
+    read_under(&world, json!({ "inbox_stalled": true })).await.0.refused(502, "site_error", "slow");
 }

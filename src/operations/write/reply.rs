@@ -4,7 +4,10 @@ use chrono::Utc;
 
 use super::press::Stage;
 use crate::{
-    domain::{Baseline, Code, MessageId, Operation, PersonId, Problem, Reply, ReplySighting, State},
+    domain::{
+        Baseline, Code, MessageId, Operation, PersonId, Problem, Reaction, Reply, ReplySighting, State,
+        copies,
+    },
     operations::{Failure, Result},
     pages::{Composer, Need, Ready, ThreadPage, Visit},
 };
@@ -49,12 +52,28 @@ async fn check_basis(
     page: &ThreadPage<'_>,
     need: Need,
 ) -> Result<(Baseline, Vec<Operation>)> {
-    let reading = page.read(need).await?;
-    let last_message = reading.value.messages.iter().rev().find_map(|message| message.id.clone());
-    let (Some(sender), Some(last_message)) = (reading.viewer, last_message) else {
+    let mut reading = page.read(need).await?;
+    let earlier = stage.session.gateway.store.replies_to(&stage.operation.site, &reply.thread_id).await?;
+    let lost: Vec<_> = earlier.iter().filter_map(lost_message).collect();
+    if !reading.disagreements.is_empty() && !lost.is_empty() {
+        reading = page.disregarding(lost).read(need).await?;
+    }
+    let (Some(sender), Some(last_message)) = (reading.viewer, reading.value.landmark().cloned()) else {
         return Err(Failure::new(Code::MarkupChanged, "the thread's responses name no viewer or no message"));
     };
     stage.session.require_person(&sender).await?;
+    if let Some(other) = earlier.iter().find(|other| other.is_unresolved()) {
+        return Err(Problem::thread_unresolved(&other.id).into());
+    }
+
+    let confirmed = earlier.iter().filter(|other| other.state == State::Confirmed);
+    let ours: Vec<_> =
+        confirmed.filter_map(|other| other.presses.first()?.reply_sighting()?.message_id.clone()).collect();
+    // The page may show a colleague's reply that came after the responses.
+    let shown = reading.dom.iter().filter(|shown| shown.holds(&reply.basis));
+    for thread in shown.chain([&reading.value]) {
+        reply.check_basis(thread, &ours, Utc::now())?;
+    }
     if !reading.disagreements.is_empty() {
         let what = reading.disagreements.join("; ");
         return Err(Failure::new(
@@ -62,16 +81,15 @@ async fn check_basis(
             format!("the page and its responses disagree: {what}"),
         ));
     }
-
-    let earlier = stage.session.gateway.store.replies_to(&stage.operation.site, &reply.thread_id).await?;
-    if let Some(other) = earlier.iter().find(|other| other.is_unresolved()) {
-        return Err(Problem::thread_unresolved(&other.id).into());
-    }
-    let confirmed = earlier.iter().filter(|other| other.state == State::Confirmed);
-    let ours: Vec<_> =
-        confirmed.filter_map(|other| other.presses.first()?.reply_sighting()?.message_id.clone()).collect();
-    reply.check_basis(&reading.value, &ours, Utc::now())?;
     Ok((Baseline::Thread { last_message, sender }, earlier))
+}
+
+/// The id that the site gave to a reply which it then did not store. The page's cache may still show it.
+fn lost_message(operation: &Operation) -> Option<MessageId> {
+    match operation.presses.first()?.reaction.as_ref()? {
+        Reaction::Accepted { message_id } if operation.state != State::Confirmed => message_id.clone(),
+        _ => None,
+    }
 }
 
 pub async fn look(
@@ -86,7 +104,17 @@ pub async fn look(
         .read_back(Need::Responses, |thread| thread.holds(last))
         .await?
         .value;
-    let too_far =
-        || Failure::new(Code::NotSeen, "the thread's latest messages no longer reach back to the press");
-    reply.find(&thread, last, sender, id).ok_or_else(too_far)
+    let not_seen = |why| Failure::new(Code::NotSeen, why);
+    let sighting = reply
+        .find(&thread, last, sender, id)
+        .ok_or_else(|| not_seen("the thread's latest messages no longer reach back to the press"))?;
+    let since =
+        thread.messages.rsplit(|message| message.id.as_ref() == Some(last)).next().unwrap_or_default();
+    // That is neither a proof nor an absence.
+    if sighting.copies == 0 && copies(since, &reply.text).any(|copy| copy.sender_id.is_none()) {
+        return Err(not_seen(
+            "the page shows the reply from its own cache, and none of the site's answers has it",
+        ));
+    }
+    Ok(sighting)
 }

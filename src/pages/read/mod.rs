@@ -15,13 +15,19 @@ mod reservations;
 mod response;
 mod text;
 mod time;
+mod told;
+#[cfg(test)]
+mod told_tests;
 
 pub use date::written_date;
-pub use html::{inbox_html, thread_html};
+pub use html::{inbox_html, thread_html, thread_html_as_drawn};
 pub use ical::ical;
 pub use intent::intent;
 pub use money::{exact_money, money};
 pub use reconcile::{reconcile_inbox, reconcile_thread};
 pub use reservations::{reservations_csv, reservations_html, reservations_response};
-pub use response::{inbox_response, plain_id, site_errors, thread_response};
+pub use response::{
+    inbox_response, inbox_viewer, plain_id, site_errors, thread_refusal, thread_response, thread_responses,
+};
 pub use time::Clock;
+pub use told::{Shortfall, Told};

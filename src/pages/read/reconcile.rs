@@ -8,6 +8,8 @@ use super::text::plain;
 use crate::domain::{Direction, Inbox, Message, Thread, ThreadSummary, Trip};
 
 /// The thread, with the messages that only the markup has at either end, and the material disagreements.
+///
+/// A last message of our side that only the page has is not taken: it may be one that the site never stored.
 pub fn reconcile_thread(mut responses: Thread, dom: &Thread) -> (Thread, Vec<String>) {
     if let (Some(ours), Some(theirs)) = (&responses.thread_id, &dom.thread_id)
         && ours != theirs
@@ -27,21 +29,23 @@ pub fn reconcile_thread(mut responses: Thread, dom: &Thread) -> (Thread, Vec<Str
     }
 
     let places = places(&responses.messages, &dom.messages);
-    let disagreements = disagreements(&responses.messages, &dom.messages, &places);
-    let later = arrived_later(&responses.messages, &dom.messages, &places);
-    responses.messages.extend(later);
-    // Older pages may come by a request that we do not know.
-    if let Some(first) =
-        places[0].filter(|first| responses.has_older && *first > 0 && disagreements.is_empty())
-    {
-        responses.messages.splice(..0, dom.messages[..first].iter().cloned());
+    let mut disagreements = disagreements(&responses.messages, &dom.messages, &places);
+    // Older ones may come from the page's cache, whatever an answer with only the new ones says of them.
+    let earlier = &dom.messages[..places[0].filter(|_| disagreements.is_empty()).unwrap_or(0)];
+    let (ours, others): (Vec<_>, Vec<_>) = arrived_later(&responses.messages, &dom.messages, &places)
+        .into_iter()
+        .partition(|message| message.direction == Direction::Outbound);
+    disagreements.extend(ours.iter().map(only_shown));
+    responses.messages.extend(others);
+    if earlier.iter().any(|message| responses.has_older || message.direction != Direction::System) {
+        responses.messages.splice(..0, earlier.iter().cloned());
         responses.has_older = dom.has_older;
     }
     (responses, disagreements)
 }
 
 /// Where each of `known` is among `shown`: by id, or lacking ids, in order by minute and by text or sender.
-fn places(known: &[Message], shown: &[Message]) -> Vec<Option<usize>> {
+pub(super) fn places(known: &[Message], shown: &[Message]) -> Vec<Option<usize>> {
     let mut next = 0;
     let place = |message: &Message| {
         let by_id = shown.iter().position(|other| other.id.is_some() && other.id == message.id);
@@ -63,9 +67,15 @@ fn places(known: &[Message], shown: &[Message]) -> Vec<Option<usize>> {
     known.iter().map(place).collect()
 }
 
+fn name(message: &Message) -> String {
+    message.id.as_ref().map_or("a message".into(), |id| format!("message {id}"))
+}
+
+fn only_shown(message: &Message) -> String {
+    format!("{} is on the page but not in the responses", name(message))
+}
+
 fn disagreements(known: &[Message], shown: &[Message], places: &[Option<usize>]) -> Vec<String> {
-    let name =
-        |message: &Message| message.id.as_ref().map_or("a message".into(), |id| format!("message {id}"));
     let pairs: Vec<_> =
         known.iter().zip(places).filter_map(|(message, place)| Some((message, (*place)?))).collect();
     let mut found = Vec::new();
@@ -90,7 +100,7 @@ fn disagreements(known: &[Message], shown: &[Message], places: &[Option<usize>])
         (Some(&first), Some(&last)) => found.extend(
             (first..last)
                 .filter(|index| identified(index) && !places.contains(&Some(*index)))
-                .map(|index| format!("{} is on the page but not in the responses", name(&shown[index]))),
+                .map(|index| only_shown(&shown[index])),
         ),
         _ if (0..shown.len()).any(|index| identified(&index)) => {
             found.push("the responses and the page have no message in common".into());
@@ -127,6 +137,15 @@ pub fn reconcile_inbox(mut responses: Inbox, dom: &Inbox) -> (Inbox, Vec<String>
             let id = &row.thread_id;
             disagreements.push(format!("thread {id} ends {ours} in the responses but {theirs} on the page"));
         }
+        // A preview has the row's own prefix, such as "You: ".
+        let is_preview = |(told, shown): (&String, &String)| {
+            told.strip_suffix(shown.as_str()).is_some_and(|prefix| prefix.trim_end().ends_with(':'))
+        };
+        if [thread.last, row.last] == [Some(Direction::Outbound); 2]
+            && thread.snippet.as_ref().zip(row.snippet.as_ref()).is_some_and(is_preview)
+        {
+            thread.snippet.clone_from(&row.snippet);
+        }
         thread.guest = thread.guest.take().or_else(|| row.guest.clone());
         thread.hosting &= row.hosting;
     }
@@ -146,7 +165,7 @@ fn opposed(a: Direction, b: Direction) -> bool {
     a != b && a != Direction::System && b != Direction::System
 }
 
-fn minute(at: Option<DateTime<Utc>>) -> Option<i64> {
+pub(super) fn minute(at: Option<DateTime<Utc>>) -> Option<i64> {
     at.map(|at| at.timestamp() / 60)
 }
 
@@ -175,7 +194,7 @@ mod tests {
     #[test]
     fn a_later_message_is_appended_and_a_translation_is_no_disagreement_with_or_without_ids() {
         let known = thread(&[message(1, Outbound, "ok"), message(2, Inbound, "Hola")]);
-        let mut shown = thread(&[message(2, Inbound, "Hello"), message(3, Outbound, "ok")]);
+        let mut shown = thread(&[message(2, Inbound, "Hello"), message(3, Inbound, "ok")]);
         for _ in ["with ids", "without"] {
             let (joined, disagreements) = reconcile_thread(known.clone(), &shown);
             let texts: Vec<_> = joined.messages.into_iter().filter_map(|message| message.text).collect();
@@ -186,12 +205,15 @@ mod tests {
     }
 
     #[test]
-    fn a_page_that_lags_adds_only_the_older_messages_that_the_responses_lack() {
+    fn the_page_adds_the_older_messages_that_people_wrote_even_if_the_responses_deny_them() {
         let known = thread(&[message(2, Inbound, "b"), message(3, Inbound, "c")]);
         let shown = thread(&[message(1, Inbound, "a"), message(2, Inbound, "b")]);
-        assert_eq!(reconcile_thread(known.clone(), &shown), (known.clone(), vec![]));
-        let (whole, _) = reconcile_thread(Thread { has_older: true, ..known.clone() }, &shown);
-        assert_eq!(whole, thread(&[&shown.messages[..1], &known.messages[..]].concat()));
+        for has_older in [true, false] {
+            let whole = thread(&[&shown.messages[..1], &known.messages[..]].concat());
+            assert_eq!(reconcile_thread(Thread { has_older, ..known.clone() }, &shown), (whole, vec![]));
+        }
+        let greeted = thread(&[message(1, System, "Stay safe"), message(2, Inbound, "b")]);
+        assert_eq!(reconcile_thread(known.clone(), &greeted), (known, vec![]));
     }
 
     #[test]
@@ -201,6 +223,7 @@ mod tests {
         for (shown, expected) in [
             (thread(&[message(1, Outbound, "secret")]), "message 1 is inbound in the responses but outbound"),
             (thread(&[c.clone(), a.clone()]), "message 1 precedes message 3"),
+            (thread(&[c.clone(), message(4, Outbound, "secret")]), "message 4 is on the page but not"),
             (thread(&[a, b.clone(), c]), "message 2 is on the page but not"),
             (thread(&[b]), "no message in common"),
         ] {

@@ -24,7 +24,7 @@ fn cases() -> Vec<(Value, [&'static str; 2])> {
         (json!({ "challenge": true }), ["challenged"; 2]),
         (json!({ "challenge": true, "gate_on_data": true }), ["challenged"; 2]),
         (json!({ "rate_limited": true }), ["rate_limited"; 2]),
-        (json!({ "inbox_stalled": true }), ["markup_changed"; 2]),
+        (json!({ "inbox_stalled": true }), ["site_error"; 2]),
         (json!({ "markup": "unknown" }), ["markup_changed"; 2]),
         (json!({ "responses_renamed": true }), ["markup_changed"; 2]),
     ]

@@ -17,17 +17,20 @@ use crate::{
     selectors::Pack,
 };
 
+/// At most this many pieces of text: the panel's title, the notice and its explanation.
+const WORDS_OF_AN_EMPTY_LIST: usize = 4;
+
 /// Reads the conversation list in a page or a fragment, in the page's order.
 pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unreadable> {
     let page = Html::parse_document(html);
     let page = page.root_element();
+    if says_it_is_empty(pack, page) {
+        return Ok(Inbox { viewer: None, threads: Vec::new(), has_more: Some(false) });
+    }
     let list = dom::only(pack, pack.entry("inbox.list"), page)?;
     let entry = pack.entry("inbox.row");
     let elements = entry.select(list);
     if elements.is_empty() {
-        if says_it_is_empty(pack, page) {
-            return Ok(Inbox { viewer: None, threads: Vec::new(), has_more: Some(false) });
-        }
         return Err(Unreadable::new(&entry.name, "the list has no rows: it is empty, loading or changed"));
     }
     if !pack.entry("inbox.link").select(list).into_iter().all(|link| dom::within(link, &elements)) {
@@ -51,9 +54,14 @@ pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unread
 /// Only words tell an empty list from one that has not loaded, or whose rows we do not know.
 fn says_it_is_empty(pack: &Pack, page: ElementRef) -> bool {
     dom::first(pack.entry("inbox.frame"), page).is_some_and(|frame| {
-        let unfinished = [pack.entry("inbox.loader"), pack.entry("inbox.link")];
-        unfinished.iter().all(|sign| dom::first(sign, frame).is_none())
-            && dom::pieces(frame, &[]).first().is_some_and(|piece| pack.entry("row.none").is_match(piece))
+        let filled = [pack.entry("inbox.loader"), pack.entry("inbox.link"), pack.entry("inbox.row")];
+        if filled.iter().any(|sign| dom::first(sign, frame).is_some()) {
+            return false;
+        }
+        // A guest can write the same words, but in a row they stand among many more.
+        let pieces = dom::pieces(frame, &pack.entry("inbox.control").select(frame));
+        pieces.len() <= WORDS_OF_AN_EMPTY_LIST
+            && pieces.iter().any(|piece| pack.entry("row.none").is_match(piece))
     })
 }
 

@@ -14,4 +14,4 @@ mod thread;
 mod trip;
 
 pub use inbox::inbox_html;
-pub use thread::thread_html;
+pub use thread::{thread_html, thread_html_as_drawn};

@@ -182,6 +182,11 @@ fn an_empty_list_must_say_so_and_an_unknown_language_is_named() {
     };
     assert_eq!(framed("<p>No conversations</p>").unwrap().has_more, Some(false));
     assert!(framed("").is_err() && framed(r#"No messages<p data-testid="inbox-list-loader">"#).is_err());
+    let panel = |inner: &str| {
+        inbox_html(&PACK, &format!(r#"<div id="inbox_panel"><h1>Messages</h1>{inner}"#), clock())
+    };
+    assert!(panel("<button>All</button><h3>You don’t have any messages</h3><p>Wait.</p>").is_ok());
+    assert!(panel("<p>Ada</p><p>4:45 pm</p><p>No messages came</p><p>Confirmed</p>").is_err());
 
     let page = format!(r#"<html lang="it-IT"><div data-testid="message-list">{}"#, run("Kit", &["a"], true));
     let error = thread_html(&PACK, &page.replace(" sent ", " ha inviato "), clock()).unwrap_err();
@@ -199,6 +204,20 @@ fn the_pages_language_tag_orders_a_numeric_date() {
             "{tag}"
         );
     }
+}
+
+#[test]
+fn messages_are_read_in_the_screens_order_without_a_divider_or_a_bubble_that_failed() {
+    let failed = run("Kit", &["c"], true).replace("menu-button-actions", "messaging-retry-button");
+    let rows = [
+        run("Kit", &["b"], true),
+        failed,
+        run("Ada · Booker", &["a"], true),
+        r#"<div role="group">New</div>"#.into(),
+    ];
+    let page = format!(r#"<div data-testid="message-list">{}</div>"#, rows.concat());
+    let read = thread_html_as_drawn(&PACK, &page, &[200.0, 300.0, -50.0, 100.0], clock()).unwrap();
+    assert_eq!(Vec::from_iter(read.messages.into_iter().filter_map(|message| message.text)), ["a", "b"]);
 }
 
 #[test]

@@ -17,6 +17,16 @@ use crate::{
 
 /// Reads the message list in a page or a fragment.
 pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unreadable> {
+    thread_html_as_drawn(pack, html, &[], clock)
+}
+
+/// `tops` say how far down the screen each message lies, in the markup's order, which need not be the screen's.
+pub fn thread_html_as_drawn(
+    pack: &Pack,
+    html: &str,
+    tops: &[f64],
+    clock: Clock,
+) -> Result<Thread, Unreadable> {
     let page = Html::parse_document(html);
     let page = page.root_element();
     let list = dom::only(pack, pack.entry("thread.list"), page)?;
@@ -24,8 +34,7 @@ pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unre
     let start = pack.entry("thread.start").select(list);
 
     let menus_shown = dom::first(pack.entry("thread.actions_menu"), list).is_some();
-    let read = |element| Item::read(pack, element, clock, menus_shown);
-    let items = elements(pack, list, &start)?.into_iter().map(read).collect::<Result<Vec<_>, _>>();
+    let items = items(pack, &elements(pack, list, &start, tops)?, clock, menus_shown);
     let mut items =
         items.map_err(|error| error.in_language(pack.entry("language.messaging"), dom::language(page)))?;
     if is_newest_first(pack, &items, clock) {
@@ -85,9 +94,15 @@ fn elements<'a>(
     pack: &Pack,
     list: ElementRef<'a>,
     start: &[ElementRef],
+    tops: &[f64],
 ) -> Result<Vec<ElementRef<'a>>, Unreadable> {
     let entry = pack.entry("thread.message");
     let mut elements = entry.select(list);
+    if tops.len() == elements.len() {
+        let mut placed: Vec<_> = tops.iter().zip(elements).collect();
+        placed.sort_by(|a, b| a.0.total_cmp(b.0));
+        elements = placed.into_iter().map(|(_, element)| element).collect();
+    }
     elements.retain(|element| !dom::within(*element, start));
     if elements.is_empty() {
         return Err(Unreadable::new(&entry.name, "the list has no messages: it is loading or changed"));
@@ -97,6 +112,27 @@ fn elements<'a>(
         return Err(Unreadable::new(&entry.name, "a message lies outside every known item"));
     }
     Ok(elements)
+}
+
+/// Leaves out a bubble that the page failed to send, and a row that is no message, such as a divider.
+fn items(pack: &Pack, rows: &[ElementRef], clock: Clock, menus_shown: bool) -> Result<Vec<Item>, Unreadable> {
+    let parts = [pack.entry("thread.wrapper"), pack.entry("thread.body")];
+    let is_bare = |row: ElementRef| parts.iter().all(|part| dom::first(part, row).is_none());
+    let are_all_bare = rows.iter().all(|row| is_bare(*row));
+    let mut items = Vec::new();
+    for &row in rows.iter().filter(|row| dom::first(pack.entry("thread.retry"), **row).is_none()) {
+        match Item::read(pack, row, clock, menus_shown) {
+            Ok(item) => items.push(item),
+            Err(_)
+                if is_bare(row) && !are_all_bare && !pack.entry("label.parts").is_match(&dom::label(row)) => {
+            }
+            Err(unreadable) => return Err(unreadable),
+        }
+    }
+    if items.is_empty() {
+        return Err(Unreadable::new(&pack.entry("thread.retry").name, "the list has only unsent bubbles"));
+    }
+    Ok(items)
 }
 
 /// The order in the markup is unconfirmed since April 2026.

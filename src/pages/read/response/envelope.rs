@@ -3,16 +3,13 @@
 use std::str::FromStr;
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error as _};
+use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::Value;
 
 use crate::{
     domain::{ListingId, ReservationStatus},
     pages::Unreadable,
 };
-
-pub const INBOX: &str = "data.node.messagingInbox";
-pub const THREAD: &str = "data.threadData";
 
 /// The messages of a GraphQL `errors` array, which can come with HTTP 200.
 pub fn site_errors(body: &Value) -> Option<String> {
@@ -33,38 +30,9 @@ pub fn plain_id(id: &str) -> Option<String> {
     is_digits(digits).then(|| digits.to_owned())
 }
 
-/// The value at a dotted `path`. The error names the field and never quotes it, for it may be a guest's text.
-pub fn field<T: DeserializeOwned>(body: &Value, path: &str) -> Result<T, Unreadable> {
-    let Some(value) = find(body, path) else {
-        let missing = Unreadable::new(path, format!("not found; this looks like {}", looks_like(body)));
-        return Err(refusal(body).unwrap_or(missing));
-    };
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let place = format!("{path}.{}", error.path());
-        let problem = Some(error.inner().to_string()).filter(|problem| problem.starts_with("missing field"));
-        let problem = problem.as_deref().unwrap_or("has a form that we do not know");
-        refusal(body).unwrap_or_else(|| Unreadable::new(place.trim_end_matches('.'), problem))
-    })
-}
-
 /// The site's own account of why a response holds less than it should.
 pub fn refusal(body: &Value) -> Option<Unreadable> {
     site_errors(body).map(|errors| Unreadable::new("errors", format!("the site answered: {errors}")))
-}
-
-fn find<'a>(body: &'a Value, path: &str) -> Option<&'a Value> {
-    path.split('.').try_fold(body, |value, key| value.get(key))
-}
-
-fn looks_like(body: &Value) -> &'static str {
-    [
-        (INBOX, "an inbox response"),
-        (THREAD, "a thread response"),
-        ("data", "the response to another operation"),
-    ]
-    .into_iter()
-    .find(|(path, _)| find(body, path).is_some())
-    .map_or("no response of the site", |(_, kind)| kind)
 }
 
 /// An id or a count of milliseconds, in any of the forms that the site writes digits in.
@@ -93,6 +61,10 @@ struct Edge<T> {
 impl<T> Connection<T> {
     pub fn nodes(&self) -> impl Iterator<Item = &T> {
         self.edges.iter().map(|edge| &edge.node)
+    }
+
+    pub fn into_nodes(self) -> impl Iterator<Item = T> {
+        self.edges.into_iter().map(|edge| edge.node)
     }
 }
 

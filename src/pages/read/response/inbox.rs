@@ -6,9 +6,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    envelope::{Connection, Digits, INBOX, Tags, field, refusal},
+    envelope::{Connection, Digits, Tags, refusal},
     message::RawMessage,
-    people::{Participant, People},
+    people::{self, Participant, People},
+    shape,
 };
 use crate::{
     domain::{Inbox, PersonId, ThreadId, ThreadSummary},
@@ -24,7 +25,8 @@ struct RawThread {
     message_thread_type: Option<String>,
     inbox_visibility: Option<String>,
     user_thread_tags: Tags,
-    participants: Connection<Participant>,
+    participants: Option<Connection<Participant>>,
+    ordered_participants: Option<Vec<Participant>>,
     messages: Option<Connection<RawMessage>>,
     message_data: Option<Segment>,
 }
@@ -36,26 +38,39 @@ struct Segment {
 
 /// Reads one page of the inbox, in the site's order.
 pub fn inbox_response(body: &Value) -> Result<Inbox, Unreadable> {
+    let inbox = shape::inbox(body).ok_or_else(|| shape::absent(body, "inboxItems"))?;
     // `priorityItems`, beside it, only repeats threads.
-    let items: Connection<RawThread> = field(body, &format!("{INBOX}.inboxItems"))?;
-    let has_more = field(body, &format!("{INBOX}.inboxItems.pageInfo.hasNextPage"))?;
-    let Digits(viewer) = field(body, "data.node.id")?;
+    let items: Connection<RawThread> = inbox.field("inboxItems")?;
+    let has_more = inbox.field("inboxItems.pageInfo.hasNextPage")?;
+    let viewer = inbox_viewer(body);
 
     let mut seen = HashSet::new();
     let threads: Vec<_> =
-        items.nodes().filter(|raw| seen.insert(&raw.id.0)).map(|raw| summary(raw, &viewer)).collect();
+        items.nodes().filter(|raw| seen.insert(&raw.id.0)).map(|raw| summary(raw, viewer.as_ref())).collect();
+    let is_anonymous = |raw: &RawThread| raw.participants.is_none() && raw.ordered_participants.is_none();
     match refusal(body) {
         Some(refusal) if threads.is_empty() => Err(refusal),
-        _ => Ok(Inbox { viewer: Some(viewer), threads, has_more: Some(has_more) }),
+        _ if !threads.is_empty() && items.nodes().all(is_anonymous) => {
+            Err(Unreadable::new(&inbox.place("inboxItems"), "no thread has its `participants`"))
+        }
+        _ => Ok(Inbox { viewer, threads, has_more: Some(has_more) }),
     }
 }
 
-fn summary(raw: &RawThread, viewer: &PersonId) -> ThreadSummary {
-    let people = People::new(Some(&raw.participants), Some(viewer), raw.message_thread_type.as_deref());
+/// Who is signed in: an inbox bears its owner's id, and so does what holds it.
+pub fn inbox_viewer(body: &Value) -> Option<PersonId> {
+    let inbox = shape::inbox(body)?;
+    [inbox.holder, inbox.value].into_iter().find_map(|owner| Some(Digits::deserialize(&owner["id"]).ok()?.0))
+}
+
+fn summary(raw: &RawThread, viewer: Option<&PersonId>) -> ThreadSummary {
+    let listed = people::listed(raw.participants.as_ref(), raw.ordered_participants.as_deref());
+    let people = People::new(listed, viewer, raw.message_thread_type.as_deref());
     // The full copy of a message comes after its preview and so wins the tie: only it can show a card.
     let previews = raw.messages.iter().flat_map(Connection::nodes);
     let mut known: Vec<_> = previews.chain(raw.message_data.iter().flat_map(|data| &data.messages)).collect();
-    known.sort_by_key(|message| message.created_at_ms.0);
+    // The notice of a scheduled reply must not hide that the guest is waiting.
+    known.sort_by_key(|message| (!message.is_scheduled(), message.created_at_ms.0));
     let last = known.last();
     let mut copies_of_last =
         known.iter().rev().take_while(|copy| last.is_some_and(|last| last.id.0 == copy.id.0));

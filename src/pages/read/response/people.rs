@@ -15,6 +15,15 @@ pub struct Participant {
     participant_role: Option<String>,
     product_role: Option<String>,
     enriched_participant_info: Option<Info>,
+    display_name: Option<String>,
+}
+
+/// A thread lists its participants in either of two ways.
+pub fn listed<'a>(
+    connection: Option<&'a Connection<Participant>>,
+    ordered: Option<&'a [Participant]>,
+) -> Vec<&'a Participant> {
+    connection.into_iter().flat_map(Connection::nodes).chain(ordered.into_iter().flatten()).collect()
 }
 
 #[derive(Deserialize)]
@@ -42,7 +51,8 @@ impl Participant {
     }
 
     fn name(&self) -> Option<String> {
-        non_empty(plain(self.enriched_participant_info.as_ref()?.name.as_ref()?))
+        let enriched = self.enriched_participant_info.as_ref().and_then(|info| info.name.as_ref());
+        non_empty(plain(enriched.or(self.display_name.as_ref())?))
     }
 }
 
@@ -54,16 +64,12 @@ pub struct People<'a> {
 }
 
 impl<'a> People<'a> {
-    pub fn new(
-        participants: Option<&'a Connection<Participant>>,
-        viewer: Option<&'a PersonId>,
-        thread_type: Option<&str>,
-    ) -> Self {
-        Self {
-            all: participants.into_iter().flat_map(Connection::nodes).collect(),
-            viewer,
-            support: thread_type.is_some_and(|kind| kind.contains("SUPPORT")),
-        }
+    pub fn new(all: Vec<&'a Participant>, viewer: Option<&'a PersonId>, thread_type: Option<&str>) -> Self {
+        Self { all, viewer, support: thread_type.is_some_and(|kind| kind.contains("SUPPORT")) }
+    }
+
+    pub fn are_known(&self) -> bool {
+        !self.all.is_empty()
     }
 
     pub fn hosting(&self) -> bool {

@@ -50,8 +50,11 @@ fn an_empty_first_response_has_no_messages_but_an_error_or_a_renamed_field_is_un
         body["errors"] = json!([{ "message": "Not allowed" }]);
         assert!(thread_response(&body, None).unwrap_err().problem.contains("Not allowed"));
     }
-    let renamed = serde_json::from_str(&thread().to_string().replace("messageData", "segment")).unwrap();
-    assert!(thread_response(&renamed, None).unwrap_err().problem.contains("messageData"));
+    let renamed = serde_json::from_str(
+        &thread().to_string().replace("messageData", "segment").replace("hasOlder", "more"),
+    )
+    .unwrap();
+    assert!(thread_response(&renamed, None).unwrap_err().entry.ends_with("messageData"));
 }
 
 #[test]
@@ -80,6 +83,57 @@ fn one_stranger_or_new_kind_of_message_is_marked_and_all_of_them_are_an_error_th
     let body = with(thread(), "/data/threadData/messageData/messages/3/createdAtMs", json!("secret"));
     let error = thread_response(&body, None).unwrap_err();
     assert!(error.entry.ends_with("messages[3].createdAtMs") && !error.problem.contains("secret"), "{error}");
+}
+
+#[test]
+fn each_reader_finds_its_root_by_shape_and_refuses_a_look_alike() {
+    let moved = |body: Value| json!({ "data": { "presentation": [body["data"].as_object().unwrap().values().next()] } });
+    let renamed = serde_json::from_str(&thread().to_string().replace("messageData", "segment")).unwrap();
+    assert_eq!(thread_response(&moved(renamed), None), thread_response(&thread(), None));
+    assert_eq!(inbox_response(&moved(inbox())).unwrap(), inbox_response(&inbox()).unwrap());
+
+    let messages = &thread()["data"]["threadData"]["messageData"]["messages"];
+    let scheduled = json!({ "data": { "scheduled": { "id": "11", "messages": messages } } });
+    for (body, kind) in [(inbox(), "an inbox response"), (scheduled, "another operation")] {
+        assert!(thread_response(&body, None).unwrap_err().problem.contains(kind), "{kind}");
+    }
+    assert!(inbox_response(&thread()).unwrap_err().problem.contains("a thread response"));
+}
+
+#[test]
+fn newer_forms_of_texts_cards_and_notices_are_known() {
+    let parts = json!([{ "body": "Hola", "bodyTranslated": "Hello" }, { "body": "Ada" }]);
+    let sections =
+        json!([{ "title": { "tags": [{ "body": "Request" }] } }, { "tags": [{ "body": "2 nights" }] }]);
+    for (account, hydrated, expected) in [
+        (
+            "USER",
+            json!({ "contentType": "TEXT", "content": { "subMessages": parts } }),
+            json!(["text", "inbound", "Hola\nAda", "Hello\nAda"]),
+        ),
+        (
+            "USER",
+            json!({ "content": { "__typename": "MessagingCardV2", "sections": sections } }),
+            json!(["card", "system", "Request\n2 nights", null]),
+        ),
+        (
+            "USER",
+            json!({ "contentType": "SCHEDULED_MESSAGE", "content": { "body": "Tomorrow" } }),
+            json!(["card", "system", "Tomorrow", null]),
+        ),
+        (
+            "EXTERNAL_SERVICE",
+            json!({ "contentType": "TEXT", "content": { "body": "Code set" } }),
+            json!(["card", "system", "Code set", null]),
+        ),
+    ] {
+        let mut body = thread();
+        let raw = &mut body["data"]["threadData"]["messageData"]["messages"][3];
+        (raw["account"]["accountType"], raw["hydratedContent"]) = (json!(account), hydrated);
+        let read = json!(thread_response(&body, None).unwrap().messages[3]);
+        assert_eq!(json!([read["kind"], read["direction"], read["text"], read["translated_text"]]), expected);
+        assert_eq!(read["unrecognised"], false);
+    }
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use url::form_urlencoded::byte_serialize;
 
-use super::{InboxPage, Visit, error::Result};
+use super::InboxPage;
 use crate::{
     domain::{ListingId, ThreadId},
+    pages::{Visit, error::Result},
     selectors::Pack,
 };
 

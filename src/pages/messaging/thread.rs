@@ -1,0 +1,162 @@
+//! One thread, reached by its address.
+
+use super::{InboxPage, MOMENT, list::List, slow, thread_sources::Shown};
+use crate::{
+    domain::{MessageId, Source, Thread, ThreadId},
+    pages::{
+        PageError, Reading, Visit,
+        error::Result,
+        read::Shortfall,
+        sources::{self, GRACE, Lull},
+        visit::missing,
+    },
+};
+
+/// What a reading must rest on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Either,
+    /// For a proof: the DOM may show a bubble that the site never stored.
+    Responses,
+    /// Before a write: the responses, who is signed in, and a message list whose structure we know.
+    /// Its words are only a cross-check, so a write needs none unless the responses lack some messages.
+    Everything,
+}
+
+pub struct ThreadPage<'a> {
+    pub(super) visit: &'a Visit,
+    pub(super) id: &'a ThreadId,
+    path: String,
+    /// Messages that only the page's cache holds, as we know.
+    pub(super) lost: Vec<MessageId>,
+}
+
+impl<'a> ThreadPage<'a> {
+    pub async fn open(visit: &'a Visit, id: &'a ThreadId) -> Result<Self> {
+        let path = visit.go(visit.pack.entry("address.thread"), &[("thread", id.as_str())]).await?;
+        Ok(Self { visit, id, path, lost: Vec::new() })
+    }
+
+    /// The same page, read as if it did not draw these messages. The responses still count.
+    #[must_use]
+    pub fn disregarding(&self, lost: Vec<MessageId>) -> Self {
+        Self { lost, path: self.path.clone(), ..*self }
+    }
+
+    /// Reads the latest messages, and leaves the last of them in view.
+    pub async fn read(&self, need: Need) -> Result<Reading<Thread>> {
+        self.read_back(need, |_| true).await
+    }
+
+    /// Loads older messages until the thread is `enough`, has no more, or gives no more.
+    pub async fn read_back(&self, need: Need, enough: impl Fn(&Thread) -> bool) -> Result<Reading<Thread>> {
+        let wants_older = |thread: &Thread| thread.has_older && !enough(thread);
+        let (mut reading, shown) = self.settled(need).await?;
+        if wants_older(&reading.value) && shown.rows > 0 {
+            reading = self.scroll_back(need, (reading, shown), wants_older).await?;
+        }
+        self.list().await?.go_to_bottom().await?;
+        Ok(reading)
+    }
+
+    /// Waits for both sources to agree, and goes on without one that does not come.
+    async fn settled(&self, need: Need) -> Result<(Reading<Thread>, Shown)> {
+        let (visit, mut watch, mut lull) = (self.visit, self.visit.watch(), Lull::default());
+        let mut lacking =
+            Shortfall::Unreadable(missing(visit.pack.entry("operation.thread"), "reading the thread"));
+        while watch.again().await? {
+            let has_viewer = sources::viewer(visit).is_some();
+            let answered = self.told().is_ok_and(|told| !told.thread.messages.is_empty());
+            if !answered {
+                self.check_exists()?;
+            }
+            let list = self.list().await?;
+            let grace = if list.is_drawn() && (!answered || has_viewer) { MOMENT } else { GRACE };
+            let settled = lull.outlasts(grace, visit, list.is_drawn() || answered);
+            if settled || list.is_drawn() && answered && has_viewer {
+                let shown = self.shown().await?;
+                let told = self.told();
+                let is_behind = told.as_ref().is_ok_and(|told| told.is_behind(shown.thread.as_ref().ok()));
+                match self.join(need, told, &shown) {
+                    Ok(reading) if settled || is_agreed(&reading) && !is_behind => {
+                        return Ok((reading, shown));
+                    }
+                    Ok(_) => {}
+                    Err(shortfall) => lacking = shortfall,
+                }
+            }
+            // The page may open at the first unread message, and load or draw the later ones only in view.
+            list.go_to_bottom().await?;
+        }
+        Err(self.explain(lacking).await)
+    }
+
+    async fn scroll_back(
+        &self,
+        need: Need,
+        (mut reading, mut shown): (Reading<Thread>, Shown),
+        wants_older: impl Fn(&Thread) -> bool,
+    ) -> Result<Reading<Thread>> {
+        let (visit, mut watch, mut lull) = (self.visit, self.visit.watch(), Lull::default());
+        let (mut last_look, mut old_faults) = (None, visit.tab.faults());
+        while watch.again().await? {
+            // Before the look, so that the list is never scrolled past a row that was not read.
+            let list = self.list().await?;
+            let top = list.rows.first().map(|row| row.attributes.clone());
+            let look = Some((list.rows.len(), top, self.answers().len()));
+            if look != last_look {
+                let had = (reading.value.messages.len(), shown.len());
+                shown = shown.extended(self.shown().await?);
+                match self.join(need, self.told(), &shown) {
+                    Ok(fuller) => reading = fuller,
+                    Err(Shortfall::Behind) => {}
+                    Err(unreadable) => return Err(self.explain(unreadable).await),
+                }
+                if reading.value.messages.len() > had.0 || shown.len() > had.1 {
+                    (lull, old_faults) = (Lull::default(), visit.tab.faults());
+                    watch.progressed();
+                }
+                last_look = look;
+            }
+            let is_done = !wants_older(&reading.value);
+            // A page of messages that was lost must not pass for all that the list gives.
+            let has_stopped = lull.outlasts_grace(visit, visit.tab.faults() == old_faults);
+            if has_stopped || is_done && reading.disagreements.is_empty() {
+                return Ok(reading);
+            }
+            if !is_done {
+                list.step_up().await?;
+            }
+        }
+        Err(slow(&format!("the messages before the latest {} did not load", reading.value.messages.len())))
+    }
+
+    async fn explain(&self, shortfall: Shortfall) -> PageError {
+        match shortfall {
+            Shortfall::Behind => slow("the page did not load the thread's latest messages"),
+            // The inbox beside the thread tells who is signed in.
+            Shortfall::Unreadable(unreadable) if sources::viewer(self.visit).is_none() => {
+                InboxPage { visit: self.visit }.explain(unreadable).await
+            }
+            Shortfall::Unreadable(unreadable) => sources::explain(self.visit, unreadable),
+        }
+    }
+
+    /// The messages that are drawn, or none if the tab has moved to another thread.
+    pub(super) async fn list(&self) -> Result<List<'a>> {
+        let mut list = List::of(self.visit, self.visit.pack.entry("thread.message")).await?;
+        if !self.is_here().await? {
+            list.rows.clear();
+        }
+        Ok(list)
+    }
+
+    /// Whether the tab still shows this thread, and has not moved to another.
+    pub(super) async fn is_here(&self) -> Result<bool> {
+        Ok(self.visit.path().await? == self.path)
+    }
+}
+
+fn is_agreed(reading: &Reading<Thread>) -> bool {
+    reading.source == Source::Both && reading.disagreements.is_empty()
+}
