@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::model::{Content, Draft, Edit, Folder, Role, Side, nights_from};
+use super::model::{Content, Draft, Edit, Folder, Role, Side, World, nights_from};
 use super::{Site, sample};
 
 type Refusal = (StatusCode, Json<Value>);
@@ -146,6 +146,8 @@ struct CalendarEdit {
     last_night: NaiveDate,
     state: Option<Availability>,
     price: Option<u32>,
+    note: Option<String>,
+    min_nights: Option<u32>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -156,18 +158,56 @@ enum Availability {
 }
 
 pub async fn calendar_edit(State(site): State<Site>, body: Bytes) -> Outcome {
-    let CalendarEdit { listing_id, first_night, last_night, state, price } = parse(&body)?;
-    let edit = Edit { open: state.map(|state| state == Availability::Open), price, ..Edit::default() };
-    let mut world = site.world();
-    world.listing(&listing_id).ok_or_else(|| unknown("listing", &listing_id))?;
-    let nights = nights(first_night, last_night)?;
-    for night in &nights {
-        world.check_edit(&listing_id, *night, &edit).map_err(|why| refuse(StatusCode::CONFLICT, why))?;
+    let CalendarEdit { listing_id, first_night, last_night, state, price, note, min_nights } = parse(&body)?;
+    let open = state.map(|state| state == Availability::Open);
+    let edit = Edit { open, price, note, min_nights, ..Edit::default() };
+    edit_nights(&mut site.world(), &listing_id, &nights(first_night, last_night)?, &edit)?;
+    Ok(Json(json!({})))
+}
+
+fn edit_nights(
+    world: &mut World,
+    listing_id: &str,
+    nights: &[NaiveDate],
+    edit: &Edit,
+) -> Result<(), Refusal> {
+    world.listing(listing_id).ok_or_else(|| unknown("listing", listing_id))?;
+    for night in nights {
+        world
+            .check_edit(listing_id, *night, edit)
+            .map_err(|why| refuse(StatusCode::CONFLICT, why.message))?;
     }
     for night in nights {
-        world.apply_edit(&listing_id, night, &edit);
+        world.apply_edit(listing_id, *night, edit);
     }
-    Ok(Json(json!({})))
+    Ok(())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Gap {
+    listing_id: String,
+    first_night: NaiveDate,
+    last_night: NaiveDate,
+}
+
+/// Gives open nights a minimum stay longer than they are, and blocks an open night on either side.
+pub async fn gap(State(site): State<Site>, body: Bytes) -> Outcome {
+    let Gap { listing_id, first_night, last_night } = parse(&body)?;
+    let nights = nights(first_night, last_night)?;
+    let mut world = site.world();
+    let listing = world.listing(&listing_id).ok_or_else(|| unknown("listing", &listing_id))?;
+    if let Some(closed) = nights.iter().find(|night| !world.is_open(listing, **night)) {
+        return Err(refuse(StatusCode::CONFLICT, format!("{closed} is not open")));
+    }
+    let sides = [first_night.pred_opt(), last_night.succ_opt()].into_iter().flatten();
+    let blocked: Vec<_> = sides.filter(|night| world.is_open(listing, *night)).collect();
+    let min_nights = nights.len() as u32 + 1;
+    edit_nights(&mut world, &listing_id, &nights, &Edit { min_nights: Some(min_nights), ..Edit::default() })?;
+    for night in &blocked {
+        world.apply_edit(&listing_id, *night, &Edit { open: Some(false), ..Edit::default() });
+    }
+    Ok(Json(json!({"min_nights": min_nights, "blocked": blocked})))
 }
 
 #[derive(Deserialize)]

@@ -8,7 +8,7 @@ use axum::http::header::{CACHE_CONTROL, RETRY_AFTER};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::faults::Challenge;
 use super::model::World;
@@ -44,13 +44,15 @@ impl Gate {
                 let body = json!({"error_code": 401, "error_type": "authentication_required"});
                 (StatusCode::UNAUTHORIZED, Json(body)).into_response()
             }
-            Self::Challenged(_) => {
-                let status = StatusCode::from_u16(420).unwrap_or(StatusCode::FORBIDDEN);
-                let body = json!({"error_code": 420, "client_error_info": {"airlock": {"id": AIRLOCK_ID}}});
-                (status, Json(body)).into_response()
-            }
+            Self::Challenged(_) => airlock(&json!({"id": AIRLOCK_ID})),
         }
     }
+}
+
+/// HTTP 420, which carries sign-in challenges and warnings about a message's content alike.
+pub fn airlock(details: &Value) -> Response {
+    let status = StatusCode::from_u16(420).unwrap_or(StatusCode::FORBIDDEN);
+    (status, Json(json!({"error_code": 420, "client_error_info": {"airlock": details}}))).into_response()
 }
 
 /// Delays the answer, not the work: a slow write is already stored.

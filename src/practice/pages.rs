@@ -3,12 +3,12 @@
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use serde_json::json;
+use serde_json::{Value, json};
 use url::form_urlencoded::byte_serialize;
 
 use super::faults::{Challenge, strikes};
 use super::gates::{AIRLOCK_ID, Gate};
-use super::model::{World, today};
+use super::model::World;
 use super::{Site, api, assets, handoff};
 
 pub async fn page(State(site): State<Site>, uri: Uri, headers: HeaderMap) -> Response {
@@ -57,34 +57,43 @@ pub async fn page(State(site): State<Site>, uri: Uri, headers: HeaderMap) -> Res
         ["prohost-opt-in"] => "opt-in",
         _ => return (StatusCode::NOT_FOUND, shell(&world, "not-found")).into_response(),
     };
-    shell(&world, page).into_response()
+    // First data is data too, and stays behind the gate.
+    let first_data = match Gate::facing(&world, &headers) {
+        Some(_) => Vec::new(),
+        None => api::first_data(&mut world, page, &uri),
+    };
+    shell_with(&world, page, &first_data).into_response()
 }
 
 pub fn shell(world: &World, page: &str) -> Html<String> {
+    shell_with(world, page, &[])
+}
+
+fn shell_with(world: &World, page: &str, first_data: &[Value]) -> Html<String> {
     let faults = &world.faults;
     let mut boot = json!({
         "page": page,
-        "today": today(),
+        "today": world.calendar_today(),
         "locale": faults.locale,
         "markup": faults.markup,
         "operations": api::addresses(faults),
         "viewer": (page != "login").then(|| json!({"id": world.viewer.id, "name": world.viewer.name})),
         "drafts": (page == "messages").then_some(&world.drafts),
-        "faults": {
-            "challenge": faults.challenge.kind(),
-            "overlays": faults.overlays.kind(),
-            "inboxStalled": faults.inbox_stalled,
-            "composerMissing": faults.composer_missing,
-            "sendWithheld": faults.send_withheld,
-            "selectionOffByOne": faults.selection_off_by_one,
-            "pricesMisdrawn": faults.prices_misdrawn,
-            "monthStall": faults.month_stall,
-        },
+        "faults": faults,
     });
+    boot["faults"]["challenge"] = json!(faults.challenge.kind());
+    boot["faults"]["overlays"] = json!(faults.overlays.kind());
+    boot["faults"]["reads_from_worker"] = json!(faults.reads_from_worker.kind());
     if page == "listings" {
-        boot["niobeClientData"] = api::embedded_listings(world);
+        boot["niobeClientData"] = json!([api::embedded_listings(world)]);
     }
-    // A draft could hold "</script>".
-    let boot = boot.to_string().replace('<', "\\u003c");
-    Html(assets::text("shell.html").replace("{static}", &assets::BASE).replace("{boot}", &boot))
+    // A draft or a note could hold "</script>".
+    let text = |json: Value| json.to_string().replace('<', "\\u003c");
+    let scripts = format!(
+        r#"<script type="application/json">{}</script>
+    <script id="data-injector-instances" type="application/json">{}</script>"#,
+        text(boot),
+        text(json!({"root": first_data})),
+    );
+    Html(assets::text("shell.html").replace("{static}", &assets::BASE).replace("{data}", &scripts))
 }

@@ -78,15 +78,19 @@ fn listing(world: &World, listing: &Listing) -> Value {
             "price": price.set,
             "price_type": price.kind,
             "shown_price": price.shown,
+            "min_nights": night.min_nights().0,
+            "note": night.note,
+            "bookable": world.is_bookable(listing, date),
+            "rule_set": night.rule_set.map(|set| set.name),
         });
         (date.to_string(), night)
     });
     json!({
         "id": listing.id,
         "name": listing.name,
+        "nickname": listing.nickname,
         "currency": listing.currency,
-        "nights": nights.collect::<Map<_,
-        _>>(),
+        "nights": nights.collect::<Map<_, _>>(),
     })
 }
 

@@ -9,12 +9,12 @@ use super::{Data, global_id, parse, plain_id, thread};
 use crate::practice::faults::Markup;
 use crate::practice::model::{Folder, Stage, Stay, Thread, World};
 
-const PAGE: usize = 15;
+pub const PAGE: usize = 15;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Variables {
-    after: Option<String>,
+    before_cursor: Option<String>,
     archived: bool,
     query: String,
     thread_tag_filters: Vec<TagFilter>,
@@ -51,7 +51,7 @@ fn position(thread: &Thread) -> String {
 
 pub fn page(world: &World, variables: &Value) -> Data {
     let variables: Variables = parse(variables)?;
-    let after = variables.after.as_deref().map(plain_id);
+    let after = variables.before_cursor.as_deref().map(plain_id);
     let mut threads: Vec<_> = world
         .threads
         .iter()

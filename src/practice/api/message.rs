@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::global_id;
 use crate::practice::assets;
+use crate::practice::faults::Faults;
 use crate::practice::locale::Locale;
 use crate::practice::model::{Content, Message, Thread};
 
@@ -17,7 +18,8 @@ pub fn account(account_id: Option<&str>) -> Value {
     })
 }
 
-fn cursor(message: &Message) -> String {
+/// Cursors are all of one length, so they sort as text.
+pub fn cursor(message: &Message) -> String {
     format!("{}000000", message.at.timestamp_millis())
 }
 
@@ -48,7 +50,7 @@ pub fn preview(message: &Message, locale: Locale) -> Value {
     shape
 }
 
-pub fn full(thread: &Thread, message: &Message) -> Value {
+pub fn full(thread: &Thread, message: &Message, faults: &Faults) -> Value {
     let (stored_type, sub_type, drawn_type, content) = match &message.content {
         Content::Text(text) => ("TEXT_CONTENT", None, "TEXT", rich_text(text)),
         Content::Unsent => ("TEXT_CONTENT", None, "TEXT", rich_text("")),
@@ -85,6 +87,10 @@ pub fn full(thread: &Thread, message: &Message) -> Value {
     });
     if let Some(translation) = &message.translation {
         shape["hydratedContent"]["content"]["bodyTranslated"] = json!(translation);
+    }
+    if faults.sub_messages && drawn_type == "TEXT" {
+        let content = &mut shape["hydratedContent"]["content"];
+        *content = json!({"__typename": "MessagingMultipartText", "subMessages": [content.take()]});
     }
     shape["editedAtMs"] = json!(message.edited.then(|| (at + 40_000).to_string()));
     shape["syncCursor"] = json!(cursor(message));

@@ -1,6 +1,7 @@
 //! The requests that the pages make: `/api/v3/<Operation>/<hash>`, reads by GET and writes by POST.
 
 mod calendar;
+mod embedded;
 mod inbox;
 mod message;
 mod operations;
@@ -17,7 +18,7 @@ use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query, State};
 use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -25,12 +26,12 @@ use futures_util::{StreamExt, stream};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+pub use embedded::{embedded_listings, first_data};
 pub use operations::addresses;
-pub use reservations::embedded_listings;
 
 use super::Site;
 use super::faults::strikes;
-use super::gates::Gate;
+use super::gates::{Gate, airlock};
 use super::model::{World, Write};
 
 /// An operation's `data`, or the message of its error.
@@ -48,19 +49,65 @@ impl Written {
         Self { data: Err(why.into()), stored: false, answer_dropped: false }
     }
 
+    /// A refusal that is worded inside `data`, with no `errors`.
+    fn declined(data: Value) -> Self {
+        Self { data: Ok(data), stored: false, answer_dropped: false }
+    }
+
     fn stored(data: Value) -> Self {
         Self { data: Ok(data), stored: true, answer_dropped: false }
     }
 }
 
-pub async fn read(
+type Reader = fn(&mut World, &Value) -> Data;
+
+fn reader(usual_name: &str) -> Option<Reader> {
+    Some(match usual_name {
+        "ViaductInboxData" => |world, variables| inbox::page(world, variables),
+        "ViaductGetThreadAndDataQuery" => thread::with_messages,
+        "ThreadMessagesPageQuery" => |world, variables| thread::messages_alone(world, variables),
+        "HostReservationDetailsQuery" => |world, variables| reservations::details(world, variables),
+        "multicalListingsAndCalendars" => |world, variables| calendar::grid(world, variables),
+        "multicalAdditionalReservationData" => |world, variables| reservations::payouts(world, variables),
+        "getDLSHostCalendar" => |world, variables| calendar::one_listing(world, variables),
+        "CalendarEditCheckQuery" => |_, _| Ok(json!({"calendarEditCheck": {"warnings": []}})),
+        _ => return None,
+    })
+}
+
+pub async fn get(
     State(site): State<Site>,
     Path((operation, _hash)): Path<(String, String)>,
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
 ) -> Response {
+    let variables =
+        query.get("variables").and_then(|text| serde_json::from_str(text).ok()).unwrap_or(json!({}));
+    read(&mut site.world(), operations::usual_name(&operation), &variables, &headers)
+}
+
+pub async fn post(
+    State(site): State<Site>,
+    Path((operation, _hash)): Path<(String, String)>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
     let world = &mut *site.world();
-    if let Some(gate) = Gate::facing(world, &headers) {
+    if let Some(data) = background(world, &operation) {
+        return Gate::facing(world, &headers).map_or_else(|| answer(Ok(data)), |gate| gate.refusal());
+    }
+    let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+    let (name, variables) = (operations::usual_name(&operation), body["variables"].clone());
+    if reader(name).is_some() {
+        return read(world, name, &variables, &headers);
+    }
+    let (response, stored) = write(world, name, &variables, &headers);
+    world.writes.push(Write { operation, variables, stored });
+    response
+}
+
+fn read(world: &mut World, name: &str, variables: &Value, headers: &HeaderMap) -> Response {
+    if let Some(gate) = Gate::facing(world, headers) {
         return gate.refusal();
     }
     if strikes(&mut world.faults.reads_fail) {
@@ -69,20 +116,34 @@ pub async fn read(
     if strikes(&mut world.faults.reads_dropped) {
         return broken_answer();
     }
-    let variables =
-        query.get("variables").and_then(|text| serde_json::from_str(text).ok()).unwrap_or(json!({}));
-    answer(match operations::usual_name(&operation) {
-        "ViaductInboxData" => inbox::page(world, &variables),
-        "ViaductGetThreadAndDataQuery" => thread::with_messages(world, &variables),
-        "HostReservationDetailsQuery" => reservations::details(world, &variables),
-        "multicalListingsAndCalendars" => calendar::grid(world, &variables),
-        "multicalAdditionalReservationData" => reservations::payouts(world, &variables),
-        "getDLSHostCalendar" => calendar::one_listing(world, &variables),
-        _ => Err("PersistedQueryNotFound".into()),
-    })
+    let data =
+        reader(name).map_or_else(|| Err("PersistedQueryNotFound".into()), |read| read(world, variables));
+    answer(data.map(|data| operations::shaped(name, &world.faults, data)))
 }
 
-pub async fn read_v2(
+/// The answer, and whether anything was stored.
+fn write(world: &mut World, name: &str, variables: &Value, headers: &HeaderMap) -> (Response, bool) {
+    if let Some(gate) = Gate::facing(world, headers) {
+        return (gate.refusal(), false);
+    }
+    let written = match name {
+        "CreateBulkMessagesMutation" if world.faults.phone_notice => {
+            return (airlock(&json!({"action_name": "PHONE_MASKING_SOFT_BLOCK"})), false);
+        }
+        "CreateBulkMessagesMutation" => send::messages(world, variables),
+        "CreateLastMessageReadViaductMutation" => send::mark_read(world, variables),
+        "UpdateHostNoteMutation" => send::note(world, variables),
+        "UpdateCalendarsForHost" => save::grid(world, variables),
+        "multicalUpdateTimelines" => save::rule_set(world, variables),
+        "EditPanelPricingSettingsMutation" => save::price(world, variables),
+        "EditPanelAvailabilityMutation" => save::availability(world, variables),
+        _ => Err("The practice site records this request but does not carry it out.".into()),
+    }
+    .unwrap_or_else(Written::refused);
+    (if written.answer_dropped { broken_answer() } else { answer(written.data) }, written.stored)
+}
+
+pub async fn get_v2(
     State(site): State<Site>,
     Path(resource): Path<String>,
     Query(query): Query<reservations::Page>,
@@ -92,41 +153,31 @@ pub async fn read_v2(
     match Gate::facing(&world, &headers) {
         Some(gate) => gate.refusal(),
         None if operations::usual_name(&resource) == "reservations" => {
-            Json(reservations::page(&world, &query)).into_response()
+            let page = reservations::page(&world, &query);
+            Json(operations::shaped("reservations", &world.faults, page)).into_response()
         }
         None => StatusCode::NOT_FOUND.into_response(),
     }
 }
 
-pub async fn write(
-    State(site): State<Site>,
-    Path((operation, _hash)): Path<(String, String)>,
-    headers: HeaderMap,
-    body: Bytes,
-) -> Response {
-    let world = &mut *site.world();
-    let gate = Gate::facing(world, &headers);
-    if let Some(data) = background(world, &operation) {
-        return gate.map_or_else(|| answer(Ok(data)), |gate| gate.refusal());
+pub async fn post_v2(site: State<Site>, Path(resource): Path<String>, uri: Uri, body: Bytes) -> Response {
+    match resource.as_str() {
+        "client_configs" | "marketing_event_tracking" | "get-data-layer-variables" | "sample_boot" => {
+            Json(json!({})).into_response()
+        }
+        _ => stray(site, Method::POST, uri, body).await.into_response(),
     }
-    let body: Value = serde_json::from_slice(&body).unwrap_or_default();
-    let variables = body["variables"].clone();
-    if let Some(gate) = gate {
-        world.writes.push(Write { operation, variables, stored: false });
-        return gate.refusal();
-    }
-    let written = match operation.as_str() {
-        "CreateBulkMessagesMutation" => send::messages(world, &variables),
-        "CreateLastMessageReadViaductMutation" => send::mark_read(world, &variables),
-        "UpdateHostNoteMutation" => send::note(world, &variables),
-        "UpdateCalendarsForHost" => save::grid(world, &variables),
-        "EditPanelPricingSettingsMutation" => save::price(world, &variables),
-        "EditPanelAvailabilityMutation" => save::availability(world, &variables),
-        _ => Err("The practice site records this request but does not carry it out.".into()),
-    }
-    .unwrap_or_else(Written::refused);
-    world.writes.push(Write { operation, variables, stored: written.stored });
-    if written.answer_dropped { broken_answer() } else { answer(written.data) }
+}
+
+/// Records a write to an address that takes none.
+pub async fn stray(State(site): State<Site>, method: Method, uri: Uri, body: Bytes) -> StatusCode {
+    let variables = serde_json::from_slice(&body).unwrap_or_default();
+    site.world().writes.push(Write {
+        operation: format!("{method} {}", uri.path()),
+        variables,
+        stored: false,
+    });
+    StatusCode::METHOD_NOT_ALLOWED
 }
 
 /// The POSTs that pages make unasked, which change nothing.
@@ -136,6 +187,7 @@ fn background(world: &World, operation: &str) -> Option<Value> {
             let messages: usize = world.threads.iter().map(|thread| thread.visible().count()).sum();
             Some(json!({"syncProtocol": {"cursor": messages.to_string()}}))
         }
+        "EmblemBadgeCountUpdatesSubscription" => Some(json!({"emblemBadgeCountUpdates": null})),
         "CreateInstantEventViaductMutation" => Some(json!({"createInstantEvent": {"success": true}})),
         _ => None,
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Data, global_id, operations, parse, plain_id};
+use super::{Data, global_id, parse, plain_id};
 use crate::practice::model::{Stage, Stay, World};
 use crate::practice::sample::FAMILY_NAME;
 
@@ -106,8 +106,8 @@ pub fn payouts(world: &World, variables: &Value) -> Data {
     }))
 }
 
-/// The answer that the listings page carries in its HTML, as a list of keys and results.
-pub fn embedded_listings(world: &World) -> Value {
+/// `UnifiedListOfListingsQuery`.
+pub fn listings(world: &World) -> Value {
     let edges = world.listings.iter().map(|listing| {
         json!({"node": {
             "id": global_id("StaySupplyListing", &listing.id),
@@ -117,6 +117,5 @@ pub fn embedded_listings(world: &World) -> Value {
             "statuses": {"listingDisplayStatus": "LISTED"},
         }})
     });
-    let name = operations::current_name("UnifiedListOfListingsQuery", &world.faults);
-    json!([[format!("{name}:{{}}"), {"data": {"listingsOfAllTypes": {"edges": edges.collect::<Value>()}}}]])
+    json!({"listingsOfAllTypes": {"edges": edges.collect::<Value>()}})
 }

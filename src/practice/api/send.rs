@@ -4,6 +4,7 @@ use chrono::TimeDelta;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::thread::character_limit;
 use super::{Written, message, parse, plain_id};
 use crate::practice::model::{Content, Side, Thread, World};
 
@@ -31,8 +32,17 @@ pub fn messages(world: &mut World, variables: &Value) -> Result<Written, String>
     let count_before = thread.messages.len();
     let mut created = Vec::new();
     for each in outgoing {
+        let is_too_long = body(&each).chars().count() > character_limit(&faults) as usize;
+        if faults.send_item_refused || faults.thread_closed || is_too_long {
+            created.push(json!({
+                "__typename": "MessageRejection",
+                "uniqueIdentifier": each.unique_identifier,
+                "errorMessage": "This message can’t be delivered.",
+            }));
+            continue;
+        }
         if let Some(repeated) = thread.messages.iter().find(|known| known.uuid == each.unique_identifier) {
-            created.push(message::full(thread, repeated));
+            created.push(message::full(thread, repeated, &faults));
             continue;
         }
         let content = Content::Text(body(&each));
@@ -44,7 +54,7 @@ pub fn messages(world: &mut World, variables: &Value) -> Result<Written, String>
             // The id it was given will go to the next message that is stored.
             new.id = fastrand::u64(40_000_000_000..50_000_000_000).to_string();
         }
-        created.push(message::full(thread, &new));
+        created.push(message::full(thread, &new, &faults));
         if !faults.send_lost {
             thread.messages.push(new);
             if faults.send_doubled {
@@ -89,6 +99,19 @@ mod tests {
         let mut world = sample::world(&Options::default());
         assert_eq!(send(&mut world), (true, 1, 1));
         assert_eq!(send(&mut world), (false, 1, 1));
+    }
+
+    #[test]
+    fn a_refused_item_a_closed_thread_and_a_long_text_store_nothing() {
+        for faults in [
+            json!({"send_item_refused": true}),
+            json!({"thread_closed": true}),
+            json!({"character_limit": 4}),
+        ] {
+            let mut world = sample::world(&Options::default());
+            world.faults = parse(&faults).unwrap();
+            assert_eq!(send(&mut world), (false, 0, 0), "{faults}");
+        }
     }
 
     #[test]

@@ -1,41 +1,99 @@
-//! A thread as the responses give it, and `ViaductGetThreadAndDataQuery`.
+//! A thread as the responses give it, and the reads of its messages.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Data, global_id, inbox, message, parse, plain_id};
 use crate::practice::assets;
+use crate::practice::faults::Faults;
 use crate::practice::model::{Folder, Message, Person, Role, Stage, Stay, Thread, World};
 
 const PAGE: usize = 50;
+const CHARACTER_LIMIT: u32 = 10_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Variables {
     global_thread_id: String,
     before_message_id: Option<String>,
+    /// Asks only for what is newer.
+    latest_cursor: Option<String>,
     #[serde(default)]
     initial_load: bool,
 }
 
+impl Variables {
+    fn thread<'a>(&self, world: &'a World) -> Result<&'a Thread, &'static str> {
+        world.thread(&plain_id(&self.global_thread_id)).ok_or("We couldn’t find that conversation.")
+    }
+
+    /// The messages up to where the page asked, and how many of the last of them it wants.
+    fn wanted<'a>(&self, thread: &'a Thread) -> (Vec<&'a Message>, usize) {
+        let before = self.before_message_id.as_deref().map(plain_id);
+        let messages: Vec<_> =
+            thread.visible().take_while(|each| Some(&each.id) != before.as_ref()).collect();
+        let count = self.latest_cursor.as_ref().map_or(PAGE, |known| {
+            messages.iter().rev().take_while(|each| message::cursor(each) > *known).count()
+        });
+        (messages, count)
+    }
+}
+
+pub fn character_limit(faults: &Faults) -> u32 {
+    faults.character_limit.unwrap_or(CHARACTER_LIMIT)
+}
+
+/// `ViaductGetThreadAndDataQuery`.
 pub fn with_messages(world: &mut World, variables: &Value) -> Data {
     let variables: Variables = parse(variables)?;
     world.threads_opened += u64::from(variables.initial_load);
-    let thread =
-        world.thread(&plain_id(&variables.global_thread_id)).ok_or("We couldn’t find that conversation.")?;
-    let before = variables.before_message_id.as_deref().map(plain_id);
-    let mut messages: Vec<_> =
-        thread.visible().take_while(|message| Some(&message.id) != before.as_ref()).collect();
-    if variables.initial_load && world.threads_opened.is_multiple_of(3) {
+    let thread = variables.thread(world)?;
+    let (mut messages, count) = variables.wanted(thread);
+    if world.faults.thread_follow_up || variables.initial_load && world.threads_opened.is_multiple_of(3) {
         messages.clear();
     }
-    Ok(json!({"threadData": node(world, thread, &messages, PAGE)}))
+    let mut node = node(world, thread, &messages, count);
+    node["threadContent"] = json!({"composeBar": {"characterLimit": character_limit(&world.faults)}});
+    Ok(json!({"threadData": node}))
+}
+
+/// `ThreadMessagesPageQuery`, which says nothing of who is in the thread.
+pub fn messages_alone(world: &World, variables: &Value) -> Data {
+    let variables: Variables = parse(variables)?;
+    let thread = variables.thread(world)?;
+    let (messages, count) = variables.wanted(thread);
+    Ok(json!({"threadData": {
+        "__typename": "MessageThread",
+        "id": global_id("MessageThread", &thread.id),
+        "messageData": segment(world, thread, &messages, count),
+    }}))
+}
+
+/// The last `count` of `messages`.
+fn segment(world: &World, thread: &Thread, messages: &[&Message], count: usize) -> Value {
+    let (older, messages) = messages.split_at(messages.len().saturating_sub(count));
+    json!({
+        "__typename": "MessagesSegment",
+        "messages": messages.iter().map(|each| message::full(thread, each, &world.faults)).collect::<Value>(),
+        "expandedMessagesSegment": {
+            "__typename": "ThreadMessagesSegment",
+            "earliestMessageId": messages.first().map(|first| &first.id),
+            "latestMessageId": messages.last().map(|last| &last.id),
+        },
+        "expandedCursorsSegment": {
+            "__typename": "ThreadCursorsSegment",
+            "earliestCursor": messages.first().map(|first| message::cursor(first)),
+            "latestCursor": messages.last().map(|last| message::cursor(last)),
+        },
+        "upToDate": messages.is_empty() && !older.is_empty(),
+        "hasOlder": if older.is_empty() { "NO" } else { "YES" },
+        "hasNewer": "NO",
+    })
 }
 
 /// The thread with the last `count` of `messages`.
 pub fn node(world: &World, thread: &Thread, messages: &[&Message], count: usize) -> Value {
     let locale = world.faults.locale;
-    let (older, messages) = messages.split_at(messages.len().saturating_sub(count));
     let wording = inbox::Wording::of(world, thread);
     let latest = thread.visible().next_back().map(|latest| {
         json!({"__typename": "MessageThreadToMessagesEdge", "node": message::preview(latest, locale)})
@@ -69,18 +127,7 @@ pub fn node(world: &World, thread: &Thread, messages: &[&Message], count: usize)
         },
         "messages": {"__typename": "MessageThreadToMessagesConnection", "edges": latest.as_slice()},
         "lastReactionV2": reaction(world, thread),
-        "messageData": {
-            "__typename": "MessagesSegment",
-            "messages": messages.iter().map(|each| message::full(thread, each)).collect::<Value>(),
-            "expandedMessagesSegment": {
-                "__typename": "ThreadMessagesSegment",
-                "earliestMessageId": messages.first().map(|first| &first.id),
-                "latestMessageId": messages.last().map(|last| &last.id),
-            },
-            "upToDate": false,
-            "hasOlder": if older.is_empty() { "NO" } else { "YES" },
-            "hasNewer": "NO",
-        },
+        "messageData": segment(world, thread, messages, count),
     })
 }
 

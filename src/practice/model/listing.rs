@@ -9,6 +9,18 @@ use super::today;
 
 pub const BOOKING_WINDOW_DAYS: i64 = 540;
 
+pub struct RuleSet {
+    pub id: &'static str,
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub min_nights: Option<u32>,
+}
+
+pub static RULE_SETS: [RuleSet; 2] = [
+    RuleSet { id: "880101", name: "High season", summary: "Three nights or more", min_nights: Some(3) },
+    RuleSet { id: "880102", name: "Quiet weeks", summary: "Any length of stay", min_nights: None },
+];
+
 pub struct Listing {
     pub id: String,
     pub name: String,
@@ -32,8 +44,10 @@ pub struct Night {
     pub smart_price: Option<u32>,
     pub weekend_price: Option<u32>,
     pub percent_off: u32,
-    pub rule_set: Option<String>,
+    pub rule_set: Option<&'static RuleSet>,
     pub note: Option<String>,
+    /// A minimum stay set on this date itself.
+    pub seasonal_min_nights: Option<u32>,
 }
 
 /// What one save asks of a night. Empty text removes a note or a rule-set.
@@ -41,8 +55,9 @@ pub struct Night {
 pub struct Edit {
     pub open: Option<bool>,
     pub price: Option<u32>,
-    pub rule_set: Option<String>,
+    pub rule_set_id: Option<String>,
     pub note: Option<String>,
+    pub min_nights: Option<u32>,
 }
 
 pub struct Price {
@@ -104,6 +119,15 @@ impl Night {
         }
     }
 
+    /// The shortest stay, and the kind of rule that sets it.
+    pub fn min_nights(&self) -> (u32, &'static str) {
+        match (self.seasonal_min_nights, self.rule_set.and_then(|set| set.min_nights)) {
+            (Some(nights), _) => (nights, "SEASONAL"),
+            (_, Some(nights)) => (nights, "SEASONAL_DAY_OF_WEEK"),
+            _ => (1, "LISTING_GLOBAL"),
+        }
+    }
+
     pub fn apply(&mut self, edit: &Edit) {
         if let Some(open) = edit.open {
             self.host_blocked = !open;
@@ -111,10 +135,12 @@ impl Night {
             self.expired_request = false;
         }
         self.custom_price = edit.price.or(self.custom_price);
-        for (field, value) in [(&mut self.rule_set, &edit.rule_set), (&mut self.note, &edit.note)] {
-            if let Some(value) = value {
-                *field = (!value.is_empty()).then(|| value.clone());
-            }
+        self.seasonal_min_nights = edit.min_nights.or(self.seasonal_min_nights);
+        if let Some(id) = &edit.rule_set_id {
+            self.rule_set = RULE_SETS.iter().find(|set| set.id == id);
+        }
+        if let Some(note) = &edit.note {
+            self.note = (!note.is_empty()).then(|| note.clone());
         }
     }
 }

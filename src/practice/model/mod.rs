@@ -6,15 +6,17 @@ mod thread;
 
 use std::collections::BTreeMap;
 
-use chrono::{NaiveDate, Utc};
+use chrono::{NaiveDate, TimeDelta, Utc};
 use serde::Serialize;
 use serde_json::Value;
 
-pub use listing::{BOOKING_WINDOW_DAYS, Edit, Listing, Night, PriceType, nights_from};
+pub use listing::{BOOKING_WINDOW_DAYS, Edit, Listing, Night, PriceType, RULE_SETS, nights_from};
 pub use stay::{Stage, Stay, StayStatus};
 pub use thread::{Content, Folder, Message, Person, Role, Side, Thread};
 
 use super::faults::Faults;
+
+const LONGEST_MINIMUM: u32 = 365;
 
 pub struct World {
     pub host: Person,
@@ -54,6 +56,18 @@ pub struct Write {
     pub stored: bool,
 }
 
+/// Why an edit is not taken: what the host is told, and the field of the form that it is about.
+pub struct Objection {
+    pub message: String,
+    pub field: &'static str,
+}
+
+impl Objection {
+    pub fn new(field: &'static str, message: impl Into<String>) -> Self {
+        Self { message: message.into(), field }
+    }
+}
+
 pub fn today() -> NaiveDate {
     Utc::now().date_naive()
 }
@@ -83,19 +97,49 @@ impl World {
         self.stays.iter().find(|stay| stay.holds(night) && stay.listing_id == listing_id)
     }
 
-    /// Whether a listing's night takes this edit, and if not, what the host is told.
-    pub fn check_edit(&self, listing_id: &str, night: NaiveDate, edit: &Edit) -> Result<(), &'static str> {
-        if self.listing(listing_id).is_none() {
-            Err("We couldn’t find that listing.")
-        } else if night < today() {
-            Err("Past nights can’t be changed.")
-        } else if edit.open.is_some() && self.stay_on(listing_id, night).is_some() {
-            Err("Nights with a reservation can’t be blocked or opened.")
-        } else if edit.price.is_some_and(|price| !(10..=100_000).contains(&price)) {
-            Err("Enter a price between 10 and 100,000.")
-        } else {
-            Ok(())
+    /// The first night that the calendars do not treat as past.
+    pub fn calendar_today(&self) -> NaiveDate {
+        today() + TimeDelta::days(self.faults.today_is_past.into())
+    }
+
+    pub fn is_open(&self, listing: &Listing, date: NaiveDate) -> bool {
+        listing.night(date).closed_by().is_none() && self.stay_on(&listing.id, date).is_none()
+    }
+
+    /// The length of the run of open nights around this one, if that is less than its minimum stay.
+    pub fn gap_around(&self, listing: &Listing, date: NaiveDate) -> Option<usize> {
+        let least = listing.night(date).min_nights().0 as usize;
+        if least < 2 || !self.is_open(listing, date) {
+            return None;
         }
+        let is_open = |night: &NaiveDate| self.is_open(listing, *night);
+        let onwards = date.iter_days().take(least).take_while(is_open).count();
+        let before = date.iter_days().rev().skip(1).take(least).take_while(is_open).count();
+        Some(before + onwards).filter(|length| *length < least)
+    }
+
+    pub fn is_bookable(&self, listing: &Listing, date: NaiveDate) -> bool {
+        date >= self.calendar_today()
+            && self.is_open(listing, date)
+            && self.gap_around(listing, date).is_none()
+    }
+
+    pub fn check_edit(&self, listing_id: &str, night: NaiveDate, edit: &Edit) -> Result<(), Objection> {
+        let highest = self.faults.price_limit.unwrap_or(100_000);
+        let (field, message) = if self.listing(listing_id).is_none() {
+            ("DATES", "We couldn’t find that listing.".to_owned())
+        } else if night < self.calendar_today() {
+            ("DATES", "Past nights can’t be changed.".to_owned())
+        } else if edit.open.is_some() && self.stay_on(listing_id, night).is_some() {
+            ("DAILY_AVAILABILITY", "Nights with a reservation can’t be blocked or opened.".to_owned())
+        } else if edit.price.is_some_and(|price| !(10..=highest).contains(&price)) {
+            ("CUSTOM_DAILY_PRICE", format!("Enter a price between 10 and {highest}."))
+        } else if edit.min_nights.is_some_and(|nights| !(1..=LONGEST_MINIMUM).contains(&nights)) {
+            ("MIN_NIGHTS", format!("Enter a minimum stay between 1 and {LONGEST_MINIMUM} nights."))
+        } else {
+            return Ok(());
+        };
+        Err(Objection::new(field, message))
     }
 
     pub fn apply_edit(&mut self, listing_id: &str, night: NaiveDate, edit: &Edit) {

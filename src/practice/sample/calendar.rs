@@ -7,7 +7,7 @@ use chrono::{Datelike, NaiveDate, TimeDelta, Weekday};
 
 use super::{day, guest, person};
 use crate::practice::model::StayStatus::{Accepted, Canceled, Requested};
-use crate::practice::model::{Listing, Night, Stay, StayStatus, nights_from, today};
+use crate::practice::model::{Listing, Night, RULE_SETS, Stay, StayStatus, nights_from, today};
 
 /// Each listing's stays, as days from today to check-in and to checkout.
 const STAYS: [(Range<i64>, StayStatus); 15] = [
@@ -71,10 +71,14 @@ fn mark_nights(listing: &mut Listing, shift: i64) {
     mark(22..23, &|night| night.rule = Some("turnover_days"));
     mark(24..25, &|night| night.note = Some("Cleaner: Unavailable, ask Jordan".into()));
     mark(27..33, &|night| night.percent_off = 20);
-    mark(36..39, &|night| night.rule_set = Some("High season".into()));
+    mark(36..39, &|night| night.rule_set = Some(&RULE_SETS[0]));
     mark(40..43, &|night| night.rule = Some("default_busy"));
     mark(42..43, &|night| night.host_blocked = true);
     mark(60..62, &|night| night.host_blocked = true);
+    // Too short for their minimum stay, between the closed nights on either side: two gaps.
+    mark(62..64, &|night| night.seasonal_min_nights = Some(3));
+    mark(70..71, &|night| night.seasonal_min_nights = Some(2));
+    mark(63..64, &|night| night.note = Some("Offer to the guest before".into()));
     mark(64..67, &|night| night.imported_from = Some("Other booking site"));
     mark(69..70, &|night| night.unexplained = true);
     mark(71..72, &|night| night.expired_request = true);

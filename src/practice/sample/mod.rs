@@ -87,6 +87,15 @@ mod tests {
     }
 
     #[test]
+    fn the_only_open_nights_that_cannot_be_booked_are_two_gaps() {
+        let world = world(&Options::default());
+        let listing = &world.listings[0];
+        let gaps = (0..400).filter_map(|days| Some((days, world.gap_around(listing, day(days))?)));
+        assert_eq!(Vec::from_iter(gaps), [(62, 2), (63, 2), (70, 1)]);
+        assert!(world.is_open(listing, day(62)) && !world.is_bookable(listing, day(62)));
+    }
+
+    #[test]
     fn any_size_gives_that_many_hosting_threads_and_unique_ids() {
         for (listings, threads) in [(0, 0), (0, 5), (1, 86), (3, 40), (50, 500)] {
             let world = world(&Options { listings, threads, ..Options::default() });
