@@ -42,6 +42,8 @@ pub struct Element {
     pub candidate: usize,
     /// What it shows, or failing that its accessible name.
     pub text: String,
+    /// What its label or `aria-label` calls it, or failing that `text`.
+    pub name: String,
     /// What a field or an editable element holds.
     pub value: String,
     pub visible: bool,

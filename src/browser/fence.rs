@@ -11,36 +11,15 @@ use chromiumoxide::cdp::browser_protocol::{
 use serde_json::Value;
 
 use super::{
-    Answer, Wait,
+    Answer, Asked, Wait,
     connection::Connection,
-    watcher::{Watcher, posted, text},
+    watcher::{Watcher, text},
 };
 
 /// Interception sees no pop-up, worker, socket or other site's frame, so the page may have none.
 const POLICY: &str = "sandbox allow-scripts allow-same-origin allow-forms allow-modals; \
     connect-src http: https: data: blob:; worker-src 'none'; frame-src 'self'; object-src 'none'";
 const ANSWER_PATIENCE: Duration = Duration::from_secs(20);
-
-/// One of the page's requests.
-pub struct Asked<'a> {
-    pub method: &'a str,
-    pub url: &'a str,
-    pub is_document: bool,
-    /// `None` unless it is JSON.
-    pub body: Option<Value>,
-}
-
-impl<'a> Asked<'a> {
-    pub(super) fn of(paused: &'a Value) -> Self {
-        let request = &paused["request"];
-        Self {
-            method: text(&request["method"]),
-            url: text(&request["url"]),
-            is_document: paused["resourceType"] == "Document",
-            body: posted(request),
-        }
-    }
-}
 
 pub enum Verdict {
     Pass,
@@ -72,7 +51,7 @@ impl Held {
 
     /// False once the page has given it up, or gone.
     pub fn is_wanted(&self) -> bool {
-        self.watcher.connection.is_open() && self.watcher.traffic().status(self.id()).is_some()
+        self.watcher.connection.is_open() && self.watcher.traffic().pending(self.id()).is_some()
     }
 
     /// Lets it leave, and waits for its answer.
@@ -80,7 +59,7 @@ impl Held {
         self.has_left = true;
         self.watcher.guard().follow(self.id());
         self.watcher.pass_on(&self.paused, true);
-        let answer = || self.watcher.guard().passage().answer;
+        let answer = || self.watcher.guard().passage().sent.pop()?.answer;
         let mut wait = Wait::at_most(ANSWER_PATIENCE);
         while wait.again().await && self.watcher.connection.is_open() && answer().is_none() {}
         answer()

@@ -1,47 +1,31 @@
-//! The request guard: a tab's writes are blocked unless a one-use permit covers them.
+//! The request guard: whatever may write is blocked, unless a permit knows it as the approved write.
 
 use std::{collections::BTreeSet, time::Duration};
 
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Fence;
+/// A page can make up any number of addresses.
+const MOST_NAMED: usize = 40;
 
-/// What one of the page's own requests is.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Request {
-    /// A read whose answer is kept, by name.
-    Watched(String),
-    Write(String),
-    /// Could write, for all we know. It passes, and is recorded during a press.
-    Unknown(String),
-    Harmless,
-}
-
-/// What the guard is told about a site.
-pub trait Rules: Send + Sync {
-    /// The addresses to intercept, with `*` for any text. Everything else is never held up.
-    fn intercepted(&self) -> Vec<String>;
-    fn classify(&self, method: &str, url: &str) -> Request;
-    /// With one, every request of the tab is intercepted, and goes to it first.
-    fn fence(&self) -> Option<&dyn Fence> {
-        None
-    }
-}
-
-/// A write's body, compared with what was approved.
+/// A write, compared with what was approved.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Inspection {
-    Matches,
+    /// It is the approved write, or the part that completes it.
+    Completes,
+    /// It is a part of the approved write, and more must follow.
+    Part,
+    /// It was meant to be the approved write, and is not.
     Differs(String),
-    Unreadable,
+    Unrelated,
 }
+
+/// Gets each write's name, and its body if that is JSON.
+pub type Inspect = Box<dyn FnMut(&str, Option<&Value>) -> Inspection + Send>;
 
 /// Leave for one write.
 pub struct Permit {
-    /// The names that the write goes by.
-    pub names: Vec<String>,
-    pub inspect: Box<dyn Fn(&Value) -> Inspection + Send + Sync>,
+    pub inspect: Inspect,
     pub lifetime: Duration,
 }
 
@@ -51,42 +35,47 @@ pub enum Answer {
     Lost(String),
 }
 
+/// A request that left Chrome under a permit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sent {
+    id: String,
+    pub name: String,
+    pub answer: Option<Answer>,
+}
+
 /// What became of a permit.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Passage {
-    /// The write left Chrome.
-    pub left: bool,
-    /// It left with a body that could not be read.
-    pub unchecked: bool,
-    /// It was blocked, for this difference from the approval.
-    pub blocked: Option<String>,
-    pub answer: Option<Answer>,
-    /// The unknown requests that passed meanwhile.
-    pub unknown: BTreeSet<String>,
+    pub sent: Vec<Sent>,
+    /// Together they are the whole write.
+    pub is_complete: bool,
+    /// Why a request that was meant to be the write was blocked.
+    pub difference: Option<String>,
+}
+
+impl Passage {
+    pub fn awaits_an_answer(&self) -> bool {
+        self.sent.iter().any(|sent| sent.answer.is_none())
+    }
 }
 
 #[derive(Default)]
 pub struct Guard {
-    permit: Option<(Permit, Instant)>,
-    /// `Some` from the first permit on.
-    passage: Option<Passage>,
-    permitted_request: Option<String>,
+    permit: Option<(Inspect, Instant)>,
+    passage: Passage,
+    blocked: BTreeSet<String>,
 }
 
 impl Guard {
     pub fn issue(&mut self, permit: Permit) {
-        let lapses = Instant::now() + permit.lifetime;
-        *self = Self {
-            permit: Some((permit, lapses)),
-            passage: Some(Passage::default()),
-            permitted_request: None,
-        };
+        self.permit = Some((permit.inspect, Instant::now() + permit.lifetime));
+        self.passage = Passage::default();
     }
 
     /// Keeps the answer to a request that a fence has let go.
     pub fn follow(&mut self, request_id: &str) {
-        self.passage = Some(Passage { left: true, ..Passage::default() });
-        self.permitted_request = Some(request_id.to_owned());
+        let sent = Sent { id: request_id.to_owned(), name: String::new(), answer: None };
+        self.passage = Passage { sent: vec![sent], is_complete: true, difference: None };
     }
 
     pub fn revoke(&mut self) {
@@ -94,39 +83,36 @@ impl Guard {
     }
 
     pub fn passage(&self) -> Passage {
-        self.passage.clone().unwrap_or_default()
+        self.passage.clone()
     }
 
-    pub fn note_unknown(&mut self, name: String) {
-        if let Some(passage) = &mut self.passage {
-            passage.unknown.insert(name);
-        }
+    /// The name of each request that has been blocked.
+    pub fn blocked(&self) -> BTreeSet<String> {
+        self.blocked.clone()
     }
 
-    /// Decides on a write. Its first request spends the permit, whether it passes or not.
-    pub fn admits(&mut self, name: &str, request_id: &str, body: Option<Value>) -> bool {
-        let covered = |(permit, lapses): &mut (Permit, Instant)| {
-            Instant::now() < *lapses && permit.names.iter().any(|known| known == name)
-        };
-        let (Some((permit, _)), Some(passage)) = (self.permit.take_if(covered), &mut self.passage) else {
-            return false;
-        };
-        match body.map_or(Inspection::Unreadable, |body| (permit.inspect)(&body)) {
-            Inspection::Differs(difference) => passage.blocked = Some(difference),
-            inspection => {
-                passage.left = true;
-                passage.unchecked = inspection == Inspection::Unreadable;
-                self.permitted_request = Some(request_id.to_owned());
+    /// Decides on a write. The request that completes the approved one spends the permit.
+    pub fn admits(&mut self, name: &str, request_id: &str, body: Option<&Value>) -> bool {
+        let permit = self.permit.as_mut().filter(|(_, lapses)| Instant::now() < *lapses);
+        match permit.map_or(Inspection::Unrelated, |(inspect, _)| inspect(name, body)) {
+            inspection @ (Inspection::Completes | Inspection::Part) => {
+                self.passage.sent.push(Sent { id: request_id.to_owned(), name: name.into(), answer: None });
+                self.passage.is_complete = inspection == Inspection::Completes;
+                self.permit.take_if(|_| self.passage.is_complete);
+                return true;
             }
+            Inspection::Differs(difference) => drop(self.passage.difference.get_or_insert(difference)),
+            Inspection::Unrelated => {}
         }
-        passage.left
+        if self.blocked.len() < MOST_NAMED {
+            self.blocked.insert(name.to_owned());
+        }
+        false
     }
 
     pub fn answered(&mut self, request_id: &str, answer: Answer) {
-        if let Some(passage) = &mut self.passage
-            && self.permitted_request.as_deref() == Some(request_id)
-        {
-            passage.answer = Some(answer);
+        if let Some(sent) = self.passage.sent.iter_mut().find(|sent| sent.id == request_id) {
+            sent.answer = Some(answer);
         }
     }
 }

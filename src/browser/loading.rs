@@ -7,8 +7,9 @@ use chromiumoxide::cdp::browser_protocol::{
 use serde_json::Value;
 use url::Url;
 
-/// What carries a site's data. Scripts, styles and pictures say nothing of what is stored.
-const DATA: [ResourceType; 3] = [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch];
+/// What carries a site's data, either way. Scripts, styles and pictures are only ever asked for.
+const DATA: [ResourceType; 4] =
+    [ResourceType::Document, ResourceType::Xhr, ResourceType::Fetch, ResourceType::Ping];
 
 const MEDIA: [ResourceType; 3] = [ResourceType::Image, ResourceType::Font, ResourceType::Media];
 
@@ -25,14 +26,10 @@ pub enum Loading {
 }
 
 impl Loading {
-    /// The requests that must be held up for `headers` and `omits`.
+    /// The requests that must be held up for the guard, for `headers` and for `omits`.
     pub(super) fn patterns(self) -> impl Iterator<Item = RequestPattern> {
-        let kinds = match self {
-            Self::Ordinary => None,
-            Self::Fresh => Some(DATA),
-            Self::WithoutMedia => Some(MEDIA),
-        };
-        kinds.into_iter().flatten().map(|kind| RequestPattern::builder().resource_type(kind).build())
+        let media = MEDIA.into_iter().filter(move |_| self == Self::WithoutMedia);
+        DATA.into_iter().chain(media).map(|kind| RequestPattern::builder().resource_type(kind).build())
     }
 
     pub(super) fn omits(self, paused: &Value) -> bool {

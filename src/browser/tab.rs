@@ -1,6 +1,10 @@
 //! A guarded tab in a window of its own.
 
-use std::sync::{Arc, Mutex, atomic::AtomicU64};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex, atomic::AtomicU64},
+    time::Duration,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::{
@@ -12,7 +16,7 @@ use serde_json::Value;
 use tokio::task::JoinHandle;
 
 use super::{
-    Loading, Passage, Permit, Rules,
+    Loading, Passage, Permit, Rules, Topic,
     chrome::Browser,
     connection::Connection,
     element::World,
@@ -61,7 +65,9 @@ impl Tab {
         };
         tokio::try_join!(
             tab.connection.call(fetch::EnableParams::builder().patterns(patterns).build()),
-            tab.browser.backstop.cover(&tab.watcher, guarded),
+            tab.browser
+                .backstop
+                .cover(&tab.watcher, guarded.into_iter().chain(Loading::Ordinary.patterns()).collect()),
         )?;
         Ok(tab)
     }
@@ -96,20 +102,24 @@ impl Tab {
             .map_err(|error| BrowserError::Protocol(error.to_string()))
     }
 
-    /// The answers so far to the watched reads whose names are `wanted`, oldest first.
-    pub fn responses(&self, wanted: impl Fn(&str) -> bool) -> Vec<Arc<Value>> {
+    /// The answers so far whose topics are `wanted`, oldest first.
+    pub fn responses(&self, wanted: impl Fn(&Topic) -> bool) -> Vec<Arc<Value>> {
         self.watcher.traffic().bodies(wanted)
     }
 
-    /// Whether a watched read is still on its way.
+    /// Whether something is on its way that may bring an answer to keep: the document, a script or a read.
     pub fn is_reading(&self) -> bool {
-        self.is_loading(|_| true)
+        self.watcher.traffic().is_reading()
     }
 
-    /// Whether a read whose name is `wanted` is. Those of earlier documents do not count: Chrome may
-    /// never tell of their end.
-    pub fn is_loading(&self, wanted: impl Fn(&str) -> bool) -> bool {
+    /// Whether a watched read whose topic is `wanted` is.
+    pub fn is_loading(&self, wanted: impl Fn(&Topic) -> bool) -> bool {
         self.watcher.traffic().is_loading(wanted)
+    }
+
+    /// Whether nothing that the page may need has been on its way for this long.
+    pub fn has_rested_for(&self, time: Duration) -> bool {
+        self.watcher.traffic().has_rested_for(time)
     }
 
     pub fn forget_responses(&self, done_with: &[Arc<Value>]) {
@@ -125,17 +135,17 @@ impl Tab {
         self.watcher.traffic().refused_with(status)
     }
 
-    /// Like `refused_with`, for the intercepted reads that are not watched too.
+    /// Like `refused_with`, for the reads that are not watched too.
     pub fn anything_refused_with(&self, status: u16) -> bool {
         self.watcher.traffic().anything_refused_with(status)
     }
 
-    /// Whether any intercepted read is still on its way.
+    /// Whether any read at all is still on its way.
     pub fn is_fetching(&self) -> bool {
         self.watcher.traffic().is_fetching()
     }
 
-    /// How many documents and intercepted reads got a 5xx, or lost their answer.
+    /// How many documents and reads got a 5xx, or lost their answer.
     pub fn faults(&self) -> usize {
         self.watcher.traffic().faults()
     }
@@ -149,7 +159,7 @@ impl Tab {
         self.browser.backstop.set_pressing(Some(&self.watcher));
     }
 
-    /// After this, a click that lands late can send no listed write.
+    /// After this, a click that lands late can write nothing.
     pub fn revoke(&self) {
         self.watcher.guard().revoke();
         self.browser.backstop.set_pressing(None);
@@ -159,6 +169,11 @@ impl Tab {
         self.watcher.guard().passage()
     }
 
+    /// The name of each request that the guard has kept in Chrome.
+    pub fn blocked(&self) -> BTreeSet<String> {
+        self.watcher.guard().blocked()
+    }
+
     /// Closes the tab, hung or not, and waits until it has gone.
     pub async fn close(mut self) {
         if let Some(closing) = self.begin_closing() {
@@ -166,7 +181,7 @@ impl Tab {
         }
     }
 
-    /// Gives its window to a later tab. Until that is empty the guard blocks every listed write.
+    /// Gives its window to a later tab. Until that is empty the guard blocks every write.
     pub fn leave(mut self) {
         if let Some(emptying) = self.give_up(async |window, watcher| window.empty(&watcher).await) {
             self.browser.windows.keep(emptying);
@@ -184,6 +199,7 @@ impl Tab {
     ) -> Option<JoinHandle<End::Output>> {
         let (window, armed) = self.window.take()?;
         self.watcher.guard().revoke();
+        self.browser.backstop.forget(&self.watcher);
         let ending = end(window, self.watcher.clone());
         Some(self.browser.endings.spawn(async move {
             let _armed = armed;

@@ -12,15 +12,21 @@ use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::{
-    Answer, Asked, Held, Loading, Request, Rules, Verdict, backstop::Backstop, connection::Connection, fence,
-    guard::Guard, json, traffic::Traffic, window::Window,
+    Answer, Asked, Held, Loading, Request, Rules, Topic, Verdict,
+    backstop::Backstop,
+    connection::Connection,
+    fence,
+    guard::Guard,
+    json,
+    traffic::{Load, Traffic},
+    window::Window,
 };
 
 pub struct Watcher {
     pub(super) connection: Connection,
     frame: String,
     rules: Arc<dyn Rules>,
-    loading: Loading,
+    pub(super) loading: Loading,
     backstop: Weak<Backstop>,
     guard: Mutex<Guard>,
     traffic: Mutex<Traffic>,
@@ -62,34 +68,28 @@ impl Watcher {
         let id = text(&event["requestId"]);
         match method {
             "Fetch.requestPaused" => self.decide(event),
-            "Network.requestWillBeSent" => match self.classify(event) {
-                Request::Harmless => {}
-                Request::Unknown(name) => self.guard().note_unknown(name),
-                request => self.traffic().started(id, request),
-            },
+            "Network.requestWillBeSent" => {
+                let load = match (self.classify(event), text(&event["type"])) {
+                    (Request::Harmless, "Document") if event["frameId"] == *self.frame => Load::Document,
+                    (Request::Harmless, "Script" | "Stylesheet") if is_the_pages_own(event) => Load::Code,
+                    (Request::Harmless, _) => return,
+                    (request, _) => Load::Data(request),
+                };
+                self.traffic().started(id, load);
+            }
             "Network.responseReceived" => {
                 let status = event["response"]["status"].as_u64().and_then(|n| n.try_into().ok());
-                let is_document = event["type"] == "Document" && event["frameId"] == *self.frame;
-                self.traffic().responded(id, status.unwrap_or_default(), is_document);
+                self.traffic().responded(id, status.unwrap_or_default());
             }
             "Network.loadingFinished" => {
-                let status = self.traffic().status(id);
-                if let Some(status) = status {
+                let pending = self.traffic().pending(id);
+                match pending {
+                    None | Some((Load::Code, _)) => self.traffic().ended(id, Vec::new()),
                     // Now, because Chrome forgets the body once the page moves on.
-                    tokio::spawn(self.clone().collect(id.to_owned(), status));
-                } else {
-                    self.traffic().ended(id, None);
+                    Some(_) => drop(tokio::spawn(self.clone().collect(id.to_owned()))),
                 }
             }
-            "Network.loadingFailed" => {
-                // A page cancels requests that it no longer needs.
-                if event["canceled"] != true {
-                    self.traffic().lost(id);
-                }
-                self.guard().answered(id, Answer::Lost(text(&event["errorText"]).to_owned()));
-                self.traffic().ended(id, None);
-                self.news.notify_one();
-            }
+            "Network.loadingFailed" => self.failed(id, text(&event["errorText"]), event["canceled"] == true),
             // An open dialog hangs every call. Leaving is agreed to, and nothing else.
             "Page.javascriptDialogOpening" => {
                 self.connection.notify(HandleJavaScriptDialogParams::new(event["type"] == "beforeunload"));
@@ -98,72 +98,93 @@ impl Watcher {
         }
     }
 
-    fn classify(&self, event: &Value) -> Request {
-        self.rules.classify(text(&event["request"]["method"]), text(&event["request"]["url"]))
+    pub(super) fn classify(&self, event: &Value) -> Request {
+        self.rules.classify(&Asked::of(event))
     }
 
-    /// Whether a paused request may go on. A listed write spends the permit.
-    pub fn admits(&self, event: &Value) -> bool {
-        match self.classify(event) {
-            Request::Write(name) => {
-                let passes = self.guard().admits(&name, text(&event["networkId"]), posted(&event["request"]));
-                self.news.notify_one();
-                passes
-            }
-            Request::Unknown(name) => {
-                self.guard().note_unknown(name);
-                true
-            }
-            Request::Harmless if event["request"]["method"] == "GET" && event["networkId"].is_string() => {
-                self.traffic().started_unwatched(text(&event["networkId"]));
-                true
-            }
-            _ => true,
-        }
+    /// Whether a paused request may go on.
+    pub(super) fn admits(&self, request: &Request, event: &Value) -> bool {
+        let Request::Write(name) = request else { return true };
+        let passes = self.guard().admits(name, id_of(event), posted(&event["request"]).as_ref());
+        self.news.notify_one();
+        passes
     }
 
     fn decide(self: &Arc<Self>, event: &Value) {
-        let Some(fence) = self.rules.fence() else {
-            return self.pass_on(event, !self.loading.omits(event) && self.admits(event));
-        };
         if fence::is_answer(event) {
             tokio::spawn(fence::confine(self.connection.clone(), event.clone()));
             return;
         }
+        let Some(fence) = self.rules.fence() else {
+            return self
+                .pass_on(event, !self.loading.omits(event) && self.admits(&self.classify(event), event));
+        };
         match fence.judge(&Asked::of(event)) {
-            Verdict::Pass => self.pass_on(event, self.admits(event)),
+            Verdict::Pass => self.pass_on(event, self.admits(&self.classify(event), event)),
             Verdict::Refuse => self.pass_on(event, false),
             Verdict::Hold(name) => fence.hold(name, Held::new(self.clone(), event.clone())),
         }
     }
 
-    pub(super) fn pass_on(&self, event: &Value, passes: bool) {
+    pub(super) fn pass_on(self: &Arc<Self>, event: &Value, passes: bool) {
+        // The second line goes by another tab's rules, which agree with ours only on a harmless GET.
         if passes
-            && matches!(self.classify(event), Request::Write(_) | Request::Watched(_))
+            && (event["request"]["method"] != "GET" || self.classify(event) != Request::Harmless)
             && let Some(backstop) = self.backstop.upgrade()
         {
-            backstop.clear(event);
+            backstop.clear(self, event);
         }
         self.connection.release(event, passes, self.loading.headers(event));
     }
 
-    async fn collect(self: Arc<Self>, id: String, status: u16) {
-        let answer = self.connection.call(GetResponseBodyParams::new(id.clone())).await;
-        if answer.is_err() && status < 400 {
-            self.traffic().withheld(&id);
+    async fn collect(self: Arc<Self>, id: String) {
+        let answer = self.connection.call(GetResponseBodyParams::new(id.clone())).await.ok();
+        self.arrived(&id, answer.and_then(|answer| decoded(answer.body, answer.base64_encoded)).as_deref());
+    }
+
+    /// Files a request's answer. `bytes` is `None` if Chrome did not hand it over.
+    pub(super) fn arrived(&self, id: &str, bytes: Option<&[u8]>) {
+        let Some((load, status)) = self.traffic().pending(id) else { return };
+        if bytes.is_none() && status < 400 {
+            self.traffic().withheld(id);
         }
-        let body = answer.ok().and_then(|answer| {
-            let bytes = if answer.base64_encoded {
-                BASE64_STANDARD.decode(answer.body).ok()?
-            } else {
-                answer.body.into_bytes()
-            };
-            json::parse(&bytes).ok()
-        });
-        self.guard().answered(&id, Answer::Received { status, body: body.clone().unwrap_or_default() });
-        self.traffic().ended(&id, body);
+        let (bytes, mut kept) = (bytes.unwrap_or_default(), Vec::new());
+        let body = || json::parse(bytes).ok();
+        match load {
+            Load::Document => kept = self.rules.embedded(&String::from_utf8_lossy(bytes)),
+            Load::Data(Request::Watched(topic)) => kept.extend(body().map(|body| (topic, body))),
+            Load::Data(Request::Read(topic)) => kept.extend(body().and_then(|body| {
+                Some((Topic { name: self.rules.recognise(&topic.name, &body)?, ..topic }, body))
+            })),
+            _ => self.guard().answered(id, Answer::Received { status, body: body().unwrap_or_default() }),
+        }
+        self.traffic().ended(id, kept);
         self.news.notify_one();
     }
+
+    /// A page cancels the requests that it no longer needs, which is no fault.
+    pub(super) fn failed(&self, id: &str, error: &str, was_canceled: bool) {
+        if !was_canceled {
+            self.traffic().lost(id);
+        }
+        self.guard().answered(id, Answer::Lost(error.to_owned()));
+        self.traffic().ended(id, Vec::new());
+        self.news.notify_one();
+    }
+}
+
+/// A worker's script is announced here, without a document's loader, and its end is told elsewhere.
+fn is_the_pages_own(announced: &Value) -> bool {
+    !text(&announced["loaderId"]).is_empty()
+}
+
+/// The id by which a paused request's answer will be known.
+pub(super) fn id_of(paused: &Value) -> &str {
+    paused["networkId"].as_str().unwrap_or(text(&paused["requestId"]))
+}
+
+pub(super) fn decoded(body: String, is_base64: bool) -> Option<Vec<u8>> {
+    if is_base64 { BASE64_STANDARD.decode(body).ok() } else { Some(body.into_bytes()) }
 }
 
 impl Connection {

@@ -24,6 +24,8 @@ pub struct Failure {
     pub(super) busy: bool,
     /// The tab that met it has given it its picture, and the account its state.
     pub(super) noted: bool,
+    /// One calendar could not be prepared, and the other may do.
+    pub(super) has_other_way: bool,
 }
 
 impl Failure {
@@ -53,6 +55,7 @@ impl From<Problem> for Failure {
             passing: false,
             busy: false,
             noted: false,
+            has_other_way: false,
         }
     }
 }

@@ -63,7 +63,7 @@ impl Gateway {
         }
         self.fallback_tabs.close(name);
         let lease = Arc::new(self.pool.lease_alone(&self.dir.profile(name)).await?);
-        let visit = self.session_on(account, lease.clone()).unpaced_visit(Purpose::Read).await?;
+        let visit = self.session_on(account, lease.clone()).unpaced_visit(Purpose::SignIn).await?;
         let page = SignInPage::open(visit, width.clamp(320, 1100), HEIGHT).await?;
         let (holder, watched, closed) = (caller.name.clone(), Notify::new(), CancellationToken::new());
         let view = Arc::new(LiveView { holder, page, lease, watched, closed });

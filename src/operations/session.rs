@@ -195,6 +195,11 @@ impl Session<'_> {
                 failure.problem.detail += &format!("; {}", call_a_person(&self.account.name));
             }
         }
+        if matches!(failure.problem.code, Code::MarkupChanged | Code::SiteError | Code::ReadBackDiffers)
+            && let Some(blame) = visit.blame_on_the_guard()
+        {
+            failure.problem.detail += &format!("; {blame}");
+        }
         if self.pictures_failures {
             failure.screenshot = self.shoot_failure(visit).await.map(Box::new);
         }

@@ -19,7 +19,7 @@ impl PageError {
         Self::Site(Problem::new(code, detail))
     }
 
-    pub(super) fn is_about_markup(&self) -> bool {
+    pub fn is_about_markup(&self) -> bool {
         matches!(self, Self::Site(Problem { code: Code::MarkupChanged | Code::ReadBackDiffers, .. }))
     }
 }

@@ -3,8 +3,8 @@
 use super::{PageError, Unreadable, Visit, error::Result, visit::not_yet};
 use crate::{browser::Element, domain::Code, selectors::Entry};
 
-const AIRLOCK: u16 = 420;
-const TOO_MANY_REQUESTS: u16 = 429;
+pub const AIRLOCK: u16 = 420;
+pub const TOO_MANY_REQUESTS: u16 = 429;
 
 /// Fails if the site wants a person. Otherwise clears the notices that we know.
 pub async fn check(visit: &Visit) -> Result<()> {
@@ -65,7 +65,7 @@ pub async fn is_clear(visit: &Visit) -> Result<bool> {
 pub async fn require_no_dialog(visit: &Visit) -> Result<()> {
     let mut watch = visit.watch();
     while watch.again().await? {
-        if showing(visit, &[visit.pack.entry("overlay.dialog")]).await?.is_empty() {
+        if !has_dialog(visit).await? {
             return Ok(());
         }
     }
@@ -73,6 +73,10 @@ pub async fn require_no_dialog(visit: &Visit) -> Result<()> {
     let covered =
         covered.in_language(visit.pack.entry("language.messaging"), visit.language().await.as_deref());
     Err(PageError::new(Code::UnknownDialog, covered.problem))
+}
+
+pub async fn has_dialog(visit: &Visit) -> Result<bool> {
+    Ok(!showing(visit, &[visit.pack.entry("overlay.dialog")]).await?.is_empty())
 }
 
 /// The visible matches of every candidate, not only of the first that has any.

@@ -4,20 +4,19 @@
 pub mod calendar;
 pub mod checkup;
 mod error;
-mod extras;
 pub mod fallback;
 mod gates;
+mod guard;
 mod language;
 mod messaging;
 mod press;
 pub mod read;
-mod requests;
 mod reservations;
 mod sign_in;
 mod sources;
 mod unreadable;
 mod visit;
-mod writes;
+mod watch;
 
 pub use error::PageError;
 pub use messaging::{Composer, InboxPage, InboxView, Need, ThreadPage};

@@ -1,25 +1,28 @@
 //! The one function that presses Send or Save.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chrono::Utc;
 
-use super::{Visit, error::Result, gates, writes::Write};
+use super::{Visit, calendar::SecondStep, error::Result, gates, guard::Write};
 use crate::{
-    browser::{Answer, BrowserError, Element, Handle, Passage, Permit, Wait},
+    browser::{BrowserError, Element, Handle, Passage, Permit, Wait},
     domain::{Attempt, Code, Problem, Reaction},
 };
 
 const PERMIT_LIFETIME: Duration = Duration::from_secs(15);
 const ANSWER_PATIENCE: Duration = Duration::from_secs(20);
+/// How long the approved request may follow something else: a blocked request, or a dialog that is only a spinner.
+const AFTERTHOUGHT: Duration = Duration::from_secs(2);
 
-/// A page that holds exactly what was approved, and the button that commits it.
+/// A page that holds exactly what was approved, and the control that commits it.
 #[must_use]
 pub struct Ready {
     button: Handle,
     write: Write,
     /// Lines that read like the site's warning and were there already: a guest can write those.
     warnings_before: Vec<String>,
+    second_step: Option<SecondStep>,
 }
 
 impl Ready {
@@ -31,67 +34,98 @@ impl Ready {
             && matches!(visit.tab.aim(&button.handle).await, Err(BrowserError::NotPressable(_)))
         {}
         visit.tab.aim(&button.handle).await?;
-        Ok(Self { button: button.handle, warnings_before: warnings(visit, &write).await, write })
+        Ok(Self {
+            button: button.handle,
+            warnings_before: warnings(visit, &write).await,
+            write,
+            second_step: None,
+        })
     }
 
-    /// Clicks once, whatever comes of it, and returns the site's reaction with a note for the
-    /// record. No listed write can leave the tab afterwards.
-    pub async fn press(self, visit: &Visit, attempt: Attempt) -> (Reaction, String) {
+    /// For a control that may commit at once, or may ask for a Save or a confirmation first.
+    pub(super) fn with(self, second_step: SecondStep) -> Self {
+        Self { second_step: Some(second_step), ..self }
+    }
+
+    /// Presses once, whatever comes of it, and returns the site's reaction with a note for the
+    /// record. No write can leave the tab afterwards.
+    pub async fn press(mut self, visit: &Visit, attempt: Attempt) -> (Reaction, String) {
         if let Err(too_late) = attempt.spend(Utc::now()) {
             return (Reaction::NeverLeft(too_late), "no click was made".into());
         }
-        let write = self.write.clone();
-        visit.tab.permit(Permit {
-            names: write.names(&visit.pack),
-            inspect: Box::new(move |body| write.inspect(body)),
-            lifetime: PERMIT_LIFETIME,
-        });
+        let inspect = Box::new(self.write.inspector(visit.pack.clone()));
+        visit.tab.permit(Permit { inspect, lifetime: PERMIT_LIFETIME });
         let click = visit.tab.click(&self.button).await;
-        let warning = if click.is_ok() { self.await_request(visit).await } else { None };
+        let obstacle = if click.is_ok() { self.await_requests(visit).await } else { None };
         visit.tab.revoke();
 
         let mut wait = Wait::at_most(ANSWER_PATIENCE);
-        let unanswered = |passage: Passage| passage.left && passage.answer.is_none();
-        while wait.again_in(&visit.tab).await && visit.tab.is_open() && unanswered(visit.tab.passage()) {}
+        while wait.again_in(&visit.tab).await && visit.tab.is_open() && visit.tab.passage().awaits_an_answer()
+        {
+        }
         let passage = visit.tab.passage();
-        (self.reaction(&passage, click.err(), warning), note(&passage))
+        (self.reaction(visit, &passage, click.err(), obstacle), note(visit, &passage))
     }
 
-    /// Waits for the page to make its request. Returns the warning, if it shows one instead.
-    async fn await_request(&self, visit: &Visit) -> Option<String> {
-        let mut wait = Wait::at_most(PERMIT_LIFETIME);
+    /// Waits for the page to make its requests. Returns what it shows instead, if it does.
+    async fn await_requests(&mut self, visit: &Visit) -> Option<Problem> {
+        let (mut wait, mut doubted) = (Wait::at_most(PERMIT_LIFETIME), None);
         while wait.again_in(&visit.tab).await && visit.tab.is_open() {
             let passage = visit.tab.passage();
-            if passage.left || passage.blocked.is_some() {
+            if passage.is_complete {
                 break;
             }
-            let shown = warnings(visit, &self.write).await;
-            if shown.len() > self.warnings_before.len() {
-                let new: Vec<_> =
-                    shown.iter().filter(|line| !self.warnings_before.contains(line)).cloned().collect();
-                return Some(if new.is_empty() { shown } else { new }.join(" "));
+            let mut dialog = None;
+            if passage.sent.is_empty() && passage.difference.is_none() {
+                if let Some(warning) = self.new_warning(visit).await {
+                    return Some(Problem::new(
+                        Code::Withheld,
+                        format!("the site withheld the message: {warning}"),
+                    ));
+                }
+                if let Some(step) = &mut self.second_step
+                    && step.take(visit).await.unwrap_or_default()
+                {
+                    doubted = None;
+                    continue;
+                }
+                dialog = gates::has_dialog(visit).await.unwrap_or_default().then(|| {
+                    let why = "the press opened a dialog that we do not know, and nothing was sent; see the screenshot";
+                    Problem::new(Code::UnknownDialog, why)
+                });
+            }
+            if dialog.is_none() && passage.difference.is_none() || visit.tab.is_reading() {
+                doubted = None;
+            } else if doubted.get_or_insert_with(Instant::now).elapsed() >= AFTERTHOUGHT {
+                return dialog;
             }
         }
         None
     }
 
+    async fn new_warning(&self, visit: &Visit) -> Option<String> {
+        let shown = Some(warnings(visit, &self.write).await)
+            .filter(|shown| shown.len() > self.warnings_before.len())?;
+        let new: Vec<_> = shown.iter().filter(|line| !self.warnings_before.contains(line)).cloned().collect();
+        Some(if new.is_empty() { shown } else { new }.join(" "))
+    }
+
     fn reaction(
         &self,
+        visit: &Visit,
         passage: &Passage,
         click_error: Option<BrowserError>,
-        warning: Option<String>,
+        obstacle: Option<Problem>,
     ) -> Reaction {
-        if let Some(difference) = &passage.blocked {
-            let detail =
-                format!("the page's request was blocked and nothing left Chrome, because {difference}");
-            return Reaction::NeverLeft(Problem::new(Code::RequestBlocked, detail));
+        if !passage.sent.is_empty() {
+            let answers = passage.sent.iter().map(|sent| sent.answer.as_ref());
+            return self.write.reaction(&visit.pack, answers, passage.is_complete);
         }
-        match (&passage.answer, click_error, warning) {
-            (Some(Answer::Received { status, body }), ..) => self.write.reaction(*status, body),
-            (Some(Answer::Lost(error)), ..) => {
-                Reaction::Unknown(format!("the request left but its answer was lost ({error})"))
-            }
-            _ if passage.left => Reaction::Unknown("the request left but no answer came".into()),
+        match (&passage.difference, click_error, obstacle) {
+            (Some(difference), ..) => Reaction::NeverLeft(Problem::new(
+                Code::RequestBlocked,
+                format!("the page's request was blocked and nothing left Chrome, because {difference}"),
+            )),
             // These two come from aiming, before the mouse has moved.
             (_, Some(error @ (BrowserError::NotPressable(_) | BrowserError::Stale)), _) => {
                 Reaction::NeverLeft(Problem::new(
@@ -102,17 +136,12 @@ impl Ready {
             (_, Some(error), _) => {
                 Reaction::Unknown(format!("the click may or may not have landed ({error})"))
             }
-            (.., Some(warning)) => {
-                let problem =
-                    Problem::new(Code::Withheld, format!("the site withheld the message: {warning}"));
-                // An unknown request could be the write under a new name.
-                if passage.unknown.is_empty() {
-                    Reaction::NeverLeft(problem)
-                } else {
-                    Reaction::Refused(problem)
-                }
+            (.., Some(obstacle)) => Reaction::NeverLeft(obstacle),
+            // The guard does not see into a socket, so this is no proof that nothing was written.
+            _ => {
+                let blame = visit.blame_on_the_guard().map(|blame| format!("; {blame}")).unwrap_or_default();
+                Reaction::Unknown(format!("the page made no request that we know as its write{blame}"))
             }
-            _ => Reaction::Unknown("the page made no request that we know as its write".into()),
         }
     }
 }
@@ -135,18 +164,17 @@ async fn warnings(visit: &Visit, write: &Write) -> Vec<String> {
         .collect()
 }
 
-fn note(passage: &Passage) -> String {
-    let mut note = match (passage.left, passage.unchecked) {
-        (true, false) => "one request left, checked against the approval",
-        (true, true) => "one request left, unchecked: its body could not be read in full",
-        (false, _) => "no listed write left",
-    }
-    .to_owned();
-    if !passage.unknown.is_empty() {
-        note += &format!(
-            "; unknown requests meanwhile: {}",
-            Vec::from_iter(passage.unknown.iter().cloned()).join(", ")
-        );
+fn note(visit: &Visit, passage: &Passage) -> String {
+    let mut note = match &passage.sent[..] {
+        [] => "no write left".to_owned(),
+        [sent] => format!("one request left, checked against the approval: {}", sent.name),
+        several => {
+            format!("{} requests left, checked against the approval: {}", several.len(), several[0].name)
+        }
+    };
+    let blocked = Vec::from_iter(visit.tab.blocked());
+    if !blocked.is_empty() {
+        note += &format!("; the guard blocked {}", blocked.join(", "));
     }
     note
 }

@@ -13,6 +13,7 @@ use crate::domain::{Code, PersonId, Source};
 
 /// How long one source may lag behind the other before we go on without it.
 pub(super) const GRACE: Duration = Duration::from_secs(3);
+const FEWEST_LOOKS: usize = 6;
 
 #[derive(Debug, Clone)]
 pub struct Reading<T> {
@@ -55,7 +56,7 @@ impl<T> Reading<T> {
 
 /// Times how long a page has had something to show and nothing on its way.
 #[derive(Default)]
-pub(super) struct Lull(Option<Instant>);
+pub(super) struct Lull(Option<(Instant, usize)>);
 
 impl Lull {
     pub fn outlasts_grace(&mut self, visit: &Visit, has_something: bool) -> bool {
@@ -67,12 +68,16 @@ impl Lull {
             self.0 = None;
             return false;
         }
-        self.0.get_or_insert_with(Instant::now).elapsed() >= limit
+        let (since, looks) = self.0.get_or_insert((Instant::now(), 0));
+        *looks += 1;
+        // On a busy machine one look can outlast the limit, without the page having had a turn.
+        since.elapsed() >= limit && *looks >= FEWEST_LOOKS
     }
 }
 
 pub(super) fn viewer(visit: &Visit) -> Option<PersonId> {
-    let bodies = visit.responses(visit.pack.entry("operation.inbox"));
+    let operation = visit.pack.entry("operation.inbox");
+    let bodies = visit.tab.responses(|topic| topic.name == operation.name);
     bodies.iter().rev().find_map(|body| read::inbox_viewer(body))
 }
 
@@ -91,7 +96,9 @@ pub(super) fn explain(visit: &Visit, unreadable: Unreadable) -> PageError {
         .map(|status| format!("HTTP {status}"));
     match said.or(status) {
         Some(error) => PageError::new(Code::SiteError, format!("the site answered with an error: {error}")),
-        None if visit.tab.is_reading() => PageError::new(Code::SiteError, "the site did not answer in time"),
+        None if visit.tab.is_reading() => {
+            PageError::new(Code::SiteError, "the site is slow: it did not answer in time")
+        }
         None => unreadable.into(),
     }
 }

@@ -1,28 +1,23 @@
-//! One guarded tab on the site, and the finding and waiting that every page object shares.
+//! One guarded tab on the site, and the finding that every page object shares.
 
 use std::{
     sync::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use serde_json::Value;
 use url::Url;
 
-use super::{PageError, Unreadable, error::Result, fallback::SiteFence, gates, requests::SiteRules};
+pub(super) use super::watch::Watch;
+use super::{PageError, Unreadable, error::Result, fallback::SiteFence, guard::SiteRules};
 use crate::{
-    browser::{BrowserError, Element, Handle, Lease, Loading, Script, Tab, Wait},
+    browser::{BrowserError, Element, Handle, Lease, Loading, Tab},
     domain::{Code, Site},
     selectors::{Entry, Pack},
 };
-
-const REVEAL: Script = Script(include_str!("scripts/reveal.js"));
-/// How long a page that a request has failed may lie idle. Longer than one source waits for the other.
-const RECOVERY: Duration = Duration::from_secs(4);
-/// A gate mostly comes with the site's answers, so until they are in it is looked for less often.
-const GATES_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -33,6 +28,8 @@ pub enum Purpose {
     MarkRead,
     /// Part of a write, or its proof: nothing may come from a cache.
     Fresh,
+    /// A person signs in, or answers a challenge.
+    SignIn,
     /// The fallback tools steer it.
     Fallback,
 }
@@ -62,7 +59,7 @@ impl Visit {
         patience: Duration,
         pace: Pace,
     ) -> Result<Self> {
-        let mut rules = SiteRules::new(pack.clone(), purpose == Purpose::MarkRead);
+        let mut rules = SiteRules::new(pack.clone(), site.clone(), purpose);
         rules.fence =
             (purpose == Purpose::Fallback).then(|| Arc::new(SiteFence::new(pack.clone(), site.clone())));
         let rules = Arc::new(rules);
@@ -110,6 +107,7 @@ impl Visit {
             if self.has_loaded.swap(true, Ordering::Relaxed) {
                 self.keep_pace().await;
             }
+            self.rules.note_page(&path);
             self.tab.navigate(&self.site.url(&path)).await?;
         }
         address.note_match(0);
@@ -150,12 +148,19 @@ impl Visit {
         }
     }
 
+    /// The answers so far that are filed under an entry, oldest first.
     pub(super) fn responses(&self, operation: &Entry) -> Vec<Arc<Value>> {
-        self.tab.responses(|name| operation.names(name))
+        // A list does not say whose filter it answers, so one that may be another tab's is left out.
+        let is_a_list = ["operation.inbox", "operation.reservations"].contains(&operation.name.as_str());
+        self.tab.responses(|topic| topic.name == operation.name && !(is_a_list && topic.is_shared))
+    }
+
+    pub(super) fn is_loading(&self, operation: &Entry) -> bool {
+        self.tab.is_loading(|topic| topic.name == operation.name)
     }
 
     pub(super) fn watch(&self) -> Watch<'_> {
-        Watch { visit: self, wait: Wait::at_most(self.patience), checked: None, idle_since: None }
+        Watch::new(self)
     }
 
     pub(super) async fn all(&self, entry: &Entry) -> Result<Vec<Element>> {
@@ -189,57 +194,6 @@ impl Visit {
             }
         }
         Err(missing(entry, doing).into())
-    }
-
-    /// Scrolls the last of the entry's elements into view.
-    pub(super) async fn reveal_last(&self, entry: &Entry) -> Result<()> {
-        match self.all(entry).await?.last() {
-            Some(last) => self.reveal(last, "start").await,
-            None => Ok(()),
-        }
-    }
-
-    /// Scrolls so that the element lies as near to its list's `start` or `end` as it can.
-    pub(super) async fn reveal(&self, element: &Element, edge: &str) -> Result<()> {
-        between_documents(self.tab.run_on(&element.handle, REVEAL, edge.into()).await)
-    }
-}
-
-/// A wait that races its goal against sign-in, challenges and a crash, and clears known notices.
-pub(super) struct Watch<'a> {
-    visit: &'a Visit,
-    wait: Wait,
-    idle_since: Option<Instant>,
-    /// When the gates were last checked, and how many answers the tab had had by then.
-    checked: Option<(Instant, usize)>,
-}
-
-impl Watch<'_> {
-    pub async fn again(&mut self) -> Result<bool> {
-        if !self.wait.again_in(&self.visit.tab).await {
-            return Ok(false);
-        }
-        let answers = self.visit.tab.answers();
-        gates::check_statuses(self.visit)?;
-        let is_answered = |then| then != answers && !self.visit.tab.is_reading();
-        if self.checked.is_none_or(|(at, then)| is_answered(then) || at.elapsed() >= GATES_EVERY) {
-            gates::check(self.visit).await?;
-            self.checked = Some((Instant::now(), answers));
-        }
-        if self.visit.tab.faults() == 0 || self.visit.tab.is_fetching() {
-            self.idle_since = None;
-        } else if self.idle_since.get_or_insert_with(Instant::now).elapsed() >= RECOVERY {
-            let status = (500..600).find(|status| self.visit.tab.anything_refused_with(*status));
-            let what = status.map_or("lost its answer".into(), |status| format!("got HTTP {status}"));
-            return Err(PageError::new(Code::SiteError, format!("the page did not load: a request {what}")));
-        }
-        Ok(true)
-    }
-
-    /// Starts the deadline afresh, for a long job that is getting on.
-    pub fn progressed(&mut self) {
-        self.idle_since = None;
-        self.wait.restart(self.visit.patience);
     }
 }
 

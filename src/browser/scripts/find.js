@@ -34,6 +34,14 @@ function find({ candidates, within, outwards }) {
     return text;
   };
 
+  /** @param {Element} element */
+  const label = (element) => {
+    const ids = element.getAttribute("aria-labelledby")?.split(" ") ?? [];
+    const own = "labels" in element ? /** @type {HTMLInputElement} */ (element).labels : null;
+    const words = (/** @type {(HTMLElement | null)[]} */ labels) => labels.map((each) => each?.innerText ?? "").join(" ").trim();
+    return words(ids.map((id) => document.getElementById(id))) || element.getAttribute("aria-label") || words([...(own ?? [])]);
+  };
+
   /**
    * @param {Element} element
    * @param {number} candidate
@@ -42,14 +50,16 @@ function find({ candidates, within, outwards }) {
     const html = element instanceof HTMLElement ? element : null;
     const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
     const box = element.getBoundingClientRect();
+    const text = html?.innerText.trim() || element.getAttribute("aria-label") || "";
     return {
       handle: hold(element),
       candidate,
-      text: html?.innerText.trim() || element.getAttribute("aria-label") || "",
+      text,
+      name: label(element) || text,
       value: isField ? element.value : html?.isContentEditable ? typed(element) : "",
       visible: element.checkVisibility({ visibilityProperty: true }),
       disabled: element.matches(":disabled, [aria-disabled=true]"),
-      checked: element.matches(":checked, [aria-checked=true]"),
+      checked: element.matches(":checked, [aria-checked=true], [aria-pressed=true]"),
       attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value])),
       centre: [box.x + box.width / 2, box.y + box.height / 2],
       size: [box.width, box.height],

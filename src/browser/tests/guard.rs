@@ -1,51 +1,59 @@
 use super::*;
 
 fn permit(lifetime: Duration) -> Permit {
-    let inspect = |body: &serde_json::Value| match body["text"].as_str() {
-        Some("approved") => Inspection::Matches,
-        Some("garbled") | None => Inspection::Unreadable,
-        Some(_) => Inspection::Differs("another text".into()),
-    };
-    Permit { names: vec!["write".into()], inspect: Box::new(inspect), lifetime }
+    let inspect =
+        |name: &str, body: Option<&serde_json::Value>| match body.and_then(|body| body["text"].as_str()) {
+            _ if name == "other" => Inspection::Unrelated,
+            Some("approved") => Inspection::Completes,
+            Some("part") => Inspection::Part,
+            _ => Inspection::Differs("another text".into()),
+        };
+    Permit { inspect: Box::new(inspect), lifetime }
 }
 
 const LONG: Duration = Duration::from_secs(600);
+const ASK: Script = Script("function (detail) { dispatchEvent(new CustomEvent('ask', { detail })); }");
 
 #[tokio::test]
-async fn a_permit_lets_one_write_out_and_other_requests_do_not_spend_it() {
+async fn a_permit_lets_out_the_parts_of_one_write_and_nothing_else() {
     let bench = Bench::new().await;
     let (_lease, tab) = bench.page().await;
     assert!(!posts(&tab, "write", "approved").await);
-
-    tab.permit(permit(LONG));
-    assert!(posts(&tab, "other", "").await);
-    assert!(posts(&tab, "write", "approved").await);
+    tab.permit(permit(Duration::ZERO));
     assert!(!posts(&tab, "write", "approved").await);
 
-    eventually("the answer is in", async || tab.passage().answer.is_some()).await;
+    tab.permit(permit(LONG));
+    assert!(!posts(&tab, "other", "").await && !posts(&tab, "write", "wrong").await);
+    assert!(posts(&tab, "write", "part").await && !tab.passage().is_complete);
+    assert!(posts(&tab, "write", "approved").await);
+    assert!(!posts(&tab, "write", "approved").await && !posts(&tab, "write", "part").await);
+
+    eventually("the answers are in", async || !tab.passage().awaits_an_answer()).await;
     let passage = tab.passage();
-    assert_eq!(passage.answer, Some(Answer::Received { status: 200, body: json!({ "stored": true }) }));
-    assert_eq!((passage.unchecked, Vec::from_iter(passage.unknown)), (false, vec!["other".to_owned()]));
-    assert_eq!(bench.writes().len(), 1);
+    assert_eq!(
+        passage.sent[1].answer,
+        Some(Answer::Received { status: 200, body: json!({ "stored": true }) })
+    );
+    assert_eq!((passage.is_complete, passage.difference.as_deref()), (true, Some("another text")));
+    assert_eq!(
+        (Vec::from_iter(tab.blocked()), bench.writes().len()),
+        (vec!["other".into(), "write".into()], 2)
+    );
     bench.pool.stop().await;
 }
 
 #[tokio::test]
-async fn a_wrong_or_late_write_is_blocked_and_an_unreadable_one_passes_unchecked() {
+async fn a_tab_hears_the_answers_that_its_workers_get() {
     let bench = Bench::new().await;
-    let (_lease, tab) = bench.page().await;
-    tab.permit(permit(LONG));
-    assert!(!posts(&tab, "write", "wrong").await);
-    assert!(!posts(&tab, "write", "approved").await, "a blocked request spends the permit");
-    assert_eq!(tab.passage().blocked.as_deref(), Some("another text"));
-
-    tab.permit(permit(Duration::ZERO));
-    assert!(!posts(&tab, "write", "approved").await);
-    assert!(bench.writes().is_empty());
-
-    tab.permit(permit(LONG));
-    assert!(posts(&tab, "write", "garbled").await);
-    assert!(tab.passage().unchecked);
+    let (_lease, tab) = bench.open("one", "/routes/", "#ready").await;
+    for (heard, route) in ["worker", "shared", "service"].into_iter().enumerate() {
+        tab.run::<()>(ASK, json!(format!("{route} reading"))).await.unwrap();
+        eventually(route, async || tab.responses(|topic| topic.name == "read").len() > heard).await;
+        tab.permit(permit(LONG));
+        tab.run::<()>(ASK, json!(format!("{route} approved"))).await.unwrap();
+        eventually(route, async || tab.passage().is_complete && !tab.passage().awaits_an_answer()).await;
+    }
+    element(&tab, "#ready[data-done='6']").await;
     bench.pool.stop().await;
 }
 
@@ -73,7 +81,7 @@ async fn a_click_that_lands_after_the_permit_is_revoked_writes_nothing() {
     };
     tokio::join!(click, revoke_while_the_page_hangs);
     element(&tab, "#hang.blocked").await;
-    assert!(!tab.passage().left);
+    assert!(tab.passage().sent.is_empty());
     tab.close().await;
     assert!(bench.writes().is_empty());
     bench.pool.stop().await;
@@ -81,7 +89,6 @@ async fn a_click_that_lands_after_the_permit_is_revoked_writes_nothing() {
 
 #[tokio::test]
 async fn by_every_route_out_of_chrome_only_the_approved_write_leaves() {
-    const ASK: Script = Script("function (detail) { dispatchEvent(new CustomEvent('ask', { detail })); }");
     let bench = Bench::new().await;
     let (_lease, tab) = bench.open("one", "/routes/", "#ready").await;
     let routes = ["keepalive", "beacon", "form", "worker", "shared", "service", "frame", "foreign", "popup"];
@@ -92,8 +99,8 @@ async fn by_every_route_out_of_chrome_only_the_approved_write_leaves() {
             if route == "popup" {
                 tab.click(&element(&tab, "#ready").await.handle).await.unwrap();
             }
-            eventually(route, async || tab.passage().left || tab.passage().blocked.is_some()).await;
-            assert_eq!((tab.passage().left, tab.passage().unchecked), (!differs, false), "{route}");
+            eventually(route, async || tab.passage().is_complete || tab.passage().difference.is_some()).await;
+            assert_eq!(tab.passage().is_complete, !differs, "{route}");
         }
         eventually(route, async || bench.writes().len() > passed).await;
     }

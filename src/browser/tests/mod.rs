@@ -46,7 +46,7 @@ const PAGE: &str = r##"<!doctype html><meta charset="utf-8">
 const WORKER: &str = "onactivate = (event) => event.waitUntil(clients.claim());
 onfetch = (event) => event.respondWith(fetch(event.request));
 const write = (port) => (port.onmessage = ({ data, source }) =>
-  fetch('/api/write', { method: 'POST', body: data }).catch(() => {}).then(() => (source ?? port).postMessage('done')));
+  (data.includes('reading') ? fetch('/api/read') : fetch('/write', { method: 'POST', body: data })).catch(() => {}).then(() => (source ?? port).postMessage('done')));
 write(self);
 self.onconnect = (event) => write(event.ports[0]);";
 
@@ -70,11 +70,11 @@ impl Rules for TestRules {
         vec!["*/api/*".into()]
     }
 
-    fn classify(&self, _: &str, url: &str) -> Request {
-        match url.rsplit('/').next() {
-            Some("write") => Request::Write("write".into()),
-            Some("read") => Request::Watched("read".into()),
-            Some("other") => Request::Unknown("other".into()),
+    fn classify(&self, request: &Asked) -> Request {
+        let name = request.url.rsplit('/').next().unwrap_or_default().to_owned();
+        match name.as_str() {
+            _ if request.method != "GET" => Request::Write(name),
+            "read" => Request::Watched(Topic { name, ..Topic::default() }),
             _ => Request::Harmless,
         }
     }
@@ -128,6 +128,7 @@ impl Bench {
             .route("/kept/{name}", get(kept))
             .route("/api/other", post("{}"))
             .route("/api/write", post(record))
+            .route("/write", post(record))
             .with_state(writes.clone());
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());

@@ -46,7 +46,7 @@ async fn half_an_emoji_costs_one_character_and_a_response_outlives_its_page() {
     assert_eq!(half, "a\u{fffd}");
     eventually("the read is in", async || !tab.responses(|_| true).is_empty()).await;
     tab.navigate(&format!("{}/sign-in", bench.url)).await.unwrap();
-    assert_eq!(tab.responses(|name| name == "read")[0]["snippet"], "cut \u{fffd}");
+    assert_eq!(tab.responses(|topic| topic.name == "read")[0]["snippet"], "cut \u{fffd}");
     bench.pool.stop().await;
 }
 

@@ -7,7 +7,7 @@ use super::{head_start, nights, patience::SITE_ERRORS, press::Stage, reply, tabs
 use crate::{
     domain::{AccountName, Attempt, Code, Operation, Work},
     operations::{Failure, Gateway, Result},
-    pages::{Visit, fallback::HeldWrite},
+    pages::{Visit, calendar::Way, fallback::HeldWrite},
     store::GATEWAY,
 };
 
@@ -105,7 +105,7 @@ impl Gateway {
             }
             let read = || async {
                 let (session, Tabs { main: visit, ahead, read_from, .. }) =
-                    self.tabs_for(operation, index, None).await?;
+                    self.tabs_for(operation, index, Way::Usual, None).await?;
                 let stage = Stage { session: &session, visit: &visit, operation };
                 let before = match &operation.work {
                     Work::Reply(wanted) => reply::read_again(&stage, wanted).await,

@@ -4,11 +4,11 @@ use chrono::Utc;
 
 use super::{press::Stage, tabs::Ahead};
 use crate::{
-    domain::{Baseline, CalendarWork, Code, Edit, NightMap, NightsSighting, Setting, check_changes},
+    domain::{Baseline, CalendarWork, Code, Edit, NightMap, NightsSighting, check_changes},
     operations::{Failure, Result},
     pages::{
         Ready, Visit,
-        calendar::{Calendar, View, price_form},
+        calendar::{Calendar, View, Way},
     },
 };
 
@@ -16,24 +16,22 @@ use crate::{
 pub async fn prepare(
     stage: &Stage<'_>,
     ahead: Ahead,
-    form: Option<&Visit>,
+    (way, form): (Way, Option<&Visit>),
     work: &CalendarWork,
     index: usize,
 ) -> Result<(Ready, Baseline)> {
     let (session, read) = (stage.session, read_again(stage, ahead, work, index).await);
     let (calendar, edit, before) = session.note(stage.visit, read).await?;
-    let ready = match (form, edit.setting) {
-        (Some(form), Setting::Price(price)) => {
-            let record = stage.record("read", "before", as_drafted(edit));
-            let (recorded, ready) = tokio::join!(record, price_form::enter(form, edit, price));
-            recorded.and(ready.map_err(Failure::from))?
-        }
-        _ => {
-            let prepare = async { Ok(calendar.prepare(edit).await?) };
-            stage.record_during("read", "before", as_drafted(edit), prepare).await?
-        }
+    let has_other_way = way == Way::Usual && calendar.has_other_way(edit);
+    let prepare = async {
+        let prepared = calendar.prepare(edit, &before, way, form).await;
+        prepared.map_err(|error| Failure {
+            has_other_way: has_other_way && error.is_about_markup(),
+            ..error.into()
+        })
     };
-    Ok((ready, before))
+    let ready = stage.record_during("read", "before", as_drafted(edit), prepare).await?;
+    Ok((ready, Baseline::Nights(before)))
 }
 
 /// For a change that an agent has entered.
@@ -45,7 +43,7 @@ pub async fn read_and_record(
 ) -> Result<Baseline> {
     let (_, edit, before) = read_again(stage, ahead, work, index).await?;
     stage.record("read", "before", as_drafted(edit)).await?;
-    Ok(before)
+    Ok(Baseline::Nights(before))
 }
 
 fn as_drafted(edit: &Edit) -> String {
@@ -57,7 +55,7 @@ async fn read_again<'a>(
     ahead: Ahead,
     work: &CalendarWork,
     index: usize,
-) -> Result<(Calendar<'a>, &'a Edit, Baseline)> {
+) -> Result<(Calendar<'a>, &'a Edit, NightMap)> {
     let edits: Vec<_> = stage.operation.presses.iter().filter_map(|press| press.edit.as_ref()).collect();
     let (edit, today) = (edits[index], stage.session.account.today(Utc::now()));
     if edit.nights.first() < today {
@@ -82,7 +80,7 @@ async fn read_again<'a>(
     let before = calendar.basis(&listings, edit.nights.with_neighbours(today), &[edit.setting]).await?;
     edit.check_basis(&work.drafted, &before)?;
     calendar.show_edit(edit, edit.nights.first()).await?;
-    Ok((calendar, edit, Baseline::Nights(before)))
+    Ok((calendar, edit, before))
 }
 
 pub async fn see_unchanged(stage: &Stage<'_>, ahead: Ahead, work: &CalendarWork) -> Result<()> {

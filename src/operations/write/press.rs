@@ -13,7 +13,7 @@ use super::{
 use crate::{
     domain::{AccountState, Code, Operation, Problem, Reaction, Shot, State, Work},
     operations::{Failure, Gateway, Result, session::Session},
-    pages::{Composer, Visit},
+    pages::{Composer, Visit, calendar::Way},
     store::GATEWAY,
 };
 
@@ -85,11 +85,20 @@ impl Gateway {
             }
         }
         let loaded = Mutex::new(loaded);
-        let attempt = || async {
-            let (session, tabs) = self.tabs_for(operation, index, first_time(&loaded)).await?;
-            Ok((self.prepare_and_press(&session, tabs, operation, index).await?, session))
+        let attempt = |way| {
+            let loaded = &loaded;
+            self.patiently(&operation.id, SITE_ERRORS, move || async move {
+                let (session, tabs) = self.tabs_for(operation, index, way, first_time(loaded)).await?;
+                Ok((self.prepare_and_press(&session, tabs, way, operation, index).await?, session))
+            })
         };
-        let outcome = self.patiently(&operation.id, SITE_ERRORS, attempt).await;
+        let outcome = match attempt(Way::Usual).await {
+            Err(failure) if failure.has_other_way => {
+                self.note_other_way(operation, &failure).await?;
+                attempt(Way::Other).await.map_err(|second| after_both_ways(failure, second))
+            }
+            outcome => outcome,
+        };
         self.note_markup(&account.name, operation.page_of(index), &outcome).await;
         let (Pressed { reaction, note, picture }, session) = outcome?;
         let pressed = self.update(&operation.id, GATEWAY, |operation| {
@@ -100,11 +109,23 @@ impl Gateway {
         self.verify_in(Ok(session), &pressed.await?, index, true).await
     }
 
+    async fn note_other_way(&self, operation: &Operation, failure: &Failure) -> Result<()> {
+        let noted = self.update(&operation.id, GATEWAY, |operation| {
+            operation.screenshots.extend(failure.screenshot.as_deref().cloned());
+            Ok((
+                "rerouted".into(),
+                format!("nothing was pressed, and the other calendar is tried, because {failure}"),
+            ))
+        });
+        noted.await.map(drop)
+    }
+
     /// The tabs that are `loaded`, while they will do, and otherwise new ones.
     pub(super) async fn tabs_for(
         &self,
         operation: &Operation,
         index: usize,
+        way: Way,
         loaded: Option<Tabs>,
     ) -> Result<(Session<'_>, Tabs)> {
         if let Some(tabs) = loaded.filter(|tabs| tabs.ahead.is_fresh()) {
@@ -115,7 +136,7 @@ impl Gateway {
         }
         let session = self.session(&operation.account).await?;
         session.pace().await?;
-        let tabs = Tabs::open(&session, Beside::press(operation, index)).await?;
+        let tabs = Tabs::open(&session, Beside::press(operation, index).going(way)).await?;
         Ok((session, tabs))
     }
 
@@ -124,6 +145,7 @@ impl Gateway {
         &self,
         session: &Session<'_>,
         Tabs { main, form, ahead, read_from, .. }: Tabs,
+        way: Way,
         operation: &Operation,
         index: usize,
     ) -> Result<Pressed> {
@@ -132,7 +154,9 @@ impl Gateway {
         let outcome = async {
             let (ready, baseline) = match &operation.work {
                 Work::Reply(wanted) => reply::prepare(&stage, wanted).await?,
-                Work::Calendar(work) => nights::prepare(&stage, ahead, form.as_ref(), work, index).await?,
+                Work::Calendar(work) => {
+                    nights::prepare(&stage, ahead, (way, form.as_ref()), work, index).await?
+                }
             };
             Stage { visit, ..stage }
                 .record("prepared", "before_press", "the page holds exactly what was approved".into())
@@ -148,8 +172,15 @@ impl Gateway {
                 self.note_send(&session.account, &reply.thread_id);
             }
             let (reaction, note) = ready.press(visit, attempt).await;
-            let is_accepted = matches!(reaction, Reaction::Accepted { .. });
-            let picture = if is_accepted { None } else { session.shoot_failure(visit).await };
+            let picture = match &reaction {
+                Reaction::Accepted { .. } => None,
+                // A challenge or a rate limit in the answer stops the account, as one on a page does.
+                Reaction::Refused(problem) => {
+                    let noted = session.note::<()>(visit, Err(problem.clone().into())).await;
+                    noted.err().and_then(|failure| failure.screenshot).map(|shot| *shot)
+                }
+                _ => session.shoot_failure(visit).await,
+            };
             Ok(Pressed { reaction, note, picture })
         }
         .await;
@@ -178,7 +209,7 @@ impl Gateway {
         let loaded = Mutex::new(loaded);
         let look = || async {
             let (session, Tabs { main, ahead, .. }) =
-                self.tabs_for(operation, 0, first_time(&loaded)).await?;
+                self.tabs_for(operation, 0, Way::Usual, first_time(&loaded)).await?;
             let seen =
                 nights::see_unchanged(&Stage { session: &session, visit: &main, operation }, ahead, work)
                     .await;
@@ -192,6 +223,16 @@ impl Gateway {
         });
         confirmed.await.map(drop)
     }
+}
+
+/// The usual calendar's error stands, unless the other has found what is really in the way.
+fn after_both_ways(first: Failure, second: Failure) -> Failure {
+    if !matches!(second.problem.code, Code::MarkupChanged | Code::ReadBackDiffers) {
+        return second;
+    }
+    let detail =
+        format!("{}; nor did the other calendar serve: {}", first.problem.detail, second.problem.detail);
+    Failure { problem: Problem::new(first.problem.code, detail), ..second }
 }
 
 /// Only the first try can use what was loaded before it.

@@ -11,7 +11,7 @@ use crate::{
     operations::{Failure, Result, session::Session},
     pages::{
         InboxPage, Purpose, Visit,
-        calendar::{Kept, price_form},
+        calendar::{Kept, Way, price_form},
     },
     store::Mark,
 };
@@ -34,6 +34,10 @@ impl<'a> Beside<'a> {
             inbox: operation.calendar().is_some(),
             price_form: edit.filter(|edit| matches!(edit.setting, Setting::Price(_)) && !operation.manual),
         }
+    }
+
+    pub fn going(self, way: Way) -> Self {
+        Self { price_form: self.price_form.filter(|_| way == Way::Usual), ..self }
     }
 }
 

@@ -98,16 +98,19 @@ pub async fn listing(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
         return read.map(|()| None);
     }
     read?;
-    let block = availability::words(pack, Availability::Blocked);
     let selection = Selection::open(visit, pack.entry("address.listing_nights"), &edit).await?;
     let (mut watch, mut is_ready) = (visit.watch(), false);
     while !is_ready && watch.again().await? {
-        is_ready = availability::button(visit, block).await?.is_some() & selection.is_exact().await?;
+        let control = availability::control(visit, Availability::Blocked).await?;
+        is_ready = selection.shortfall().await?.is_none() && control.is_some();
     }
     tour.seek(&[pack.entry("listing.selected_day")]);
     // With a grid, nights are blocked there.
     if !tour.has_grid {
-        tour.seek(&[pack.entry("listing.sidebar_button"), block]);
+        tour.seek(&[pack.entry("listing.sidebar_button")]);
+        if !is_ready {
+            tour.seek(&[availability::words(pack, Availability::Blocked)]);
+        }
         tour.rehearsed.extend(is_ready.then_some(WritePage::Availability));
     }
     if calendar.known.seen.has_response(&edit.listing_id, edit.nights.first()) {
@@ -125,12 +128,14 @@ pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     let selection = Selection::open(visit, pack.entry("address.price_form"), &edit).await?;
     let mut watch = visit.watch();
     while watch.again().await? {
-        let controls = (visit.single(input).await?, visit.single(submit).await?);
-        if selection.is_exact().await? && matches!(controls, (Some(_), Some(_))) {
+        let controls = (price_form::field(visit).await?, price_form::submit(visit).await?);
+        if selection.shortfall().await?.is_none() && matches!(controls, (Some(_), Some(_))) {
             tour.rehearsed.extend(tour.reads_prices.then_some(WritePage::PriceForm));
             return Ok(None);
         }
-        price_form::pass_range_button(visit).await?;
+        if controls.0.is_none() {
+            price_form::open_field(visit).await?;
+        }
     }
     Err(Unreadable::new(&input.name, "the form did not open for exactly the night in its address").into())
 }

@@ -16,7 +16,7 @@ use crate::{
         Availability, Change, Code, Edit, Listing, ListingId, Night, NightMap, NightState, Nights, Problem,
         Reservation, Rows, Setting, Stay,
     },
-    pages::{PageError, Ready, Unreadable, Visit, error::Result, visit::missing},
+    pages::{PageError, Ready, Unreadable, Visit, error::Result, guard::Write, visit::missing},
 };
 
 pub struct Calendar<'a> {
@@ -27,6 +27,14 @@ pub struct Calendar<'a> {
 enum Kind<'a> {
     Grid(Grid<'a>),
     Listing(ListingCalendar<'a>),
+}
+
+/// Which calendar a change is entered on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    /// Availability on the grid, and a price in one listing's form: those requests are the best known.
+    Usual,
+    Other,
 }
 
 /// What a calendar has shown, for whoever goes on with its tab.
@@ -121,7 +129,7 @@ impl<'a> Calendar<'a> {
 
     /// Every one of these nights, from either source, or an error.
     pub async fn read(&mut self, listings: &[ListingId], nights: Nights) -> Result<NightsReading> {
-        let aim = if listings.len() > 1 { Aim::Top } else { Aim::Middle };
+        let aim = if listings.len() > 1 { Aim::Top } else { Aim::Middle(1) };
         for listing in listings {
             self.cover(listing, nights, aim).await?;
         }
@@ -141,6 +149,9 @@ impl<'a> Calendar<'a> {
         let listings = self.listings().await?;
         let ids = Vec::from_iter(listings.iter().map(|listing| listing.listing_id.clone()));
         let read = self.proof(&ids, nights, &[]).await?.nights;
+        if let Kind::Grid(grid) = &mut self.kind {
+            grid.await_payouts(nights).await?;
+        }
         self.visit.tab.resize(VIEWPORT).await?;
         let is_nameless =
             |night: &&Night| night.state == NightState::Booked && night.reservation_id.is_none();
@@ -235,18 +246,33 @@ impl<'a> Calendar<'a> {
         }
     }
 
-    /// Enters the edit and reads it back. Prices always go through one listing's form, whose
-    /// request is better known than the grid's.
-    pub async fn prepare(self, edit: &'a Edit) -> Result<Ready> {
-        let (visit, pack) = (self.visit, &self.visit.pack);
-        match (edit.setting, self.kind) {
-            (Setting::State(state), Kind::Grid(grid)) => grid.select(edit).await?.choose(state).await,
-            (Setting::State(state), Kind::Listing(_)) => {
-                edit.check_rows(&Rows::new())?;
-                let selection = Selection::open(visit, pack.entry("address.listing_nights"), edit).await?;
-                availability::find_button(&selection, state).await
+    /// One listing's calendar cannot change several listings in one press.
+    pub fn has_other_way(&self, edit: &Edit) -> bool {
+        self.has_grid() && edit.also.is_empty()
+    }
+
+    /// Enters the edit and reads it back. `form` is a tab that has set out for the price form, and
+    /// `standing` are the nights as they have just been read.
+    pub async fn prepare(
+        self,
+        edit: &'a Edit,
+        standing: &NightMap,
+        way: Way,
+        form: Option<&Visit>,
+    ) -> Result<Ready> {
+        let (visit, write) = (self.visit, Write::Nights(edit.clone(), standing.clone()));
+        match (edit.setting, self.kind, way) {
+            (Setting::State(_), Kind::Grid(grid), Way::Usual)
+            | (Setting::Price(_), Kind::Grid(grid), Way::Other) => {
+                grid.select(edit).await?.enter(write).await
             }
-            (Setting::Price(price), _) => price_form::enter(visit, edit, price).await,
+            (Setting::State(state), ..) => {
+                edit.check_rows(&Rows::new())?;
+                let selection =
+                    Selection::open(visit, visit.pack.entry("address.listing_nights"), edit).await?;
+                availability::find_control(&selection, state, write).await
+            }
+            (Setting::Price(price), ..) => price_form::enter(form.unwrap_or(visit), edit, price, write).await,
         }
     }
 

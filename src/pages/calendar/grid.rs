@@ -1,6 +1,6 @@
 //! The grid of listings by days. Scrolling provokes its responses and draws its cells.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use chrono::NaiveDate;
 use serde_json::json;
@@ -23,6 +23,7 @@ use crate::{
 };
 
 const READ_CELLS: Script = Script(include_str!("../scripts/read-cells.js"));
+const PAYOUT_LAG: Duration = Duration::from_millis(1200);
 
 pub struct Grid<'a> {
     pub(super) visit: &'a Visit,
@@ -40,8 +41,6 @@ pub(super) struct Known {
     pub(super) places: BTreeMap<ListingId, i64>,
     /// What each listing's labels begin with. Empty while no cell can be read.
     pub(super) titles: BTreeMap<ListingId, String>,
-    /// The date at which it was opened, if that is not today.
-    pub(super) leapt_to: Option<NaiveDate>,
     responses_read: usize,
     /// A cell has stayed unreadable after its response, so none is waited for again.
     cells_lag: bool,
@@ -68,7 +67,7 @@ impl<'a> Grid<'a> {
             if let Some(date) = wanted
                 && grid.leap(date).await?
             {
-                (wanted, grid.known.leapt_to) = (None, Some(date));
+                wanted = None;
             }
             if !watch.again().await? {
                 break;
@@ -86,8 +85,7 @@ impl<'a> Grid<'a> {
 
     /// A large view is drawn anew for each answer, and looking at it meanwhile only holds that up.
     pub(super) fn is_filling(&self) -> bool {
-        let operation = self.visit.pack.entry("operation.calendar");
-        self.known.is_large && self.visit.tab.is_loading(|name| operation.names(name))
+        self.known.is_large && self.visit.is_loading(self.visit.pack.entry("operation.calendar"))
     }
 
     /// Passes over these nights, so that each is seen by every source that there is.
@@ -112,13 +110,9 @@ impl<'a> Grid<'a> {
             if self.is_filling() {
                 continue;
             }
-            if self.is_blind() {
-                self.grope(listing, date).await?;
-            } else {
-                let in_view = self.steer(&mut journey, &mut watch, listing, date, aim).await?.is_some();
-                self.known.cells_lag |=
-                    lull.outlasts_grace(visit, in_view && self.known.seen.has_response(listing, date));
-            }
+            let in_view = self.steer(&mut journey, &mut watch, listing, date, aim).await?.is_some();
+            self.known.cells_lag |=
+                lull.outlasts_grace(visit, in_view && self.known.seen.has_response(listing, date));
         }
         Err(journey.lost(visit, listing, date))
     }
@@ -143,6 +137,32 @@ impl<'a> Grid<'a> {
             ..stay.clone()
         };
         self.known.seen.stays.iter().map(with_payout).collect()
+    }
+
+    /// Payouts come in an answer of their own, which the page asks for only once its view has rested.
+    pub async fn await_payouts(&mut self, nights: Nights) -> Result<()> {
+        let (visit, mut tried) = (self.visit, Vec::new());
+        let is_open =
+            |stay: &Stay, tried: &[String]| stay.payout.is_none() && !tried.contains(&stay.reservation_id);
+        while let Some(stay) = self.stays().into_iter().find(|stay| is_open(stay, &tried)) {
+            tried.push(stay.reservation_id.clone());
+            let (mut watch, mut journey, mut lull) = (visit.watch(), Journey::default(), Lull::default());
+            let has_come = |grid: &Self| {
+                grid.stays()
+                    .iter()
+                    .any(|now| now.reservation_id == stay.reservation_id && now.payout.is_some())
+            };
+            let date = stay.check_in.clamp(nights.first(), nights.last());
+            while !has_come(self) && watch.again().await? {
+                let in_view =
+                    self.steer(&mut journey, &mut watch, &stay.listing_id, date, Aim::Top).await?.is_some();
+                // The site does not tell this account of payouts, or not of this one.
+                if lull.outlasts(PAYOUT_LAG, visit, in_view || self.is_blind()) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes in the drawn cells and the new responses, and tells whether more are on their way.
@@ -186,8 +206,12 @@ impl<'a> Grid<'a> {
 
     pub(super) async fn drawn_cells(&self) -> Result<Vec<DrawnCell>> {
         let pack = &self.visit.pack;
-        let selectors =
-            [pack.entry("grid.any_cell"), pack.entry("grid.cell_label"), pack.entry("grid.reservation_bar")];
+        let selectors = [
+            pack.entry("grid.any_cell"),
+            pack.entry("grid.cell_label"),
+            pack.entry("grid.reservation_bar"),
+            pack.entry("grid.reason_bar"),
+        ];
         between_documents(
             self.visit.tab.run(READ_CELLS, json!(selectors.map(|entry| entry.filled(&[])))).await,
         )

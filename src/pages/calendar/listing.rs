@@ -1,24 +1,25 @@
 //! One listing's own calendar, months stacked, which serves an account that has no grid.
 
-use chrono::NaiveDate;
-use serde_json::json;
+use std::sync::Arc;
 
-use super::{
-    read::{self, DrawnDay, Seen},
-    scroll::SCROLL_BY,
-};
+use chrono::NaiveDate;
+use serde_json::{Value, json};
+
+use super::read::{self, DrawnDay, Seen};
 use crate::{
-    browser::Element,
+    browser::{Element, Script, VIEWPORT},
     domain::{Listing, ListingId, Nights},
     pages::{
         Visit,
         error::Result,
         read::site_errors,
-        requests,
         sources::{self, Lull},
         visit::{between_documents, missing},
     },
+    selectors::Entry,
 };
+
+const SCROLL_NEAR: Script = Script(include_str!("../scripts/scroll-near.js"));
 
 pub struct ListingCalendar<'a> {
     pub(super) visit: &'a Visit,
@@ -71,7 +72,7 @@ impl<'a> ListingCalendar<'a> {
         while watch.again().await? {
             let (days, is_reading) = self.look(listing).await?;
             let arrived =
-                !self.scroll_towards(&days, date).await? && days.iter().any(|(day, _)| *day == date);
+                !scroll_towards(self.visit, &days, date).await? && days.iter().any(|(day, _)| *day == date);
             if arrived && !is_reading || lull.outlasts_grace(self.visit, days.is_empty()) {
                 break;
             }
@@ -81,7 +82,7 @@ impl<'a> ListingCalendar<'a> {
 
     async fn open(&mut self, listing: &ListingId) -> Result<()> {
         if self.known.showing.as_ref().is_none_or(|(shown, _)| shown != listing) {
-            let earlier = requests::listing_responses(self.visit, listing).len();
+            let earlier = responses(self.visit, listing).len();
             self.visit.go(self.visit.pack.entry("address.listing"), &[("listing", listing.as_str())]).await?;
             self.known.showing = Some((listing.clone(), earlier));
         }
@@ -111,7 +112,7 @@ impl<'a> ListingCalendar<'a> {
                 }
             } else if days.iter().all(|(day, _)| *day != date) {
                 // A month is drawn on either side of the one in view.
-                self.scroll_towards(&days, last.min(date + chrono::Days::new(27))).await?;
+                scroll_towards(self.visit, &days, last.min(date + chrono::Days::new(27))).await?;
             }
         }
         let lacking = missing(
@@ -135,9 +136,7 @@ impl<'a> ListingCalendar<'a> {
     async fn look(&mut self, listing: &ListingId) -> Result<(Vec<(NaiveDate, Element)>, bool)> {
         let (visit, pack) = (self.visit, &self.visit.pack);
         let is_here = visit.path().await?.split('/').any(|part| part == listing.as_str());
-        let days = visit.all(pack.entry("listing.day")).await?.into_iter().filter(|_| is_here);
-        let days: Vec<_> =
-            days.filter_map(|day| Some((day.attribute("data-date").parse().ok()?, day))).collect();
+        let days = if is_here { drawn_days(visit, pack.entry("listing.day")).await? } else { Vec::new() };
         if visit.speaks(pack.entry("language.calendar")).await {
             for (date, day) in &days {
                 let drawn = DrawnDay {
@@ -154,7 +153,7 @@ impl<'a> ListingCalendar<'a> {
         }
 
         let is_reading = visit.tab.is_reading();
-        let bodies = requests::listing_responses(visit, listing);
+        let bodies = responses(visit, listing);
         let read_so_far =
             self.known.showing.replace((listing.clone(), bodies.len())).map_or(0, |(_, read)| read);
         for body in &bodies[read_so_far..] {
@@ -169,17 +168,34 @@ impl<'a> ListingCalendar<'a> {
         }
         Ok((days, is_reading))
     }
+}
 
-    /// Scrolls a date towards the middle, judging by the nearest day drawn. Tells whether anything moved.
-    async fn scroll_towards(&self, days: &[(NaiveDate, Element)], date: NaiveDate) -> Result<bool> {
-        let nearest = days.iter().min_by_key(|(day, _)| (date - *day).abs());
-        let scroller = self.visit.single(self.visit.pack.entry("listing.scroller")).await?;
-        let (Some((day, drawn)), Some(scroller)) = (nearest, scroller) else { return Ok(false) };
-        let weeks = (date - *day).num_days() as f64 / 7.0;
-        let down = drawn.centre.1 + weeks * drawn.size.1 - scroller.centre.1;
-        if down.abs() < drawn.size.1 {
-            return Ok(false);
-        }
-        between_documents(self.visit.tab.run_on(&scroller.handle, SCROLL_BY, json!([0.0, down])).await)
+/// They do not name their listing, and one for the page before can arrive late, so the ids in their requests tell.
+fn responses(visit: &Visit, listing: &ListingId) -> Vec<Arc<Value>> {
+    let operation = visit.pack.entry("operation.listing_calendar");
+    visit
+        .tab
+        .responses(|topic| topic.name == operation.name && topic.ids.iter().any(|id| id == listing.as_str()))
+}
+
+pub(super) async fn drawn_days(visit: &Visit, days: &Entry) -> Result<Vec<(NaiveDate, Element)>> {
+    let days = visit.all(days).await?.into_iter();
+    Ok(days.filter_map(|day| Some((day.attribute("data-date").parse().ok()?, day))).collect())
+}
+
+/// Scrolls a date towards the middle, judging by the nearest day drawn. Tells whether anything moved.
+pub(super) async fn scroll_towards(
+    visit: &Visit,
+    days: &[(NaiveDate, Element)],
+    date: NaiveDate,
+) -> Result<bool> {
+    let Some((day, drawn)) = days.iter().min_by_key(|(day, _)| (date - *day).abs()) else { return Ok(false) };
+    let frame =
+        visit.all(visit.pack.entry("listing.scroller")).await?.into_iter().find(|frame| frame.size.1 > 0.0);
+    let middle = frame.map_or(f64::from(VIEWPORT.1) / 2.0, |frame| frame.centre.1);
+    let down = drawn.centre.1 + (date - *day).num_days() as f64 / 7.0 * drawn.size.1 - middle;
+    if down.abs() < drawn.size.1 {
+        return Ok(false);
     }
+    between_documents(visit.tab.run_on(&drawn.handle, SCROLL_NEAR, json!([0.0, down])).await)
 }

@@ -2,6 +2,7 @@
 
 mod availability;
 pub(super) mod checkup;
+mod controls;
 mod either;
 mod grid;
 mod listing;
@@ -10,9 +11,11 @@ pub mod price_form;
 pub mod read;
 mod rows;
 mod scroll;
+mod select;
 mod selection;
 mod view;
 
-pub use either::{Calendar, Kept};
+pub(super) use availability::SecondStep;
+pub use either::{Calendar, Kept, Way};
 use grid::Grid;
 pub use view::View;

@@ -1,13 +1,18 @@
 //! The price form of one listing's calendar.
 
-use super::selection::Selection;
+use super::{
+    controls::{self, SETTLING},
+    selection::Selection,
+};
 use crate::{
+    browser::Element,
     domain::{Amount, Code, Edit},
     pages::{
         PageError, Ready, Visit,
         error::Result,
+        guard::Write,
+        sources::Lull,
         visit::{missing, not_yet},
-        writes::Write,
     },
 };
 
@@ -17,51 +22,65 @@ pub fn set_out(visit: &Visit, edit: &Edit) {
 }
 
 /// Enters the price and reads the form back. Its controls show before they respond, so each
-/// shortfall is an error only at the deadline.
-pub async fn enter(visit: &Visit, edit: &Edit, price: Amount) -> Result<Ready> {
+/// shortfall is an error only once the page has settled.
+pub(super) async fn enter(visit: &Visit, edit: &Edit, price: Amount, write: Write) -> Result<Ready> {
     let pack = &visit.pack;
     let selection = Selection::open(visit, pack.entry("address.price_form"), edit).await?;
-    let (input, submit) = (pack.entry("price_form.input"), pack.entry("price_form.submit"));
+    let absence = || missing(pack.entry("price_form.input"), "waiting for the price form").into();
     let differs = |what: &str| PageError::new(Code::ReadBackDiffers, format!("the price form {what}"));
-    let mut shortfall = missing(input, "waiting for the price form").into();
-    let mut watch = visit.watch();
-    while watch.again().await? {
-        let Some(field) = visit.single(input).await? else {
-            pass_range_button(visit).await?;
-            continue;
-        };
-        if !selection.is_exact().await? {
-            shortfall = differs("did not cover exactly the approved listing and nights");
-            continue;
-        }
-        let button = visit.single(submit).await?;
-        let holds_price = shows(&field.value, price);
-        shortfall = match button {
-            Some(button) if holds_price && !button.disabled => {
-                return Ready::at(visit, button, Write::PriceForm(edit.clone())).await;
+    let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), absence());
+    while watch.again().await? && !lull.outlasts(SETTLING, visit, true) {
+        shortfall = match (field(visit).await?, selection.shortfall().await?) {
+            (None, unselected) => {
+                open_field(visit).await?;
+                controls::unlock_price(visit).await?;
+                unselected.filter(|error| !error.is_about_markup()).unwrap_or_else(absence)
             }
-            Some(_) if holds_price => {
-                differs("kept Save disabled, as it may for a price outside the site's limits")
+            (_, Some(unselected)) => unselected,
+            (Some(field), None) => {
+                let holds_price = controls::shows(&field.value, price);
+                let shortfall = match submit(visit).await? {
+                    Some(button) if holds_price && !button.disabled => {
+                        return Ready::at(visit, button, write).await;
+                    }
+                    Some(_) if holds_price => {
+                        differs("kept Save disabled, as it may for a price outside the site's limits")
+                    }
+                    Some(_) => differs("did not hold the approved price"),
+                    None => missing(pack.entry("price_form.submit"), "looking for Save").into(),
+                };
+                controls::type_price(visit, &field, price).await?;
+                shortfall
             }
-            Some(_) => differs("did not hold the approved price"),
-            None => missing(submit, "looking for Save").into(),
         };
-        not_yet(visit.tab.fill(&field.handle, &price.to_string()).await)?;
     }
     Err(shortfall)
 }
 
-pub(super) async fn pass_range_button(visit: &Visit) -> Result<()> {
-    let buttons = visit.all(visit.pack.entry("listing.sidebar_button")).await?;
-    match buttons.iter().find(|button| visit.pack.entry("price_form.range").is_match(&button.text)) {
-        Some(range) => not_yet(visit.tab.click(&range.handle).await),
-        None => Ok(()),
+pub(super) async fn field(visit: &Visit) -> Result<Option<Element>> {
+    let pack = &visit.pack;
+    match visit.single(pack.entry("price_form.input")).await? {
+        None => controls::named(visit, pack.entry("panel.field"), pack.entry("price_form.name")).await,
+        found => Ok(found),
     }
 }
 
-/// Whether a field shows this whole price, with or without a currency sign and grouped thousands.
-fn shows(value: &str, price: Amount) -> bool {
-    let groups: Vec<_> =
-        value.split(|c: char| !c.is_ascii_digit()).filter(|group| !group.is_empty()).collect();
-    groups.iter().skip(1).all(|group| group.len() == 3) && groups.concat() == price.to_string()
+pub(super) async fn submit(visit: &Visit) -> Result<Option<Element>> {
+    let pack = &visit.pack;
+    match visit.single(pack.entry("price_form.submit")).await? {
+        None => controls::named(visit, pack.entry("listing.sidebar_button"), pack.entry("panel.save")).await,
+        found => Ok(found),
+    }
+}
+
+/// Presses the button that stands before the field: the range of mixed prices, or the price's own card.
+pub(super) async fn open_field(visit: &Visit) -> Result<()> {
+    let (pack, buttons) = (&visit.pack, visit.all(visit.pack.entry("listing.sidebar_button")).await?);
+    let range = buttons.iter().find(|button| pack.entry("price_form.range").is_match(&button.text));
+    match range
+        .or_else(|| buttons.iter().find(|button| controls::is_called(button, pack.entry("price_form.name"))))
+    {
+        Some(button) => not_yet(visit.tab.click(&button.handle).await),
+        None => Ok(()),
+    }
 }

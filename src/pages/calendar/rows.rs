@@ -1,11 +1,6 @@
 //! The grid's rows, which load as it is scrolled down.
 
-use chrono::Utc;
-
-use super::{
-    Grid,
-    scroll::{Aim, id_part},
-};
+use super::Grid;
 use crate::{
     browser::Element,
     domain::{Code, Listing, ListingId},
@@ -15,6 +10,7 @@ use crate::{
         sources::{self, Lull},
         visit::missing,
     },
+    selectors::Entry,
 };
 
 impl Grid<'_> {
@@ -38,7 +34,7 @@ impl Grid<'_> {
     /// Scrolls down until `wanted` is among the rows, or without one until all are.
     pub(super) async fn load_rows(&mut self, wanted: Option<&ListingId>) -> Result<()> {
         let visit = self.visit;
-        let (mut watch, mut lull, mut overflows, mut most) = (visit.watch(), Lull::default(), false, 0);
+        let (mut watch, mut lull, mut most) = (visit.watch(), Lull::default(), 0);
         while wanted.is_none_or(|listing| self.place(listing).is_none()) {
             if !watch.again().await? {
                 let doing = format!("loading the listings past the first {most}");
@@ -48,7 +44,7 @@ impl Grid<'_> {
             if self.is_filling() {
                 continue;
             }
-            let drawn = self.drawn_rows().await?;
+            self.place_rows().await?;
             let known = if self.is_blind() { self.known.listings.len() } else { self.known.places.len() };
             if known > most {
                 (most, lull) = (known, Lull::default());
@@ -58,7 +54,7 @@ impl Grid<'_> {
                 Some(count) => known >= count && self.known.listings.len() >= count,
                 // Nothing counts the rows, so they end where the grid does.
                 None => {
-                    let at_end = !overflows || self.reaches_the_bottom(&drawn).await?;
+                    let at_end = self.survey().await?.is_some_and(|survey| survey.is_at_the_bottom);
                     lull.outlasts_grace(visit, known > 0 && known == self.known.titles.len() && at_end)
                 }
             };
@@ -72,10 +68,9 @@ impl Grid<'_> {
                 }
                 None if is_whole => break,
                 _ if is_reading => {}
-                _ if self.is_blind() => self.grope_to(known as i64, Utc::now().date_naive()).await?,
+                _ if self.is_blind() => self.scroll_to_row(known as i64 - 1).await?,
                 _ => {
-                    let last = self.known.places.values().max().copied().unwrap_or_default();
-                    overflows |= self.scroll_to_row(last, Aim::Top).await?;
+                    self.scroll_to_row(self.known.places.values().max().copied().unwrap_or_default()).await?
                 }
             }
         }
@@ -94,29 +89,13 @@ impl Grid<'_> {
         if self.is_blind() { told() } else { self.known.places.get(listing).copied() }
     }
 
-    /// Tells whether anything moved.
-    pub(super) async fn scroll_to_row(&mut self, place: i64, aim: Aim) -> Result<bool> {
-        let lead = if aim == Aim::Top { 1.0 } else { 0.0 };
-        let drawn = self.drawn_rows().await?;
-        let Some(scroller) = self.scroller().await? else { return Ok(false) };
-        let down = match drawn.iter().find_map(|(id, row)| Some((self.known.places.get(id)?, row))) {
-            Some((known, row)) => {
-                let from_middle = row.centre.1 + (place - known) as f64 * row.size.1 - scroller.centre.1;
-                from_middle + lead * (scroller.size.1 / 2.0 - 1.5 * row.size.1).max(0.0)
-            }
-            // Only rows that are still loading are drawn; those above them are known.
-            None => -scroller.size.1 / 2.0,
-        };
-        self.scroll_by(0.0, down).await
-    }
-
-    /// The drawn rows. Each new one gets its place from its distance to one whose place is known.
-    pub(super) async fn drawn_rows(&mut self) -> Result<Vec<(ListingId, Element)>> {
+    /// Each newly drawn row gets its place from its distance to one whose place is known.
+    async fn place_rows(&mut self) -> Result<()> {
         let pack = &self.visit.pack;
-        let rows = self.visit.all(pack.entry("grid.row")).await?.into_iter();
-        let rows: Vec<(ListingId, _)> = rows
-            .filter_map(|row| Some((id_part(pack.entry("grid.row_id"), &row, "listing")?, row)))
-            .collect();
+        let mut rows = self.drawn(pack.entry("grid.row"), pack.entry("grid.row_id")).await?;
+        if rows.is_empty() {
+            rows = self.drawn(pack.entry("grid.any_cell"), pack.entry("grid.cell_id")).await?;
+        }
         let known = rows.iter().find_map(|(id, row)| Some((*self.known.places.get(id)?, row)));
         let first = rows.first().filter(|_| self.known.places.is_empty()).map(|(_, row)| (0, row));
         if let Some((place, anchor)) = known.or(first) {
@@ -125,12 +104,20 @@ impl Grid<'_> {
                 .places
                 .extend(rows.iter().map(|(id, row)| (id.clone(), place.saturating_add(distance(row)))));
         }
-        Ok(rows)
+        Ok(())
     }
 
-    async fn reaches_the_bottom(&self, drawn: &[(ListingId, Element)]) -> Result<bool> {
-        let Some(scroller) = self.scroller().await? else { return Ok(false) };
-        let bottom = scroller.centre.1 + scroller.size.1 / 2.0;
-        Ok(drawn.iter().any(|(_, row)| row.centre.1 + 2.0 * row.size.1 >= bottom))
+    /// The elements whose test ids name a listing.
+    async fn drawn(&self, elements: &Entry, test_id: &Entry) -> Result<Vec<(ListingId, Element)>> {
+        let listing = |element: &Element| {
+            test_id.captures(element.attribute("data-testid"))?.name("listing")?.as_str().parse().ok()
+        };
+        Ok(self
+            .visit
+            .all(elements)
+            .await?
+            .into_iter()
+            .filter_map(|found| Some((listing(&found)?, found)))
+            .collect())
     }
 }

@@ -1,8 +1,9 @@
-//! Moving about the grid, which draws only what is near the screen and animates between months.
+//! Moving about the grid, which draws only what is in view. Every step is measured, and then checked.
 
 use std::time::{Duration, Instant};
 
 use chrono::{NaiveDate, Utc};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::{Grid, read, view};
@@ -12,58 +13,92 @@ use crate::{
     pages::{
         PageError, Unreadable, Visit,
         error::Result,
-        sources,
+        sources::{self, Lull},
         visit::{Watch, between_documents, missing, only},
     },
-    selectors::Entry,
 };
 
-const SCROLL_WIDEST: Script = Script(include_str!("../scripts/scroll-widest.js"));
-pub(super) const SCROLL_BY: Script = Script(include_str!("../scripts/scroll-by.js"));
-const LEAP: Script = Script(concat!(
-    "(query) => (",
-    include_str!("../scripts/leap.js"),
-    ")(query, ",
-    include_str!("../scripts/scroll-by.js"),
-    ")"
-));
+const SURVEY: Script = Script(include_str!("../scripts/survey-grid.js"));
 const CHOOSE_OPTION: Script = Script(include_str!("../scripts/choose-option.js"));
 
-/// The month list serves for a night that is still further off after a leap.
-const NEAR_DAYS: i64 = 45;
 /// An animation that has not advanced for this long has ended or stalled.
 const STILL: Duration = Duration::from_millis(400);
+/// How many columns are left before a wanted night. The night before it is read too, and nearer to
+/// the edge a selection makes the grid scroll.
+const LEAD: f64 = 2.0;
 
-/// A column's width and a row's height in the site's own script, for a grid that cannot be measured.
-pub(super) const CELL_SIZE: (i64, i64) = (80, 48);
-/// A cell whose centre is nearer than this to the edge, or to a scroll bar, is not in view.
-const EDGE: f64 = 20.0;
-/// How many columns from the left a wanted night is put: the night before it is read too.
-const LEAD: f64 = 1.5;
+/// The grid as it stands, in the viewport's pixels.
+#[derive(Debug, Deserialize)]
+pub(super) struct Survey {
+    /// The part that no sidebar, header or banner covers.
+    clear: Frame,
+    cell: (f64, f64),
+    /// A drawn column. With unknown markup it is the one at which the grid opened.
+    date: Option<NaiveDate>,
+    date_at: f64,
+    first_row_at: f64,
+    pub is_at_the_bottom: bool,
+    has_moved: bool,
+}
 
-/// Where a listing's row is put, if it is out of view.
+#[derive(Debug, Deserialize)]
+struct Frame {
+    left: f64,
+    top: f64,
+    right: f64,
+    bottom: f64,
+}
+
+/// Where a listing's row is put.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
-    Middle,
+    /// In the middle, together with the rows below it up to this many.
+    Middle(usize),
     /// So that the most listings after it are drawn too.
     Top,
+}
+
+impl Survey {
+    /// How far the grid must move to put a date in its place.
+    fn across_to(&self, date: NaiveDate) -> f64 {
+        let days = (date - self.date.unwrap_or_else(|| Utc::now().date_naive())).num_days();
+        self.date_at + (days as f64 - LEAD) * self.cell.0 - self.clear.left
+    }
+
+    /// The same for a row whose top is at `top`.
+    fn down_to(&self, top: f64, aim: Aim) -> f64 {
+        let spare = |rows| (self.clear.bottom - self.clear.top - rows as f64 * self.cell.1).max(0.0);
+        top - self.clear.top - if let Aim::Middle(rows) = aim { spare(rows) / 2.0 } else { 0.0 }
+    }
+
+    fn row_at(&self, place: i64) -> f64 {
+        self.first_row_at + place as f64 * self.cell.1
+    }
+
+    fn shows(&self, cell: &Element) -> bool {
+        let Frame { left, top, right, bottom } = self.clear;
+        let is_within =
+            |at: f64, size: f64, from: f64, to: f64| from + size / 3.0 <= at && at <= to - size / 3.0;
+        is_within(cell.centre.0, cell.size.0, left, right)
+            && is_within(cell.centre.1, cell.size.1, top, bottom)
+    }
 }
 
 /// How the way to a night has gone so far.
 #[derive(Default)]
 pub(super) struct Journey {
+    /// In columns.
     nearest: Option<i64>,
-    last_seen: Option<(NaiveDate, (f64, f64))>,
-    /// When the grid last moved, if it may be animating.
-    animating: Option<Instant>,
-    /// Scrolling straight there has been tried.
-    has_leapt: bool,
+    /// After a month was chosen: how far off the night was when that last changed, and when.
+    gliding: Option<(i64, Instant)>,
+    /// Scrolling has brought the night no nearer, so the month list is next.
+    is_stuck: bool,
 }
 
 impl Journey {
     pub fn lost(&self, visit: &Visit, listing: &ListingId, date: NaiveDate) -> PageError {
         let pack = &visit.pack;
-        let lost = if self.last_seen.is_none() { pack.entry("grid.column") } else { pack.entry("grid.cell") };
+        let lost = if self.nearest.is_none() { pack.entry("grid.scroller") } else { pack.entry("grid.cell") };
         sources::explain(visit, missing(lost, &format!("going to {date} on listing {listing}")))
     }
 }
@@ -74,32 +109,38 @@ impl Grid<'_> {
         let size = view::size(rows, 1);
         self.visit.tab.resize(size).await?;
         self.known.is_large = size != VIEWPORT;
-        if self.is_blind() {
-            return self.grope(listing, date).await;
+        let cell = if self.is_blind() { None } else { Some(self.bring(listing, date).await?.0) };
+        if let Some(survey) = self.survey().await? {
+            let top = self.top_of(&survey, listing, cell.as_ref());
+            self.move_by(&survey, survey.across_to(date), survey.down_to(top, Aim::Middle(rows))).await?;
         }
-        let (cell, _) = self.bring(listing, date, Journey::default()).await?;
-        let Some(scroller) = self.scroller().await? else { return Ok(()) };
-        let down = cell.centre.1 + (rows - 1) as f64 / 2.0 * cell.size.1 - scroller.centre.1;
-        self.scroll_by(past_the_lead(&cell, &scroller), down).await.map(drop)
+        Ok(())
+    }
+
+    /// Brings a night's cell into view, loaded. Returns it with its label.
+    pub(super) async fn bring(&mut self, listing: &ListingId, date: NaiveDate) -> Result<(Element, String)> {
+        self.travel(Journey::default(), listing, date).await
     }
 
     /// For `doctor`, since nothing else may come to need the list.
     pub(super) async fn go_by_month_list(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
-        self.bring(listing, date, Journey { has_leapt: true, ..Journey::default() }).await.map(drop)
+        self.travel(Journey { is_stuck: true, ..Journey::default() }, listing, date).await.map(drop)
     }
 
-    /// Brings a night's cell into view, loaded. Returns it with its label.
-    pub(super) async fn bring(
+    async fn travel(
         &mut self,
+        mut journey: Journey,
         listing: &ListingId,
         date: NaiveDate,
-        mut journey: Journey,
     ) -> Result<(Element, String)> {
         let visit = self.visit;
-        let mut watch = visit.watch();
-        while watch.again().await? {
+        let (mut watch, mut lull) = (visit.watch(), Lull::default());
+        while watch.again().await? && !lull.outlasts_grace(visit, self.is_blind()) {
+            if self.is_blind() {
+                self.look().await?;
+            }
             if let Some((cell, label)) =
-                self.steer(&mut journey, &mut watch, listing, date, Aim::Middle).await?
+                self.steer(&mut journey, &mut watch, listing, date, Aim::Middle(1)).await?
                 && visit.pack.entry("grid.label_items").is_match(&label)
             {
                 return Ok((cell, label));
@@ -110,18 +151,13 @@ impl Grid<'_> {
 
     /// Scrolls straight to a date. False if the grid is not drawn yet.
     pub(super) async fn leap(&self, date: NaiveDate) -> Result<bool> {
-        let pack = &self.visit.pack;
-        let query = json!({
-            "scrollers": pack.entry("grid.scroller").filled(&[]),
-            "columns": pack.entry("grid.column").filled(&[]),
-            "date": date,
-            "lead": LEAD,
-            "patience": STILL.as_millis(),
-        });
-        between_documents(self.visit.tab.run(LEAP, query).await)
+        let Some(survey) = self.survey().await?.filter(|survey| survey.date.is_some()) else {
+            return Ok(false);
+        };
+        self.move_by(&survey, survey.across_to(date), 0.0).await.map(|_| true)
     }
 
-    /// One step towards a night. Returns its cell and its label once they are in view.
+    /// One step towards a night. Returns its cell and its label once they are as far in view as they can be.
     pub(super) async fn steer(
         &mut self,
         journey: &mut Journey,
@@ -130,56 +166,43 @@ impl Grid<'_> {
         date: NaiveDate,
         aim: Aim,
     ) -> Result<Option<(Element, String)>> {
-        let (Some((scroller, middle, column)), cell) =
-            tokio::try_join!(self.middle_column(), self.cell(listing, date))?
-        else {
+        let (Some(survey), cell) = tokio::try_join!(self.survey(), self.cell(listing, date))? else {
             return Ok(None);
         };
-        let days = (date - middle).num_days();
-        if journey.nearest.is_none_or(|nearest| days.abs() < nearest) {
-            journey.nearest = Some(days.abs());
+        let across = survey.across_to(date);
+        let columns = (across / survey.cell.0).abs() as i64;
+        if journey.nearest.is_none_or(|nearest| columns < nearest) {
+            journey.nearest = Some(columns);
             watch.progressed();
         }
-        if journey.last_seen.replace((middle, column.centre)) != Some((middle, column.centre)) {
-            journey.animating = journey.animating.map(|_| Instant::now());
-        }
-        journey.animating.take_if(|moved| moved.elapsed() >= STILL);
-        if journey.animating.is_some() {
+        if let Some((was, since)) = &mut journey.gliding {
+            if std::mem::replace(was, across as i64) != across as i64 {
+                *since = Instant::now();
+            }
+            journey.gliding.take_if(|(_, since)| since.elapsed() >= STILL);
             return Ok(None);
         }
-        if days.abs() > NEAR_DAYS && std::mem::replace(&mut journey.has_leapt, true) {
-            // Also when the animation has stalled on the way: choosing again revives it.
+        if cell.as_ref().is_some_and(|(cell, _)| survey.shows(cell)) {
+            return Ok(cell);
+        }
+        if std::mem::take(&mut journey.is_stuck) {
+            // Its animation can stall on the way. Choosing again revives it.
             self.choose_month(date).await?;
-            journey.animating = Some(Instant::now());
+            journey.gliding = Some((across as i64, Instant::now()));
             return Ok(None);
         }
-        let is_within = |offset: f64, room: f64| offset.abs() < room / 2.0 - EDGE;
-        let is_across =
-            is_within(column.centre.0 + days as f64 * column.size.0 - scroller.centre.0, scroller.size.0);
-        let is_down = |row: &Element| is_within(row.centre.1 - scroller.centre.1, scroller.size.1);
-        if let Some(arrived) = cell.filter(|(cell, _)| is_across && is_down(cell)) {
-            return Ok(Some(arrived));
-        }
-        if aim == Aim::Top || !self.drawn_rows().await?.iter().any(|(id, row)| id == listing && is_down(row))
-        {
-            self.scroll_to_row(self.place(listing).unwrap_or_default(), aim).await?;
-        }
-        if !is_across {
-            self.leap(date).await?;
-        }
-        Ok(None)
+        let top = self.top_of(&survey, listing, cell.as_ref().map(|(cell, _)| cell));
+        let moved = self.move_by(&survey, across, survey.down_to(top, aim)).await?;
+        let is_far = across.abs() > survey.clear.right - survey.clear.left;
+        journey.is_stuck =
+            is_far && moved.as_ref().is_some_and(|now| (now.across_to(date) - across).abs() < 1.0);
+        Ok(cell.filter(|_| moved.is_none_or(|now| !now.has_moved)))
     }
 
-    /// Scrolls to where a night should be, on a grid whose markup is unknown.
-    pub(super) async fn grope(&self, listing: &ListingId, date: NaiveDate) -> Result<()> {
-        self.grope_to(self.place(listing).unwrap_or_default(), date).await
-    }
-
-    pub(super) async fn grope_to(&self, row: i64, date: NaiveDate) -> Result<()> {
-        // The grid opens at today. The margins allow for its time zone, and for rows out of order.
-        let days = (date - self.known.leapt_to.unwrap_or(Utc::now().date_naive())).num_days();
-        let place = json!([(days - 2) * CELL_SIZE.0, (row - 6) * CELL_SIZE.1]);
-        Ok(self.visit.tab.run(SCROLL_WIDEST, place).await?)
+    /// Puts a row at the top, so that those after it load.
+    pub(super) async fn scroll_to_row(&self, place: i64) -> Result<()> {
+        let Some(survey) = self.survey().await? else { return Ok(()) };
+        self.move_by(&survey, 0.0, survey.down_to(survey.row_at(place), Aim::Top)).await.map(drop)
     }
 
     /// A night's cell and its label, if they are drawn.
@@ -190,28 +213,39 @@ impl Grid<'_> {
     ) -> Result<Option<(Element, String)>> {
         let entry = self.visit.pack.entry("grid.cell");
         let values = [("listing", listing.as_str()), ("date", &date.to_string())];
-        match only(entry, self.visit.all_with(entry, &values).await?)? {
-            Some(cell) => Ok(Some((cell.clone(), self.label(&cell).await?))),
-            None => Ok(None),
+        let Some(cell) = only(entry, self.visit.all_with(entry, &values).await?)? else { return Ok(None) };
+        let labels = self.visit.within(&cell.handle, self.visit.pack.entry("grid.cell_label")).await?;
+        Ok(Some((cell, labels.into_iter().next().map(|label| label.text).unwrap_or_default())))
+    }
+
+    pub(super) async fn survey(&self) -> Result<Option<Survey>> {
+        self.survey_after(None).await
+    }
+
+    /// Where a listing's row begins: measured if its cell is drawn, and otherwise reckoned.
+    fn top_of(&self, survey: &Survey, listing: &ListingId, cell: Option<&Element>) -> f64 {
+        let reckoned = || survey.row_at(self.place(listing).unwrap_or_default());
+        cell.map_or_else(reckoned, |cell| cell.centre.1 - cell.size.1 / 2.0)
+    }
+
+    /// The grid asks for its nights only once it has been still, so it is not moved by less than half a cell.
+    async fn move_by(&self, survey: &Survey, across: f64, down: f64) -> Result<Option<Survey>> {
+        let step = |distance: f64, size: f64| if distance.abs() > size / 2.0 { distance } else { 0.0 };
+        match (step(across, survey.cell.0), step(down, survey.cell.1)) {
+            (0.0, 0.0) => Ok(None),
+            steps => self.survey_after(Some(steps)).await,
         }
     }
 
-    async fn label(&self, cell: &Element) -> Result<String> {
-        let labels = self.visit.within(&cell.handle, self.visit.pack.entry("grid.cell_label")).await?;
-        Ok(labels.into_iter().next().map(|label| label.text).unwrap_or_default())
-    }
-
-    /// The scroller, and the drawn day header nearest its middle.
-    async fn middle_column(&self) -> Result<Option<(Element, NaiveDate, Element)>> {
+    async fn survey_after(&self, steps: Option<(f64, f64)>) -> Result<Option<Survey>> {
         let pack = &self.visit.pack;
-        let (scroller, columns) =
-            tokio::try_join!(self.scroller(), self.visit.all(pack.entry("grid.column")))?;
-        let Some(scroller) = scroller else { return Ok(None) };
-        let dated = columns
-            .into_iter()
-            .filter_map(|column| Some((id_part(pack.entry("grid.column_id"), &column, "date")?, column)));
-        let nearest = dated.min_by_key(|(_, column)| (column.centre.0 - scroller.centre.0).abs() as i64);
-        Ok(nearest.map(|(date, column)| (scroller, date, column)))
+        let query = json!({
+            "cells": pack.entry("grid.any_cell").filled(&[]),
+            "columns": pack.entry("grid.column").filled(&[]),
+            "scrollers": pack.entry("grid.scroller").filled(&[]),
+            "move": steps,
+        });
+        between_documents(self.visit.tab.run(SURVEY, query).await)
     }
 
     async fn choose_month(&self, date: NaiveDate) -> Result<()> {
@@ -228,27 +262,4 @@ impl Grid<'_> {
             None => Err(Unreadable::new("grid.month_option", "the options are not a list of months").into()),
         }
     }
-
-    pub(super) async fn scroll_by(&self, across: f64, down: f64) -> Result<bool> {
-        match self.scroller().await? {
-            Some(scroller) => {
-                Ok(self.visit.tab.run_on(&scroller.handle, SCROLL_BY, json!([across, down])).await?)
-            }
-            None => Ok(false),
-        }
-    }
-
-    pub(super) async fn scroller(&self) -> Result<Option<Element>> {
-        self.visit.single(self.visit.pack.entry("grid.scroller")).await
-    }
-}
-
-/// How far a cell or a header lies to the right of where a wanted night is put.
-fn past_the_lead(cell: &Element, scroller: &Element) -> f64 {
-    cell.centre.0 - (scroller.centre.0 - scroller.size.0 / 2.0 + LEAD * cell.size.0)
-}
-
-/// A named part of an element's test id.
-pub(super) fn id_part<T: std::str::FromStr>(pattern: &Entry, element: &Element, part: &str) -> Option<T> {
-    pattern.captures(element.attribute("data-testid"))?.name(part)?.as_str().parse().ok()
 }

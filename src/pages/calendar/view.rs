@@ -2,12 +2,13 @@
 
 use chrono::NaiveDate;
 
-use super::scroll::CELL_SIZE;
 use crate::{
     browser::VIEWPORT,
     domain::{Change, Edit, Nights},
 };
 
+/// The larger size of a cell in the site's own script. It only chooses a window: cells are measured.
+const CELL_SIZE: (u32, u32) = (80, 48);
 /// A wider one is no faster: the page draws all of it anew for each answer.
 const LARGEST: (u32, u32) = (2880, 2160);
 /// What the page's frame and side panel leave no room for.
@@ -40,8 +41,8 @@ impl View {
 }
 
 pub(super) fn size(rows: usize, columns: usize) -> (u32, u32) {
-    let side = |cells: usize, each: i64, margin: u32, least: u32, most: u32| {
-        (cells.min(1000) as u32 * each as u32 + margin).clamp(least, most)
+    let side = |cells: usize, each: u32, margin: u32, least: u32, most: u32| {
+        (cells.min(1000) as u32 * each + margin).clamp(least, most)
     };
     (
         side(columns, CELL_SIZE.0, MARGINS.0, VIEWPORT.0, LARGEST.0),

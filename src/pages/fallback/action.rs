@@ -104,7 +104,7 @@ impl FallbackPage {
             Action::Fill { target, text } => tab.fill(&self.one(refs, target).await?, text).await?,
             Action::Press(key) => tab.press_key(key).await?,
             Action::Scroll { target, by } => {
-                tab.run_on(&self.one(refs, target).await?, SCROLL, json!(by)).await?
+                tab.run_on::<bool>(&self.one(refs, target).await?, SCROLL, json!(by)).await?;
             }
             Action::Select { target, option } => {
                 if let Some(obstacle) =

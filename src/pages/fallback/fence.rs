@@ -14,7 +14,10 @@ use super::HeldWrite;
 use crate::{
     browser::{Asked, Fence, Held, Request, Rules, Verdict},
     domain::Site,
-    pages::requests::SiteRules,
+    pages::{
+        Purpose,
+        guard::{Approvable, SiteRules},
+    },
     selectors::Pack,
 };
 
@@ -85,15 +88,16 @@ pub(super) fn is_on(site: &Site, url: &Url) -> bool {
         && site.covers(url)
 }
 
-pub(super) fn blocked_write(pack: &Pack, name: &str, reason: String) -> Blocked {
-    let route = if pack.entry("operation.send").names(name) { SEND } else { CHANGE };
+pub(super) fn blocked_write(pack: &Pack, name: &str, request: &Asked, reason: String) -> Blocked {
+    let is_a_reply = Approvable::of(pack, name, request.body.as_ref()) == Some(Approvable::Reply);
+    let route = if is_a_reply { SEND } else { CHANGE };
     Blocked { kind: BlockedKind::Write, request: format!("POST {name}"), reason, use_instead: Some(route) }
 }
 
 impl SiteFence {
     pub fn new(pack: Arc<Pack>, site: Site) -> Self {
         Self {
-            rules: SiteRules::new(pack.clone(), false),
+            rules: SiteRules::new(pack.clone(), site.clone(), Purpose::Fallback),
             pack,
             site,
             holding: Arc::default(),
@@ -147,51 +151,33 @@ impl SiteFence {
                 ),
             };
         }
-        let operation =
-            pack.entry("operation.in_address").captures(url.path()).and_then(|found| found.name("name"));
-        let name = operation.map_or(url.path(), |name| name.as_str());
-        let is_post = method == "POST";
-        match self.rules.classify(method, request.url) {
-            Request::Write(_) if pack.entry("operation.mark_read").names(name) => {
-                refuse(BlockedKind::Other, name, "reading leaves no trace", Some(MARK_READ))
-            }
-            Request::Write(name) if is_post && !request.is_document => Ok(Verdict::Hold(name)),
-            Request::Write(name) => {
-                Err(Some(blocked_write(pack, &name, "it is not the page's own request".into())))
-            }
-            _ if is_post
-                && pack.entry("operation.posted_read").names(name)
-                && (operation.is_none() || is_only(name, &url, request)) =>
-            {
+        let Request::Write(name) = self.rules.classify(request) else {
+            // An agent's script could put anything in the body of the page's own reports.
+            return if method == "POST" && self.rules.is_background(self.rules.name_of(&url)) {
+                Err(None)
+            } else {
                 Ok(Verdict::Pass)
+            };
+        };
+        let is_the_pages_own = method == "POST" && !request.is_document;
+        match Approvable::of(pack, &name, request.body.as_ref()) {
+            Some(_) if is_the_pages_own => Ok(Verdict::Hold(name)),
+            Some(_) => {
+                Err(Some(blocked_write(pack, &name, request, "it is not the page's own request".into())))
             }
-            _ if pack.entry("operation.background").names(name) => Err(None),
-            _ if ["GET", "HEAD", "OPTIONS"].contains(&method) && !name.ends_with("Mutation") => {
-                Ok(Verdict::Pass)
+            None if pack.entry("operation.mark_read").names(&name) => {
+                refuse(BlockedKind::Other, &name, "reading leaves no trace", Some(MARK_READ))
             }
-            Request::Watched(_) if is_post && operation.is_some() && is_only(name, &url, request) => {
-                Ok(Verdict::Pass)
+            None if pack.entry("operation.held_back").names(&name) => Err(None),
+            None if is_the_pages_own && !pack.entry("operation.write_name").is_match(&name) => {
+                refuse(BlockedKind::Other, &name, "only reads leave this tab", None)
             }
-            _ if is_post && request.is_document && pack.entry("address.handoff").names(url.path()) => {
-                Ok(Verdict::Pass)
+            None => {
+                let reason = "no route makes this write; the host does it on Airbnb, by hand";
+                refuse(BlockedKind::Write, &name, reason, None)
             }
-            _ if is_post && !request.is_document && !name.ends_with("Mutation") => {
-                refuse(BlockedKind::Other, name, "only reads leave this tab", None)
-            }
-            _ => refuse(
-                BlockedKind::Write,
-                name,
-                "no route makes this write; the host does it on Airbnb, by hand",
-                None,
-            ),
         }
     }
-}
-
-/// A request names its operation in up to three places, and the site may go by any of them.
-fn is_only(name: &str, url: &Url, request: &Asked) -> bool {
-    url.query_pairs().all(|(key, value)| key != "operationName" || value == name)
-        && request.body.as_ref().is_some_and(|body| body["operationName"] == name && body["query"].is_null())
 }
 
 impl Fence for SiteFence {
@@ -234,7 +220,8 @@ mod tests {
             let (method, address) = request.split_once(' ').unwrap();
             let url = Url::parse("https://www.airbnb.com").unwrap().join(address).unwrap();
             let body = Some(json!({ "operationName": operation }));
-            match fence.decide(&Asked { method, url: url.as_str(), is_document: operation == "page", body }) {
+            let is_document = operation == "page";
+            match fence.decide(&Asked { method, url: url.as_str(), referrer: "", is_document, body }) {
                 Ok(Verdict::Pass) => Ok("pass"),
                 Ok(_) => Ok("hold"),
                 Err(blocked) => Err(blocked.map(|blocked| blocked.kind)),

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use super::fence::{State, blocked_write};
 use crate::{
-    browser::{Answer, Held, Inspection},
-    domain::{Attempt, Operation, Reaction},
-    pages::writes::Write,
+    browser::{Held, Inspection},
+    domain::{Attempt, NightMap, Operation, Reaction},
+    pages::guard::Write,
     selectors::Pack,
 };
 
@@ -31,12 +31,13 @@ impl HeldWrite {
 
     /// Whether it is exactly the operation's next press, or how it differs. `None` if it is another kind of write.
     pub fn compare(&self, operation: &Operation) -> Option<Result<(), String>> {
-        let write = self.as_press_of(operation)?;
-        Some(match self.request.request().body.map_or(Inspection::Unreadable, |body| write.inspect(&body)) {
-            Inspection::Matches => Ok(()),
-            Inspection::Differs(difference) => Err(difference),
-            Inspection::Unreadable => Err("its body could not be read in full".into()),
-        })
+        let mut inspect = press_of(operation)?.inspector(self.pack.clone());
+        match inspect(&self.name, self.request.request().body.as_ref()) {
+            Inspection::Completes => Some(Ok(())),
+            Inspection::Part => Some(Err("it named only some of the approved listings".into())),
+            Inspection::Differs(difference) => Some(Err(difference)),
+            Inspection::Unrelated => None,
+        }
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -44,7 +45,7 @@ impl HeldWrite {
     }
 
     pub fn refuse(self, reason: String) {
-        State::of(&self.fence).note(blocked_write(&self.pack, &self.name, reason));
+        State::of(&self.fence).note(blocked_write(&self.pack, &self.name, &self.request.request(), reason));
     }
 
     /// Lets it leave, as the press of `operation` that it was compared with.
@@ -53,26 +54,17 @@ impl HeldWrite {
             self.refuse(too_late.detail.clone());
             return Reaction::NeverLeft(too_late);
         }
-        let Some(write) = self.as_press_of(operation) else {
+        let Some(write) = press_of(operation) else {
             return Reaction::Unknown("the request was not let go".into());
         };
-        match self.request.let_go().await {
-            Some(Answer::Received { status, body }) => write.reaction(status, &body),
-            Some(Answer::Lost(error)) => {
-                Reaction::Unknown(format!("the request left but its answer was lost ({error})"))
-            }
-            None => Reaction::Unknown("the request left but no answer came".into()),
-        }
+        write.reaction(&self.pack, [self.request.let_go().await.as_ref()].into_iter(), true)
     }
+}
 
-    fn as_press_of(&self, operation: &Operation) -> Option<Write> {
-        let writes = match (operation.reply(), operation.current_press()?.1.edit.clone()) {
-            (Some(reply), _) => vec![Write::Reply(reply.thread_id.clone(), reply.text.clone())],
-            (None, edit) => [Write::Grid, Write::PriceForm, Write::Availability]
-                .iter()
-                .filter_map(|write| edit.clone().map(write))
-                .collect(),
-        };
-        writes.into_iter().find(|write| write.names(&self.pack).contains(&self.name))
+/// The nights are read only after the comparison, so a request may repeat nothing of them.
+fn press_of(operation: &Operation) -> Option<Write> {
+    match operation.reply() {
+        Some(reply) => Some(Write::Reply(reply.thread_id.clone(), reply.text.clone())),
+        None => Some(Write::Nights(operation.current_press()?.1.edit.clone()?, NightMap::default())),
     }
 }

@@ -12,9 +12,9 @@ use crate::{
         PageError, Ready, Visit,
         error::Result,
         gates,
+        guard::Write,
         sources::{self, GRACE, Lull},
         visit::{missing, only},
-        writes::Write,
     },
     selectors::Entry,
 };

@@ -58,7 +58,7 @@ pub fn written_date(
 }
 
 /// The month that `word` names, counting from 1.
-fn month(pack: &Pack, word: &str) -> Option<u32> {
+pub fn month(pack: &Pack, word: &str) -> Option<u32> {
     let groups = pack.entry("time.month").captures(word)?;
     (1..).zip(groups.iter().skip(1)).find_map(|(month, group)| group.map(|_| month))
 }

@@ -19,7 +19,7 @@ mod told;
 #[cfg(test)]
 mod told_tests;
 
-pub use date::written_date;
+pub use date::{month as month_named, written_date};
 pub use html::{inbox_html, thread_html, thread_html_as_drawn};
 pub use ical::ical;
 pub use intent::intent;

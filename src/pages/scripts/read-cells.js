@@ -1,23 +1,28 @@
 /* exported readCells */
 /**
  * Describes the grid's drawn cells. Each list of candidates is tried in order.
- * @param {[cells: string[], labels: string[], bars: string[]]} selectors
+ * @param {[cells: string[], labels: string[], stays: string[], reasons: string[]]} selectors
  */
-function readCells([cells, labels, bars]) {
+function readCells([cells, labels, stays, reasons]) {
   /** @type {(scope: ParentNode, candidates: string[]) => Element[]} */
   const matches = (scope, candidates) =>
     candidates.map((css) => [...scope.querySelectorAll(css)]).find((found) => found.length > 0) ?? [];
-  const stays = matches(document, bars).map((bar) => bar.getBoundingClientRect());
+  const [stayBars, reasonBars] = [stays, reasons].map((candidates) =>
+    matches(document, candidates).map((bar) => ({ box: bar.getBoundingClientRect(), text: bar.textContent ?? "" })),
+  );
   return matches(document, cells).map((cell) => {
     const label = matches(cell, labels)[0]?.textContent ?? "";
-    const box = cell.getBoundingClientRect();
+    const { x, y, width, height } = cell.getBoundingClientRect();
     // The evening of the day: a bar may begin at noon on check-in and end at noon on checkout.
-    const [x, y] = [box.x + box.width * 0.75, box.y + box.height / 2];
+    const [evening, middle] = [x + width * 0.75, y + height / 2];
+    /** @param {{box: DOMRect}} bar */
+    const covers = ({ box }) => box.left <= evening && evening <= box.right && box.top <= middle && middle <= box.bottom;
     return {
       test_id: cell.getAttribute("data-testid") ?? "",
       label: label.trim(),
       rest: (cell.textContent ?? "").replace(label, "").trim(),
-      covered: stays.some((bar) => bar.left <= x && x <= bar.right && bar.top <= y && y <= bar.bottom),
+      covered: stayBars.some(covers),
+      bar: reasonBars.find(covers)?.text ?? "",
     };
   });
 }

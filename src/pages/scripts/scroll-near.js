@@ -4,9 +4,13 @@
  * With no distance, it brings the element into view.
  * @param {Element} element
  * @param {[number, number]} distance
+ * @returns {boolean} Whether a distance moved anything.
  */
 function scrollNear(element, [left, top]) {
-  if (left === 0 && top === 0) return element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  if (left === 0 && top === 0) {
+    element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    return false;
+  }
   /** @param {Element} box */
   const scrolls = (box) => {
     const { overflowX, overflowY } = getComputedStyle(box);
@@ -18,5 +22,9 @@ function scrollNear(element, [left, top]) {
   /** @param {Element} box */
   const area = (box) => box.clientWidth * box.clientHeight;
   const boxes = element === document.documentElement ? [...document.querySelectorAll("*")].sort((a, b) => area(b) - area(a)) : outwards(element);
-  boxes.find(scrolls)?.scrollBy({ left, top, behavior: "instant" });
+  const scroller = boxes.find(scrolls);
+  const position = () => `${scroller?.scrollLeft} ${scroller?.scrollTop}`;
+  const before = position();
+  scroller?.scrollBy({ left, top, behavior: "instant" });
+  return position() !== before;
 }

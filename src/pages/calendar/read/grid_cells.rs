@@ -20,6 +20,8 @@ pub struct DrawnCell {
     pub rest: String,
     /// A reservation's bar lies over it.
     pub covered: bool,
+    /// The words of any other bar that does.
+    pub bar: String,
 }
 
 #[derive(Debug, Default)]
@@ -43,7 +45,10 @@ pub fn grid_cells(pack: &Pack, drawn: &[DrawnCell]) -> GridCells {
         for (date, cell) in &row {
             let (state, reason) = state(cell, label::is_unavailable(pack, &cell.label, title));
             let shown = exact_money(&cell.rest).filter(|_| state == NightState::Open);
-            let night = Cell::new(listing.clone(), *date, state, reason, shown);
+            let mut night = Cell::new(listing.clone(), *date, state, reason, shown);
+            if night.is_only_bare() && pack.entry("grid.gap").is_match(&cell.bar) {
+                night = Cell { state: NightState::Open, reason: None, is_a_gap: true, ..night };
+            }
             read.cells.push((night, cell.label.clone()));
         }
         read.titles.push((listing, title.to_owned()));
@@ -86,12 +91,14 @@ mod tests {
             // The host's note can be the very word.
             ("Unavailable, ", "$90", false, (Open, None)),
             ("", "₩4.7만", false, (Open, None)),
+            ("", "", false, (Open, None)),
         ];
         let cell = |day: usize, label: String, rest: &str, covered| DrawnCell {
             test_id: format!("calendar-day-7-2027-06-{day}"),
             label,
             rest: rest.into(),
             covered,
+            bar: if day == 23 { "3-night minimum".into() } else { String::new() },
         };
         let mut drawn = vec![cell(15, "Loading".into(), "", false)];
         for (day, (mark, rest, covered, _)) in (16..).zip(looks) {
@@ -106,10 +113,6 @@ mod tests {
         let states: Vec<_> = read.cells.iter().map(|(cell, _)| (cell.state, cell.reason)).collect();
         assert_eq!(states, looks.map(|look| look.3));
         assert_eq!((read.titles[0].1.as_str(), read.cells[0].0.shown_price), (title, 1450.0.try_into().ok()));
-        assert_eq!(
-            read.cells.last().unwrap().0.shown_price,
-            None,
-            "a rounded price is compared with nothing"
-        );
+        assert_eq!(read.cells[6].0.shown_price, None, "a rounded price is compared with nothing");
     }
 }

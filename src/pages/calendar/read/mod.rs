@@ -9,6 +9,7 @@ mod listings;
 mod month;
 mod seen;
 mod shape;
+mod shown_dates;
 mod stay;
 
 use serde_json::Value;
@@ -21,6 +22,7 @@ pub use listing_response::listing_response;
 pub use listings::listings;
 pub use month::option_for;
 pub use seen::{Cell, NightsReading, Seen};
+pub use shown_dates::names_nights;
 pub use stay::{payouts, reservation};
 
 use crate::{domain::ListingId, pages::Unreadable};

@@ -23,6 +23,9 @@ pub struct Cell {
     /// After promotions.
     pub shown_price: Option<Amount>,
     pub currency: Option<Currency>,
+    /// It is open without a price, under the bar of a minimum-stay gap.
+    #[serde(skip)]
+    pub(super) is_a_gap: bool,
 }
 
 impl Cell {
@@ -34,7 +37,7 @@ impl Cell {
         shown: Option<(Amount, Option<Currency>)>,
     ) -> Self {
         let (shown_price, currency) = shown.unzip();
-        Self { listing_id, date, state, reason, shown_price, currency: currency.flatten() }
+        Self { listing_id, date, state, reason, shown_price, currency: currency.flatten(), is_a_gap: false }
     }
 
     /// A shown price is not the one that the host set, so the night has none.
@@ -49,7 +52,7 @@ impl Cell {
             price: None,
             price_type: None,
             currency: None,
-            bookable: None,
+            bookable: self.is_a_gap.then_some(false),
             min_nights: None,
             note: None,
             coarse: true,
@@ -57,7 +60,7 @@ impl Cell {
     }
 
     /// Closed for no better reason than that it shows no price, which a menu can hide.
-    fn is_only_bare(&self) -> bool {
+    pub(super) fn is_only_bare(&self) -> bool {
         self.state == NightState::Blocked && self.reason != Some(BlockReason::Unknown)
     }
 }
@@ -118,7 +121,7 @@ impl Seen {
 
     /// Every one of these nights, or an error.
     pub fn reading(&self, listings: &[ListingId], wanted: Nights) -> Result<NightsReading, Unreadable> {
-        let shows_prices = self.cells.values().any(|cell| cell.state == NightState::Open);
+        let shows_prices = self.cells.values().any(|cell| cell.state == NightState::Open && !cell.is_a_gap);
         let (mut nights, mut disagreeing, mut used) = (Vec::new(), Vec::new(), (false, false));
         for place in listings.iter().flat_map(|listing| wanted.dates().map(|date| (listing.clone(), date))) {
             let (night, cell) = (self.responses.get(&place.0, place.1), self.cells.get(&place));
@@ -157,6 +160,7 @@ fn contradicts(cell: &Cell, night: &Night, promoted: Option<Amount>) -> bool {
         (NightState::Open, NightState::Blocked) => {
             matches!(night.reason, Some(BlockReason::Host | BlockReason::Imported))
         }
+        _ if cell.is_a_gap => false,
         (NightState::Blocked, _) if cell.is_only_bare() => false,
         (drawn, told) => drawn != told,
     };

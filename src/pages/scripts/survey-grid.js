@@ -1,0 +1,106 @@
+/* exported surveyGrid */
+/**
+ * Measures the grid, after moving it if asked to. Nothing about its nesting or its sizes is assumed.
+ * @param {{cells: string[], columns: string[], scrollers: string[], move: [number, number] | null}} query
+ *   `move` is rightwards and downwards.
+ */
+async function surveyGrid({ cells, columns, scrollers, move }) {
+  /** @param {string[]} candidates */
+  const matches = (candidates) => candidates.map((css) => [...document.querySelectorAll(css)]).find((found) => found.length > 0) ?? [];
+  /** @type {(element: Element | null) => Element[]} */
+  const outwards = (element) => (element ? [element, ...outwards(element.parentElement)] : []);
+  /** @type {(box: Element, axis: 0 | 1) => boolean} */
+  const scrolls = (box, axis) =>
+    (axis ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth) > 1 &&
+    (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box)[axis ? "overflowY" : "overflowX"]));
+  /** @param {Element} element */
+  const dateOf = (element) => element.getAttribute("data-testid")?.match(/\d{4}-\d\d-\d\d/)?.[0];
+
+  /** Cells of unknown markup: the grid is years wide, and they are the most numerous things in it. */
+  const unknownCells = () => {
+    /** @param {Element} scope */
+    const widest = (scope) =>
+      [scope, ...scope.querySelectorAll("*")]
+        .filter((box) => box.scrollWidth > 2 * box.clientWidth && scrolls(box, 0))
+        .sort((a, b) => b.clientHeight - a.clientHeight)[0];
+    const scroller = [...matches(scrollers), document.documentElement].map(widest).find(Boolean);
+    const [parent] = [...(scroller?.querySelectorAll("*") ?? [])].sort((a, b) => b.childElementCount - a.childElementCount);
+    return [...(parent?.children ?? [])];
+  };
+
+  const locate = () => {
+    const known = matches(cells);
+    const drawn = (known.length > 0 ? known : unknownCells()).filter((cell) => cell.getBoundingClientRect().width > 0);
+    if (drawn.length < 2) return null;
+    const around = outwards(drawn[0].parentElement);
+    const content = around.find((box) => box.contains(drawn[drawn.length - 1])) ?? document.body;
+    const outer = around.slice(around.indexOf(content));
+    const [across, down] = /** @type {const} */ ([0, 1]).map((axis) => outer.find((box) => scrolls(box, axis)));
+    const { x, y } = drawn[0].getBoundingClientRect();
+    return { drawn, content, outer, across, down, stand: `${dateOf(drawn[0])} ${x} ${y} ${across?.scrollLeft} ${down?.scrollTop}` };
+  };
+
+  /** A window that is minimised gets no frames. */
+  const frame = () => new Promise((resolve) => [requestAnimationFrame(() => setTimeout(resolve)), setTimeout(resolve, 200)]);
+
+  const start = locate();
+  if (start && move) {
+    const { across, down } = start;
+    const positions = () => [across?.scrollLeft, down?.scrollTop];
+    const before = positions();
+    across?.scrollBy({ left: move[0], behavior: "instant" });
+    down?.scrollBy({ top: move[1], behavior: "instant" });
+    const asked = positions();
+    await frame();
+    // A grid that keeps its own position undoes a scroll, or has nothing that scrolls. It still follows the wheel.
+    const [deltaX, deltaY] = positions().map((now, axis) => (now === before[axis] && (now === undefined || now !== asked[axis]) ? move[axis] : 0));
+    if (deltaX || deltaY) {
+      locate()?.drawn[0].dispatchEvent(new WheelEvent("wheel", { bubbles: true, cancelable: true, deltaX, deltaY }));
+      await frame();
+    }
+  }
+  const grid = move ? locate() : start;
+  if (!grid) return null;
+
+  const clip = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  for (const box of grid.outer.filter((box) => box !== document.body && box.clientHeight > 0 && getComputedStyle(box).overflow !== "visible")) {
+    const { left, top } = box === document.documentElement ? { left: 0, top: 0 } : box.getBoundingClientRect();
+    Object.assign(clip, {
+      left: Math.max(clip.left, left),
+      top: Math.max(clip.top, top),
+      right: Math.min(clip.right, left + box.clientWidth),
+      bottom: Math.min(clip.bottom, top + box.clientHeight),
+    });
+  }
+  /**
+   * The longest stretch on which nothing lies over the grid. While it moves, what is behind it takes the pointer.
+   * @type {(from: number, to: number, point: (at: number) => [number, number]) => [number, number]}
+   */
+  const clear = (from, to, point) => {
+    const step = 24;
+    let [best, begun] = [[0, 0], from];
+    for (let at = from; at < to; at += step) {
+      const hit = document.elementFromPoint(...point(Math.min(at + step / 2, to - 1)));
+      if (!hit || !(grid.content.contains(hit) || hit.contains(grid.content))) begun = at + step;
+      else if (at + step - begun > best[1] - best[0]) best = [begun, Math.min(at + step, to)];
+    }
+    return best[1] > best[0] ? [best[0], best[1]] : [from, to];
+  };
+  const [left, right] = clear(clip.left, clip.right, (x) => [x, (clip.top + clip.bottom) / 2]);
+  const [top, bottom] = clear(clip.top, clip.bottom, (y) => [left + (right - left) / 4, y]);
+
+  const { width, height } = grid.drawn[0].getBoundingClientRect();
+  const dated = grid.drawn.find(dateOf) ?? matches(columns).find(dateOf);
+  const world = /** @type {{firstStood?: number}} */ (globalThis);
+  world.firstStood ??= start?.across === grid.across && move ? (grid.across?.scrollLeft ?? 0) - move[0] : (grid.across?.scrollLeft ?? 0);
+  const downwards = grid.down ? grid.down.scrollTop : 0;
+  return {
+    clear: { left, top, right, bottom },
+    cell: [width, height],
+    date: dated && dateOf(dated),
+    date_at: dated ? dated.getBoundingClientRect().left : clip.left + world.firstStood - (grid.across?.scrollLeft ?? 0),
+    first_row_at: grid.down ? grid.content.getBoundingClientRect().top - (grid.content === grid.down ? downwards : 0) : grid.drawn[0].getBoundingClientRect().top,
+    is_at_the_bottom: !grid.down || downwards + grid.down.clientHeight >= grid.down.scrollHeight - 2,
+    has_moved: start?.stand !== grid.stand,
+  };
+}
