@@ -5,6 +5,7 @@ mod stay;
 mod thread;
 
 use std::collections::BTreeMap;
+use std::iter::successors;
 
 use chrono::{NaiveDate, TimeDelta, Utc};
 use serde::Serialize;
@@ -114,7 +115,7 @@ impl World {
         }
         let is_open = |night: &NaiveDate| self.is_open(listing, *night);
         let onwards = date.iter_days().take(least).take_while(is_open).count();
-        let before = date.iter_days().rev().skip(1).take(least).take_while(is_open).count();
+        let before = successors(date.pred_opt(), NaiveDate::pred_opt).take(least).take_while(is_open).count();
         Some(before + onwards).filter(|length| *length < least)
     }
 
