@@ -14,10 +14,10 @@ test: chrome
 	@scripts/need ps=procps
 	cargo test --locked -- $(THREADS)
 
-# The console, as a host uses it, with axe-core on every page.
+# The console, as a host uses it, with axe-core on every page. Then the habits of the practice site.
 test-console: chrome node_modules
 	cargo build --locked
-	node --test --test-concurrency=1 --test-reporter=spec tests/console/*.test.js
+	node --test --test-concurrency=1 --test-reporter=spec tests/console/*.test.js tests/site/*.test.js
 
 # MCP through the official TypeScript SDK, and events through a stream's client and a webhook's receiver.
 test-agent: chrome node_modules

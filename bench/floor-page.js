@@ -69,7 +69,7 @@ export async function drive(steps) {
   async function jump(date) {
     const header = await until(() => find('[data-testid^=date-cell-]'));
     const days = (Date.parse(date) - Date.parse(header.dataset.testid.slice(-10))) / DAY;
-    find('[data-testid=main-content-grid]').scrollLeft = header.offsetLeft + days * COLUMN;
+    find('[data-testid=main-content-grid] > [role=grid]').scrollLeft = header.offsetLeft + days * COLUMN;
   }
 
   /** @type {Record<Step['do'], (step: Step) => Promise<unknown>>} */
@@ -105,9 +105,10 @@ export async function drive(steps) {
       for (const cell of [loadedCell(listings[0], first), loadedCell(listings.at(-1), last)]) {
         for (const type of ['mousedown', 'mouseup']) cell?.dispatchEvent(new MouseEvent(type, { bubbles: true }));
       }
-      (await until(() => find(`aside form [value=${state === 'blocked' ? 'unavailable_persistent' : 'available'}]`))).click();
-      find('aside form [type=submit]').click();
-      await answered('UpdateCalendarsForHost');
+      (await until(() => find(`form [value=${state === 'blocked' ? 'unavailable_persistent' : 'available'}]`))).click();
+      find('form [type=submit]').click();
+      // Ten listings go to a request.
+      await until(() => asked('UpdateCalendarsForHost').filter(({ data }) => data).length * 10 >= listings.length);
     },
 
     async price({ text }) {
@@ -119,16 +120,14 @@ export async function drive(steps) {
     prices: ({ first, last }) =>
       until(() => [first, last].every((date) => find(`#date-${date}`)?.textContent.includes('Nightly price'))),
 
-    /** Moves on as soon as the page has asked, without waiting for the answers. */
+    /** Moves on as soon as the page has asked, without waiting for the answers. Every row is in view. */
     async sweep({ first = '', last = '' }) {
       const blocks = () => asked('multicalListingsAndCalendars');
       /** @param {any} data */
       const calendarOf = (data) => data.patek.getMultiCalendarListingsAndCalendars;
-      const rows = calendarOf(await until(() => blocks().find(({ data }) => data)?.data)).multiCalendarListingsAttributes
-        .metadata.recordCount;
+      await until(() => find('[data-testid^=date-cell-]'));
       for (let date = first; date <= last; date = new Date(Date.parse(date) + DAY).toISOString().slice(0, 10)) {
-        const isAsked = () =>
-          blocks().some(({ variables: v }) => v.offset + v.limit >= rows && v.startDate <= date && date <= v.endDate);
+        const isAsked = () => blocks().some(({ variables: v }) => v.startDate <= date && date <= v.endDate);
         if (isAsked()) continue;
         await jump(date);
         await until(isAsked);

@@ -35,7 +35,7 @@ function tap(selector) {
 function cellText({ selector, date }) {
   const text = document.querySelector(selector)?.textContent ?? '';
   const month = /** @type {HTMLSelectElement} */ (document.querySelector('#calendarNavMonth')).value;
-  const scroller = document.querySelector('[data-testid=main-content-grid]');
+  const scroller = document.querySelector('[data-testid=main-content-grid] > [role=grid]');
   if (!text && month.startsWith(date.slice(0, 7))) scroller?.scrollBy((Number(date.slice(8)) - 1) * 80, 0);
   return text.startsWith('Loading') ? '' : text;
 }

@@ -48,7 +48,7 @@ export async function playwright(site, dir) {
     await last.click();
     await page.getByRole('radio', { name: state === 'blocked' ? 'Blocked' : 'Available' }).check();
     await shoot('before_press');
-    await answerTo('UpdateCalendarsForHost', () => page.locator('aside form button[type=submit]').click());
+    await answerTo('UpdateCalendarsForHost', () => page.locator('form button[type=submit]').click());
     await grid.load();
     await grid.show(listing_id, first_night, last_night);
     for (const date of datesFrom(first_night, last_night)) {
@@ -135,11 +135,11 @@ export async function playwright(site, dir) {
   };
 }
 
-/** The grid, and what its responses have told since it was loaded. */
+/** The grid, and what its HTML and responses have told since it was loaded. */
 class Grid {
   /** @type {Map<string, any>} */
   days = new Map();
-  /** @type {string[]} By row, with holes for those not yet fetched. */
+  /** @type {string[]} By row. */
   listings = [];
   #wake = () => {};
 
@@ -152,21 +152,24 @@ class Grid {
       const body = await response.json().catch(() => null);
       // One that the last page asked for proves nothing.
       if (!body || days !== this.days) return;
-      const { hostCalendarsResponse, multiCalendarListingsAttributes } = body.data.patek.getMultiCalendarListingsAndCalendars;
-      const { offset } = JSON.parse(new URL(response.url()).searchParams.get('variables') ?? '');
-      this.listings.length = multiCalendarListingsAttributes.metadata.recordCount;
-      for (const [index, calendar] of hostCalendarsResponse.calendars.entries()) {
-        this.listings[offset + index] = calendar.listingId;
-        for (const day of calendar.days) days.set(`${day.listingId} ${day.day}`, day);
-      }
-      this.#wake();
+      this.#take(body.data.patek.getMultiCalendarListingsAndCalendars);
     });
   }
 
   async load() {
     await this.page.goto('/multicalendar', { waitUntil: 'commit' });
     this.days = new Map();
-    await this.#until(() => this.days.size > 0);
+    await this.page.locator('[data-testid^=date-cell-]').first().waitFor();
+    const { root } = JSON.parse((await this.page.locator('#data-injector-instances').textContent()) ?? '');
+    const answer = root[0][1].data.patek.getMultiCalendarBootstrap.multiCalendarListingsAndCalendarsResponse;
+    this.listings = answer.multiCalendarListingsAttributes.metadata.allListingIds;
+    this.#take(answer);
+  }
+
+  /** @param {{ hostCalendarsResponse: { calendars: { days: any[] }[] } }} answer */
+  #take({ hostCalendarsResponse: { calendars } }) {
+    for (const day of calendars.flatMap(({ days }) => days)) this.days.set(`${day.listingId} ${day.day}`, day);
+    this.#wake();
   }
 
   /**
@@ -183,7 +186,6 @@ class Grid {
    * @param {string} last
    */
   async show(listing, first, last) {
-    while (!this.listings.includes(listing)) await this.fetch(this.listings.findIndex((id) => !id), first);
     await this.fetch(this.listings.indexOf(listing), first);
     await this.#until(() => this.days.has(`${listing} ${last}`));
     for (const date of [first, last]) await this.cell(listing, date).filter({ hasNotText: 'Loading' }).waitFor();
@@ -195,7 +197,7 @@ class Grid {
    * @param {string} date
    */
   async fetch(row, date) {
-    await this.page.getByTestId('main-content-grid').evaluate(
+    await this.page.getByTestId('main-content-grid').getByRole('grid').evaluate(
       (scroller, { date, top, width }) => {
         const header = /** @type {HTMLElement} */ (document.querySelector('[data-testid^=date-cell-]'));
         const days = (Date.parse(date) - Date.parse(header.dataset.testid?.slice(-10) ?? '')) / 86_400_000;

@@ -67,7 +67,10 @@ impl Site {
         for (then, listing) in items(&earlier["listings"]).iter().zip(items(&now["listings"])) {
             for (date, old) in then["nights"].as_object().unwrap() {
                 let Some(new) = listing["nights"].get(date) else { continue };
-                if ["state", "reason", "price"].iter().any(|field| old[field] != new[field]) {
+                if ["state", "reason", "price", "min_nights", "note", "rule_set"]
+                    .iter()
+                    .any(|field| old[field] != new[field])
+                {
                     changed.push(
                         format!("{} {date} {} {}", listing["id"], new["state"], new["price"])
                             .replace('"', ""),
