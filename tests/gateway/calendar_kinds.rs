@@ -56,7 +56,7 @@ async fn nights_are_blocked_opened_and_priced_in_german() {
 async fn without_the_responses_a_cell_proves_a_block_and_nothing_else_is_pressed() {
     let world = World::new();
     let start = world.site.state().await;
-    world.site.faults(json!({ "calendars_renamed": true })).await;
+    world.site.faults(json!({ "calendars_reshaped": true })).await;
     for change in [nights(COTTAGE, 3, 3, "price", 222), nights(COTTAGE, 12, 12, "state", "open")] {
         world.change(&[change]).await.refused(502, "markup_changed", "operation.calendar");
     }
