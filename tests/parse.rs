@@ -141,6 +141,9 @@ fn an_export_reads_the_same_after_a_spreadsheet() {
         format!("My stays;;\n\n{};;\n", export.replace("\",\"", ";").replace('"', "")),
         export.replace("2026-08-14", "14/08/2026").replace("2026-07-01", "01/07/2026"),
         export.replace("2026-08-14", "8/14/26").replace("2026-07-01", "7/1/26"),
+        export.replace("2026-08-14", "46248").replace("2026-07-01", "46204,75"),
+        export.replace("10/29/2026", "46324").replace("11/2/2026", "46328"),
+        export.lines().fold(String::new(), |all, row| all + "\"" + &row.replace('"', "\"\"") + "\";\r\n"),
         export.replace("\"2\"", "\"２\"").replace("\"1\"", "\"1E+00\"").replace("\"4\"", "\"4,00\""),
     ] {
         assert_prints(parse_text("reservations-csv", saved), &bookings());
@@ -161,6 +164,46 @@ fn an_export_with_two_readings_asks_for_the_locale_unless_its_header_settles_it(
         ),
         &json!({ "bookings": [{ "check_in": "2027-04-03", "check_out": "2027-06-05" }] }),
     );
+}
+
+#[test]
+fn a_status_is_read_in_each_language_and_a_change_request_leaves_a_stay_confirmed() {
+    let statuses = [
+        ("confirmed", "Solicitud de cambio de viaje enviada|El huésped solicitó un cambio en el viaje"),
+        ("confirmed", "Solicitud de cambio rechazada|Trip change request sent|Request to change dates"),
+        ("confirmed", "En attente de modification|Änderungsanfrage gesendet|変更リクエスト送信済み"),
+        ("current", "Estadía en curso|Se va hoy|Se va mañana|Currently hosting"),
+        ("completed", "Evaluá al huésped: vence pronto|Evalúa al viajero|Huésped anterior"),
+        ("requested", "Viaje solicitado|Pago pendiente|Solicitud de reserva|Trip requested|Payment pending"),
+        ("requested", "Paiement en attente|Zahlung ausstehend"),
+        ("canceled", "Cancelación por parte del viajero|Cancelada por vos|Annulation par le voyageur"),
+    ];
+    let (mut export, mut expected) = ("Confirmation code,Status,Start date,End date".to_owned(), Vec::new());
+    for (status, words) in
+        statuses.iter().flat_map(|(status, all)| all.split('|').map(move |one| (status, one)))
+    {
+        export = format!("{export}\nHMSAMPLE{:02},{words},2027-03-01,2027-03-02", expected.len());
+        expected.push(json!({ "status_text": words, "status": status }));
+    }
+    assert_prints(parse_text("reservations-csv", export), &json!({ "bookings": expected, "notes": [] }));
+}
+
+#[test]
+fn what_an_export_leaves_open_is_named() {
+    let export =
+        |row| format!("Confirmation code,Status,Start date,End date,Booked\nHMSAMPLE01,Confirmed,{row}");
+    let read = parse_text("reservations-csv", export("2027-03-01,2027-03-02,#####"));
+    assert!(String::from_utf8_lossy(&read.stdout).contains("`booked_on` is null in 1"));
+    let earnings = "2027-03-02,Rezerwacja,HMSAMPLE01,2027-03-01";
+    for (text, expected) in [
+        (export("46324,46328,"), "serial number"),
+        (format!("Data,Typ,Kod,Początek\n{earnings}"), "earnings export"),
+        (format!("{}Kwota\n{earnings}", "Pole,".repeat(12)), "earnings export"),
+    ] {
+        let output = parse_text("reservations-csv", text);
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && error.contains(expected), "{error}");
+    }
 }
 
 #[test]

@@ -46,14 +46,20 @@ pub struct Reservation {
     pub check_in: NaiveDate,
     pub check_out: NaiveDate,
     pub booked_on: Option<NaiveDate>,
+    /// What stood in its place, if that gave no day.
+    #[serde(skip)]
+    pub unread_booked_on: Option<String>,
     pub adults: Option<u32>,
     pub children: Option<u32>,
     pub infants: Option<u32>,
     pub listing_id: Option<ListingId>,
     pub listing_name: Option<String>,
+    /// The host's own name for the listing, as last seen on the grid.
+    pub listing_nickname: Option<String>,
     pub thread_id: Option<ThreadId>,
     /// A canceled stay can still have one.
     pub payout: Option<Amount>,
+    /// For a sign that several currencies share, such as `$`, it is the listing's.
     pub currency: Option<Currency>,
     /// The payout as the site wrote it.
     pub payout_text: Option<String>,
@@ -70,11 +76,13 @@ impl Reservation {
             check_in,
             check_out,
             booked_on: None,
+            unread_booked_on: None,
             adults: None,
             children: None,
             infants: None,
             listing_id: None,
             listing_name: None,
+            listing_nickname: None,
             thread_id: None,
             payout: None,
             currency: None,
@@ -114,5 +122,7 @@ pub fn unread_texts(reservations: &[Reservation]) -> Vec<String> {
     let payout = note("we cannot read an amount", "payout", |each| {
         each.payout_text.as_ref().filter(|_| each.payout.is_none())
     });
-    status.into_iter().chain(payout).collect()
+    let booked_on =
+        note("we cannot tell the day from a date", "booked_on", |each| each.unread_booked_on.as_ref());
+    [status, payout, booked_on].into_iter().flatten().collect()
 }

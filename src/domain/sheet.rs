@@ -40,14 +40,34 @@ impl Sheet {
     /// `None` if none does. `is_header` sees the row as [`Sheet::headings`], and should ask for two columns.
     pub fn read(text: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Option<Self>, Invalid> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let plain = Self::read_plain(&text, &is_header)?;
+        if plain.as_ref().is_some_and(|sheet| !sheet.has_a_folded_row()) {
+            return Ok(plain);
+        }
+        let unfolded = DELIMITERS.map(|outer| unfolded(&text, outer));
+        let mut sheets = unfolded.iter().filter_map(|text| Self::read_plain(text, &is_header).ok()?);
+        Ok(sheets.find(|sheet| !sheet.has_a_folded_row()).or(plain))
+    }
+
+    fn read_plain(text: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Option<Self>, Invalid> {
         let declared = text.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next());
         for delimiter in declared.filter(u8::is_ascii_punctuation).into_iter().chain(DELIMITERS) {
-            let mut rows = rows(&text, delimiter).into_iter();
+            let mut rows = rows(text, delimiter).into_iter();
             if let Some(header) = rows.find(|row| is_header(&row.as_headings())) {
                 return Self::under(&header, rows.collect()).map(Some);
             }
         }
         Ok(None)
+    }
+
+    /// Whether a row's first cell holds the whole row.
+    fn has_a_folded_row(&self) -> bool {
+        let is_folded = |row: &Row| {
+            let parts = DELIMITERS.map(|inner| row.cell(Some(0)).split(char::from(inner)).count());
+            row.cells.iter().skip(1).all(String::is_empty)
+                && parts.iter().any(|parts| *parts >= self.headings.len())
+        };
+        self.rows.iter().any(is_folded)
     }
 
     fn under(header: &Row, mut rows: Vec<Row>) -> Result<Self, Invalid> {
@@ -96,6 +116,25 @@ fn rows(text: &str, delimiter: u8) -> Vec<Row> {
     reader.into_records().flatten().map(row).collect()
 }
 
+/// The lines as they were before a spreadsheet that expects `outer` took each for one cell, and quoted it.
+fn unfolded(text: &str, outer: u8) -> String {
+    let (mut reader, mark) = (csv::ReaderBuilder::new(), char::from(outer).to_string());
+    reader.delimiter(outer).has_headers(false);
+    let is_folded = |line: &str| {
+        let bare = line.strip_prefix('"').unwrap_or_default().replace("\"\"", "");
+        bare.split_once('"').is_some_and(|(cell, rest)| {
+            cell.bytes().any(|byte| byte != outer && DELIMITERS.contains(&byte))
+                && (rest.is_empty() || rest.starts_with(&mark))
+        })
+    };
+    let unfold = |line: &str| {
+        let record = is_folded(line).then(|| reader.from_reader(line.as_bytes()).into_records().next()?.ok());
+        let line = record.flatten().map_or(line.to_owned(), |cells| Vec::from_iter(&cells).join(&mark));
+        line.trim_end_matches(&mark).to_owned()
+    };
+    Vec::from_iter(text.lines().map(unfold)).join("\n")
+}
+
 /// Drops the spaces before an opening quote, behind which it would not count as one.
 fn tight_quotes(text: &str, delimiter: char) -> String {
     let parts = text.split('"').enumerate().map(|(index, part)| {
@@ -125,6 +164,9 @@ mod tests {
             ("My prices, winter\r\r FIRST_NIGHT \tprice\r\r2027-01-02\t 1,5 \r", 5),
             ("sep=|\nfirst night|price\nfirst night|price\n2027-01-02|1,5|\n", 4),
             ("\"a\ntitle\"\n \"first night\" , \"price\"\n \"2027-01-02\" , \"1,5\" \n", 3),
+            ("\"first night,\"\"price\"\"\";\n\n\"2027-01-02,\"\"1,5\"\"\";\n", 3),
+            ("first_night,price\n\"2027-01-02,\"\"1,5\"\"\"", 2),
+            ("first_night;price\n\"2027-01-02;1,5\"", 2),
         ] {
             let sheet = read(text).unwrap().unwrap();
             assert_eq!(sheet.headings, ["first night", "price"], "{text}");

@@ -3,7 +3,7 @@
 use super::{
     PageError, Reading, Unreadable, Visit,
     error::Result,
-    read,
+    read::{self, ToldPage},
     sources::{self, Lull},
     visit::{missing, not_yet},
 };
@@ -20,6 +20,9 @@ pub struct ReservationsPage<'a> {
     responses: std::result::Result<Vec<Reservation>, Unreadable>,
     dom: std::result::Result<Vec<Reservation>, Unreadable>,
     pages_read: usize,
+    /// How many responses had come by the page before, and which of them it was read from.
+    bodies_seen: usize,
+    last_told: Option<ToldPage>,
     /// What the first row of the page before said.
     first_row: Option<String>,
     total: Option<u64>,
@@ -35,6 +38,8 @@ impl<'a> ReservationsPage<'a> {
             responses: Ok(Vec::new()),
             dom: Ok(Vec::new()),
             pages_read: 0,
+            bodies_seen: 0,
+            last_told: None,
             first_row: None,
             total: None,
             has_more: false,
@@ -91,10 +96,12 @@ impl<'a> ReservationsPage<'a> {
                 .first()
                 .map(|row| row.text.clone())
                 .filter(|text| !text.is_empty() && self.first_row.as_ref() != Some(text));
-            let body = visit.responses(operation).get(self.pages_read).cloned();
-            let told = body.map(|body| read::reservations_response(pack, &body));
+            let bodies = visit.responses(operation);
+            let pages =
+                bodies.iter().skip(self.bodies_seen).map(|body| read::reservations_response(pack, body));
+            let told = likeliest(pages, self.last_told.as_ref(), drawn.as_deref());
             let is_empty = matches!(&told, Some(Ok(page)) if page.total == Some(0));
-            let is_whole = told.is_some() && drawn.is_some() || is_empty;
+            let is_whole = matches!(told, Some(Ok(_))) && drawn.is_some() || is_empty;
             if !is_whole && !lull.outlasts_grace(visit, told.is_some() || drawn.is_some()) {
                 continue;
             }
@@ -111,6 +118,7 @@ impl<'a> ReservationsPage<'a> {
                 }
             };
             self.total = told.as_ref().ok().and_then(|page| page.total);
+            (self.bodies_seen, self.last_told) = (bodies.len(), told.as_ref().ok().cloned());
             append(&mut self.responses, told.map(|page| page.bookings));
             append(&mut self.dom, shown);
             if let (Err(unreadable), Err(_)) = (&self.responses, &self.dom) {
@@ -148,6 +156,22 @@ impl<'a> ReservationsPage<'a> {
         let lacking = missing(pack.entry("reservations.next"), "turning the page of reservations");
         Err(visit.lacking_words(pack.entry("language.messaging"), lacking).await)
     }
+}
+
+/// Several answers can fit: the HTML's first data, a repeat of the page `before`, or another list of stays.
+/// The best begins with the `drawn` first row, and else counts its reservations.
+fn likeliest(
+    pages: impl Iterator<Item = std::result::Result<ToldPage, Unreadable>>,
+    before: Option<&ToldPage>,
+    drawn: Option<&str>,
+) -> Option<std::result::Result<ToldPage, Unreadable>> {
+    let fitness = |page: &ToldPage| {
+        let first = page.bookings.first().zip(drawn);
+        (first.is_some_and(|(stay, row)| row.contains(&stay.reservation_id)), page.total)
+    };
+    pages
+        .filter(|page| before.is_none() || page.as_ref().ok() != before)
+        .max_by_key(|page| page.as_ref().ok().map(fitness))
 }
 
 /// A source that lacks one page is no source. A new booking can push a row onto the next page too.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use chrono::{Datelike, NaiveDate};
+use chrono::{Datelike, Days, NaiveDate};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
@@ -55,6 +55,15 @@ pub fn written_date(
         },
         _ => None,
     }
+}
+
+/// The day that a spreadsheet has saved as its serial number, with or without a fraction for the time.
+pub fn serial_date(text: &str) -> Option<NaiveDate> {
+    let text: String = text.trim().nfkc().collect();
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, "0"));
+    let days: u64 = whole.parse().ok().filter(|_| fraction.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let day = NaiveDate::from_ymd_opt(1899, 12, 30)?.checked_add_days(Days::new(days))?;
+    (2000..2100).contains(&day.year()).then_some(day)
 }
 
 /// The month that `word` names, counting from 1.

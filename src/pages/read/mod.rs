@@ -23,9 +23,9 @@ pub use date::{month as month_named, written_date};
 pub use html::{inbox_html, thread_html, thread_html_as_drawn};
 pub use ical::ical;
 pub use intent::intent;
-pub use money::{exact_money, money};
+pub use money::{currencies_of_sign, exact_money, money};
 pub use reconcile::{reconcile_inbox, reconcile_thread};
-pub use reservations::{reservations_csv, reservations_html, reservations_response};
+pub use reservations::{ToldPage, reservations_csv, reservations_html, reservations_response};
 pub use response::{
     inbox_response, inbox_viewer, plain_id, site_errors, thread_refusal, thread_response, thread_responses,
 };

@@ -13,8 +13,12 @@ const SIGNS: &str = "EUR € | GBP £ | JPY ¥ 円 JP¥ | CNY CN¥ | KRW ₩ 원
     | CAD CA$ C$ $CA | AUD A$ AU$ $AU | NZD NZ$ $NZ | MXN MX$ $MX | HKD HK$ | SGD S$ | TWD NT$ | ARS AR$ | UYU $U \
     | DOP RD$ | ILS ₪ | THB ฿ | PHP ₱ | TRY ₺ TL | UAH ₴ | RUB ₽ | CRC ₡ | NGN ₦ | KZT ₸ | GEL ₾ | PLN zł | CZK Kč \
     | HUF Ft | RON lei | BGN лв | HRK kn | MYR RM | IDR Rp | PEN S/ | KES KSh | EGP E£ | CHF Fr | AED د.إ | SAR SR";
-/// Signs that several currencies share.
-const SHARED_SIGNS: [&str; 3] = ["$", "kr", "Rs"];
+/// Each sign that several currencies share, and those currencies.
+const SHARED_SIGNS: [(&str, &str); 3] = [
+    ("$", "USD CAD AUD NZD MXN ARS CLP COP UYU DOP BRL HKD SGD TWD JMD BBD BSD BZD FJD TTD XCD NAD"),
+    ("kr", "DKK ISK NOK SEK"),
+    ("Rs", "INR LKR MUR NPR PKR SCR"),
+];
 /// How a narrow cell shortens a large amount.
 const MULTIPLES: [(char, f64); 6] =
     [('K', 1e3), ('k', 1e3), ('M', 1e6), ('천', 1e3), ('만', 1e4), ('万', 1e4)];
@@ -43,6 +47,13 @@ pub fn exact_money(text: &str) -> Option<(Amount, Option<Currency>)> {
     money(text).filter(|_| !Vec::from_iter(text.chars()).windows(2).any(is_shortened))
 }
 
+/// The currencies that a bare `$`, `kr` or `Rs` in `text` can mean.
+pub fn currencies_of_sign(text: &str) -> Vec<&'static str> {
+    let text: String = text.nfkc().collect();
+    let shown = SHARED_SIGNS.iter().filter(|(sign, _)| text.contains(sign));
+    shown.flat_map(|(_, codes)| codes.split(' ')).collect()
+}
+
 fn on_line(line: &str, needs_sign: bool) -> Option<(Amount, Option<Currency>)> {
     let (_, [before, digits, after]) = PARTS.captures(line)?.extract();
     let shortened = MULTIPLES.iter().find_map(|(mark, multiple)| {
@@ -67,7 +78,7 @@ fn on_line(line: &str, needs_sign: bool) -> Option<(Amount, Option<Currency>)> {
 /// The outer `None` is for a word that is no currency. A code outranks a sign.
 fn currency(signs: &[&str]) -> Option<Option<Currency>> {
     let mut named = None;
-    for sign in signs.iter().filter(|sign| !SHARED_SIGNS.contains(sign)) {
+    for sign in signs.iter().filter(|sign| SHARED_SIGNS.iter().all(|(shared, _)| shared != *sign)) {
         if sign.len() == 3 && sign.bytes().all(|byte| byte.is_ascii_uppercase()) {
             named = Some(*sign);
         } else {

@@ -9,6 +9,7 @@ use crate::{
     pages::{
         Unreadable,
         read::{
+            date::serial_date,
             money,
             text::{non_empty, plain},
             written_date,
@@ -43,19 +44,24 @@ pub fn settle(pack: &Pack, rows: &[Cells], day_first: Option<bool>) -> Result<Ve
     // A spreadsheet rewrites the ISO booking dates in its own order, and may leave the stays' as text.
     let booked = |day_first| -> Vec<_> {
         let date = |(row, stay): (&Cells, &Reservation)| {
-            written_date(pack, &row.booked, Some(day_first), None).filter(|date| *date <= stay.check_out)
+            let date =
+                serial_date(&row.booked).or_else(|| written_date(pack, &row.booked, Some(day_first), None));
+            date.filter(|date| *date <= stay.check_out)
         };
         rows.iter().zip(&reservations).map(date).collect()
     };
     let (by_day, by_month) = (booked(true), booked(false));
     let [fit_day, fit_month] = [&by_day, &by_month].map(|dates| dates.iter().flatten().count());
     let day_first = if fit_day == fit_month { day_first } else { Some(fit_day > fit_month) };
-    for (reservation, (by_day, by_month)) in reservations.iter_mut().zip(by_day.into_iter().zip(by_month)) {
+    let dates = by_day.into_iter().zip(by_month);
+    for ((reservation, row), (by_day, by_month)) in reservations.iter_mut().zip(rows).zip(dates) {
         reservation.booked_on = match day_first {
             Some(true) => by_day,
             Some(false) => by_month,
             None => by_day.filter(|_| by_day == by_month),
         };
+        reservation.unread_booked_on =
+            non_empty(plain(&row.booked)).filter(|_| reservation.booked_on.is_none());
     }
     Ok(reservations)
 }
@@ -98,6 +104,11 @@ impl Cells {
             return Err("it has no confirmation code where one belongs (reservation.code)".into());
         }
         let stay_date = |text: &str| -> Result<NaiveDate, String> {
+            // The spreadsheet may have swapped day and month first, which the count of nights would show.
+            if let Some(date) = serial_date(text) {
+                let why = "is a spreadsheet's serial number, and no count of nights vouches for it; format the column as dates";
+                return count(&self.nights).map(|_| date).ok_or_else(|| Invalid::value(text, why).0);
+            }
             let why = "is not a date with a year in the order of the other rows, or the pack lacks its month (time.month)";
             written_date(pack, text, Some(day_first), None).ok_or_else(|| Invalid::value(text, why).0)
         };

@@ -13,6 +13,8 @@ const COLUMNS: [&str; 13] = [
     "booked", "listing", "earnings",
 ];
 
+const OTHER_EXPORT: &str = "; this looks like the earnings export";
+
 /// The export's reservations, by check-in. `day_first` is used only if neither the rows nor the header's
 /// language settle the order of day and month.
 pub fn reservations_csv(
@@ -36,20 +38,23 @@ pub fn reservations_csv(
     };
     let sheet = Sheet::read(text, |headings| is_known(headings) || is_foreign(headings))
         .map_err(refuse)?
-        .ok_or_else(|| Unreadable::new("export.column", "no row is the header of a reservations export"))?;
+        .ok_or_else(|| no_header(text))?;
 
     let by_name = COLUMNS.iter().map(|column| sheet.column(|heading| heads(heading, column)));
     let mut columns = by_name.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
     let is_in_place =
         columns.iter().enumerate().all(|(place, found)| found.is_none_or(|found| found == place));
     if is_in_place && is_foreign(&sheet.headings) {
+        if !is_known(&sheet.headings) && sheet.rows.iter().any(|row| has_a_later_code(&row.cells)) {
+            return Err(no_header(text));
+        }
         columns = (0..COLUMNS.len()).map(Some).collect();
     }
     let needed = |column: &&str| ["code", "status", "start", "end"].contains(column);
     if let Some((missing, _)) =
         COLUMNS.iter().zip(&columns).find(|(column, found)| needed(column) && found.is_none())
     {
-        let hint = if *missing == "status" { "; this looks like the earnings export" } else { "" };
+        let hint = if *missing == "status" { OTHER_EXPORT } else { "" };
         return Err(Unreadable::new("export.column", format!("the header has no `{missing}` column{hint}")));
     }
 
@@ -65,6 +70,25 @@ pub fn reservations_csv(
     sort_by_check_in(&mut reservations);
     reservations.dedup();
     Ok(reservations)
+}
+
+fn no_header(text: &str) -> Unreadable {
+    let hint = if Sheet::read(text, has_a_later_code).is_ok_and(|sheet| sheet.is_some()) {
+        OTHER_EXPORT
+    } else {
+        ""
+    };
+    Unreadable::new("export.column", format!("no row is the header of a reservations export{hint}"))
+}
+
+/// In every language the reservations begin with the code, and the earnings with a date.
+fn has_a_later_code(cells: &[String]) -> bool {
+    let is_code = |cell: &String| {
+        cell.len() == 10
+            && cell.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && cell[..2].eq_ignore_ascii_case("HM")
+    };
+    cells.iter().position(is_code).is_some_and(|place| place > 0)
 }
 
 fn cells(row: &Row, columns: &[Option<usize>]) -> Cells {

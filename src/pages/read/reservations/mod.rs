@@ -6,5 +6,5 @@ mod response;
 mod table;
 
 pub use export::reservations_csv;
-pub use response::reservations_response;
+pub use response::{ToldPage, reservations_response};
 pub use table::reservations_html;
