@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use super::{extract::Writer, problem::Result};
 use crate::{
     domain::{AccountName, Caller, Operation},
-    operations::{self, Gateway, Read, Report, Screenshot, Submitted},
+    operations::{self, Caveats, Gateway, Lack, Read, Report, Screenshot, Submitted},
 };
 
 const PATH_USED: &str = "airbnb-endpoint";
@@ -30,6 +30,10 @@ pub struct ReadAnswer<T> {
     human_action_needed: bool,
     #[serde(flatten)]
     result: T,
+    /// What the reading lacks: empty if it is whole. `warnings` says why.
+    partial: Vec<Lack>,
+    /// The page's own requests that the guard kept in Chrome, such as its marking a thread as read.
+    blocked_requests: Vec<String>,
     warnings: Vec<String>,
     screenshots: Vec<Screenshot>,
 }
@@ -37,9 +41,12 @@ pub struct ReadAnswer<T> {
 impl<T> ReadAnswer<T> {
     pub fn of(op: &'static str, account: AccountName, read: Read<T>) -> Json<Self> {
         let Json(plain) = Self::plain(op, Some(account), read.value);
+        let Caveats { human_action_needed, warnings, partial, blocked_requests } = read.caveats;
         Json(Self {
-            human_action_needed: !read.warnings.is_empty(),
-            warnings: read.warnings,
+            human_action_needed,
+            partial,
+            blocked_requests,
+            warnings,
             screenshots: read.screenshots,
             ..plain
         })
@@ -55,14 +62,11 @@ impl<T> ReadAnswer<T> {
             state: "ok",
             human_action_needed: false,
             result,
+            partial: Vec::new(),
+            blocked_requests: Vec::new(),
             warnings: Vec::new(),
             screenshots: Vec::new(),
         })
-    }
-
-    pub fn preview(account: AccountName, result: T, warnings: Vec<String>) -> Json<Self> {
-        let Json(plain) = Self::plain("change_calendar", Some(account), result);
-        Json(Self { warnings, ..plain })
     }
 
     /// For the fallback tools.

@@ -85,7 +85,7 @@ pub async fn snapshot(
     let tool =
         Tool::Snapshot(SnapshotQuery { find: given(find), scope: given(scope), interactive, max_bytes });
     let read = gateway.use_tool(&driver.caller, &driver.account, tool, &raw, false).await?;
-    let notes = read.warnings.iter().map(|warning| format!("# {warning}\n"));
+    let notes = read.caveats.warnings.iter().map(|warning| format!("# {warning}\n"));
     Ok(notes.chain(read.value.result.as_str().map(str::to_owned)).collect())
 }
 

@@ -40,7 +40,7 @@ pub struct CalendarParams {
     to: Option<Day>,
     #[param(value_type = Option<String>)]
     listing_id: Option<ListingId>,
-    /// Adds each night, with its price.
+    /// Adds each night, with its price, minimum stay and note.
     #[serde(default, deserialize_with = "switch")]
     nights: bool,
 }
@@ -106,10 +106,9 @@ pub async fn change(
 ) -> Result<Response> {
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
     if body.dry_run {
-        let (preview, warnings) = gateway.preview_calendar(&writer.caller, &account, body.changes).await?;
-        return Ok(
-            ReadAnswer::preview(account.name, DryRun { dry_run: true, preview }, warnings).into_response()
-        );
+        let preview = gateway.preview_calendar(&writer.caller, &account, body.changes).await?;
+        let dry_run = preview.map(|preview| DryRun { dry_run: true, preview });
+        return Ok(ReadAnswer::of("change_calendar", account.name, dry_run).into_response());
     }
     let consent = Consent { approval: body.approval, replace_draft: false };
     let terms = Terms { link: None, manual: body.manual, unless_unresolved: body.unless_unresolved };

@@ -126,9 +126,7 @@ pub fn patience(seconds: u16) -> Result<Duration> {
     Ok(Duration::from_secs(seconds.into()))
 }
 
-/// Unknown ones are refused: an ignored `?dry_run=true` would write.
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct WriteParams {
     /// May be left out when the token sees one account.
@@ -136,10 +134,6 @@ pub struct WriteParams {
     account: Option<AccountName>,
     /// Seconds to wait for the operation's end: 60 unless given, 3600 at most.
     wait: Option<u16>,
-    /// Has no effect: a write always has screenshots.
-    #[serde(default, rename = "screenshot", deserialize_with = "switch")]
-    #[param(ignore)]
-    _screenshot: bool,
 }
 
 /// A caller who wants to write, and how long they will wait.
@@ -165,7 +159,7 @@ impl FromRequestParts<Gateway> for Writer {
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
         let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
-        let Params(WriteParams { account, wait, .. }) = Params::from_request_parts(parts, gateway).await?;
+        let Params(WriteParams { account, wait }) = Params::from_request_parts(parts, gateway).await?;
         let idempotency_key = parts
             .headers
             .get("idempotency-key")

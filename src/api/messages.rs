@@ -12,8 +12,8 @@ use super::{
 use crate::{
     domain::{Approval, Invalid, ListingId, MessageId, ReplyText, ThreadId, word},
     operations::{
-        Consent, DedupeResult, Gateway, InboxFilter, InboxQuery, InboxResult, ReplyRequest, ThreadQuery,
-        ThreadResult, VerifyResult,
+        Consent, DedupeResult, Gateway, InboxFilter, InboxOrder, InboxQuery, InboxResult, ReplyRequest,
+        ThreadQuery, ThreadResult, VerifyResult,
     },
 };
 
@@ -32,6 +32,8 @@ pub struct MessagesParams {
     offset: Option<usize>,
     /// `all`, `unread`, `awaiting_reply` or `archived`.
     filter: Option<String>,
+    /// `urgency` unless given, or `latest` for the site's own order.
+    order: Option<String>,
     /// Only this listing's threads.
     #[param(value_type = Option<String>)]
     listing_id: Option<ListingId>,
@@ -56,7 +58,7 @@ pub async fn read(
     Params(params): Params<MessagesParams>,
 ) -> Result<Json<ReadAnswer<Messages>>> {
     let Reader { account, screenshot, .. } = reader;
-    let MessagesParams { thread_id, mark_read, limit, offset, filter, listing_id, archived } = params;
+    let MessagesParams { thread_id, mark_read, limit, offset, filter, order, listing_id, archived } = params;
     if let Some(id) = thread_id {
         if offset.is_some_and(|offset| offset > 0) {
             let why = "`offset` pages the inbox; for a thread's older messages raise `limit`";
@@ -71,7 +73,9 @@ pub async fn read(
     }
     let filter =
         filter.filter(|text| !text.is_empty()).map_or(Ok(InboxFilter::All), |text| word("filter", &text))?;
-    let query = InboxQuery { limit, offset, filter, listing_id, archived };
+    let order =
+        order.filter(|text| !text.is_empty()).map_or(Ok(InboxOrder::Urgency), |text| word("order", &text))?;
+    let query = InboxQuery { limit, offset, filter, order, listing_id, archived };
     let read = gateway.check_inbox(&account, &query, screenshot).await?;
     Ok(ReadAnswer::of("check_inbox", account.name, read.map(Messages::Inbox)))
 }

@@ -10,6 +10,7 @@ mod forwarding;
 mod messages;
 mod operations;
 mod problem;
+mod query_names;
 mod reservations;
 mod service;
 mod templates;
@@ -81,6 +82,7 @@ pub fn router(gateway: Gateway) -> Router {
         .fallback(service::no_route)
         .method_not_allowed_fallback(service::wrong_method)
         .layer(middleware::from_fn_with_state(gateway.clone(), forwarding::route))
+        .layer(middleware::from_fn_with_state(query_names::QueryNames::of(&document), query_names::check))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(Extension(service::OpenApiJson(document.to_json().expect("its keys are strings").into())))
         .with_state(gateway.clone());

@@ -18,6 +18,8 @@ use crate::{
 
 const DEFAULT_URL: &str = "http://127.0.0.1:3201";
 
+const LONGEST_FLAT_NUMBER: usize = 5;
+
 const POLL: Duration = Duration::from_millis(500);
 /// How long the service may be away, as in a restart, while an operation is followed.
 const OUTAGE: Duration = Duration::from_secs(60);
@@ -113,7 +115,7 @@ impl Client {
             terminal::json(&answer)?;
             return Ok(None);
         }
-        for warning in items(&answer["warnings"]).iter().chain(items(&answer["notes"])) {
+        for warning in items(&answer["warnings"]) {
             terminal::note(format!("warning: {}", text(warning)));
         }
         Ok(Some(answer))
@@ -133,11 +135,14 @@ impl Client {
         Ok(Vec::deserialize(&self.get("/tools/airbnb/listings").await?["listings"])?)
     }
 
-    /// A name takes a page load to look up.
+    /// A name takes a page load to look up, and so does a short number, which may be a flat's nickname.
     pub async fn listing_id(&self, id_or_name: &str) -> Result<ListingId> {
-        match id_or_name.parse() {
-            Ok(id) => Ok(id),
-            Err(_) => Ok(Names::of(&self.listings().await?).find(id_or_name.trim())?),
+        let given = id_or_name.trim();
+        match given.parse() {
+            Ok(id) if given.len() > LONGEST_FLAT_NUMBER => Ok(id),
+            id => Ok(Names::of(&self.listings().await?)
+                .find(given)
+                .or_else(|unknown| id.map_err(|_| unknown))?),
         }
     }
 

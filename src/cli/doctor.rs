@@ -115,9 +115,17 @@ fn print(checkup: &Checkup) {
     for page in &checkup.pages {
         let detail = page.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
         say!("{:<17} {}{}", page.page.to_string(), page.state, detail);
-        if page.state == PageState::Broken {
+        if matches!(page.state, PageState::Broken | PageState::Incomplete) {
             let asked: Vec<_> = page.operations.iter().map(String::as_str).collect();
             say!("{:<17} it asked for: {}", "", asked.join(", "));
+        }
+        for name in &page.blocked_requests {
+            let is_unknown = page.unknown_requests.contains(name);
+            say!(
+                "{:<17} the guard blocked {name}, {}",
+                "",
+                if is_unknown { "which is UNKNOWN" } else { "as usual" }
+            );
         }
         page.screenshot.iter().for_each(|shot| say!("{:<17} {}", "", shot.path));
     }
@@ -140,6 +148,11 @@ fn print(checkup: &Checkup) {
         named(Presence::NotSeen).len()
     );
     checkup.writes.iter().for_each(|write| say!("For {}: {}.", write.page.writes(), verdict(write)));
+    if checkup.pages.iter().any(|page| !page.unknown_requests.is_empty()) {
+        say!(
+            "If a page needs an unknown request that only reads, list it under `operation.posted_read` in an override."
+        );
+    }
     if !missing.is_empty() {
         say!("Missing: {}.", missing.join(", "));
         say!("A file in the data directory's selectors/ mends an entry: see docs/selectors.md.");

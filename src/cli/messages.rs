@@ -45,7 +45,8 @@ pub async fn inbox(args: InboxArgs, options: &Options) -> Result<()> {
         [cell(&thread["thread_id"]), cell(&thread["guest"]), state.into(), moment(&thread["at"]), snippet]
     };
     table::print(["THREAD", "GUEST", "STATE", "LAST", "MESSAGE"], items(&inbox["threads"]).iter().map(row));
-    if inbox["has_more"] == true {
+    // A reading that lacks threads has said what would help.
+    if inbox["has_more"] == true && !items(&inbox["partial"]).contains(&json!("threads")) {
         terminal::note("There are more; raise --limit.");
     }
     Ok(())
@@ -72,7 +73,7 @@ pub async fn thread(args: ThreadArgs, options: &Options) -> Result<()> {
         title += &format!(", reservation {code}, {arrival} to {departure}");
     }
     terminal::styled(format!("{title}\n"), &Style::new().bold())?;
-    if thread["has_older"] == true {
+    if thread["has_older"] == true && items(&thread["partial"]).is_empty() {
         terminal::note("There are older messages; raise --limit.");
     }
     Ok(items(&thread["messages"]).iter().try_for_each(print_message)?)

@@ -18,9 +18,7 @@ use crate::{
 
 /// Each of a spreadsheet's rows, and how the run stands.
 pub fn print(run: &Value, rows: &[(Place, Change)], listings: &[Listing]) -> io::Result<()> {
-    let name = |id: &ListingId| {
-        listings.iter().find(|listing| listing.listing_id == *id).map(|listing| listing.name.clone())
-    };
+    let name = |id: &ListingId| listings.iter().find(|listing| listing.listing_id == *id).map(Listing::label);
     changes(run, "ROW", rows.iter().map(|(place, change)| (place.row.to_string(), change)), name);
     operation::print_end(run)
 }
@@ -88,7 +86,7 @@ fn before_and_after(change: &Change, nights: &[&Value]) -> (String, String) {
         becomes.push(text(&serde_json::json!(state)).to_owned());
     }
     if let Some(price) = change.price {
-        was.extend(price_range(nights.iter().copied()));
+        was.extend(range_of("price", nights.iter().copied()));
         let currency = nights.first().map_or("", |night| text(&night["currency"]));
         becomes.push(format!("{price} {currency}"));
     }
@@ -112,12 +110,13 @@ fn outcome(change: &Change, nights: &[&Value]) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
-pub fn price_range<'a>(nights: impl IntoIterator<Item = &'a Value>) -> Option<String> {
-    let mut prices: Vec<_> = nights.into_iter().filter_map(|night| night["price"].as_f64()).collect();
-    prices.sort_by(f64::total_cmp);
-    prices.dedup();
-    match prices[..] {
+/// From the lowest to the highest that these nights have in `field`.
+pub fn range_of<'a>(field: &str, nights: impl IntoIterator<Item = &'a Value>) -> Option<String> {
+    let mut numbers: Vec<_> = nights.into_iter().filter_map(|night| night[field].as_f64()).collect();
+    numbers.sort_by(f64::total_cmp);
+    numbers.dedup();
+    match numbers[..] {
         [low, .., high] => Some(format!("{low} to {high}")),
-        _ => prices.first().map(f64::to_string),
+        _ => numbers.first().map(f64::to_string),
     }
 }

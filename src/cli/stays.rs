@@ -8,7 +8,7 @@ use super::{
     client::{self, Client, cell, items, text},
     run_report, table, terminal,
 };
-use crate::domain::{Day, Invalid, period};
+use crate::domain::{Day, Invalid, listing_label, period};
 
 #[derive(clap::Args)]
 pub struct Days {
@@ -65,7 +65,7 @@ pub async fn reservations(args: ReservationsArgs, options: &Options) -> Result<(
             cell(&stay["check_out"]),
             format!("{} {}", cell(&stay["payout"]), text(&stay["currency"])),
             cell(&stay["thread_id"]),
-            either("listing_name", "listing_id"),
+            listing_label(&either("listing_name", "listing_id"), stay["listing_nickname"].as_str()),
         ]
     };
     let headings = ["CODE", "GUEST", "STATUS", "CHECK-IN", "CHECK-OUT", "PAYOUT", "THREAD", "LISTING"];
@@ -80,8 +80,9 @@ pub async fn listings(args: client::Args, options: &Options) -> Result<()> {
     let Some(found) = Client::new(args, options)?.read("/tools/airbnb/listings", &[]).await? else {
         return Ok(());
     };
-    let row = |listing: &Value| ["listing_id", "currency", "name"].map(|field| cell(&listing[field]));
-    table::print(["LISTING", "CURRENCY", "NAME"], items(&found["listings"]).iter().map(row));
+    let row =
+        |listing: &Value| ["listing_id", "currency", "name", "nickname"].map(|field| cell(&listing[field]));
+    table::print(["LISTING", "CURRENCY", "NAME", "NICKNAME"], items(&found["listings"]).iter().map(row));
     Ok(())
 }
 
@@ -106,11 +107,15 @@ pub async fn calendar(args: CalendarArgs, options: &Options) -> Result<()> {
     ];
     let Some(calendar) = client.read("/tools/airbnb/calendar", &query).await? else { return Ok(()) };
     let alike = |a: &Value, b: &Value| {
-        ["listing_id", "state", "reason", "reservation_id"].iter().all(|field| a[field] == b[field])
+        ["listing_id", "state", "reason", "reservation_id", "bookable", "note"]
+            .iter()
+            .all(|field| a[field] == b[field])
     };
     let row = |nights: &[Value]| {
         let (first, last) = (&nights[0], &nights[nights.len() - 1]);
-        let prices = run_report::price_range(nights).filter(|_| first["state"] != "booked");
+        let prices = run_report::range_of("price", nights).filter(|_| first["state"] != "booked");
+        let cause = first["reservation_id"].as_str().or(first["reason"].as_str());
+        let gap = (first["state"] == "open" && first["bookable"] == false).then_some("too short to book");
         [
             calendar["listing_names"][text(&first["listing_id"])]
                 .as_str()
@@ -121,10 +126,13 @@ pub async fn calendar(args: CalendarArgs, options: &Options) -> Result<()> {
             nights.len().to_string(),
             cell(&first["state"]),
             prices.map_or("-".into(), |prices| format!("{prices} {}", text(&first["currency"]))),
-            first["reservation_id"].as_str().or(first["reason"].as_str()).unwrap_or_default().into(),
+            run_report::range_of("min_nights", nights).unwrap_or("-".into()),
+            cause.or(gap).unwrap_or_default().into(),
+            table::excerpt(text(&first["note"])),
         ]
     };
-    let headings = ["LISTING", "FIRST NIGHT", "LAST NIGHT", "NIGHTS", "STATE", "PRICE", "BY"];
+    let headings =
+        ["LISTING", "FIRST NIGHT", "LAST NIGHT", "NIGHTS", "STATE", "PRICE", "MINIMUM", "BY", "NOTE"];
     table::print(headings, items(&calendar["nights"]).chunk_by(alike).map(row));
     Ok(run_report::flags(&calendar).iter().try_for_each(terminal::print)?)
 }

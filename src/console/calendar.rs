@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     domain::{Account, BlockReason, Flag, Night, NightState, Nights, Scope},
-    operations::{Consent, Terms},
+    operations::{Consent, Lack, Terms},
 };
 
 const DAYS: u64 = 28;
@@ -85,11 +85,16 @@ pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
         rows.extend(listings.map(|nights| Row { account, nights, flags: &read.value.flags }));
     }
     let flags = Vec::from_iter(readings.iter().flatten().flat_map(|read| &read.value.flags));
+    let is_whole = readings.iter().all(|reading| {
+        reading
+            .as_ref()
+            .is_ok_and(|read| !read.caveats.lacks(Lack::Prices) && !read.caveats.lacks(Lack::Stays))
+    });
     let inside = html! {
         div.stack data-part {
             @for (account, reading) in viewer.accounts().zip(&readings) {
                 @match reading {
-                    Ok(read) => (frame::warnings(&read.warnings, names)),
+                    Ok(read) => (viewer.caveats(account, &read.caveats, names)),
                     Err(failure) => { p { strong { "Account " (account.name) " could not be read" } } (trouble::problem(failure, names)) }
                 }
             }
@@ -99,8 +104,10 @@ pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
                     @if viewer.may_propose() { (viewer.form("/calendar", "card stack propose", proposal(&viewer, &rows, names))) }
                     section.card.stack {
                         h2 { "Worth a look" }
-                        @if flags.is_empty() { p.quiet { "Nothing stands out in these nights." } }
+                        @if !is_whole { p.notice.warn { "Not all could be checked: see the message above." } }
+                        @else if flags.is_empty() { p.quiet { "Nothing stands out in these nights." } }
                         (change::flags(flags, names))
+                        (notes(&viewer, &rows, names))
                     }
                 }
             }
@@ -144,7 +151,8 @@ fn grid(viewer: &Viewer, rows: &[Row<'_>], days: Nights, names: &Names) -> Marku
         }
         p.key {
             span.night.open { "Open" } span.night.booked { "Booked" } span.night.blocked { "Blocked or closed" }
-            span.night.open.flagged { "Worth a look" }
+            span.night.open.gap { "Too short to book" } span.night.open.flagged { "Worth a look" }
+            span.night.open.noted { "Has a note" } span.night.open { "2+ is the minimum stay" }
         }
     }
 }
@@ -158,12 +166,38 @@ fn cell(night: &Night, row: &Row<'_>) -> Markup {
     let state = match (night.state, night.reason) {
         (NightState::Blocked, Some(BlockReason::Rule)) => "closed by a rule".into(),
         (NightState::Blocked, Some(BlockReason::Imported)) => "closed by another calendar".into(),
+        _ if night.is_in_a_gap() => "open, but too short to book".into(),
         (state, _) => state.to_string(),
     };
+    let minimum = night.min_nights.filter(|nights| *nights > 1 && night.state == NightState::Open);
+    let remarks = [
+        Some(state),
+        minimum.map(|nights| format!("at least {nights} nights")),
+        night.note.as_ref().map(|note| format!("note: {}", words::typed(note))),
+    ];
+    let said = Vec::from_iter(remarks.into_iter().flatten()).join(", ");
     html! {
-        td class={ "night " (night.state) @if is_flagged { " flagged" } @if stay_goes_on { " goes-on" } } data-date=(night.date) title=(state) {
+        td.night.(night.state).flagged[is_flagged].goes-on[stay_goes_on].gap[night.is_in_a_gap()].noted[night.note.is_some()]
+            data-date=(night.date) title=(said) {
             @if let Some(price) = night.price.filter(|_| night.state != NightState::Booked) { (price) }
-            span.unseen { " " (state) @if is_flagged { ", worth a look" } }
+            @if let Some(nights) = minimum { span.minimum aria-hidden="true" { (nights) "+" } }
+            span.unseen { " " (said) @if is_flagged { ", worth a look" } }
+        }
+    }
+}
+
+/// A phone has no pointer to rest on a night, so the notes are also listed.
+fn notes(viewer: &Viewer, rows: &[Row<'_>], names: &Names) -> Markup {
+    let stretches = rows
+        .iter()
+        .flat_map(|row| row.nights.chunk_by(|a, b| a.note == b.note).map(move |nights| (row, nights)));
+    let notes = Vec::from_iter(stretches.filter_map(|(row, nights)| {
+        Some((row, Nights::new(nights[0].date, nights.last()?.date).ok()?, nights[0].note.as_ref()?))
+    }));
+    html! {
+        @if !notes.is_empty() { h2 { "Your notes" } }
+        @for (row, nights, note) in notes {
+            p { strong { (words::nights(nights)) " · " bdi { (row.name(viewer, names)) } } br; bdi { (words::typed(note)) } }
         }
     }
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     domain::{Account, AccountName, AccountState},
-    operations::{AccountStatus, Gateway},
+    operations::{AccountStatus, Caveats, Gateway},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -67,6 +67,18 @@ impl Viewer {
 
     pub fn has_several_accounts(&self) -> bool {
         self.statuses.len() > 1
+    }
+
+    /// What one account's reading says of itself, on a page that may show several.
+    pub fn caveats(&self, account: &Account, caveats: &Caveats, names: &Names) -> Markup {
+        html! {
+            @for warning in &caveats.warnings {
+                p.notice.warn {
+                    @if self.has_several_accounts() { strong { "Account " (account.name) ". " } }
+                    (explained(warning, Some(names)))
+                }
+            }
+        }
     }
 
     /// UTC for an account that has been removed.

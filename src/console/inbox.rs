@@ -10,8 +10,8 @@ use super::{
     words::{self, Names, typed},
 };
 use crate::{
-    domain::{Account, Reservation, ReservationStatus, Scope, ThreadId, ThreadSummary},
-    operations::{self, LatestThreads, Read, Stays},
+    domain::{Account, Reservation, ReservationStatus, Scope, ThreadId, ThreadSummary, listing_label},
+    operations::{self, Lack, LatestThreads, Read, Stays},
 };
 
 const THREADS: usize = 200;
@@ -52,21 +52,26 @@ pub async fn read(viewer: Viewer) -> Result<Markup> {
     let names = &viewer.gateway.listing_names(&viewer.caller).await?;
     let (mut threads, mut stays) = (Vec::new(), Vec::new());
     for Reading { account, inbox, stays: booked } in &readings {
-        threads.extend(inbox.iter().flat_map(|read| &read.value.threads).map(|thread| (*account, thread)));
+        let oldest_first = inbox.iter().flat_map(|read| read.value.threads.iter().rev());
+        threads.extend(oldest_first.map(|thread| (*account, thread)));
         let booked = booked.iter().flatten().flat_map(|read| &read.value.bookings);
         stays.extend(booked.filter_map(|stay| Some((movement(account, stay)?, *account, stay))));
     }
     stays.sort_by_key(|(movement, ..)| *movement);
-    // The page gives no time for a message from before today, so those have waited longest.
+    // The page gives no time for a message from before today, so those come first, in the site's order.
     threads.sort_by_key(|(_, thread)| thread.at);
     let (waiting, answered): (Vec<_>, Vec<_>) =
         threads.into_iter().partition(|(_, thread)| thread.awaits_reply());
-    let has_all_threads = readings.iter().all(|reading| reading.inbox.is_ok());
+    let lacks =
+        |what| readings.iter().flat_map(|reading| &reading.inbox).any(|read| read.caveats.lacks(what));
+    let has_all_threads = readings.iter().all(|reading| reading.inbox.is_ok())
+        && !lacks(Lack::Threads)
+        && !lacks(Lack::Senders);
     let has_all_stays = readings.iter().all(|reading| matches!(reading.stays, Some(Ok(_))));
     let none = |is_sure, sure: &str| html! { p.card.quiet { @if is_sure { (sure) } @else { "Not known: see the message above." } } };
     let inside = html! {
         div.stack data-part {
-            @for reading in &readings { (shortfalls(reading, names)) }
+            @for reading in &readings { (shortfalls(&viewer, reading, names)) }
             div.columns.lopsided {
                 section.stack {
                     h2 { "Today" }
@@ -75,9 +80,10 @@ pub async fn read(viewer: Viewer) -> Result<Markup> {
                     }
                 }
                 section.stack {
-                    h2 { "Waiting for a reply, longest first" }
+                    h2 { "Waiting for a reply, " @if lacks(Lack::Times) { "from the bottom of Airbnb’s list" } @else { "longest first" } }
                     @if waiting.is_empty() { (none(has_all_threads, "No guest is waiting.")) } @else {
                         ul.list.card { @for (account, thread) in &waiting { (thread_row(&viewer, account, thread, names)) } }
+                        @if !has_all_threads { p.quiet { "More guests may be waiting: see the message above." } }
                     }
                     @if !answered.is_empty() {
                         h2 { "Latest other threads" }
@@ -103,15 +109,17 @@ fn movement(account: &Account, stay: &Reservation) -> Option<&'static str> {
     }
 }
 
-fn shortfalls(Reading { account, inbox, stays }: &Reading<'_>, names: &Names) -> Markup {
+fn shortfalls(viewer: &Viewer, Reading { account, inbox, stays }: &Reading<'_>, names: &Names) -> Markup {
     let failure = inbox.as_ref().err().or(stays.as_ref().and_then(|stays| stays.as_ref().err()));
     html! {
         @if let Some(failure) = failure { p { strong { "Account " (account.name) " could not be read" } } (trouble::problem(failure, names)) }
         @if let Ok(read) = inbox {
-            (frame::warnings(&read.warnings, names))
-            @if read.value.has_more { p.notice { "Only the latest " (THREADS) " threads of " (account.name) " were read." } }
+            (viewer.caveats(account, &read.caveats, names))
+            @if read.value.has_more && !read.caveats.lacks(Lack::Threads) {
+                p.notice { "Only the latest " (words::count(read.value.threads.len(), "thread")) " of " (account.name) " were read." }
+            }
         }
-        @if let Some(Ok(read)) = stays { (frame::warnings(&read.warnings, names)) }
+        @if let Some(Ok(read)) = stays { (viewer.caveats(account, &read.caveats, names)) }
     }
 }
 
@@ -126,12 +134,15 @@ fn guest(account: &Account, thread: Option<&ThreadId>, name: Option<&str>) -> Ma
 }
 
 fn stay_row(viewer: &Viewer, account: &Account, stay: &Reservation, movement: &str, names: &Names) -> Markup {
+    let remembered = stay.listing_id.as_ref().and_then(|id| names.get(id)).cloned();
+    let listing = remembered
+        .or_else(|| Some(listing_label(stay.listing_name.as_ref()?, stay.listing_nickname.as_deref())));
     html! {
         li {
             div {
                 (guest(account, stay.thread_id.as_ref(), stay.guest.as_deref()))
                 p.facts {
-                    @if let Some(listing) = &stay.listing_name { span { bdi { (typed(stay.listing_id.as_ref().and_then(|id| names.get(id)).unwrap_or(listing))) } } }
+                    @if let Some(listing) = &listing { span { bdi { (typed(listing)) } } }
                     span { (words::count((stay.check_out - stay.check_in).num_days().max(0) as usize, "night")) }
                     @if let (None, Some(status)) = (stay.status, &stay.status_text) { span { (typed(status)) } }
                     @if viewer.has_several_accounts() { span { "Account " (account.name) } }

@@ -40,7 +40,7 @@ pub async fn read(viewer: Viewer, place: Place) -> Result<Markup> {
     let ((account, id), gateway) = (find(&viewer, place).await?, &viewer.gateway);
     let path = format!("/inbox/{}/{id}", account.name);
     let query = ThreadQuery { id, limit: None, mark_read: false };
-    let Read { value: thread, warnings, .. } = gateway.read_thread(&account, &query, false).await?;
+    let Read { value: thread, caveats, .. } = gateway.read_thread(&account, &query, false).await?;
     let (names, templates) =
         (gateway.listing_names(&viewer.caller).await?, gateway.templates(&viewer.caller).await?);
     let stay = thread.reservation.and_then(|trip| trip.check_in.zip(trip.check_out));
@@ -60,7 +60,7 @@ pub async fn read(viewer: Viewer, place: Place) -> Result<Markup> {
                     span { "Account " (account.name) }
                 }
             }
-            (frame::warnings(&warnings, &names))
+            (frame::warnings(&caveats.warnings, &names))
             div.card.stack {
                 @if thread.has_older { p.quiet { "Older messages are on Airbnb." } }
                 ol.conversation {

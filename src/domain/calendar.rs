@@ -20,6 +20,20 @@ pub struct Listing {
     pub currency: Option<Currency>,
 }
 
+impl Listing {
+    pub fn label(&self) -> String {
+        listing_label(&self.name, self.nickname.as_deref())
+    }
+}
+
+/// A listing as its host is shown it. It is never for a guest, who must not see the nickname.
+pub fn listing_label(title: &str, nickname: Option<&str>) -> String {
+    match nickname {
+        Some(nickname) if nickname != title => format!("{title} ({nickname})"),
+        _ => title.to_owned(),
+    }
+}
+
 /// Consecutive nights. Both ends are included, as they are on the site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Nights {
@@ -209,6 +223,9 @@ pub struct Span {
     pub state: NightState,
     pub reason: Option<BlockReason>,
     pub reservation_id: Option<String>,
+    /// Present and false if the nights are open, but too few for the minimum stay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bookable: Option<bool>,
 }
 
 /// Joins nights, given by listing and then by date, into spans.
@@ -218,6 +235,7 @@ pub fn spans(nights: &[Night]) -> Vec<Span> {
             a.date.succ_opt() == Some(b.date)
                 && (&a.listing_id, a.state, a.reason, &a.reservation_id)
                     == (&b.listing_id, b.state, b.reason, &b.reservation_id)
+                && a.is_in_a_gap() == b.is_in_a_gap()
         })
         .map(|run| Span {
             listing_id: run[0].listing_id.clone(),
@@ -226,6 +244,7 @@ pub fn spans(nights: &[Night]) -> Vec<Span> {
             state: run[0].state,
             reason: run[0].reason,
             reservation_id: run[0].reservation_id.clone(),
+            bookable: run[0].is_in_a_gap().then_some(false),
         })
         .collect()
 }
@@ -275,12 +294,14 @@ mod tests {
     #[test]
     fn a_span_ends_on_the_day_after_its_last_night_and_splits_on_the_reason() {
         let found = spans(&[
+            Night { bookable: Some(false), ..night("2030-01-29") },
             night("2030-01-30"),
             night("2030-01-31"),
             blocked("2030-02-01", BlockReason::Host),
             blocked("2030-02-02", BlockReason::Rule),
         ]);
         let ends: Vec<_> = found.iter().map(|span| span.to.to_string()).collect();
-        assert_eq!(ends, ["2030-02-01", "2030-02-02", "2030-02-03"]);
+        assert_eq!(ends, ["2030-01-30", "2030-02-01", "2030-02-02", "2030-02-03"]);
+        assert_eq!((found[0].bookable, found[2].bookable), (Some(false), None));
     }
 }

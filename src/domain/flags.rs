@@ -91,7 +91,8 @@ fn open_gaps(nights: &[Night]) -> Vec<Flag> {
                 && gap.len() <= LONGEST_GAP
             {
                 let noun = if gap.len() == 1 { "night" } else { "nights" };
-                let detail = format!("{} open {noun} between two stays", gap.len());
+                let unsold = if gap[0].is_in_a_gap() { ", too few for the minimum stay" } else { "" };
+                let detail = format!("{} open {noun} between two stays{unsold}", gap.len());
                 found.push(Flag::on(&gap[0], FlagKind::OpenGap, detail));
             }
         }

@@ -7,11 +7,17 @@ use super::schema::{count, list, object, switch, text, typed, untrusted};
 /// Of each part of a write's answer that grows with the write. `report_status` has them whole.
 const LONGEST_PART: usize = 260;
 
-fn read<'a>(texts: &'a str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+fn answer<'a>(texts: &'a str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     object(
         texts,
         fields.into_iter().chain([("human_action_needed!", switch("")), ("warnings", list(text("")))]),
     )
+}
+
+fn read<'a>(texts: &'a str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let partial = list(text("What this reading lacks. `warnings` says why; tell the owner"));
+    let blocked = list(text("A request of the page that was stopped. That is usual"));
+    answer(texts, fields.into_iter().chain([("partial", partial), ("blocked_requests", blocked)]))
 }
 
 pub fn inbox() -> Value {
@@ -48,7 +54,7 @@ pub fn thread() -> Value {
 }
 
 pub fn bookings() -> Value {
-    let texts = "reservation_id! status check_in check_out listing_id listing_name thread_id currency";
+    let texts = "reservation_id! status check_in check_out listing_id listing_name listing_nickname thread_id currency";
     let booking = object(texts, [("guest", untrusted()), ("payout", typed("number", ""))]);
     read(
         "",
@@ -62,7 +68,22 @@ pub fn bookings() -> Value {
 }
 
 fn night() -> Value {
-    object("listing_id date state reason currency", [("price", typed("number", ""))])
+    let min_nights = count("The shortest stay that may start on it");
+    object(
+        "listing_id date state reason currency note",
+        [("price", typed("number", "")), bookable(), ("min_nights", min_nights)],
+    )
+}
+
+fn bookable() -> (&'static str, Value) {
+    ("bookable", switch("False though open: in a gap shorter than the minimum stay"))
+}
+
+fn names() -> Value {
+    typed(
+        "object",
+        "The listings' titles by their ids, with any nickname in brackets, which is not for guests",
+    )
 }
 
 fn flags() -> Value {
@@ -70,16 +91,18 @@ fn flags() -> Value {
 }
 
 pub fn calendar() -> Value {
-    let spans = list(object("listing_id from to state reason reservation_id", []));
-    let names = typed("object", "The listings' names by their ids");
+    let spans = list(object("listing_id from to state reason reservation_id", [bookable()]));
+    let feed =
+        object("listing_id state detail", [("differences", list(object("from to calendar feed", [])))]);
     read(
         "",
         [
             ("range", object("from to", [])),
-            ("listing_names", names),
+            ("listing_names", names()),
             ("spans!", spans),
             ("flags", flags()),
             ("nights", list(night())),
+            ("feeds", list(feed)),
         ],
     )
 }
@@ -106,7 +129,7 @@ fn operation_with(more: Vec<(&'static str, Value)>) -> Value {
         ("error", object("code detail", [])),
         ("escalation", object("do_not human_action", [])),
     ];
-    read("id state! thread_id", fields.into_iter().chain(more))
+    answer("id state! thread_id", fields.into_iter().chain(more))
 }
 
 pub fn operation() -> Value {
@@ -121,10 +144,9 @@ pub fn operation() -> Value {
 
 /// With all that it would write.
 fn described() -> Vec<(&'static str, Value)> {
-    let names = typed("object", "The listings' names by their ids");
     let texts =
         ["account", "kind", "created_at", "expires_at", "content_sha256"].map(|name| (name, text("")));
-    [("guest", untrusted()), ("text", untrusted()), ("changes", changes()), ("listing_names", names)]
+    [("guest", untrusted()), ("text", untrusted()), ("changes", changes()), ("listing_names", names())]
         .into_iter()
         .chain(texts)
         .collect()

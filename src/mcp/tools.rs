@@ -147,7 +147,7 @@ pub fn all() -> Vec<Spec> {
                 day("from", "Today unless given"),
                 day("to", "60 days later unless given"),
                 listing,
-                ("nights", switch("Adds each night with its price")),
+                ("nights", switch("Adds each night with its price, minimum stay and note")),
             ],
             results::calendar(),
         ),
@@ -241,7 +241,7 @@ impl Spec {
             .with_annotations(hints)
     }
 
-    /// The API checks the values. An unknown name is refused here, since a read would ignore it.
+    /// The API checks the values. An unknown name is refused here, where the tool's own names are known.
     pub fn call(&self, given: Map<String, Value>) -> Result<Call, String> {
         let mut given = tidy(&self.input, given.into()).as_object().cloned().unwrap_or_default();
         let known = Vec::from_iter(
@@ -263,7 +263,11 @@ impl Spec {
             Route::Get(route) => (route.to_owned(), false, Vec::new()),
             Route::Post(route) => (route.to_owned(), true, vec![wait]),
             Route::Status => match take("id") {
-                Some(id) => (format!("/operations/{}", segment(&id)?), false, vec![wait]),
+                Some(id) => {
+                    // The rest narrows only the list.
+                    given.clear();
+                    (format!("/operations/{}", segment(&id)?), false, vec![wait])
+                }
                 None => ("/operations".to_owned(), false, Vec::new()),
             },
             Route::Decision => {

@@ -5,12 +5,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Failure, Gateway, Read, Result,
+    Failure, Gateway, Lack, Read, Result,
     inspect_calendar::{Range, check_order, range},
 };
 use crate::{
     domain::{
-        Account, Code, ListingId, Nights, Reservation, ReservationCode, ReservationStatus, Source,
+        Account, Code, Listing, ListingId, Nights, Reservation, ReservationCode, ReservationStatus, Source,
         sort_by_check_in, unread_texts,
     },
     pages::{
@@ -49,7 +49,7 @@ pub struct BookingsResult {
     pub source: Source,
     /// Set if the calendar served in place of the table. Canceled stays, and those outside this range, are then missing.
     pub calendar_range: Option<Range>,
-    /// What could not be read, and why.
+    /// What could not be read, and why. `warnings` has these too.
     pub notes: Vec<String>,
     /// The table's own rows, where they disagree with its responses.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -68,11 +68,11 @@ impl Gateway {
         let read = self.read_page(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
                 let (mut result, warnings) = read_bookings(visit, query, today).await?;
-                let names = result
-                    .bookings
-                    .iter()
-                    .filter_map(|stay| stay.listing_id.clone().zip(stay.listing_name.clone()));
-                self.remember_names(&session.account.name, names.collect()).await;
+                let named = result.bookings.iter().filter_map(|stay| {
+                    let (listing_id, name) = stay.listing_id.clone().zip(stay.listing_name.clone())?;
+                    Some(Listing { listing_id, name, nickname: None, currency: None })
+                });
+                self.remember_listings(&session.account.name, &Vec::from_iter(named)).await;
                 query.narrow(&mut result)?;
                 if let Some(code) = &query.id {
                     complete_from_thread(visit, code, query, &mut result).await?;
@@ -80,7 +80,14 @@ impl Gateway {
                 Ok((result, warnings))
             })
         });
-        self.reads.share(format!("{} {query:?} {screenshot}", account.name), read).await
+        let mut read = self.reads.share(format!("{} {query:?} {screenshot}", account.name), read).await?;
+        let Read { value: result, caveats, .. } = &mut read;
+        result.notes.extend(self.complete_from_listings(account, &mut result.bookings, today).await?);
+        for (place, note) in result.notes.iter().enumerate() {
+            let is_of_the_calendar = place == 0 && result.calendar_range.is_some();
+            caveats.lack(if is_of_the_calendar { Lack::Stays } else { Lack::Fields }, note);
+        }
+        Ok(read)
     }
 }
 
@@ -100,19 +107,26 @@ pub(super) async fn read_bookings(
             let is_disputed =
                 |row: &Reservation| table.disagreements.iter().any(|what| what.contains(&row.reservation_id));
             result.dom_bookings = table.dom.into_iter().flatten().filter(is_disputed).collect();
+            if result.source == Source::Dom {
+                result.notes.push(
+                    "only the table's rows could be read, which name no listing's id and no thread".into(),
+                );
+            }
             return Ok((result, table.disagreements));
         }
         Some(_) => "the reservations table came back empty",
         None => "the site redirects this account away from the reservations table",
     };
     let (searched, nights) = query.searched(today)?;
+    // A stay that checks out on the first day holds only the night before.
+    let nights = Nights::new(nights.first() - Days::new(1), nights.last())?;
     let bookings = Calendar::open_at(visit, View::of_nights(usize::MAX, nights))
         .await?
         .reservations(nights, today)
         .await?;
     let mut result = BookingsResult::of(bookings, Source::Responses);
     result.calendar_range = Some(searched);
-    result.notes.push(format!(
+    result.notes.insert(0, format!(
         "{why}, so these are the calendar's stays from {} up to {}; it shows no canceled stays and no threads, \
          and a stay that is missing here is not thereby canceled",
         searched.from, searched.to

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Consent, Failure, Gateway, Link, Result, Submitted,
+    Caveats, Consent, Failure, Gateway, Link, Read, Result, Submitted,
     submission::Clearance,
     write::{Beside, HeadStart},
 };
@@ -40,6 +40,7 @@ pub(super) struct Live {
     pub nights: NightMap,
     /// Empty if no presses are to be merged.
     rows: Rows,
+    caveats: Caveats,
     head_start: Option<HeadStart>,
 }
 
@@ -98,12 +99,15 @@ impl Gateway {
         caller: &Caller,
         account: &Account,
         changes: Vec<Change>,
-    ) -> Result<(CalendarPreview, Vec<String>)> {
+    ) -> Result<Read<CalendarPreview>> {
         caller.require_any(&[Scope::Read, Scope::Propose, Scope::Approve])?;
         self.check_possible(account, &changes)?;
         let live = self.read_named_nights(account, &changes, Clearance::Waits, false).await?;
+        let mut caveats = live.caveats.clone();
         let Planned { work, presses, .. } = live.plan(changes)?;
-        Ok(CalendarPreview::of(&work, &presses, State::Drafted))
+        let (value, warnings) = CalendarPreview::of(&work, &presses, State::Drafted);
+        caveats.warnings.splice(..0, warnings);
+        Ok(Read { value, caveats, screenshots: Vec::new() })
     }
 
     pub async fn change_calendar(
@@ -214,12 +218,12 @@ impl Gateway {
                 let mut calendar = Calendar::open_at(visit, View::of_changes(changes)).await?;
                 let nights = calendar.named_nights(changes).await?;
                 self.remember_listings(&account.name, calendar.listings_seen()).await;
-                Ok(((nights, calendar.rows()), Some(calendar.keep())))
+                Ok(((nights, calendar.rows(), Caveats::default().with_blocked(visit)), Some(calendar.keep())))
             })
         });
-        let ((nights, rows), head_start) = read.await?;
+        let ((nights, rows, caveats), head_start) = read.await?;
         let rows = if self.settings.merge_presses && !is_manual { rows } else { Rows::new() };
-        Ok(Live { nights, rows, head_start })
+        Ok(Live { nights, rows, caveats, head_start })
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Failure, Gateway, Read, Result};
+use super::{Caveats, Failure, Gateway, Lack, Read, Result};
 use crate::{
     domain::{Account, Code, Inbox, ListingId, Source, ThreadId, ThreadSummary, prioritise},
     pages::{InboxPage, InboxView, Purpose, Reading},
@@ -24,17 +24,26 @@ pub enum InboxFilter {
     Archived,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum InboxOrder {
+    Urgency,
+    /// The site's own, which needs no times.
+    Latest,
+}
+
 pub struct InboxQuery {
     pub limit: Option<usize>,
     pub offset: Option<usize>,
     pub filter: InboxFilter,
+    pub order: InboxOrder,
     pub listing_id: Option<ListingId>,
     pub archived: bool,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct InboxResult {
-    /// Unread inbound first, then inbound awaiting a reply, then the rest; newest first within each.
+    /// By urgency, that is unread inbound first, then inbound awaiting a reply, then the rest; newest first within each.
     pub threads: Vec<ThreadSummary>,
     /// The ids of those whose guest is waiting for a reply.
     pub needs_attention: Vec<ThreadId>,
@@ -65,7 +74,11 @@ impl Gateway {
             })
         });
         let key = format!("{} {view:?} {depth} {screenshot}", account.name);
-        Ok(self.reads.share(key, read).await?.map(|reading| query.arrange(reading)))
+        Ok(self
+            .reads
+            .share(key, read)
+            .await?
+            .map_noting(|reading, caveats| query.arrange(reading, depth, caveats)))
     }
 }
 
@@ -111,13 +124,29 @@ impl InboxQuery {
             }
     }
 
-    fn arrange(&self, reading: Reading<Inbox>) -> InboxResult {
+    fn arrange(&self, reading: Reading<Inbox>, depth: usize, caveats: &mut Caveats) -> InboxResult {
         let (mut threads, is_whole) = (reading.value.threads, reading.value.has_more == Some(false));
+        let loaded = threads.len();
+        note_blanks(&threads, reading.source, caveats);
         threads.retain(|thread| self.admits(thread));
-        prioritise(&mut threads);
+        if self.order == InboxOrder::Urgency {
+            prioritise(&mut threads);
+        }
         let start = self.offset.unwrap_or(0);
         let end = start + self.limit.unwrap_or(DEFAULT_LIMIT);
         let is_cut = threads.len() > end;
+        if !is_whole && loaded < depth {
+            let cause = reading.unread.map(|why| format!(" ({why})")).unwrap_or_default();
+            let why = format!(
+                "the list stopped after its latest {loaded} threads{cause}, so a guest further down may be waiting"
+            );
+            caveats.lack_gravely(Lack::Threads, why);
+        } else if !is_whole && !is_cut && self.filter == InboxFilter::AwaitingReply {
+            let why = format!(
+                "only the latest {loaded} threads were searched for waiting guests; a higher `limit` goes further"
+            );
+            caveats.lack(Lack::Threads, why);
+        }
         let threads: Vec<_> = threads.into_iter().take(end).skip(start).collect();
         let waiting = threads.iter().filter(|thread| thread.awaits_reply());
         InboxResult {
@@ -128,5 +157,68 @@ impl InboxQuery {
             source: reading.source,
             dom_threads: reading.dom.map(|dom| dom.threads),
         }
+    }
+}
+
+/// What the page's rows leave blank where they stand in for its responses.
+fn note_blanks(threads: &[ThreadSummary], source: Source, caveats: &mut Caveats) {
+    let (all, is_drawn) = (threads.len(), source == Source::Dom);
+    let count =
+        |is_blank: &dyn Fn(&ThreadSummary) -> bool| threads.iter().filter(|row| is_blank(row)).count();
+    let undated = count(&|row| row.at.is_none() && (is_drawn || row.last.is_some()));
+    let unsigned = count(&|row| is_drawn && row.last.is_none() && !row.unread);
+    if is_drawn && all > 0 {
+        caveats
+            .lack(Lack::Fields, "only the inbox's rows could be read, which name no listing or reservation");
+    }
+    if undated > 0 {
+        caveats.lack(
+            Lack::Times,
+            format!("no time is shown for {undated} of {all} threads, so they keep the site's order"),
+        );
+    }
+    if unsigned > 0 {
+        let why = format!(
+            "who wrote last is not shown for {unsigned} of {all} threads, so a guest there may be waiting"
+        );
+        caveats.lack(Lack::Senders, why);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Reads `loaded` answered threads under the waiting filter.
+    fn caveats(loaded: usize, has_more: bool) -> (Vec<Lack>, bool) {
+        let thread = |id: usize| {
+            let row = json!({ "thread_id": (id + 1).to_string(), "last": "outbound", "at": "2030-02-01T10:00:00Z", "unread": false });
+            serde_json::from_value(row).unwrap()
+        };
+        let value =
+            Inbox { viewer: None, threads: (0..loaded).map(thread).collect(), has_more: Some(has_more) };
+        let reading = Reading {
+            value,
+            source: Source::Responses,
+            viewer: None,
+            disagreements: Vec::new(),
+            unread: None,
+            dom: None,
+        };
+        let (filter, order) = (InboxFilter::AwaitingReply, InboxOrder::Urgency);
+        let query =
+            InboxQuery { limit: None, offset: None, filter, order, listing_id: None, archived: false };
+        let mut caveats = Caveats::default();
+        query.arrange(reading, LEAST_DEPTH, &mut caveats);
+        (caveats.partial, caveats.human_action_needed)
+    }
+
+    #[test]
+    fn a_search_that_ends_early_says_so_and_needs_a_person_only_if_the_list_broke_off() {
+        assert_eq!(caveats(15, false), (vec![], false));
+        assert_eq!(caveats(LEAST_DEPTH, true), (vec![Lack::Threads], false));
+        assert_eq!(caveats(15, true), (vec![Lack::Threads], true));
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
-use super::Gateway;
+use super::{Caveats, Gateway, Lack};
 use crate::{
     domain::{
         AccountName, FeedDifference, FeedEvent, ListingId, Night, NightState, Site, feed_differences,
@@ -82,6 +82,21 @@ impl FeedCheck {
             },
         };
         Self { listing_id: nights[0].listing_id.clone(), state, detail, differences }
+    }
+
+    /// A feed overrules nothing, so none of this needs a person.
+    pub(super) fn tell(&self, caveats: &mut Caveats) {
+        let feed = format!("the iCal feed of listing {}", self.listing_id);
+        let why = self.detail.as_deref().unwrap_or("it is empty although nights are taken");
+        match (self.state, self.differences.first()) {
+            (FeedState::Empty | FeedState::Unavailable, _) => {
+                caveats.lack(Lack::Feed, format!("{feed} could not be compared: {why}"));
+            }
+            (_, Some(FeedDifference { from, .. })) => caveats.warnings.push(format!(
+                "{feed} differs from the calendar, first on {from}, and may only be lagging; see `feeds`"
+            )),
+            (_, None) => {}
+        }
     }
 }
 

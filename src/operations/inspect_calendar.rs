@@ -6,14 +6,18 @@ use chrono::{Days, NaiveDate, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Failure, Gateway, Read, Result, feeds::FeedCheck};
+use super::{Caveats, Failure, Gateway, Lack, Read, Result, feeds::FeedCheck};
 use crate::{
     domain::{
-        Account, Code, Flag, FlagKind, Listing, ListingId, Night, Nights, Source, Span, flags, horizon, spans,
+        Account, Code, Flag, FlagKind, Listing, ListingId, Night, NightState, Nights, Source, Span, flags,
+        horizon, spans,
     },
     pages::{
         Purpose,
-        calendar::{Calendar, View, read::Cell},
+        calendar::{
+            Calendar, View,
+            read::{Cell, NightsReading},
+        },
     },
 };
 
@@ -45,7 +49,7 @@ pub struct CalendarResult {
     pub range: Range,
     pub spans: Vec<Span>,
     pub flags: Vec<Flag>,
-    /// The listings' names by their ids, as far as they are known.
+    /// The listings' titles by their ids, as far as they are known, each with its nickname in brackets.
     #[schema(value_type = BTreeMap<String, String>)]
     pub listing_names: BTreeMap<ListingId, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -98,14 +102,15 @@ impl Gateway {
                     calendar.show(listing, range.from).await?;
                 }
                 let flags = flags(&reading.nights, &calendar.stays());
-                let mut warnings = warnings(&flags, &reading.disagreeing);
-                warnings.extend(reading.shortfall.clone());
+                let warnings = warnings(&flags, &reading.disagreeing);
                 Ok(((reading, flags), warnings))
             })
         });
         let key = format!("{} {:?} {wanted} {screenshot}", account.name, query.listing_id);
-        let read = self.reads.share(key, read).await?;
+        let mut read = self.reads.share(key, read).await?;
+        note_blanks(&read.value.0, &mut read.caveats);
         let feeds = self.check_feeds(&account.name, &read.value.0.nights, today).await;
+        feeds.iter().for_each(|feed| feed.tell(&mut read.caveats));
         let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
         listing_names.retain(|id, _| read.value.0.nights.iter().any(|night| night.listing_id == *id));
         Ok(read.map(|(reading, flags)| CalendarResult {
@@ -129,6 +134,29 @@ fn warnings(flags: &[Flag], disagreeing: &[Cell]) -> Vec<String> {
         format!("the page and its responses disagree on {count} of listing {listing_id}'s nights, first on {date}; see `dom_nights`")
     });
     double.chain(differing).collect()
+}
+
+/// The flags rest on prices and on stays, so without either their silence proves nothing.
+fn note_blanks(reading: &NightsReading, caveats: &mut Caveats) {
+    let count = |state, is_blank: fn(&Night) -> bool| {
+        reading.nights.iter().filter(|night| night.state == state && is_blank(night)).count()
+    };
+    let unpriced = count(NightState::Open, |night| night.price.is_none());
+    let nameless = count(NightState::Booked, |night| night.reservation_id.is_none());
+    let cause = match &reading.shortfall {
+        _ if reading.source == Source::Dom => Some("only the calendar's cells could be read".into()),
+        None if nameless > 0 => Some(format!("no stay is named for {nameless} of the booked nights")),
+        shortfall => shortfall.clone(),
+    };
+    if let Some(cause) = cause {
+        caveats.lack_gravely(Lack::Stays, format!("{cause}, so a double booking would not show"));
+    }
+    if unpriced > 0 {
+        let why = format!(
+            "no price was read for {unpriced} of the open nights, so a wrong one would not be flagged"
+        );
+        caveats.lack(Lack::Prices, why);
+    }
 }
 
 pub(super) fn range(

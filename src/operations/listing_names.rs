@@ -10,15 +10,11 @@ impl Gateway {
         Ok(self.store.listing_names(caller.account.as_ref()).await?)
     }
 
-    pub(super) async fn remember_listings(&self, account: &AccountName, listings: &[Listing]) {
-        let names = listings.iter().map(|listing| (listing.listing_id.clone(), listing.name.clone()));
-        self.remember_names(account, names.collect()).await;
-    }
-
     /// The read that saw them matters more, so a failure is only logged.
-    pub(super) async fn remember_names(&self, account: &AccountName, mut names: BTreeMap<ListingId, String>) {
-        names.retain(|_, name| !name.trim().is_empty());
-        if let Err(error) = self.store.remember_listings(account, names).await {
+    pub(super) async fn remember_listings(&self, account: &AccountName, listings: &[Listing]) {
+        let named = listings.iter().filter(|listing| !listing.name.trim().is_empty());
+        let each_once: BTreeMap<_, _> = named.map(|listing| (&listing.listing_id, listing.clone())).collect();
+        if let Err(error) = self.store.remember_listings(account, each_once.into_values().collect()).await {
             tracing::warn!(%account, %error, "the listings' names could not be stored");
         }
     }

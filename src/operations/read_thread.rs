@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Failure, Gateway, Read, Result};
+use super::{Failure, Gateway, Lack, Read, Result};
 use crate::{
     domain::{Account, Code, Intent, ListingId, Message, ReplyText, Source, Thread, ThreadId, Trip, copies},
     pages::{Need, Purpose, Reading, ThreadPage, read},
@@ -94,7 +94,16 @@ impl Gateway {
             })
         });
         let read = self.reads.share(format!("{} {query:?} {screenshot}", account.name), read).await?;
-        Ok(read.map(|reading| self.thread_result(query, reading)))
+        Ok(read.map_noting(|reading, caveats| {
+            let loaded = reading.value.messages.len();
+            if reading.value.has_older && query.limit.is_some_and(|limit| loaded < limit) {
+                caveats.lack(
+                    Lack::Messages,
+                    format!("the thread would load no more than its latest {loaded} messages"),
+                );
+            }
+            self.thread_result(query, reading)
+        }))
     }
 
     fn thread_result(&self, query: &ThreadQuery, reading: Reading<Thread>) -> ThreadResult {
@@ -136,7 +145,7 @@ impl Gateway {
             let first = copies(&thread.messages, text).next();
             first.is_some() && first != thread.messages.first() || thread.messages.len() >= LARGEST_LIMIT
         };
-        self.read_page(account, Purpose::Fresh, screenshot, |session, visit| {
+        let read = self.read_page(account, Purpose::Fresh, screenshot, |session, visit| {
             Box::pin(async move {
                 let reading = ThreadPage::open(visit, id).await?.read_back(Need::Either, enough).await?;
                 let messages = &reading.value.messages[..];
@@ -156,7 +165,14 @@ impl Gateway {
                 };
                 Ok((result, session.warnings(reading.viewer.as_ref(), reading.disagreements).await?))
             })
-        })
-        .await
+        });
+        let mut read = read.await?;
+        if read.value.has_older && !read.value.present {
+            read.caveats.lack(
+                Lack::Messages,
+                "the thread's older messages were not searched, so the text may be among them",
+            );
+        }
+        Ok(read)
     }
 }

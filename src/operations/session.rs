@@ -7,7 +7,7 @@ use backon::ExponentialBuilder;
 use chrono::Utc;
 use tokio::time::Instant;
 
-use super::{Failure, Gateway, Result, Screenshot};
+use super::{Caveats, Failure, Gateway, Result, Screenshot};
 use crate::{
     browser::Lease,
     domain::{Account, AccountName, AccountState, Code, KeptOn, PersonId, Shot},
@@ -30,13 +30,18 @@ pub fn second_tries() -> ExponentialBuilder {
 pub struct Read<T> {
     pub value: T,
     pub screenshots: Vec<Screenshot>,
-    /// What a person should look into.
-    pub warnings: Vec<String>,
+    pub caveats: Caveats,
 }
 
 impl<T> Read<T> {
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Read<U> {
-        Read { value: change(self.value), screenshots: self.screenshots, warnings: self.warnings }
+        self.map_noting(|value, _| change(value))
+    }
+
+    /// As [`Self::map`], for a change that finds out what the reading lacks.
+    pub fn map_noting<U>(mut self, change: impl FnOnce(T, &mut Caveats) -> U) -> Read<U> {
+        let value = change(self.value, &mut self.caveats);
+        Read { value, screenshots: self.screenshots, caveats: self.caveats }
     }
 }
 
@@ -218,7 +223,7 @@ impl Session<'_> {
             let shot = if screenshot { Some(self.shoot(&visit, "read").await?) } else { None };
             Ok(Read {
                 value,
-                warnings,
+                caveats: Caveats::of_doubts(warnings).with_blocked(&visit),
                 screenshots: shot.iter().map(|shot| self.gateway.describe(shot)).collect(),
             })
         }

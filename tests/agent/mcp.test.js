@@ -101,6 +101,13 @@ test('the reads answer within their schemas, and only they claim to be read-only
   assert.equal((await agent.call('lookup_reservation', { id: code })).bookings[0].reservation_id, code);
   const { nights } = await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(120), to: day(121), nights: true });
   assert.deepEqual(nights.map((night) => night.price), [site.listings.find(({ id }) => id === COTTAGE).nights[day(120)].price]);
+  const gap = await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(63), to: day(64), nights: true });
+  const [{ state, bookable, min_nights, note }] = gap.nights;
+  assert.deepEqual([state, bookable, min_nights, note, gap.partial], ['open', false, 3, 'Offer to the guest before', undefined]);
+  await world.site('faults', { responses_reshaped: true });
+  const drawn = await agent.call('check_inbox', { limit: 3 });
+  await world.site('faults', {});
+  assert(drawn.partial.includes('times') && drawn.warnings.some((warning) => warning.includes('no time is shown')));
   assert.equal((await agent.call('verify_sent', { thread_id: site.threads[5].id, text: 'Never sent' })).present, false);
   assert.equal((await agent.call('report_status')).operations.length, 2);
   assert.match((await agent.refusal('check_inbox', { filtre: 'unread' })).detail, /no `filtre`/);

@@ -27,8 +27,8 @@ pub async fn assert_calendar_is_read(world: &World, days: u64, fields: &[&str], 
         assert!(fields.iter().all(|field| night[field] == expected[field]), "{night} is not {expected}");
     }
     assert_eq!(
-        (text(&calendar["source"]), &calendar["warnings"]),
-        (source, &json!([])),
+        (text(&calendar["source"]), &calendar["human_action_needed"]),
+        (source, &json!(source == "dom")),
         "{}",
         truth["faults"]
     );
@@ -102,6 +102,7 @@ async fn a_feed_is_a_third_check_that_overrules_nothing() {
         "{stays:?}"
     );
     assert!(text(&read["feeds"][2]["detail"]).contains("redirected"));
+    assert_eq!((&read["partial"], doubts(&read).len()), (&json!(["feed"]), 1));
     assert!(!read.to_string().contains("feed-secret"));
 
     let far = world.get(&format!("{CALENDAR}?listing_id={COTTAGE}&from={}&to={}", day(370), day(371))).await;

@@ -90,9 +90,9 @@ async fn nights_are_named_as_people_name_them_and_a_change_takes_the_word() {
     assert!(exits(&world, 1, &["open", COTTAGE, &last, &first]).1.contains("reversed"));
     assert!(exits(&world, 1, &["block", "Sunny Harbour Studio", &last]).1.contains("is ambiguous"));
     assert!(
-        exits(&world, 3, &["block", STUDIO, &day(200).to_string()])
+        exits(&world, 3, &["block", "upstairs", &day(200).to_string()])
             .0
-            .contains(&format!("Harbour Studio #{STUDIO}"))
+            .contains("Harbour Studio (Upstairs)")
     );
     assert!(exits(&world, 2, &["block", COTTAGE, "3/4/2030"]).1.contains("ambiguous"));
 

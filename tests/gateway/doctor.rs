@@ -103,6 +103,11 @@ async fn unknown_markup_writes_nothing_and_suspends_until_doctor_finds_what_an_o
         (is_healthy, json!(each(&checkup["writes"], "possible"))),
         (false, json!([true, false, false]))
     );
+    for page in items(&checkup["pages"]) {
+        assert!(page["state"] != "ok" || items(&page["missing"]).is_empty(), "{page}");
+    }
+    let calendar = items(&checkup["pages"]).iter().find(|page| page["page"] == "calendar").unwrap();
+    assert!(calendar["state"] != "ok" && !items(&calendar["missing"]).is_empty(), "{calendar}");
     for broken in
         ["inbox.row", "thread.list", "reservations.row", "grid.scroller", "listing.day", "price_form.input"]
     {

@@ -30,6 +30,7 @@ mod long;
 mod manual;
 mod messages;
 mod openapi;
+mod partial;
 mod reads;
 mod rechecks;
 mod replies;

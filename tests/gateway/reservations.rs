@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 const RESERVATIONS: &str = "/tools/airbnb/reservations";
-pub const TOLD: &[&str] = &["status", "check_in", "check_out", "payout", "listing_id", "thread_id"];
+pub const TOLD: &[&str] =
+    &["status", "check_in", "check_out", "payout", "currency", "listing_id", "thread_id"];
 pub const DRAWN: &[&str] = &["status", "check_in", "check_out", "payout"];
 pub const ON_THE_CALENDAR: &[&str] = &["status", "check_in", "check_out", "payout", "currency", "listing_id"];
 
@@ -32,7 +33,19 @@ pub async fn assert_bookings(
         assert!(fields.iter().all(is_equal), "{booking} is not {stay}");
         assert!(text(&booking["guest"]).starts_with(text(&stay["guest"])), "{booking}");
     }
-    assert_eq!((text(&read["source"]), &read["warnings"]), (source, &json!([])), "{}", truth["faults"]);
+    let is_whole = source != "dom" && read["calendar_range"].is_null();
+    assert_eq!(
+        (
+            text(&read["source"]),
+            doubts(&read),
+            items(&read["partial"]).is_empty(),
+            &read["human_action_needed"]
+        ),
+        (source, vec![], is_whole, &json!(false)),
+        "{} {}",
+        truth["faults"],
+        read["warnings"]
+    );
     read
 }
 
@@ -42,6 +55,7 @@ async fn every_page_of_the_table_is_read_and_a_code_or_a_name_finds_all_its_stay
     let truth = world.site.state().await;
     let all = assert_bookings(&world, "", TOLD, "both", |_| true).await;
     assert_eq!(json!([all["op"], all["total"], all["has_more"]]), json!(["booking_summary", 45, false]));
+    assert!(each(&all["bookings"], "listing_nickname").contains(&json!("Upstairs")));
     let page = world.get(&format!("{RESERVATIONS}?limit=2&offset=41")).await.is("ok");
     assert_eq!(
         (items(&page["bookings"]), &page["next_offset"]),
@@ -56,7 +70,7 @@ async fn every_page_of_the_table_is_read_and_a_code_or_a_name_finds_all_its_stay
 
     let code = text(&truth["reservations"][0]["code"]);
     world.site.control("alteration", json!({ "code": code, "check_in": day(5), "check_out": day(8) })).await;
-    world.site.faults(json!({ "responses_renamed": true, "locale": "de" })).await;
+    world.site.faults(json!({ "responses_reshaped": true, "locale": "de" })).await;
     assert_bookings(&world, "", DRAWN, "dom", |_| true).await;
     let lookup = format!("id={}", code.to_lowercase());
     let moved = assert_bookings(&world, &lookup, &["thread_id"], "dom", |stay| stay["code"] == code).await;
@@ -76,12 +90,15 @@ async fn a_retired_or_empty_table_is_reported_and_the_calendar_serves() {
         assert!(text(&read["notes"][0]).contains(said) && read["calendar_range"]["to"] == json!(day(19)));
     }
 
+    let leaving = format!("from={}&to={}", day(22), day(23));
+    assert_bookings(&world, &leaving, DRAWN, "responses", |stay| stay["check_out"] == json!(day(22))).await;
+
     let is_canceled = |stay: &Value| stay["status"] == "canceled";
     let canceled = items(&truth["reservations"]).iter().find(|stay| is_canceled(stay)).unwrap();
     let query = format!("id={}&from={}&to={}", text(&canceled["code"]), day(20), day(30));
     assert_bookings(&world, &query, &["status", "check_in", "thread_id"], "responses", is_canceled).await;
 
-    world.site.faults(json!({ "reservations_retired": true, "responses_renamed": true })).await;
+    world.site.faults(json!({ "reservations_retired": true, "responses_reshaped": true })).await;
     world.get(&format!("{RESERVATIONS}?{range}")).await.refused(502, "markup_changed", "operation.calendar");
     world.assert_no_trace(&truth).await;
 }

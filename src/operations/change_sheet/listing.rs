@@ -29,14 +29,17 @@ pub fn written(cell: &str) -> Result<String, Invalid> {
     }
 }
 
-/// The listings that each id and each name can mean.
+/// The listings that each id, title and nickname can mean.
 pub struct Names<'a>(HashMap<String, Vec<&'a ListingId>>);
 
 impl<'a> Names<'a> {
     pub fn of(listings: &'a [Listing]) -> Self {
         let mut names = HashMap::<_, Vec<_>>::new();
-        for Listing { listing_id, name, .. } in listings {
-            for name in [listing_id.as_str(), name] {
+        for listing in listings {
+            let (Listing { listing_id, name, nickname, .. }, label) = (listing, listing.label());
+            // The last two are how the gateway itself prints a listing.
+            let with_id = format!("{label} #{listing_id}");
+            for name in [listing_id.as_str(), name, &label, &with_id].into_iter().chain(nickname.as_deref()) {
                 let ids = names.entry(key(name)).or_default();
                 ids.push(listing_id);
                 ids.dedup();
@@ -52,7 +55,10 @@ impl<'a> Names<'a> {
             (Some([only]), _) => return Ok((*only).clone()),
             (Some(ids), _) => {
                 let ids: Vec<_> = ids.iter().map(|id| id.as_str()).collect();
-                format!("is ambiguous: it names the listings {}; give the id", ids.join(" and "))
+                format!(
+                    "is ambiguous: it names the listings {}; give the id or a nickname",
+                    ids.join(" and ")
+                )
             }
             (None, Some(id)) if id.len() > KEPT_DIGITS && id.trim_end_matches('0').len() <= KEPT_DIGITS => {
                 format!("is not one of this account's, and looks rounded by a spreadsheet; {MEND}")

@@ -5,11 +5,15 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
     domain::{Account, Caller, Code, Flag, Night, Nights, Reservation, ThreadSummary},
-    operations::{BookingsQuery, CalendarQuery, Failure, Gateway, InboxFilter, InboxQuery, Read, Result},
+    operations::{
+        BookingsQuery, CalendarQuery, Caveats, Failure, Gateway, InboxFilter, InboxOrder, InboxQuery, Read,
+        Result,
+    },
 };
 
 #[derive(Deserialize)]
 pub struct LatestThreads {
+    /// In the site's own order.
     pub threads: Vec<ThreadSummary>,
     pub has_more: bool,
 }
@@ -29,7 +33,8 @@ pub struct FlaggedNights {
 struct Answer<T> {
     #[serde(flatten)]
     value: T,
-    warnings: Vec<String>,
+    #[serde(flatten)]
+    caveats: Caveats,
 }
 
 impl Gateway {
@@ -43,6 +48,7 @@ impl Gateway {
             limit: Some(limit),
             offset: None,
             filter: InboxFilter::All,
+            order: InboxOrder::Latest,
             listing_id: None,
             archived: false,
         };
@@ -50,7 +56,7 @@ impl Gateway {
             let read = self.check_inbox(account, &query, false).await?;
             Ok(read.map(|inbox| LatestThreads { threads: inbox.threads, has_more: inbox.has_more }))
         };
-        self.at_home(caller, account, &format!("messages?limit={limit}"), here).await
+        self.at_home(caller, account, &format!("messages?limit={limit}&order=latest"), here).await
     }
 
     pub async fn todays_stays(&self, caller: &Caller, account: &Account) -> Result<Read<Stays>> {
@@ -92,7 +98,7 @@ impl Gateway {
         // The parser's own message could quote a guest.
         let foreign =
             |_| Failure::new(Code::Internal, format!("node `{home}` answered as another release does"));
-        let Answer { value, warnings } = serde_json::from_slice(&body).map_err(foreign)?;
-        Ok(Read { value, warnings, screenshots: Vec::new() })
+        let Answer { value, caveats } = serde_json::from_slice(&body).map_err(foreign)?;
+        Ok(Read { value, caveats, screenshots: Vec::new() })
     }
 }

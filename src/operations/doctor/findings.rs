@@ -62,6 +62,9 @@ impl EntryFinding {
 pub enum PageState {
     Ok,
     Skipped,
+    /// It could be read, but not all its entries were found.
+    #[strum(to_string = "INCOMPLETE")]
+    Incomplete,
     #[strum(to_string = "BROKEN")]
     Broken,
 }
@@ -71,11 +74,30 @@ pub struct PageFinding {
     pub page: Stop,
     pub state: PageState,
     pub detail: Option<String>,
+    /// The entries that should have been on it, and were found nowhere.
+    pub missing: BTreeSet<String>,
     pub screenshot: Option<Screenshot>,
     /// The page's own requests for data, among which a renamed one can be found.
     pub operations: BTreeSet<String>,
+    /// Those of its requests that the guard blocked.
+    pub blocked_requests: Vec<String>,
+    /// Those among them that the pack does not know, and that the page may need.
+    pub unknown_requests: Vec<String>,
     #[serde(skip)]
     pub(super) structure: Option<Structure>,
+}
+
+impl PageFinding {
+    /// Until the tour is over `missing` holds all that was sought, since a later page may show an entry.
+    pub(super) fn settle(&mut self, entries: &[EntryFinding]) {
+        self.missing.retain(|name| {
+            entries.iter().any(|each| each.entry == *name && each.result == Presence::Missing)
+        });
+        if self.state == PageState::Ok && !self.missing.is_empty() {
+            let names = Vec::from_iter(self.missing.iter().map(String::as_str)).join(", ");
+            (self.state, self.detail) = (PageState::Incomplete, Some(format!("not found are {names}")));
+        }
+    }
 }
 
 #[derive(Serialize)]

@@ -74,7 +74,8 @@ impl Gateway {
             }
             writes.push(WriteFinding { page, possible, lacking, was_suspended });
         }
-        let entries = pack.entries().map(|entry| EntryFinding::of(entry, &tour.sought)).collect();
+        let entries: Vec<_> = pack.entries().map(|entry| EntryFinding::of(entry, &tour.sought)).collect();
+        pages.iter_mut().for_each(|page| page.settle(&entries));
         Ok(Checkup { account: account.name.clone(), person: tour.viewer, problem, pages, entries, writes })
     }
 
@@ -88,9 +89,14 @@ impl Gateway {
     ) -> Result<PageFinding> {
         session.pace().await?;
         let visit = session.begin(Purpose::Fresh, true).await?;
+        let sought_before = tour.sought.len();
         let outcome = tour.check(stop, &visit).await.map_err(Into::into);
+        let missing = tour.sought.iter().skip(sought_before).cloned().collect();
         let structure = if keep_structure { visit.structure().await.ok() } else { None };
-        let operations = visit.operations();
+        let (operations, blocked) = (visit.operations(), visit.blocked());
+        let blocked_requests = blocked.iter().map(|each| each.name.clone()).collect();
+        let unknown_requests =
+            blocked.into_iter().filter(|each| !each.is_expected).map(|each| each.name).collect();
         let (state, detail, screenshot) = match session.end(visit, outcome).await {
             Ok(None) => (PageState::Ok, None, None),
             Ok(Some(why)) => (PageState::Skipped, Some(why.to_owned()), None),
@@ -104,7 +110,17 @@ impl Gateway {
                 }
             },
         };
-        Ok(PageFinding { page: stop, state, detail, screenshot, operations, structure })
+        Ok(PageFinding {
+            page: stop,
+            state,
+            detail,
+            missing,
+            screenshot,
+            operations,
+            blocked_requests,
+            unknown_requests,
+            structure,
+        })
     }
 
     /// Asks a running service for the account's profile, and gives it back afterwards. Nobody is

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::{
     domain::{Account, Caller, Code, PersonId, Scope},
-    operations::{BrowserCall, Failure, Gateway, Read, Result},
+    operations::{BrowserCall, Caveats, Failure, Gateway, Read, Result},
 };
 
 const MOST_CALLS: u16 = 1000;
@@ -60,7 +60,7 @@ impl Gateway {
             code,
             detail,
         };
-        Ok(Read { value: status, screenshots: Vec::new(), warnings })
+        Ok(Read { value: status, screenshots: Vec::new(), caveats: Caveats::of_doubts(warnings) })
     }
 
     /// The fallback tab, if it is open. The gateway's own tabs are not for a caller to know of.

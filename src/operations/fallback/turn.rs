@@ -10,7 +10,7 @@ use crate::{
     browser::{Effects, Wait},
     domain::{Account, AccountState, Code},
     operations::{
-        Failure, Gateway, Read, Result,
+        Caveats, Failure, Gateway, Read, Result,
         session::{READ_PATIENCE, Session},
     },
     pages::fallback::{Refs, Standing},
@@ -94,9 +94,10 @@ impl Turn<'_> {
             seen => seen?,
         };
         let blocked = if tells { page.take_blocked() } else { Vec::new() };
+        let blocked_requests = blocked.iter().map(|each| each.request.clone()).collect();
         Ok(Read {
             value: ToolResult { url, title, result, blocked, operation_id: decided.flatten() },
-            warnings: self.warnings,
+            caveats: Caveats { blocked_requests, ..Caveats::of_doubts(self.warnings) },
             screenshots: shot.iter().map(|shot| self.gateway.describe(shot)).collect(),
         })
     }

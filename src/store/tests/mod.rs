@@ -177,3 +177,22 @@ async fn a_step_with_a_nul_in_its_detail_is_kept() {
     assert_eq!(store.operation("a").await.unwrap().unwrap().steps[1].detail, "a\0b");
     assert_eq!(store.audit().await.unwrap().damage, []);
 }
+
+#[tokio::test]
+async fn a_nickname_outlasts_a_page_that_shows_none_and_twins_are_told_apart() {
+    let ((_place, store), home) = (store().await, "home".parse().unwrap());
+    let twin = |id: &str, nickname: Option<&str>, currency: &str| crate::domain::Listing {
+        listing_id: id.parse().unwrap(),
+        name: "Twin".into(),
+        nickname: nickname.map(Into::into),
+        currency: currency.parse().ok(),
+    };
+    for (seen, expected) in [
+        (vec![twin("7", Some("Top"), "EUR"), twin("8", None, "EUR")], ["Twin (Top)", "Twin #8"]),
+        (vec![twin("7", None, ""), twin("8", Some("Top"), "EUR")], ["Twin (Top) #7", "Twin (Top) #8"]),
+        (vec![twin("7", None, "EUR")], ["Twin #7", "Twin (Top)"]),
+    ] {
+        store.remember_listings(&home, seen).await.unwrap();
+        assert_eq!(Vec::from_iter(store.listing_names(None).await.unwrap().into_values()), expected);
+    }
+}

@@ -17,7 +17,7 @@ fn direction(message: &Value) -> &'static str {
 impl World {
     async fn read_messages(&self, query: &str, source: &str) -> Value {
         let read = self.get(&format!("{MESSAGES}?{query}")).await.is("ok");
-        assert_eq!((text(&read["source"]), &read["warnings"]), (source, &json!([])), "{query}: {read:#}");
+        assert_eq!((text(&read["source"]), super::doubts(&read)), (source, vec![]), "{query}: {read:#}");
         read
     }
 

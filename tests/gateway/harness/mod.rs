@@ -271,6 +271,12 @@ pub fn each(list: &Value, field: &str) -> Vec<Value> {
     items(list).iter().map(|item| item[field].clone()).collect()
 }
 
+/// The warnings that are not there to explain `partial`.
+#[track_caller]
+pub fn doubts(read: &Value) -> Vec<&str> {
+    items(&read["warnings"]).iter().map(text).filter(|said| !said.starts_with("partial reading")).collect()
+}
+
 /// The sample data is dated from the day on which the test began.
 pub fn day(from_today: u64) -> NaiveDate {
     thread_local!(static TODAY: NaiveDate = Utc::now().date_naive());
