@@ -76,3 +76,15 @@ async fn older_messages_are_loaded_for_a_reader_a_search_and_a_proof() {
         world.post(&format!("{MESSAGES}/verify"), json!({ "thread_id": thread, "text": "Buried" })).await;
     assert_eq!(found.is("ok")["copies"], 1);
 }
+
+#[tokio::test]
+async fn a_long_thread_is_whole_when_it_comes_by_other_calls_and_only_what_is_in_view_is_drawn() {
+    let world = World::new();
+    let truth = world.site.state().await;
+    for (fault, source) in [("sub_messages", "both"), ("responses_reshaped", "dom")] {
+        let faults = json!({ fault: true, "thread_follow_up": true, "virtual_messages": true, "messages_reversed": true });
+        world.site.faults(faults).await;
+        world.assert_thread(&truth, 11, source).await;
+    }
+    world.assert_no_trace(&truth).await;
+}

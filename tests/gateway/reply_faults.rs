@@ -88,6 +88,41 @@ async fn a_withheld_reply_fails_with_the_warning_and_leaves_the_thread_free() {
 }
 
 #[tokio::test]
+async fn a_thread_that_will_not_take_a_reply_says_why_and_the_account_goes_on() {
+    let world = World::new();
+    let cases = [
+        (json!({ "thread_closed": true }), "aborted", "thread_closed", "This conversation is closed", 0),
+        (json!({ "character_limit": 10 }), "aborted", "too_long", "at most 10", 0),
+        (json!({ "send_item_refused": true }), "failed", "refused", "", 1),
+        (json!({ "phone_notice": true }), "failed", "withheld", "phone number", 2),
+    ];
+    for (thread, (faults, state, code, words, requests)) in cases.into_iter().enumerate() {
+        let ended = send_under(&world, thread, faults).await.stopped(state, code);
+        assert!(text(&ended["error"]["detail"]).contains(words), "{ended:#}");
+        assert_eq!(world.site.writes().await, vec![SEND; requests], "{code}");
+    }
+    assert_eq!((world.site.copies(REPLY).await, world.account_state("home").as_str()), (0, "ready"));
+    send_under(&world, 1, json!({ "character_limit": REPLY.len() })).await.is("confirmed");
+    assert_eq!(world.site.copies(REPLY).await, 1);
+}
+
+#[tokio::test]
+async fn a_reply_that_only_the_pages_cache_holds_is_neither_confirmed_nor_read_nor_in_the_way() {
+    let world = World::new();
+    let thread = world.site.thread_id(0).await;
+    let lost = send_under(&world, 0, json!({ "thread_delta": true, "send_lost": true })).await;
+    let lost = lost.stopped("unconfirmed", "not_seen");
+    let read = world.get(&format!("{MESSAGES}?thread_id={thread}")).await.is("ok");
+    let truth = world.site.state().await;
+    assert_eq!(each(&read["messages"], "id"), each(&truth["threads"][0]["messages"], "id"));
+    assert_eq!(items(&read["dom_messages"]).last().unwrap()["text"], REPLY);
+
+    world.follow_up(&lost, "resolve", json!({ "outcome": "did_not_happen" })).await.is("unconfirmed");
+    let sent = send_under(&world, 0, json!({ "thread_delta": true })).await.is("confirmed");
+    assert_eq!((&sent["copies"], world.site.copies(REPLY).await), (&json!(1), 1));
+}
+
+#[tokio::test]
 async fn a_reply_that_was_stored_is_confirmed_whatever_became_of_the_answer() {
     let world = World::new();
     send_under(&world, 0, json!({ "send_answer_dropped": true })).await.is("confirmed");

@@ -55,7 +55,7 @@ async fn check_basis(
     let mut reading = page.read(need).await?;
     let earlier = stage.session.gateway.store.replies_to(&stage.operation.site, &reply.thread_id).await?;
     let lost: Vec<_> = earlier.iter().filter_map(lost_message).collect();
-    if !reading.disagreements.is_empty() && !lost.is_empty() {
+    if !lost.is_empty() {
         reading = page.disregarding(lost).read(need).await?;
     }
     let (Some(sender), Some(last_message)) = (reading.viewer, reading.value.landmark().cloned()) else {

@@ -49,11 +49,16 @@ impl<'a> InboxPage<'a> {
         let (mut watch, mut lull) = (visit.watch(), Lull::default());
         let (mut responses, mut dom, mut bodies_read) = (Rows::default(), Rows::default(), 0);
         let (mut last_drawn, mut most, mut old_faults) = (None, 0, 0);
+        let mut lacking = missing(pack.entry("operation.inbox"), "reading the inbox");
         while watch.again().await? {
             let list = List::of(visit, pack.entry("inbox.link")).await?;
             let answering = visit.tab.is_reading();
             for body in visit.responses(pack.entry("operation.inbox")).iter().skip(bodies_read) {
-                responses.add(read::inbox_response(body));
+                // An error or a count under the inbox's name is no page of it, and leaves no gap.
+                match read::inbox_response(body) {
+                    Err(unreadable) if !read::holds_an_inbox(body) => lacking = unreadable,
+                    part => responses.add(part),
+                }
                 bodies_read += 1;
             }
             let told = responses.readable();
@@ -98,7 +103,7 @@ impl<'a> InboxPage<'a> {
                 // Rows that we cannot read say nothing of where the list ends.
                 let has_unread_rows = dom.readable().is_none() && !drawn.iter().all(is_told);
                 dom.add(self.dom().await?);
-                let responses = responses.finish(missing(pack.entry("operation.inbox"), "reading the inbox"));
+                let responses = responses.finish(lacking);
                 let dom = dom.finish(missing(pack.entry("inbox.row"), "reading the inbox"));
                 let mut reading =
                     Reading::join(responses, dom, read::reconcile_inbox, sources::viewer(visit))?;

@@ -2,7 +2,7 @@
 
 use super::{InboxPage, MOMENT, list::List, slow, thread_sources::Shown};
 use crate::{
-    domain::{MessageId, Source, Thread, ThreadId},
+    domain::{Direction, Message, MessageId, Source, Thread, ThreadId},
     pages::{
         PageError, Reading, Visit,
         error::Result,
@@ -11,6 +11,9 @@ use crate::{
         visit::missing,
     },
 };
+
+/// How many messages the site sends at a time.
+const FIRST_PAGE: usize = 50;
 
 /// What a reading must rest on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +53,13 @@ impl<'a> ThreadPage<'a> {
 
     /// Loads older messages until the thread is `enough`, has no more, or gives no more.
     pub async fn read_back(&self, need: Need, enough: impl Fn(&Thread) -> bool) -> Result<Reading<Thread>> {
-        let wants_older = |thread: &Thread| thread.has_older && !enough(thread);
+        // The markup may hold only the few in view, which would let an earlier copy of a reply go unseen.
+        let is_thin = |thread: &Thread| {
+            let is_only_drawn =
+                |said: &Message| said.direction != Direction::System && said.sender_id.is_none();
+            thread.messages.len() < FIRST_PAGE && thread.messages.iter().any(is_only_drawn)
+        };
+        let wants_older = |thread: &Thread| thread.has_older && (!enough(thread) || is_thin(thread));
         let (mut reading, shown) = self.settled(need).await?;
         if wants_older(&reading.value) && shown.rows > 0 {
             reading = self.scroll_back(need, (reading, shown), wants_older).await?;

@@ -53,15 +53,18 @@ impl ThreadPage<'_> {
     }
 
     pub(super) fn told(&self) -> std::result::Result<Told, Unreadable> {
-        let bodies =
-            [self.visit.responses(self.visit.pack.entry("operation.inbox")), self.answers()].concat();
+        // Unlike the list, a thread's row is the same whichever tab a shared worker asked for.
+        let inbox = self.visit.pack.entry("operation.inbox");
+        let bodies = [self.visit.tab.responses(|topic| topic.name == inbox.name), self.answers()].concat();
         read::thread_responses(bodies.iter().map(Arc::as_ref), self.id, sources::viewer(self.visit).as_ref())
     }
 
     pub(super) async fn shown(&self) -> Result<Shown> {
         let (visit, entry) = (self.visit, self.visit.pack.entry("thread.message"));
-        let (html, tops): (String, Vec<f64>) =
-            between_documents(visit.tab.run(HTML_AS_DRAWN, json!(entry.filled(&[]))).await)?;
+        let candidates =
+            json!({ "row": entry.filled(&[]), "start": visit.pack.entry("thread.start").filled(&[]) });
+        let (html, tops, is_start_far): (String, Vec<f64>, bool) =
+            between_documents(visit.tab.run(HTML_AS_DRAWN, candidates).await)?;
         if tops.is_empty() || !self.is_here().await? {
             return Ok(Shown { thread: Err(missing(entry, "reading the thread")), rows: 0 });
         }
@@ -69,6 +72,8 @@ impl ThreadPage<'_> {
         let clock = Clock { now: Utc::now(), zone: zone.parse().unwrap_or(chrono_tz::UTC), day_first: None };
         let mut thread = read::thread_html_as_drawn(&visit.pack, &html, &tops, clock);
         if let Ok(thread) = &mut thread {
+            // A list that draws only the rows in view may keep its start's mark all the same.
+            thread.has_older |= is_start_far;
             thread.messages.retain(|message| message.id.as_ref().is_none_or(|id| !self.lost.contains(id)));
         }
         Ok(Shown { thread, rows: tops.len() })

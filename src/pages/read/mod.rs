@@ -27,7 +27,8 @@ pub use money::{currencies_of_sign, exact_money, money};
 pub use reconcile::{reconcile_inbox, reconcile_thread};
 pub use reservations::{ToldPage, reservations_csv, reservations_html, reservations_response};
 pub use response::{
-    inbox_response, inbox_viewer, plain_id, site_errors, thread_refusal, thread_response, thread_responses,
+    holds_an_inbox, inbox_response, inbox_viewer, plain_id, site_errors, thread_refusal, thread_response,
+    thread_responses,
 };
 pub use time::Clock;
 pub use told::{Shortfall, Told};

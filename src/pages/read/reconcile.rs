@@ -85,7 +85,9 @@ fn disagreements(known: &[Message], shown: &[Message], places: &[Option<usize>])
             found.push(format!("{} is {ours} in the responses but {theirs} on the page", name(message)));
         }
     }
-    for ((earlier, first), (later, second)) in pairs.iter().zip(pairs.iter().skip(1)) {
+    // A notice may bear the time at which something is due, and be drawn anywhere.
+    let said = pairs.iter().filter(|(message, _)| message.direction != Direction::System);
+    for ((earlier, first), (later, second)) in said.clone().zip(said.skip(1)) {
         if first > second && earlier.at != later.at {
             found.push(format!(
                 "{} precedes {} in the responses but not on the page",

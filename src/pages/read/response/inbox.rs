@@ -57,6 +57,10 @@ pub fn inbox_response(body: &Value) -> Result<Inbox, Unreadable> {
     }
 }
 
+pub fn holds_an_inbox(body: &Value) -> bool {
+    shape::inbox(body).is_some()
+}
+
 /// Who is signed in: an inbox bears its owner's id, and so does what holds it.
 pub fn inbox_viewer(body: &Value) -> Option<PersonId> {
     let inbox = shape::inbox(body)?;

@@ -11,5 +11,5 @@ mod thread;
 mod thread_part;
 
 pub use envelope::{plain_id, site_errors};
-pub use inbox::{inbox_response, inbox_viewer};
+pub use inbox::{holds_an_inbox, inbox_response, inbox_viewer};
 pub use thread::{thread_refusal, thread_response, thread_responses};
