@@ -18,6 +18,7 @@ use super::{
 };
 
 const LOG: &str = "chrome.log";
+pub const CRASH_DUMPS: &str = "Crash Reports";
 
 const FLAGS: [&str; 12] = [
     // A desktop's keyring is not there for a service, and cookies sealed with it would be lost.
@@ -25,7 +26,6 @@ const FLAGS: [&str; 12] = [
     "--use-mock-keychain",
     // Keeps session cookies over a restart, in Chrome's own store rather than in a copy of ours.
     "--restore-last-session",
-    // A crash dump can hold cookies, and is written outside the profile.
     "--disable-breakpad",
     "--hide-crash-restore-bubble",
     "--no-first-run",
@@ -51,6 +51,8 @@ pub fn spawn(
     data_dir.push(profile.dir());
     let mut command = without_our_secrets(chrome);
     command.arg(data_dir).args(FLAGS);
+    // A dump can hold cookies. No flag stops Chromium writing one, by default into the user's own Chromium folder.
+    command.env("BREAKPAD_DUMP_LOCATION", profile.dir().join(CRASH_DUMPS));
     if rustix::process::geteuid().is_root() {
         static WARNING: Once = Once::new();
         WARNING.call_once(|| tracing::warn!("running as root, so Chrome runs without its sandbox"));
