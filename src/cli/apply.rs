@@ -16,7 +16,7 @@ use super::{
     change::CHANGES,
     client::{self, Client, ClientError, items, text},
     progress, run_report, terminal,
-    write::{NOT_CONFIRMED, approval, left_a_draft, lost},
+    write::{NOT_CONFIRMED, approval, failed, left_a_draft, lost},
 };
 use crate::{
     domain::{Change, Code, Locale, State, harmless},
@@ -31,7 +31,7 @@ const LARGEST_FILE: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 if the run is confirmed or only previewed, 1 if it is refused, \
-    3 if it is a draft, and 4 if it is not confirmed.")]
+    3 if it is a draft, and 4 if it is not confirmed or its outcome is unknown.")]
 pub struct Args {
     /// A CSV file in UTF-8, with the columns listing, first_night, last_night, state, price and currency
     file: PathBuf,
@@ -78,9 +78,7 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
             Ok(answer) if bad.is_empty() => break answer,
             Ok(_) => return refuse(bad, None, json),
             Err(ClientError::Refused(problem)) if set_aside(&problem, &mut rows, &mut bad) => {}
-            Err(error @ (ClientError::NoAnswer(_) | ClientError::Foreign(..))) if approval.is_some() => {
-                return Ok(lost(&error.into(), ""));
-            }
+            Err(error) if approval.is_some() && error.leaves_doubt() => return failed(&client, error, ""),
             Err(error) => return refuse(bad, Some(error.into()), json),
         }
     };

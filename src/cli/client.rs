@@ -11,7 +11,7 @@ use url::{Host, Url};
 
 use super::{Options, terminal};
 use crate::{
-    domain::{AccountName, Listing, ListingId, State},
+    domain::{AccountName, Code, Listing, ListingId, State},
     mcp::Call,
     operations::{DataDir, LocalService, change_sheet::listing::Names},
 };
@@ -60,6 +60,20 @@ pub enum ClientError {
     NoAnswer(#[source] reqwest::Error),
     #[error("{0} answered {1}, and not as the gateway does; check --url")]
     Foreign(Url, StatusCode),
+}
+
+impl ClientError {
+    /// Whether the request may have been carried out all the same. A commit can be stored and still
+    /// report a failure, and a node can fall silent after it took the request.
+    pub fn leaves_doubt(&self) -> bool {
+        match self {
+            Self::Refused(problem) => {
+                matches!(Code::deserialize(&problem["code"]), Ok(Code::Internal | Code::NodeDown))
+            }
+            Self::Unreachable(..) => false,
+            Self::NoAnswer(_) | Self::Foreign(..) => true,
+        }
+    }
 }
 
 pub struct Client {
@@ -151,9 +165,12 @@ impl Client {
         Ok(Some(self.listing_id(&given).await?.to_string()))
     }
 
-    /// Does not wait for an operation's end: see [`Client::follow`].
+    /// Does not wait for an operation's end: see [`Client::follow`]. The key lets a node find the
+    /// operation after another node's answer was lost, where it would refuse the request as a second one.
     pub async fn post(&self, route: &str, body: &Value) -> Result<Value, ClientError> {
-        self.answer(self.request(Method::POST, route).query(&[("wait", 0)]).json(body)).await
+        let key = uuid::Uuid::new_v4().to_string();
+        let request = self.request(Method::POST, route).header("idempotency-key", key);
+        self.answer(request.query(&[("wait", 0)]).json(body)).await
     }
 
     /// A call's own account goes before ours.
@@ -179,7 +196,7 @@ impl Client {
             tokio::time::sleep(POLL).await;
             match self.answer(self.request(Method::GET, &route).timeout(OUTAGE)).await {
                 Ok(now) => (operation, heard) = (now, Instant::now()),
-                Err(error @ ClientError::Refused(_)) => return Err(error.into()),
+                Err(error @ ClientError::Refused(_)) if !error.leaves_doubt() => return Err(error.into()),
                 Err(error) => ensure!(heard.elapsed() < OUTAGE, error),
             }
         }

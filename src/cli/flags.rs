@@ -1,10 +1,10 @@
-//! What every command is given: a variable for each flag, and examples.
+//! What every command is given: its examples and its exit codes.
 
 use anyhow::Result;
-use clap::{Arg, ArgAction, Command, CommandFactory, builder::BoolishValueParser};
+use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 
-use super::{Cli, terminal};
+use super::{Cli, terminal, variables};
 
 const NAME: &str = "airbnb-gateway";
 
@@ -34,7 +34,13 @@ const EXAMPLES: [(&str, &[&str]); 26] = [
             "send 2100000007 --template check-in --approval APPROVED",
         ],
     ),
-    ("template", &["template set check-in 'Hello {first_name}, see you on {check_in}.'"]),
+    (
+        "template",
+        &[
+            "template set check-in 'Hello {first_name}, see you on {check_in}.'",
+            "template set door 'The code is 1234.' --account home",
+        ],
+    ),
     ("reservations", &["reservations --status confirmed --from 2027-06-01", "reservations --guest sam"]),
     ("calendar", &["calendar --listing 'Lake Cottage' --from 2027-06-01 --to 2027-06-30"]),
     ("block", &["block 'Lake Cottage' 2027-06-16 2027-06-18", "block 41730211 2027-06-16 --dry-run"]),
@@ -58,10 +64,10 @@ const EXAMPLES: [(&str, &[&str]); 26] = [
 /// The first three have a dry run.
 const WRITES: [&str; 7] = ["block", "open", "price", "send", "approve", "undo", "retry"];
 const EXIT_CODES: &str = "Exits with 0 if it is confirmed or only previewed, 1 if it is refused, \
-    3 if it is a draft, and 4 if it is not confirmed.";
+    3 if it is a draft, and 4 if it is not confirmed or its outcome is unknown.";
 
 pub fn command() -> Command {
-    dressed(Cli::command())
+    variables::given_to(dressed(Cli::command()))
 }
 
 fn dressed(command: Command) -> Command {
@@ -75,17 +81,8 @@ fn dressed(command: Command) -> Command {
     }
     let has_no_preview = WRITES[3..].contains(&name);
     let command = if has_no_preview { command.mut_arg("dry_run", |flag| flag.hide(true)) } else { command };
-    let command = command.mut_args(with_variable).mut_subcommands(dressed);
+    let command = command.mut_subcommands(dressed);
     if notes.is_empty() { command } else { command.after_help(notes.join("\n\n")) }
-}
-
-fn with_variable(flag: Arg) -> Arg {
-    let Some(long) = flag.get_long().filter(|_| flag.get_env().is_none()) else { return flag };
-    let variable = format!("AIRBNB_GATEWAY_{}", long.replace('-', "_").to_uppercase());
-    match flag.get_action() {
-        ArgAction::SetTrue => flag.env(variable).value_parser(BoolishValueParser::new()),
-        _ => flag.env(variable),
-    }
 }
 
 pub fn print_completions(shell: Shell) -> Result<()> {

@@ -28,13 +28,14 @@ mod table;
 mod template;
 mod terminal;
 mod token;
+mod variables;
 mod write;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use chrono_tz::Tz;
-use clap::{FromArgMatches, Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand, error::ErrorKind};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
@@ -114,7 +115,7 @@ enum Command {
     Apply(apply::Args),
     /// List the drafts that wait for approval
     Approvals(client::Args),
-    /// Approve a draft, and wait for its end
+    /// Approve a draft with the word APPROVED, and wait for its end
     Approve(operations::ApproveArgs),
     /// Decline a draft
     Decline(operations::IdArgs),
@@ -130,7 +131,7 @@ enum Command {
     Retry(operations::RetryArgs),
     /// Withdraw what is not yet pressed
     Cancel(operations::IdArgs),
-    /// Serve MCP over stdio, as a client of the service. Without --token it can only read and propose
+    /// Serve MCP over stdio, as a client of the service. Without --token its tools only read and propose
     Mcp(client::Service),
     /// Print the rules for an AI agent, as a SKILL.md
     Skill,
@@ -184,8 +185,12 @@ impl Options {
 pub async fn main() -> ExitCode {
     // Whatever we and Chrome write is for this user alone, wherever it is put.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
-    let Cli { options, command } =
-        Cli::from_arg_matches(&flags::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let matches = flags::command().get_matches();
+    match variables::unread(&flags::command(), &matches, |name| std::env::var_os(name)) {
+        Ok(warnings) => warnings.iter().for_each(terminal::note),
+        Err(error) => flags::command().error(ErrorKind::ArgumentConflict, error).exit(),
+    }
+    let Cli { options, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     logging::start(options.log_format, matches!(command, Command::Serve(_)));
     match run(options, command).await {
         Ok(code) => code,

@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{
     Options,
-    client::{self, Client, cell, items, moment, text},
+    client::{self, Client, ClientError, cell, items, moment, text},
     operation,
     stays::Days,
     table, terminal, write,
@@ -127,20 +127,17 @@ pub struct ApproveArgs {
     write: write::Args,
 }
 
-/// Naming a reply's draft is approval enough, as the console's button is. A calendar change takes the word.
 pub async fn approve(args: ApproveArgs, options: &Options) -> Result<ExitCode> {
     let (client, approval) = args.write.without_preview(options)?;
     let draft = fetch(&client, &args.id).await?;
-    // A refusal would say that nothing was written.
-    if !draft["approved_by"].is_null() {
-        terminal::note(format!("This was already approved, by {}.", text(&draft["approved_by"])));
-        return write::finish(&client, draft).await;
+    if write::is_approved(&draft) {
+        return write::finish_as_approved(&client, draft).await;
     }
-    let takes_the_word = terminal::is_attended() && !client.json || !draft["text"].is_string();
-    if approval.is_none() && takes_the_word && draft["state"] == "drafted" {
+    let Some(word) = approval else {
+        let state = text(&draft["state"]);
+        ensure!(state == "drafted", "operation {} is {state}, so it cannot be approved", args.id);
         return write::offer(&client, &draft).await;
-    }
-    let word = approval.unwrap_or("APPROVED".into());
+    };
     write::accept(&client, &args.id, &json!({ "approval": word, "replace_draft": args.replace_draft })).await
 }
 
@@ -172,7 +169,13 @@ pub async fn cancel(args: IdArgs, options: &Options) -> Result<()> {
 }
 
 pub async fn recheck(args: IdArgs, options: &Options) -> Result<ExitCode> {
-    let found = args.post(("operations", "recheck"), json!({}), options).await?;
+    let id = args.id.clone();
+    let found = match args.post(("operations", "recheck"), json!({}), options).await {
+        Err(error) if error.downcast_ref().is_some_and(ClientError::leaves_doubt) => {
+            return Ok(write::lost(&error, &id));
+        }
+        found => found?,
+    };
     Ok(if found["state"] == "confirmed" && found["held_at_recheck"] == true {
         ExitCode::SUCCESS
     } else {

@@ -46,8 +46,9 @@ pub fn approval(word: &str) -> Result<String, Invalid> {
 /// Makes the request, and sees its operation through.
 pub async fn submit(client: &Client, route: &str, body: &Value) -> Result<ExitCode> {
     match client.post(route, body).await {
-        Ok(answer) if client::state(&answer)? == State::Drafted => offer(client, &answer).await,
+        Ok(answer) if answer["state"] == "drafted" => offer(client, &answer).await,
         Ok(answer) => finish(client, answer).await,
+        Err(error) if body["approval"].is_null() => Err(client.told(error)),
         Err(error) => failed(client, error, ""),
     }
 }
@@ -83,8 +84,26 @@ pub fn left_a_draft(so_far: &str, id: &str) -> ExitCode {
 pub async fn accept(client: &Client, id: &str, body: &Value) -> Result<ExitCode> {
     match client.post(&format!("/approvals/{id}/accept"), body).await {
         Ok(approved) => finish(client, approved).await,
-        Err(error) => failed(client, error, id),
+        Err(error) if error.leaves_doubt() => failed(client, error, id),
+        // Someone else may have approved it since it was shown.
+        Err(error) => match client.get(&format!("/operations/{id}")).await {
+            Ok(operation) if is_approved(&operation) => finish_as_approved(client, operation).await,
+            _ => failed(client, error, id),
+        },
     }
+}
+
+/// Also true of a draft from a backup, which may have been approved since.
+pub fn is_approved(operation: &Value) -> bool {
+    !operation["approved_by"].is_null() || operation["unresolved"] == true
+}
+
+/// In place of a refusal, which would say that nothing was written.
+pub async fn finish_as_approved(client: &Client, operation: Value) -> Result<ExitCode> {
+    if let Some(approver) = operation["approved_by"].as_str() {
+        terminal::note(format!("This was already approved, by {approver}."));
+    }
+    finish(client, operation).await
 }
 
 pub async fn finish(client: &Client, operation: Value) -> Result<ExitCode> {
@@ -113,12 +132,10 @@ pub fn show(client: &Client, operation: &Value) -> Result<()> {
     Ok(())
 }
 
-/// Only a refusal, or a request that never left, means that nothing was written.
-fn failed(client: &Client, error: ClientError, id: &str) -> Result<ExitCode> {
-    match error {
-        ClientError::NoAnswer(_) | ClientError::Foreign(..) => Ok(lost(&error.into(), id)),
-        refused => Err(client.told(refused)),
-    }
+/// For a request that carried an approval.
+pub fn failed(client: &Client, error: ClientError, id: &str) -> Result<ExitCode> {
+    let (leaves_doubt, error) = (error.leaves_doubt(), client.told(error));
+    if leaves_doubt { Ok(lost(&error, id)) } else { Err(error) }
 }
 
 /// `id` is empty if no answer has named the operation.

@@ -44,11 +44,17 @@ async fn a_replys_exit_code_tells_a_draft_from_confirmed_unconfirmed_and_refused
         "{reply}"
     );
     assert!(
-        exits(&world, 1, &["approve", id, "--token", &world.agent]).1.contains("lacks the `approve` scope")
+        exits(&world, 1, &["approve", id, "--approval", "APPROVED", "--token", &world.agent])
+            .1
+            .contains("lacks the `approve` scope")
     );
     assert!(exits(&world, 1, &["approve", id, "--dry-run"]).1.contains("has no dry run"));
     for _ in 0..2 {
-        assert!(exits(&world, 0, &["approve", id]).0.contains(&format!("Operation {id}: confirmed")));
+        assert!(
+            exits(&world, 0, &["approve", id, "--approval", "APPROVED"])
+                .0
+                .contains(&format!("Operation {id}: confirmed"))
+        );
     }
     assert!(exits(&world, 0, &["recheck", id]).0.contains("the reply is in the thread"));
     assert_eq!(answer(&world, 0, &["send", booked, reply, "--approval", "approved"])["duplicate"], true);
