@@ -6,7 +6,6 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
-use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{extract::Writer, problem::Result};
@@ -107,13 +106,9 @@ impl OperationAnswer {
     pub async fn submitted(
         gateway: &Gateway,
         writer: &Writer,
-        body: &Value,
         submit: impl Future<Output = operations::Result<Submitted>>,
     ) -> Result<Self> {
-        let submit = Box::pin(submit);
-        let submitted = gateway
-            .once(&writer.caller, writer.idempotency_key.as_deref(), &writer.fingerprint(body), submit)
-            .await?;
+        let submitted = gateway.once(&writer.caller, Box::pin(submit)).await?;
         Ok(Self::awaited(gateway, writer, submitted).await)
     }
 

@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer, WriteAnswers},
-    extract::{Bearer, Body, Params, Segment, WriteParams, Writer},
+    extract::{Bearer, Params, Segment, Write, WriteParams},
     problem::{Problems, Result},
 };
 use crate::{
@@ -84,9 +84,8 @@ pub struct AcceptBody {
     request_body = AcceptBody, responses(WriteAnswers, Problems))]
 pub async fn accept(
     State(gateway): State<Gateway>,
-    writer: Writer,
     Segment(slug): Segment,
-    Body(body, raw): Body<AcceptBody>,
+    Write(writer, body): Write<AcceptBody>,
 ) -> Result<OperationAnswer> {
     let submit = async {
         let shown = body.content_sha256.as_deref();
@@ -94,7 +93,7 @@ pub async fn accept(
             gateway.accept(&writer.caller, &slug, body.approval, body.replace_draft, shown).await?;
         Ok(Submitted { operation, duplicate: false })
     };
-    let mut answer = OperationAnswer::submitted(&gateway, &writer, &raw, submit).await?;
+    let mut answer = OperationAnswer::submitted(&gateway, &writer, submit).await?;
     answer.enqueued = Some(true);
     Ok(answer)
 }
@@ -121,9 +120,8 @@ pub struct EditBody {
     request_body = EditBody, responses(WriteAnswers, Problems))]
 pub async fn edit(
     State(gateway): State<Gateway>,
-    writer: Writer,
     Segment(slug): Segment,
-    Body(body, raw): Body<EditBody>,
+    Write(writer, body): Write<EditBody>,
 ) -> Result<OperationAnswer> {
     let amendment = match (body.text, body.last_message_id, body.changes) {
         (Some(text), last_message_id, None) => Amendment::Reply { text, last_message_id },
@@ -132,7 +130,7 @@ pub async fn edit(
     };
     let consent = Consent { approval: body.approval, replace_draft: body.replace_draft };
     let submit = gateway.edit(&writer.caller, &slug, amendment, consent);
-    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
+    OperationAnswer::submitted(&gateway, &writer, submit).await
 }
 
 /// Declines a draft. For 14 days only an approver can make the same proposal.

@@ -10,7 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer},
-    extract::{Body, Params, ReadParams, Reader, WriteParams, Writer, switch},
+    extract::{Params, ReadParams, Reader, Write, WriteParams, switch},
     problem::{Problems, Result},
 };
 use crate::{
@@ -101,8 +101,7 @@ enum ChangesAnswer {
         Problems))]
 pub async fn change(
     State(gateway): State<Gateway>,
-    writer: Writer,
-    Body(body, raw): Body<ChangesBody>,
+    Write(writer, body): Write<ChangesBody>,
 ) -> Result<Response> {
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
     if body.dry_run {
@@ -113,5 +112,5 @@ pub async fn change(
     let consent = Consent { approval: body.approval, replace_draft: false };
     let terms = Terms { link: None, manual: body.manual, unless_unresolved: body.unless_unresolved };
     let submit = gateway.change_calendar(&writer.caller, &account, body.changes, terms, consent);
-    Ok(OperationAnswer::submitted(&gateway, &writer, &raw, submit).await?.into_response())
+    Ok(OperationAnswer::submitted(&gateway, &writer, submit).await?.into_response())
 }

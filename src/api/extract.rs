@@ -12,11 +12,12 @@ use serde::{
     de::{DeserializeOwned, Error as _},
 };
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use utoipa::IntoParams;
 
 use super::problem::{ApiError, Result};
 use crate::{
-    domain::{Account, AccountName, Caller, Code, Invalid, Scope},
+    domain::{Account, AccountName, Caller, Code, IdempotencyKey, Invalid, Scope},
     operations::{Failure, Forwarded, Gateway},
 };
 
@@ -141,17 +142,6 @@ pub struct Writer {
     pub caller: Caller,
     pub account: Option<AccountName>,
     pub wait: Duration,
-    pub idempotency_key: Option<String>,
-    path: String,
-}
-
-impl Writer {
-    /// What an `Idempotency-Key` stands for.
-    pub fn fingerprint(&self, body: &Value) -> String {
-        let mut body = body.clone();
-        body.sort_all_objects();
-        format!("{} {:?} {body}", self.path, self.account.as_ref().map(AccountName::as_str))
-    }
 }
 
 impl FromRequestParts<Gateway> for Writer {
@@ -160,17 +150,30 @@ impl FromRequestParts<Gateway> for Writer {
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
         let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
         let Params(WriteParams { account, wait }) = Params::from_request_parts(parts, gateway).await?;
-        let idempotency_key = parts
-            .headers
-            .get("idempotency-key")
-            .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
-        Ok(Self {
-            caller,
-            account,
-            wait: patience(wait.unwrap_or(DEFAULT_WAIT))?,
-            idempotency_key,
-            path: parts.uri.path().to_owned(),
-        })
+        Ok(Self { caller, account, wait: patience(wait.unwrap_or(DEFAULT_WAIT))? })
+    }
+}
+
+/// A write with its body. Its caller carries the request's `Idempotency-Key`.
+pub struct Write<T>(pub Writer, pub T);
+
+impl<T: DeserializeOwned> FromRequest<Gateway> for Write<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, gateway: &Gateway) -> Result<Self> {
+        let (mut parts, body) = request.into_parts();
+        let mut writer = Writer::from_request_parts(&mut parts, gateway).await?;
+        let key = parts.headers.get("idempotency-key");
+        let key = key.map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
+        let path = parts.uri.path().to_owned();
+        let Body(body, mut raw) = Body::from_request(Request::from_parts(parts, body), gateway).await?;
+        writer.caller.idempotency_key = key.map(|key| {
+            raw.sort_all_objects();
+            // Stored keys hold the hash of exactly this text.
+            let request = format!("{path} {:?} {raw}", writer.account.as_ref().map(AccountName::as_str));
+            IdempotencyKey { key, request_sha256: hex::encode(Sha256::digest(request)) }
+        });
+        Ok(Self(writer, body))
     }
 }
 

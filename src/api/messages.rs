@@ -6,11 +6,11 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer, WriteAnswers},
-    extract::{Body, Params, ReadParams, Reader, Segment, WriteParams, Writer, switch},
+    extract::{Body, Params, ReadParams, Reader, Segment, Write, WriteParams, switch},
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{Approval, Invalid, ListingId, MessageId, ReplyText, ThreadId, word},
+    domain::{Approval, Invalid, ListingId, MessageId, ReplyText, Scope, ThreadId, word},
     operations::{
         Consent, DedupeResult, Gateway, InboxFilter, InboxOrder, InboxQuery, InboxResult, ReplyRequest,
         ThreadQuery, ThreadResult, VerifyResult,
@@ -23,7 +23,7 @@ pub struct MessagesParams {
     /// Reads this thread instead of the inbox.
     #[param(value_type = Option<String>)]
     thread_id: Option<ThreadId>,
-    /// Lets the page mark the thread as read.
+    /// Lets the page mark the thread as read. That takes the `propose` or `approve` scope as well.
     #[serde(default, deserialize_with = "switch")]
     mark_read: bool,
     /// Of threads: 50 unless given, 1000 at most. Of a thread's latest messages: 5000 at most, loading older pages.
@@ -57,12 +57,15 @@ pub async fn read(
     reader: Reader,
     Params(params): Params<MessagesParams>,
 ) -> Result<Json<ReadAnswer<Messages>>> {
-    let Reader { account, screenshot, .. } = reader;
+    let Reader { caller, account, screenshot } = reader;
     let MessagesParams { thread_id, mark_read, limit, offset, filter, order, listing_id, archived } = params;
     if let Some(id) = thread_id {
         if offset.is_some_and(|offset| offset > 0) {
             let why = "`offset` pages the inbox; for a thread's older messages raise `limit`";
             return Err(Invalid(why.into()).into());
+        }
+        if mark_read {
+            caller.require_any(&[Scope::Propose, Scope::Approve])?;
         }
         let read = gateway.read_thread(&account, &ThreadQuery { id, limit, mark_read }, screenshot).await?;
         return Ok(ReadAnswer::of(
@@ -105,15 +108,15 @@ pub struct SendBody {
     responses(WriteAnswers, Problems))]
 pub async fn send(
     State(gateway): State<Gateway>,
-    writer: Writer,
-    Body(body, raw): Body<SendBody>,
+    Write(writer, body): Write<SendBody>,
 ) -> Result<OperationAnswer> {
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
     let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft, manual } = body;
+    let text = text.without_fields()?;
     let request =
         ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only: false, manual };
     let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
-    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
+    OperationAnswer::submitted(&gateway, &writer, submit).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -144,14 +147,13 @@ pub struct DraftBody {
     responses(WriteAnswers, Problems))]
 pub async fn draft(
     State(gateway): State<Gateway>,
-    writer: Writer,
-    Body(body, raw): Body<DraftBody>,
+    Write(writer, body): Write<DraftBody>,
 ) -> Result<OperationAnswer> {
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
     let DraftBody { thread_id, text, template, last_message_id, dedupe_key, manual, .. } = body;
     let submit = async {
         let text = match (text, template) {
-            (Some(text), None) => text,
+            (Some(text), None) => text.without_fields()?,
             (None, Some(template)) => {
                 gateway.fill_template(&writer.caller, &account, &thread_id, &template).await?
             }
@@ -168,7 +170,7 @@ pub async fn draft(
         };
         gateway.send_reply(&writer.caller, &account, request, Consent::default()).await
     };
-    OperationAnswer::submitted(&gateway, &writer, &raw, submit).await
+    OperationAnswer::submitted(&gateway, &writer, submit).await
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer, WriteAnswers},
-    extract::{Bearer, Body, Params, Segment, WriteParams, Writer, patience, switch},
+    extract::{Bearer, Body, Params, Segment, Write, WriteParams, patience, switch},
     problem::{Problems, Result},
 };
 use crate::{
@@ -199,12 +199,11 @@ pub struct RetryBody {
     request_body = RetryBody, responses(WriteAnswers, Problems))]
 pub async fn retry(
     State(gateway): State<Gateway>,
-    writer: Writer,
     Segment(id): Segment,
-    Body(RetryBody { text, send_again, approval, replace_draft }, raw): Body<RetryBody>,
+    Write(writer, RetryBody { text, send_again, approval, replace_draft }): Write<RetryBody>,
 ) -> Result<OperationAnswer> {
     let retry = gateway.retry(&writer.caller, &id, text, send_again, Consent { approval, replace_draft });
-    OperationAnswer::submitted(&gateway, &writer, &raw, retry).await
+    OperationAnswer::submitted(&gateway, &writer, retry).await
 }
 
 /// Makes a calendar change's inverse a new, linked operation, less the nights that have changed since.
@@ -212,9 +211,8 @@ pub async fn retry(
     request_body = FollowUpBody, responses(WriteAnswers, Problems))]
 pub async fn undo(
     State(gateway): State<Gateway>,
-    writer: Writer,
     Segment(id): Segment,
-    Body(body, raw): Body<FollowUpBody>,
+    Write(writer, body): Write<FollowUpBody>,
 ) -> Result<OperationAnswer> {
-    OperationAnswer::submitted(&gateway, &writer, &raw, gateway.undo(&writer.caller, &id, body.into())).await
+    OperationAnswer::submitted(&gateway, &writer, gateway.undo(&writer.caller, &id, body.into())).await
 }

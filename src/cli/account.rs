@@ -47,7 +47,7 @@ pub enum Command {
     Resume { name: AccountName },
     /// Give an account to another node, where it needs a new sign-in
     Move { name: AccountName, node: NodeName },
-    /// Delete an account's profile and sign-in. Its operations and screenshots stay
+    /// Delete an account's profile, sign-in and own templates. Its operations and screenshots stay
     Remove { name: AccountName },
 }
 

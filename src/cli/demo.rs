@@ -41,11 +41,7 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
     let site_url = format!("http://{}", site.local_addr()?);
     tokio::spawn(practice::serve(site, practice::Options { signed_in: true, ..Default::default() }));
     gateway.add_account("practice".parse()?, site_url.parse()?, Tz::UTC, None).await?;
-    let owner = Caller {
-        name: "demo".parse()?,
-        scopes: vec![Scope::Read, Scope::Propose, Scope::Approve],
-        account: None,
-    };
+    let owner = Caller::new("demo".parse()?, vec![Scope::Read, Scope::Propose, Scope::Approve], None);
     let token = gateway.create_token(owner).await?;
     let listener = match TcpListener::bind(gateway.settings().listen).await {
         Err(error) if error.kind() == ErrorKind::AddrInUse => TcpListener::bind(ANY_PORT).await?,

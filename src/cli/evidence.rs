@@ -32,7 +32,7 @@ pub enum Command {
         #[command(flatten)]
         part: Part,
     },
-    /// Remove the screenshots that `[retention]` in config.toml lets go, as `serve` does every hour
+    /// Remove old calls of the fallback tools, and the screenshots that `[retention]` in config.toml lets go, as `serve` does every hour
     Prune,
 }
 
@@ -73,9 +73,12 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
             }
         }
         Command::Prune => {
+            if let calls @ 1.. = gateway.prune_browser_calls().await? {
+                terminal::note(format!("Removed {calls} old calls of the fallback tools."));
+            }
             ensure!(
                 gateway.settings().retention.is_set(),
-                "config.toml sets no `max_age` or `max_size` under [retention], so everything is kept"
+                "config.toml sets no `max_age` or `max_size` under [retention], so every screenshot is kept"
             );
             let pruned = gateway.prune().await?;
             println!(

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::table;
 use crate::{
-    domain::{Caller, Template, TemplateName},
+    domain::{AccountName, Caller, NamedTemplate, Template, TemplateName},
     operations::Gateway,
 };
 
@@ -17,27 +17,40 @@ pub enum Command {
         name: TemplateName,
         /// With any of {guest}, {first_name}, {listing}, {check_in}, {check_out}, {check_in_iso}, {check_out_iso}, {nights} and {reservation_id}
         text: Template,
+        #[command(flatten)]
+        owner: Owner,
     },
     /// Remove one
-    Remove { name: TemplateName },
+    Remove {
+        name: TemplateName,
+        #[command(flatten)]
+        owner: Owner,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Owner {
+    /// The account whose own it is. Without it, the template is a general one
+    #[arg(long, value_name = "NAME")]
+    account: Option<AccountName>,
 }
 
 pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
     let caller = &Caller::local();
     match command {
         Command::List => {
-            let all = gateway.templates(caller).await?;
-            table::print(
-                ["NAME", "TEXT"],
-                all.iter().map(|(name, text)| [name.to_string(), text.as_str().replace('\n', " ")]),
-            );
+            let row = |NamedTemplate { name, text, account }| {
+                let account = account.map_or("(general)".into(), |account| account.to_string());
+                [name.to_string(), account, text.as_str().replace('\n', " ")]
+            };
+            table::print(["NAME", "ACCOUNT", "TEXT"], gateway.templates(caller).await?.into_iter().map(row));
         }
-        Command::Set { name, text } => {
-            gateway.set_template(caller, &name, Some(&text)).await?;
+        Command::Set { name, text, owner } => {
+            gateway.set_template(caller, owner.account.as_ref(), &name, Some(&text)).await?;
             println!("Saved `{name}`.");
         }
-        Command::Remove { name } => {
-            gateway.set_template(caller, &name, None).await?;
+        Command::Remove { name, owner } => {
+            gateway.set_template(caller, owner.account.as_ref(), &name, None).await?;
             println!("Removed `{name}`.");
         }
     }

@@ -29,7 +29,7 @@ pub enum Command {
 pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
     match command {
         Command::Create { name, scope, account } => {
-            println!("{}", gateway.create_token(Caller { name, scopes: scope, account }).await?);
+            println!("{}", gateway.create_token(Caller::new(name, scope, account)).await?);
         }
         Command::List => {
             let rows = gateway.tokens().await?.into_iter().map(|token| {

@@ -68,7 +68,8 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
 }
 
 fn progress(operation: &Operation) -> Markup {
-    let nights = operation.calendar().map(|work| work.results(&operation.presses, operation.state));
+    let nights =
+        operation.calendar().map(|work| work.results(&operation.presses_as_known(), operation.state));
     html! {
         p.loading { "Under way. You can leave this page; the work goes on." }
         @if let Some(Progress { nights, nights_done, .. }) = nights.map(|nights| Progress::of(&operation.presses, &nights)) {

@@ -112,7 +112,7 @@ pub fn content(operation: &Operation, zone: Tz) -> Markup {
             }
         }
         Work::Calendar(work) => {
-            let effect = work.effect(&operation.presses, ended);
+            let effect = work.effect(&operation.presses_as_known(), ended);
             html! {
                 (change::list(work, names))
                 @if !ended || operation.attempted_at().is_some() {

@@ -6,19 +6,20 @@ use strum::VariantNames;
 
 use super::{
     fields::Fields,
-    frame::{Tab, Viewer},
+    frame::{Tab, Viewer, options},
     trouble::{Result, Trouble},
     visitor::Posted,
     words::typed,
 };
 use crate::{
-    domain::{Code, Field, Template, TemplateName},
+    domain::{AccountName, Code, Field, NamedTemplate, Template, TemplateName},
     operations::Failure,
 };
 
 pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
     let templates = viewer.gateway.templates(&viewer.caller).await?;
-    let may_change = viewer.may_approve() && viewer.caller.account.is_none();
+    let limited_to = viewer.caller.account.as_ref();
+    let accounts = Vec::from_iter(viewer.accounts().map(|account| account.name.to_string()));
     let inside = html! {
         div.narrow.stack {
             p { a href="/console/inbox" { "‹ Inbox" } }
@@ -26,22 +27,38 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
             p.quiet {
                 "If a thread has nothing for one of a template’s fields, no draft is made. The fields are " @for field in Field::VARIANTS { code { "{" (field) "}" } " " }
             }
-            @for (name, template) in &templates {
+            @for NamedTemplate { name, text, account } in &templates {
+                @let owner = account.as_ref().map_or("", AccountName::as_str);
                 section.card.stack {
-                    h2 { (name) @if query.text("saved") == name.as_str() { " " span.badge.good { "Saved" } } }
-                    @if may_change {
+                    h2 {
+                        (name)
+                        @if account.is_some() { " " span.badge { "For " (owner) } }
+                        @if query.text("saved") == name.as_str() && query.text("account") == owner { " " span.badge.good { "Saved" } }
+                    }
+                    @if viewer.may_approve() && (account.is_some() || limited_to.is_none()) {
                         (viewer.form("/templates", "stack", html! {
                             input type="hidden" name="name" value=(name);
-                            label { "Text" textarea name="text" rows="4" required dir="auto" { (template.as_str()) } }
+                            input type="hidden" name="account" value=(owner);
+                            label { "Text" textarea name="text" rows="4" required dir="auto" { (text.as_str()) } }
                             div.row { button { "Save" } button name="remove" value="1" formnovalidate data-confirm="Remove this template?" { "Remove" } }
                         }))
-                    } @else { p.said dir="auto" { (typed(template.as_str())) } }
+                    } @else { p.said dir="auto" { (typed(text.as_str())) } }
                 }
             }
-            @if may_change {
+            @if viewer.may_approve() {
                 (viewer.form("/templates", "card stack", html! {
                     h2 { "A new template" }
                     label { "Name" input name="name" required autocomplete="off" placeholder="check-in"; }
+                    @if let Some(own) = limited_to {
+                        input type="hidden" name="account" value=(own);
+                    } @else if accounts.len() > 1 {
+                        label { "For"
+                            select name="account" {
+                                option value="" { "Every account" }
+                                (options("", accounts.iter().map(|name| (name.clone(), name.clone()))))
+                            }
+                        }
+                    }
                     label { "Text"
                         textarea name="text" rows="4" required dir="auto" placeholder="Hello {first_name}, we look forward to seeing you on {check_in}." {}
                     }
@@ -57,13 +74,16 @@ pub async fn save(Posted(visitor, form): Posted) -> Result<Redirect> {
     let (gateway, caller) = (&visitor.gateway, &visitor.caller);
     let saved = async {
         let name: TemplateName = form.text("name").parse()?;
-        if form.has("new") && gateway.templates(caller).await?.contains_key(&name) {
+        let account: Option<AccountName> = form.parsed("account")?;
+        let is_this = |stored: &NamedTemplate| stored.name == name && stored.account == account;
+        if form.has("new") && gateway.templates(caller).await?.iter().any(is_this) {
             return Err(Failure::new(Code::Conflict, format!("there is already a template `{name}`")));
         }
         let template: Option<Template> =
             (!form.has("remove")).then(|| form.text("text").parse()).transpose()?;
-        gateway.set_template(caller, &name, template.as_ref()).await?;
-        Ok(Redirect::to(&format!("/console/templates?saved={name}")))
+        gateway.set_template(caller, account.as_ref(), &name, template.as_ref()).await?;
+        let owner = account.map(|account| format!("&account={account}")).unwrap_or_default();
+        Ok(Redirect::to(&format!("/console/templates?saved={name}{owner}")))
     };
     saved.await.map_err(|failure| Trouble::from(failure).keeping(&form))
 }

@@ -12,7 +12,7 @@ use super::{
     words,
 };
 use crate::{
-    domain::{Account, Quote, Scope, ThreadId},
+    domain::{Account, Quote, ReplyText, Scope, ThreadId},
     operations::{self, Consent, Read, ReplyRequest, ThreadQuery},
 };
 
@@ -41,8 +41,10 @@ pub async fn read(viewer: Viewer, place: Place) -> Result<Markup> {
     let path = format!("/inbox/{}/{id}", account.name);
     let query = ThreadQuery { id, limit: None, mark_read: false };
     let Read { value: thread, caveats, .. } = gateway.read_thread(&account, &query, false).await?;
-    let (names, templates) =
-        (gateway.listing_names(&viewer.caller).await?, gateway.templates(&viewer.caller).await?);
+    let (names, templates) = (
+        gateway.listing_names(&viewer.caller).await?,
+        gateway.templates_for(&viewer.caller, &account.name).await?,
+    );
     let stay = thread.reservation.and_then(|trip| trip.check_in.zip(trip.check_out));
     // The reply is sent only if nobody has written since the message that the person saw last.
     let basis = thread.messages.iter().rev().find_map(|message| message.id.as_ref());
@@ -97,7 +99,7 @@ pub async fn propose(place: Place, Posted(visitor, form): Posted) -> Result<Redi
         let (account, thread_id) = find(&visitor, place).await?;
         let text = match form.given("template") {
             Some(template) => gateway.fill_template(caller, &account, &thread_id, template).await?,
-            None => form.text("text").parse()?,
+            None => form.text("text").parse::<ReplyText>()?.without_fields()?,
         };
         let last_message_id = form.parsed("last_message_id")?;
         let request = ReplyRequest {

@@ -4,7 +4,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Code, Operation, Problem, State, Work, changes_key};
+use super::{Code, Operation, Outcome, Press, PressState, Problem, State, Work, changes_key};
 
 /// How long a declined proposal is refused.
 pub const DECLINE_WINDOW: TimeDelta = TimeDelta::days(14);
@@ -63,6 +63,29 @@ impl Operation {
         {
             self.state = State::Expired;
         }
+    }
+
+    /// It was open in a restored backup, so any of it may have been approved and pressed since.
+    pub fn is_unknown_since_backup(&self) -> bool {
+        let is_restored = self.error.as_ref().is_some_and(|problem| problem.code == Code::Restored);
+        is_restored && self.resolution.is_none()
+    }
+
+    /// For whoever reads of it. Only a press that this ledger holds also closes a thread.
+    pub fn may_have_been_written(&self) -> bool {
+        self.is_unresolved() || self.is_unknown_since_backup()
+    }
+
+    /// For whoever reads of it: a press that was still to come in a restored backup may have been made.
+    pub fn presses_as_known(&self) -> Vec<Press> {
+        let is_denied = self.resolution.as_ref().is_some_and(|word| word.outcome == Outcome::DidNotHappen);
+        let mut presses = self.presses.clone();
+        if self.voided_at.is_some() && !is_denied {
+            for press in presses.iter_mut().filter(|press| press.state == PressState::Planned) {
+                press.state = PressState::Unconfirmed;
+            }
+        }
+        presses
     }
 
     pub fn check_not_void(&self) -> Result<(), Problem> {

@@ -58,10 +58,15 @@ fn a_voided_operation_makes_no_further_press_and_does_not_claim_that_none_was_ma
     press(&mut between, &mut february(), 2);
     pressing.attempt(0, Baseline::Nights(NightMap::default()), NOW).unwrap();
 
-    for (mut operation, state) in [(waiting, State::Expired), (between, State::Partial)] {
+    for (mut operation, state) in
+        [(two_prices(), State::Expired), (waiting, State::Expired), (between, State::Partial)]
+    {
         operation.void(NOW);
         assert_eq!(operation.state, state);
         assert!(operation.escalation().unwrap().what_happened.contains("may have been carried out"));
+        assert!(operation.may_have_been_written());
+        let nights = operation.calendar().unwrap().results(&operation.presses_as_known(), state);
+        assert_eq!(nights.last().unwrap().result, crate::domain::NightOutcome::Unconfirmed);
     }
     pressing.void(NOW);
     assert_eq!(pressing.state, State::Attempted);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Code, Operation, Press, PressState, State};
+use super::{Operation, Press, PressState, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Escalation {
@@ -54,7 +54,6 @@ impl Operation {
         let copies =
             self.presses.first().and_then(Press::reply_sighting).map_or(0, |sighting| sighting.copies);
         let place = if self.reply().is_some() { "thread" } else { "calendar" };
-        let is_restored = self.error.as_ref().is_some_and(|problem| problem.code == Code::Restored);
         let (what_happened, do_not, human_action) = match self.state {
             State::Confirmed if copies > 1 => (
                 format!("Send was pressed once, but the thread shows {copies} copies of the reply."),
@@ -69,7 +68,7 @@ impl Operation {
                     self.id
                 ),
             ),
-            State::Expired | State::Partial if is_restored && self.approved_by.is_some() => (
+            State::Expired | State::Partial if self.is_unknown_since_backup() => (
                 format!("{}It may have been carried out since: {cause}.", self.progress()),
                 "Do not make this write again without looking.",
                 format!(

@@ -45,6 +45,8 @@ pub struct StoredEvent {
     pub id: i64,
     pub at: DateTime<Utc>,
     pub event: Event,
+    /// Its account was removed, and another has taken the name.
+    pub of_former_account: bool,
 }
 
 /// Which events a subscriber wants. What is left out narrows nothing.
@@ -55,9 +57,9 @@ pub struct EventFilter {
 }
 
 impl EventFilter {
-    pub fn admits(&self, event: &Event) -> bool {
+    pub fn admits(&self, StoredEvent { event, of_former_account, .. }: &StoredEvent) -> bool {
         (self.types.is_empty() || self.types.contains(&event.kind))
-            && self.account.as_ref().is_none_or(|account| *account == event.account)
+            && self.account.as_ref().is_none_or(|account| *account == event.account && !of_former_account)
     }
 }
 
@@ -113,7 +115,7 @@ impl Event {
             "state": operation.state,
             "code": operation.error.as_ref().map(|error| error.code),
             "thread_id": operation.reply().map(|reply| &reply.thread_id),
-            "unresolved": operation.is_unresolved(),
+            "unresolved": operation.may_have_been_written(),
             "human_action_needed": operation.escalation().is_some(),
         });
         Self::new(EventType::OperationEnded, &operation.account, data)

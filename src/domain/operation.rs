@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! drafted ──> approved ──> attempted ──> confirmed | unconfirmed | failed | partial
-//!    └────────────┴─> declined | expired | aborted        (certainly nothing was written)
+//!    └────────────┴─> declined | expired | aborted        (nothing was written, unless a backup voided it)
 //! ```
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -167,6 +167,9 @@ pub struct Operation {
     /// An agent does the clicking, in the fallback tab.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub manual: bool,
+    /// Its account was removed, and another has taken the name. The store knows this, and the record does not.
+    #[serde(skip)]
+    pub of_former_account: bool,
 }
 
 impl Operation {
@@ -205,6 +208,7 @@ impl Operation {
             voided_at: None,
             listing_names: BTreeMap::new(),
             manual: false,
+            of_former_account: false,
         }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 use utoipa::ToSchema;
 
-use super::{Invalid, ReplyText, Trip};
+use super::{AccountName, Invalid, ReplyText, TemplateName, Trip};
 
 static PLACE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{([^{}]*)\}\}|\{([^{}]*)\}").expect("a valid pattern"));
@@ -16,11 +16,11 @@ static PLACE: LazyLock<Regex> =
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Field {
-    #[strum(to_string = "guest", serialize = "guest_name")]
+    #[strum(to_string = "guest", serialize = "guest_name", serialize = "guestname")]
     Guest,
-    #[strum(to_string = "first_name", serialize = "guest_first_name")]
+    #[strum(to_string = "first_name", serialize = "firstname", serialize = "guest_first_name")]
     FirstName,
-    #[strum(to_string = "listing", serialize = "listing_name")]
+    #[strum(to_string = "listing", serialize = "listing_name", serialize = "listingname")]
     Listing,
     #[strum(to_string = "check_in", serialize = "checkin")]
     CheckIn,
@@ -29,6 +29,7 @@ pub enum Field {
     CheckInIso,
     CheckOutIso,
     Nights,
+    #[strum(to_string = "reservation_id", serialize = "reservationid")]
     ReservationId,
 }
 
@@ -72,6 +73,30 @@ impl Template {
             )));
         }
         text.parse()
+    }
+}
+
+/// One that is kept under a name.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+pub struct NamedTemplate {
+    pub name: TemplateName,
+    pub text: Template,
+    /// The account that it is for. Null for a general one.
+    pub account: Option<AccountName>,
+}
+
+impl ReplyText {
+    /// For a text that a caller wrote. A filled template is not asked, since a guest's name may hold braces.
+    pub fn without_fields(self) -> Result<Self, Invalid> {
+        let places = PLACE.captures_iter(self.as_str()).map(|place| place.extract::<1>());
+        let found =
+            places.filter(|(_, [name])| field(name).is_ok()).map(|(whole, _)| whole.to_owned()).next();
+        found.map_or(Ok(self), |place| {
+            Err(Invalid(format!(
+                "the text holds the template's field {place}, which would reach the guest as it is; \
+                 write its value, or draft the text as a template"
+            )))
+        })
     }
 }
 
@@ -140,6 +165,17 @@ mod tests {
             filled("Hi {First Name}: {{ check-in }}, {nights} nights, until {check_out_iso}").unwrap(),
             "Hi {nights}: 5 June 2027, 3 nights, until 2027-06-08"
         );
+    }
+
+    #[test]
+    fn a_plain_text_may_hold_braces_but_no_field() {
+        let plain = |text: &str| text.parse::<ReplyText>().unwrap().without_fields();
+        for text in ["Hi {first_name}", "Hi {{ First Name }}!", "Hi {firstName}", "{ {x} {check-in} }"] {
+            assert!(plain(text).unwrap_err().0.contains("template's field"), "{text}");
+        }
+        for text in ["The password is {a_b}", ":-{ first_name", "{}", "{{7*7}}"] {
+            assert_eq!(plain(text).unwrap().as_str(), text);
+        }
     }
 
     #[test]

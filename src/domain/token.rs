@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::{AccountName, Code, Invalid, Problem, TokenName};
+use super::{AccountName, Code, Invalid, Operation, Problem, TokenName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -22,20 +22,29 @@ pub struct Caller {
     pub scopes: Vec<Scope>,
     /// The one account that the token is limited to.
     pub account: Option<AccountName>,
+    /// Of the request that they are making. It is stored in the transaction that gives the request its operation.
+    pub idempotency_key: Option<IdempotencyKey>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct IdempotencyKey {
+    pub key: String,
+    /// Of the one request that the key stands for.
+    pub request_sha256: String,
 }
 
 impl Caller {
+    pub fn new(name: TokenName, scopes: Vec<Scope>, account: Option<AccountName>) -> Self {
+        Self { name, scopes, account, idempotency_key: None }
+    }
+
     /// The serving machine's own user, who could make any token.
     pub fn local() -> Self {
-        Self {
-            name: TokenName::local(),
-            scopes: vec![Scope::Read, Scope::Propose, Scope::Approve],
-            account: None,
-        }
+        Self::new(TokenName::local(), vec![Scope::Read, Scope::Propose, Scope::Approve], None)
     }
 
     pub fn local_agent() -> Self {
-        Self { name: TokenName::local_agent(), scopes: vec![Scope::Read, Scope::Propose], account: None }
+        Self::new(TokenName::local_agent(), vec![Scope::Read, Scope::Propose], None)
     }
 
     pub fn has(&self, scope: Scope) -> bool {
@@ -63,6 +72,11 @@ impl Caller {
 
     pub fn sees(&self, account: &AccountName) -> bool {
         self.account.as_ref().is_none_or(|own| own == account)
+    }
+
+    /// A token for one account sees nothing of a removed one that had the same name.
+    pub fn sees_operation(&self, operation: &Operation) -> bool {
+        self.account.as_ref().is_none_or(|own| *own == operation.account && !operation.of_former_account)
     }
 }
 

@@ -187,6 +187,9 @@ pub fn finish(mut result: Value, is_a_write: bool) -> Value {
         "drafted" => "Nothing is written yet. Give the owner approval_url.",
         "approved" | "attempted" => "Under way. Call report_status with this id; do not ask again.",
         "confirmed" if fields["human_action_needed"] == false => "Done, and seen on a fresh load.",
+        "expired" if fields.get("error").is_some_and(|error| error["code"] == "restored") => {
+            "It may have been written after a backup. Tell the owner, and do not try again."
+        }
         "declined" | "expired" | "aborted" if fields["human_action_needed"] == false => {
             "Nothing was written."
         }

@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 
 use super::{Failure, Gateway, Result, has_display, session::Session};
 use crate::{
-    domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Site},
+    domain::{Account, AccountName, AccountState, Caller, Code, NodeName, Operation, PersonId, Site},
     pages::sign_in_url,
 };
 
@@ -54,6 +54,16 @@ impl Gateway {
         self.store.account(name).await?.ok_or_else(|| no_account(name))
     }
 
+    /// Never a later account of the same name, which may be another person's.
+    pub(super) async fn account_of(&self, operation: &Operation) -> Result<Account> {
+        if operation.of_former_account {
+            let name = &operation.account;
+            let why = format!("this operation is of an earlier account `{name}`, which was removed");
+            return Err(Failure::new(Code::NotFound, why));
+        }
+        self.account(&operation.account).await
+    }
+
     /// The named account, or else the only one that the caller sees.
     pub async fn choose_account(&self, caller: &Caller, name: Option<&AccountName>) -> Result<Account> {
         if let Some(name) = name {
@@ -92,7 +102,7 @@ impl Gateway {
         Ok(self.store.set_paused(name, false).await?)
     }
 
-    /// Deletes the profile, and with it the sign-in. The ledger and its evidence stay.
+    /// Deletes the profile, and with it the sign-in, and its own templates. The ledger and its evidence stay.
     pub async fn remove_account(&self, name: &AccountName) -> Result<()> {
         let account = self.account(name).await?;
         if self.store.queued_operations().await?.iter().any(|operation| operation.account == *name) {

@@ -38,10 +38,11 @@ impl Gateway {
         content_sha256: Option<&str>,
     ) -> Result<Operation> {
         caller.require(Scope::Approve)?;
-        self.check_not_stopped(&self.account(&self.operation(caller, id).await?.account).await?)?;
+        self.check_not_stopped(&self.account_of(&self.operation(caller, id).await?).await?)?;
         let mut transaction = self.store.begin().await?;
         let operation = Self::load_in(&mut transaction, id).await?;
         content_sha256.map_or(Ok(()), |shown| operation.check_content(shown))?;
+        Self::keep_key(&mut transaction, caller, &operation).await?;
         self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft }, None).await
     }
 
@@ -54,12 +55,12 @@ impl Gateway {
         consent: Consent,
     ) -> Result<Submitted> {
         let draft = self.operation(caller, id).await?;
-        let (account, link) = (self.account(&draft.account).await?, Some(Link::Edit(draft.id)));
+        let (account, link) = (self.account_of(&draft).await?, Some(Link::Edit(draft.id)));
         match (draft.work, amendment) {
             (Work::Reply(old), Amendment::Reply { text, last_message_id }) => {
                 let request = ReplyRequest {
                     thread_id: old.thread_id,
-                    text,
+                    text: text.without_fields()?,
                     // Whoever edits has seen the draft, and not always what the guest wrote after it.
                     last_message_id: last_message_id.or(Some(old.basis)),
                     dedupe_key: old.caller_key,

@@ -173,7 +173,7 @@ impl Gateway {
             let is_open = !earlier.state.has_ended() && earlier.canceled_by.is_none()
                 || terms.unless_unresolved && earlier.is_unresolved();
             let Some(work) = earlier.calendar().filter(|_| is_open) else { continue };
-            if !caller.sees(&earlier.account) {
+            if !caller.sees_operation(&earlier) {
                 return Err(Failure::new(Code::Duplicate, "another account already has this change waiting"));
             }
             if earlier.lends_its_permit() && !terms.manual {

@@ -81,13 +81,13 @@ impl Gateway {
             );
             return Err(Failure::new(Code::Duplicate, why));
         }
-        let account = self.account(&original.account).await?;
+        let account = self.account_of(&original).await?;
         let is_unknown = original.voided_at.is_some() && original.resolution.is_none();
         match original.work {
             Work::Reply(reply) => {
                 let request = ReplyRequest {
                     thread_id: reply.thread_id,
-                    text: text.unwrap_or(reply.text),
+                    text: text.map_or(Ok(reply.text), ReplyText::without_fields)?,
                     // It may have been sent after the backup, and then the thread has moved on from its basis.
                     last_message_id: is_unknown.then_some(reply.basis),
                     dedupe_key: reply.caller_key,
@@ -110,7 +110,7 @@ impl Gateway {
     /// The inverse as a new, linked operation, less the nights that have changed since.
     pub async fn undo(&self, caller: &Caller, id: &str, consent: Consent) -> Result<Submitted> {
         let original = self.ended(caller, id).await?;
-        let account = self.account(&original.account).await?;
+        let account = self.account_of(&original).await?;
         self.check_writable(caller, &account, consent)?;
         let Work::Calendar(work) = &original.work else {
             return Err(Failure::new(

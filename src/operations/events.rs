@@ -77,7 +77,7 @@ impl Follower {
             let events = gateway.stopping.run_until_cancelled(gateway.next_events(self.seen)).await?.ok()?;
             gateway.authenticate(&self.token).await.ok()?;
             self.seen = events.last().map_or(self.seen, |last| last.id);
-            self.ahead.extend(events.into_iter().filter(|stored| self.filter.admits(&stored.event)));
+            self.ahead.extend(events.into_iter().filter(|stored| self.filter.admits(stored)));
         }
         self.ahead.pop_front()
     }

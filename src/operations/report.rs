@@ -96,9 +96,10 @@ impl Gateway {
     pub fn report(&self, caller: &Caller, operation: Operation, duplicate: bool) -> Report {
         let (reply, ended) = (operation.reply(), operation.state.has_ended());
         let sighting = operation.presses.first().and_then(Press::reply_sighting);
+        let presses = operation.presses_as_known();
         let (changes, calendar, warnings) = match &operation.work {
             Work::Calendar(work) => {
-                let (preview, warnings) = CalendarPreview::of(work, &operation.presses, operation.state);
+                let (preview, warnings) = CalendarPreview::of(work, &presses, operation.state);
                 (Some(work.changes.clone()), preview, warnings)
             }
             Work::Reply(_) => (None, CalendarPreview::default(), Vec::new()),
@@ -120,7 +121,7 @@ impl Gateway {
             approval_url: (operation.state == State::Drafted).then(|| self.page_of(&operation)),
             sent: operation.attempted_at().is_some(),
             duplicate,
-            unresolved: operation.is_unresolved(),
+            unresolved: operation.may_have_been_written(),
             thread_id: reply.map(|reply| reply.thread_id.clone()),
             reservation_id: reply.and_then(|reply| reply.reservation_id.clone()),
             guest: reply.and_then(|reply| reply.guest.clone()),
@@ -140,7 +141,7 @@ impl Gateway {
             next_recheck_at: self.next_recheck(&operation),
             changes,
             calendar,
-            presses: operation.presses.iter().map(press).collect(),
+            presses: presses.iter().map(press).collect(),
             expires_at: (!ended).then_some(operation.expires_at),
             attempted_at: operation.attempted_at(),
             screenshots: operation.screenshots.iter().map(|shot| self.describe(shot)).collect(),

@@ -19,7 +19,7 @@ impl Gateway {
         self.store
             .operation(id)
             .await?
-            .filter(|operation| caller.sees(&operation.account))
+            .filter(|operation| caller.sees_operation(operation))
             .ok_or_else(no_operation)
     }
 

@@ -1,4 +1,4 @@
-//! Removing old screenshots, which can hold door codes, and recording that.
+//! Removing old screenshots and calls of the fallback tools, which can hold door codes.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -6,7 +6,7 @@ use std::{
 };
 
 use bytesize::ByteSize;
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
 use serde::Deserialize;
 
 use super::{Gateway, Result};
@@ -18,12 +18,14 @@ use crate::{
 
 pub const PICTURES_REMOVED: &str = "pictures_removed";
 const EVERY: Duration = Duration::from_hours(1);
+/// Without a `max_age`.
+const CALLS_KEPT: Duration = Duration::from_hours(30 * 24);
 /// A picture this young may be on its way to its operation, or to whoever asked for it.
 const YOUNGEST: Duration = Duration::from_mins(15);
 /// Pictures to a transaction, so that no write waits long for the store.
 const BATCH: usize = 100;
 
-/// With neither set, everything is kept.
+/// With neither set, every screenshot is kept.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Retention {
@@ -62,17 +64,29 @@ impl Gateway {
     pub(super) fn prune_regularly(&self) {
         let gateway = self.clone();
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(async move {
-            while gateway.settings.retention.is_set() {
-                match gateway.prune().await {
-                    Ok(Pruned { removed: 0, .. }) => {}
-                    Ok(Pruned { removed, spared, .. }) => {
-                        tracing::info!(removed, spared, "retention removed screenshots")
+            loop {
+                if let Err(error) = gateway.prune_browser_calls().await {
+                    tracing::warn!(%error, "old calls of the fallback tools could not be removed");
+                }
+                if gateway.settings.retention.is_set() {
+                    match gateway.prune().await {
+                        Ok(Pruned { removed: 0, .. }) => {}
+                        Ok(Pruned { removed, spared, .. }) => {
+                            tracing::info!(removed, spared, "retention removed screenshots")
+                        }
+                        Err(error) => tracing::warn!(%error, "retention could not finish"),
                     }
-                    Err(error) => tracing::warn!(%error, "retention could not finish"),
                 }
                 tokio::time::sleep(EVERY).await;
             }
         }));
+    }
+
+    /// Returns how many went.
+    pub async fn prune_browser_calls(&self) -> Result<u64> {
+        let age = TimeDelta::from_std(self.settings.retention.max_age.unwrap_or(CALLS_KEPT)).ok();
+        let Some(oldest) = age.and_then(|age| Utc::now().checked_sub_signed(age)) else { return Ok(0) };
+        Ok(self.store.remove_browser_calls_before(oldest).await?)
     }
 
     /// Oldest first. The record is committed before a file goes, so a crash leaves no picture unaccounted for.

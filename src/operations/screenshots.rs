@@ -99,7 +99,7 @@ impl Gateway {
     async fn check_may_see(&self, caller: &Caller, sha256: &str) -> Result<String> {
         caller.require_any(&[Scope::Read, Scope::Approve, Scope::Browser])?;
         let sha256 = sha256.to_ascii_lowercase();
-        if !self.store.screenshot_accounts(&sha256).await?.iter().any(|account| caller.sees(account)) {
+        if !self.store.has_screenshot(&sha256, caller.account.as_ref()).await? {
             return Err(Failure::new(Code::NotFound, "there is no such screenshot"));
         }
         Ok(sha256)

@@ -163,7 +163,7 @@ impl Gateway {
             if is_retried || earlier.reply().is_none() || !earlier.stands_against_duplicates(now) {
                 continue;
             }
-            if !caller.sees(&earlier.account) {
+            if !caller.sees_operation(&earlier) {
                 let why = "another account already has this reply, sent or waiting";
                 return Err(Failure::new(Code::Duplicate, why));
             }
@@ -220,6 +220,7 @@ impl Gateway {
         known.retain(|operation| operation.site == account.site.key());
         let sent = known.iter().find(|operation| {
             operation.attempted_at().is_some() && operation.stands_against_duplicates(Utc::now())
+                || operation.is_unknown_since_backup()
         });
         let last = sent.or(known.first());
         Ok(DedupeResult {
@@ -229,7 +230,7 @@ impl Gateway {
                 Some(operation.steps.iter().rfind(|step| step.step != PICTURES_REMOVED)?.at)
             }),
             operation_id: last
-                .filter(|operation| caller.sees(&operation.account))
+                .filter(|operation| caller.sees_operation(operation))
                 .map(|operation| operation.id.clone()),
         })
     }

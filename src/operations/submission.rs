@@ -1,7 +1,6 @@
 //! What every new operation goes through: who may ask, the approval, and the queue.
 
 use chrono::Utc;
-use sha2::{Digest, Sha256};
 
 use super::{Failure, Gateway, Result, write::HeadStart};
 use crate::{
@@ -131,11 +130,12 @@ impl Gateway {
     /// Answers a request with the operation that it repeats, which it clears if that is a draft.
     pub(super) async fn repeat(
         &self,
-        transaction: Transaction,
+        mut transaction: Transaction,
         earlier: Operation,
         caller: &Caller,
         clearance: Clearance,
     ) -> Result<Submitted> {
+        Self::keep_key(&mut transaction, caller, &earlier).await?;
         let operation = if earlier.state == State::Drafted {
             self.commit_draft(transaction, earlier, caller, clearance, None).await?
         } else {
@@ -174,6 +174,7 @@ impl Gateway {
         operation.warnings.extend(operation.manual.then(|| BY_HAND.to_owned()));
         operation.seal();
         transaction.record(&mut operation, caller.name.as_str(), "drafted", &detail).await?;
+        Self::keep_key(&mut transaction, caller, &operation).await?;
         if clearance == Clearance::Waits {
             transaction.add_event(&Event::approval_pending(&operation, self.page_of(&operation))).await?;
         }
@@ -229,39 +230,6 @@ impl Gateway {
             Ok(operation)
         });
         queue.await.map_err(|error| Failure::new(Code::Internal, error.to_string()))?
-    }
-
-    /// Runs `submit`, unless `key` was used before: then it replays that request's operation.
-    pub async fn once(
-        &self,
-        caller: &Caller,
-        key: Option<&str>,
-        request: &str,
-        submit: impl Future<Output = Result<Submitted>>,
-    ) -> Result<Submitted> {
-        let Some(key) = key else { return submit.await };
-        check_key("Idempotency-Key", key)?;
-        let _alone = self.locks.take(format!("key {} {key}", caller.name)).await;
-        let request = hex::encode(Sha256::digest(request));
-        match self.store.idempotency_key(&caller.name, key).await? {
-            Some((first, id)) if first == request => {
-                Ok(Submitted { operation: self.load(&id).await?, duplicate: true })
-            }
-            Some(_) => Err(Failure::new(
-                Code::InvalidRequest,
-                "this Idempotency-Key was first used for another request",
-            )),
-            None => {
-                let submitted = submit.await?;
-                // The operation exists, so the caller must hear of it whatever happens to the key.
-                if let Err(error) =
-                    self.store.add_idempotency_key(&caller.name, key, &request, &submitted.operation.id).await
-                {
-                    tracing::error!(%error, "an Idempotency-Key could not be stored");
-                }
-                Ok(submitted)
-            }
-        }
     }
 }
 

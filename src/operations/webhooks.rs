@@ -152,7 +152,7 @@ impl Gateway {
     ) -> Result<()> {
         let filter = EventFilter { types: webhook.events.clone(), account: webhook.account.clone() };
         for event in self.next_events(self.store.bookmark(bookmark).await?.unwrap_or_default()).await? {
-            if filter.admits(&event.event) {
+            if filter.admits(&event) {
                 let delivered = (|| webhook.post(client, &event))
                     .retry(ExponentialBuilder::new().with_max_delay(LONGEST_PAUSE).without_max_times())
                     .when(|_| Utc::now() - event.at < GIVEN_UP_AFTER)

@@ -31,7 +31,7 @@ impl Store {
     pub async fn add_account(&self, account: &Account) -> Result<bool> {
         let insert = query(
             "INSERT INTO accounts (name, site_url, timezone, health, health_since, paused, node)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
         )
         .bind(account.name.as_str())
         .bind(account.site.to_string())
@@ -40,7 +40,13 @@ impl Store {
         .bind(time(account.health_since))
         .bind(account.paused)
         .bind(account.node.as_ref().map(NodeName::as_str));
-        self.change_account(&account.name, insert).await
+        let mut transaction = self.begin().await?;
+        if transaction.account(&account.name).await?.is_some() {
+            return Ok(false);
+        }
+        transaction.set_aside_rows_of(&account.name).await?;
+        transaction.change_account(&account.name, insert).await?;
+        transaction.commit().await.map(|()| true)
     }
 
     pub async fn accounts(&self) -> Result<Vec<Account>> {
@@ -55,19 +61,19 @@ impl Store {
     pub async fn set_health(&self, name: &AccountName, health: AccountState) -> Result<()> {
         let update = query("UPDATE accounts SET health = $2, health_since = $3 WHERE name = $1");
         let update = update.bind(name.as_str()).bind(health.to_string()).bind(time(Utc::now()));
-        self.change_account(name, update).await.map(drop)
+        self.change_account(name, update).await
     }
 
     pub async fn set_paused(&self, name: &AccountName, paused: bool) -> Result<()> {
         let update =
             query("UPDATE accounts SET paused = $2 WHERE name = $1").bind(name.as_str()).bind(paused);
-        self.change_account(name, update).await.map(drop)
+        self.change_account(name, update).await
     }
 
-    async fn change_account(&self, name: &AccountName, change: Statement<'_>) -> Result<bool> {
+    async fn change_account(&self, name: &AccountName, change: Statement<'_>) -> Result<()> {
         let mut transaction = self.begin().await?;
-        let has_changed = transaction.change_account(name, change).await?;
-        transaction.commit().await.map(|()| has_changed)
+        transaction.change_account(name, change).await?;
+        transaction.commit().await
     }
 
     /// Remembers `person` unless someone is remembered already, or in their place if `replace`.
@@ -94,10 +100,13 @@ impl Store {
             .change_account(name, query("DELETE FROM accounts WHERE name = $1").bind(name.as_str()))
             .await?;
         transaction.forget_watching(name).await?;
-        query("DELETE FROM listings WHERE account = $1")
-            .bind(name.as_str())
-            .execute(&mut *transaction.0)
-            .await?;
+        for forget in [
+            "DELETE FROM listings WHERE account = $1",
+            "DELETE FROM reply_templates WHERE account = $1",
+            "UPDATE reply_templates SET sole_account = NULL WHERE sole_account = $1",
+        ] {
+            query(forget).bind(name.as_str()).execute(&mut *transaction.0).await?;
+        }
         let revoke = query("UPDATE tokens SET revoked_at = $2 WHERE account = $1 AND revoked_at IS NULL");
         revoke.bind(name.as_str()).bind(time(Utc::now())).execute(&mut *transaction.0).await?;
         transaction.commit().await

@@ -22,7 +22,7 @@ pub struct BrowserCall {
 }
 
 impl Store {
-    /// Returns the call's id.
+    /// Returns the call's id. That is at least its time in milliseconds, so none is used again after a removal.
     pub async fn add_browser_call(
         &self,
         account: &AccountName,
@@ -32,9 +32,11 @@ impl Store {
     ) -> Result<i64> {
         let insert = query_scalar(
             "INSERT INTO browser_calls (id, at, account, actor, tool, input)
-             SELECT COALESCE(MAX(id), 0) + 1, $1, $2, $3, $4, $5 FROM browser_calls RETURNING id",
+             SELECT COALESCE(MAX(id) + 1, $1), $2, $3, $4, $5, $6 FROM browser_calls WHERE id >= $1 RETURNING id",
         );
-        let insert = insert.bind(time(Utc::now())).bind(account.as_str()).bind(actor.as_str());
+        let now = Utc::now();
+        let insert =
+            insert.bind(now.timestamp_millis()).bind(time(now)).bind(account.as_str()).bind(actor.as_str());
         let mut transaction = self.begin().await?;
         let id = insert.bind(tool).bind(input.to_string()).fetch_one(&mut *transaction.0).await?;
         transaction.commit().await.map(|()| id)
@@ -44,6 +46,12 @@ impl Store {
         let update = query("UPDATE browser_calls SET outcome = $2 WHERE id = $1");
         update.bind(id).bind(outcome.to_string()).execute(&self.0).await?;
         Ok(())
+    }
+
+    /// Returns how many went.
+    pub async fn remove_browser_calls_before(&self, at: DateTime<Utc>) -> Result<u64> {
+        let delete = query("DELETE FROM browser_calls WHERE at < $1").bind(time(at));
+        Ok(delete.execute(&self.0).await?.rows_affected())
     }
 
     /// Newest first.

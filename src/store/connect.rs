@@ -19,9 +19,21 @@ const POSTGRES: &str = "SET idle_in_transaction_session_timeout = '10s'; SET loc
 impl Store {
     /// Opens the database at `url`, or else in `file`, creating and migrating it as needed.
     pub async fn open(url: Option<&str>, file: &Path) -> Result<Self> {
+        let store = Self::connect(url, file).await?;
+        sqlx::migrate!().run(&store.0).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => StoreError::Newer,
+            error => StoreError::Migration(error),
+        })?;
+        store.prepare_queue().await?;
+        store.index_older_operations().await?;
+        Ok(store)
+    }
+
+    /// Leaves it in the format that it has.
+    pub(super) async fn connect(url: Option<&str>, file: &Path) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let url = url.map_or_else(|| file_url(file), |url| Ok(url.trim().to_owned()))?;
-        let store = match url.split_once(':') {
+        Ok(match url.split_once(':') {
             Some(("sqlite", rest)) => {
                 let file = url.parse::<SqliteConnectOptions>()?.get_filename().to_owned();
                 let rest = rest.strip_prefix("//").unwrap_or(rest);
@@ -36,14 +48,7 @@ impl Store {
                 Self(pool(&url, 6, POSTGRES).await?, Backend::Postgres { queue, writing: Default::default() })
             }
             _ => return Err(StoreError::Unsupported),
-        };
-        sqlx::migrate!().run(&store.0).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => StoreError::Newer,
-            error => StoreError::Migration(error),
-        })?;
-        store.prepare_queue().await?;
-        store.index_older_operations().await?;
-        Ok(store)
+        })
     }
 }
 

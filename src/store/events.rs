@@ -3,7 +3,11 @@
 use chrono::{DateTime, Utc};
 use sqlx::{Row, any::AnyRow, query, query_scalar};
 
-use super::{Result, Store, Transaction, column, time};
+use super::{
+    Result, Store, Transaction, column,
+    former_accounts::{account_name, is_former},
+    time,
+};
 use crate::domain::{Event, StoredEvent};
 
 const LAST: &str = "SELECT COALESCE(MAX(id), 0) FROM events";
@@ -45,7 +49,13 @@ impl Transaction {
 }
 
 fn stored(row: &AnyRow) -> Result<StoredEvent> {
+    let account = row.try_get("account")?;
     let event =
-        Event { kind: column(row, "type")?, account: column(row, "account")?, data: column(row, "data")? };
-    Ok(StoredEvent { id: row.try_get("id")?, at: column(row, "at")?, event })
+        Event { kind: column(row, "type")?, account: account_name(account)?, data: column(row, "data")? };
+    Ok(StoredEvent {
+        id: row.try_get("id")?,
+        at: column(row, "at")?,
+        event,
+        of_former_account: is_former(account),
+    })
 }

@@ -2,8 +2,8 @@
 
 use sqlx::{query, query_as};
 
-use super::{Result, Store};
-use crate::domain::TokenName;
+use super::{Result, Store, Transaction};
+use crate::domain::{IdempotencyKey, TokenName};
 
 impl Store {
     /// The hash of the request that first used the key, and its operation's id.
@@ -13,18 +13,21 @@ impl Store {
         );
         Ok(select.bind(token.as_str()).bind(key).fetch_optional(&self.0).await?)
     }
+}
 
+impl Transaction {
+    /// False if the token has used the key already.
     pub async fn add_idempotency_key(
-        &self,
+        &mut self,
         token: &TokenName,
-        key: &str,
-        request: &str,
+        IdempotencyKey { key, request_sha256 }: &IdempotencyKey,
         operation: &str,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let insert = query(
-            "INSERT INTO idempotency_keys (token, key, request_sha256, operation_id) VALUES ($1, $2, $3, $4)",
+            "INSERT INTO idempotency_keys (token, key, request_sha256, operation_id) VALUES ($1, $2, $3, $4)
+             ON CONFLICT DO NOTHING",
         );
-        insert.bind(token.as_str()).bind(key).bind(request).bind(operation).execute(&self.0).await?;
-        Ok(())
+        let insert = insert.bind(token.as_str()).bind(key).bind(request_sha256).bind(operation);
+        Ok(insert.execute(&mut *self.0).await?.rows_affected() == 1)
     }
 }

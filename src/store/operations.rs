@@ -4,20 +4,23 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use sqlx::{query, query_as, query_scalar};
 
-use super::{GATEWAY, Result, Store, StoreError, Transaction, time};
+use super::{GATEWAY, Result, Store, StoreError, Transaction, former_accounts::is_former, time};
 use crate::domain::{AccountName, Event, Operation, Search, State, Step, ThreadId};
 
-const BY_ID: &str = "SELECT record FROM operations WHERE id = $1";
-const BY_KEY: &str = "SELECT record FROM operations WHERE dedupe_key = $1 OR caller_key = $1
+const BY_ID: &str = "SELECT record, account FROM operations WHERE id = $1";
+const BY_KEY: &str = "SELECT record, account FROM operations WHERE dedupe_key = $1 OR caller_key = $1
      OR id IN (SELECT operation_id FROM caller_keys WHERE key = $1) ORDER BY seq DESC";
-const BY_THREAD: &str = "SELECT record FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
-const QUEUED: &str = "SELECT record FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq";
-const UNRESOLVED: &str =
-    "SELECT record FROM operations WHERE state IN ('unconfirmed', 'failed', 'partial') AND unresolved";
+const BY_THREAD: &str =
+    "SELECT record, account FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
+const QUEUED: &str =
+    "SELECT record, account FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq";
+const UNRESOLVED: &str = "SELECT record, account FROM operations
+     WHERE state IN ('unconfirmed', 'failed', 'partial') AND unresolved";
 const OVERDUE: &str =
-    "SELECT record FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
+    "SELECT record, account FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
 // `|| ''` makes SQLite go by the state. By the account it would walk all that the account ever did.
-const ATTEMPTED: &str = "SELECT record FROM operations WHERE state = 'attempted' AND account || '' = $1";
+const ATTEMPTED: &str =
+    "SELECT record, account FROM operations WHERE state = 'attempted' AND account || '' = $1";
 const COUNT_QUEUED: &str =
     "SELECT COUNT(*) FROM operations WHERE state IN ('approved', 'attempted') AND account || '' = $1";
 const COUNT_DRAFTS: &str = "SELECT COUNT(*) FROM operations WHERE state = 'drafted' AND account || '' = $1";
@@ -28,7 +31,7 @@ impl Store {
     }
 
     pub async fn operation(&self, id: &str) -> Result<Option<Operation>> {
-        Ok(decode(query_scalar(BY_ID).bind(id).fetch_all(&self.0).await?)?.pop())
+        Ok(decode(query_as(BY_ID).bind(id).fetch_all(&self.0).await?)?.pop())
     }
 
     /// Newest first.
@@ -45,17 +48,17 @@ impl Store {
 
     /// Those that are approved or under way, oldest first.
     pub async fn queued_operations(&self) -> Result<Vec<Operation>> {
-        decode(query_scalar(QUEUED).fetch_all(&self.0).await?)
+        decode(query_as(QUEUED).fetch_all(&self.0).await?)
     }
 
     pub async fn attempted_operations(&self, account: &AccountName) -> Result<Vec<Operation>> {
-        let select = query_scalar(ATTEMPTED);
+        let select = query_as(ATTEMPTED);
         decode(select.bind(account.as_str()).fetch_all(&self.0).await?)
     }
 
     /// Those that may have been written, and that nobody has settled.
     pub async fn unresolved_operations(&self) -> Result<Vec<Operation>> {
-        decode(query_scalar(UNRESOLVED).fetch_all(&self.0).await?)
+        decode(query_as(UNRESOLVED).fetch_all(&self.0).await?)
     }
 
     /// Another operation that has since pressed on the thread or nights of press `index`.
@@ -75,30 +78,30 @@ impl Store {
 
     /// Those with this proposal key, or a caller's own key, newest first.
     pub async fn operations_with_key(&self, key: &str) -> Result<Vec<Operation>> {
-        decode(query_scalar(BY_KEY).bind(key).fetch_all(&self.0).await?)
+        decode(query_as(BY_KEY).bind(key).fetch_all(&self.0).await?)
     }
 
     /// Every account's replies to a thread, newest first.
     pub async fn replies_to(&self, site: &str, thread: &ThreadId) -> Result<Vec<Operation>> {
-        decode(query_scalar(BY_THREAD).bind(thread.as_str()).bind(site).fetch_all(&self.0).await?)
+        decode(query_as(BY_THREAD).bind(thread.as_str()).bind(site).fetch_all(&self.0).await?)
     }
 }
 
 impl Transaction {
     pub async fn operation(&mut self, id: &str) -> Result<Option<Operation>> {
-        Ok(decode(query_scalar(BY_ID).bind(id).fetch_all(&mut *self.0).await?)?.pop())
+        Ok(decode(query_as(BY_ID).bind(id).fetch_all(&mut *self.0).await?)?.pop())
     }
 
     pub async fn operations_with_key(&mut self, key: &str) -> Result<Vec<Operation>> {
-        decode(query_scalar(BY_KEY).bind(key).fetch_all(&mut *self.0).await?)
+        decode(query_as(BY_KEY).bind(key).fetch_all(&mut *self.0).await?)
     }
 
     pub async fn queued_operations(&mut self) -> Result<Vec<Operation>> {
-        decode(query_scalar(QUEUED).fetch_all(&mut *self.0).await?)
+        decode(query_as(QUEUED).fetch_all(&mut *self.0).await?)
     }
 
     pub async fn unresolved_operations(&mut self) -> Result<Vec<Operation>> {
-        decode(query_scalar(UNRESOLVED).fetch_all(&mut *self.0).await?)
+        decode(query_as(UNRESOLVED).fetch_all(&mut *self.0).await?)
     }
 
     pub async fn add_caller_key(&mut self, key: &str, operation: &str) -> Result<()> {
@@ -118,7 +121,7 @@ impl Transaction {
 
     /// Drafts and approvals whose time is up.
     pub async fn overdue(&mut self, now: DateTime<Utc>) -> Result<Vec<Operation>> {
-        decode(query_scalar(OVERDUE).bind(time(now)).fetch_all(&mut *self.0).await?)
+        decode(query_as(OVERDUE).bind(time(now)).fetch_all(&mut *self.0).await?)
     }
 
     pub async fn queue_length(&mut self, account: &AccountName) -> Result<i64> {
@@ -162,7 +165,8 @@ impl Transaction {
         let record =
             serde_json::to_string(operation).map_err(|error| StoreError::Unreadable(error.to_string()))?;
         let seq = self.append(operation, &step, &record).await?;
-        if operation.state.has_ended() && self.is_news(operation).await? {
+        // The event would go to the followers of the account that now has the name.
+        if operation.state.has_ended() && !operation.of_former_account && self.is_news(operation).await? {
             self.add_event(&Event::operation_ended(operation)).await?;
         }
         let reply = operation.reply();
@@ -198,9 +202,12 @@ impl Transaction {
     }
 }
 
-pub(super) fn decode(records: Vec<String>) -> Result<Vec<Operation>> {
-    let decode = |record: &String| {
-        serde_json::from_str(record).map_err(|error| StoreError::Unreadable(error.to_string()))
+/// Each row is a `record` and an `account`.
+pub(super) fn decode(rows: Vec<(String, String)>) -> Result<Vec<Operation>> {
+    let decode = |(record, account): (String, String)| {
+        let operation =
+            serde_json::from_str(&record).map_err(|error| StoreError::Unreadable(error.to_string()))?;
+        Ok(Operation { of_former_account: is_former(&account), ..operation })
     };
-    records.iter().map(decode).collect()
+    rows.into_iter().map(decode).collect()
 }

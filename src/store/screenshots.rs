@@ -23,12 +23,11 @@ impl Store {
         Ok(())
     }
 
-    pub async fn screenshot_accounts(&self, sha256: &str) -> Result<Vec<AccountName>> {
-        let names: Vec<String> = query_scalar("SELECT account FROM screenshots WHERE sha256 = $1")
-            .bind(sha256)
-            .fetch_all(&self.0)
-            .await?;
-        names.iter().map(|name| parsed(name)).collect()
+    /// Whether it was taken at all, or for `account` if one is given.
+    pub async fn has_screenshot(&self, sha256: &str, account: Option<&AccountName>) -> Result<bool> {
+        let select = query("SELECT 1 FROM screenshots WHERE sha256 = $1 AND ($2 IS NULL OR account = $2)");
+        let select = select.bind(sha256).bind(account.map(AccountName::as_str));
+        Ok(select.fetch_optional(&self.0).await?.is_some())
     }
 
     /// The nodes that took it.

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use chrono_tz::Tz;
 use sqlx::{Row, query, query_as};
 
-use super::{Result, Store, Transaction, operations::decode, parsed, sql::Sql, time};
+use super::{
+    Result, Store, Transaction, former_accounts::is_former, operations::decode, parsed, sql::Sql, time,
+};
 use crate::domain::{AccountName, Dates, Operation, Search, State};
 
 /// Rows to a statement, and older operations to a transaction.
@@ -22,7 +24,7 @@ pub struct Backlog {
 impl Store {
     /// Newest first. `zone` says when the period's days begin.
     pub async fn search(&self, search: &Search, zone: Tz, limit: u32) -> Result<Vec<Operation>> {
-        let (mut sql, mut tags) = (Sql::new("SELECT o.record FROM "), search.tags());
+        let (mut sql, mut tags) = (Sql::new("SELECT o.record, o.account FROM "), search.tags());
         let is_rare = search.needs_a_person == Some(true)
             || search.state.is_some_and(|state| state != State::Confirmed);
         // CROSS JOIN keeps SQLite to this order of the tables.
@@ -82,7 +84,7 @@ impl Store {
                 .push(")");
         }
         sql.push(format!(" ORDER BY {seq} DESC LIMIT ")).push_bind(i64::from(limit));
-        decode(sql.build().try_map(|row| row.try_get(0)).fetch_all(&self.0).await?)
+        decode(sql.build().try_map(|row| Ok((row.try_get(0)?, row.try_get(1)?))).fetch_all(&self.0).await?)
     }
 
     /// Accounts with nothing waiting are left out.
@@ -95,6 +97,9 @@ impl Store {
         );
         let mut backlogs = BTreeMap::<_, Backlog>::new();
         for (account, what, count) in select.fetch_all(&self.0).await? {
+            if is_former(&account) {
+                continue;
+            }
             let backlog = backlogs.entry(parsed(&account)?).or_default();
             match what.as_str() {
                 "drafted" => backlog.drafts += count,

@@ -57,7 +57,7 @@ impl Store {
 fn token(row: &AnyRow) -> Result<TokenRecord> {
     let scopes = row.try_get::<&str, _>("scopes")?.split(',').map(parsed).collect::<Result<_>>()?;
     Ok(TokenRecord {
-        caller: Caller { name: column(row, "name")?, scopes, account: optional_column(row, "account")? },
+        caller: Caller::new(column(row, "name")?, scopes, optional_column(row, "account")?),
         created_at: column(row, "created_at")?,
         revoked_at: optional_column(row, "revoked_at")?,
     })

@@ -49,9 +49,11 @@ async fn nothing_that_was_approved_in_a_backup_is_written_again_after_its_restor
     world.site.control("guest-message", json!({ "thread_id": thread, "text": "Thank you" })).await;
 
     restore(&mut world, &backup);
-    for (operation, was_approved) in [(&reply, true), (&block, true), (&draft, false)] {
+    for operation in [&reply, &block, &draft] {
         let void = world.ended(operation).await.stopped("expired", "restored");
-        assert_eq!(void["human_action_needed"], was_approved);
+        assert_eq!([&void["human_action_needed"], &void["unresolved"]], [true, true]);
+        assert!(each(&void["results"], "result").iter().all(|night| night == "unconfirmed"));
+        assert_eq!(world.try_run(&["approve", text(&void["id"])]).status.code(), Some(4));
         world.accept(operation).await.refused(409, "conflict", "expired");
     }
     let retried = world.follow_up(&reply, "retry", json!({ "approval": "APPROVED" })).await.is("aborted");

@@ -17,6 +17,7 @@ mod commands;
 mod console;
 mod demo;
 mod doctor;
+mod doors;
 mod events;
 mod evidence;
 mod fallback;

@@ -28,6 +28,7 @@ impl Gateway {
     pub async fn recheck(&self, caller: &Caller, id: &str) -> Result<Operation> {
         caller.require_sight()?;
         let mut operation = self.operation(caller, id).await?;
+        self.account_of(&operation).await?;
         let has_written = operation.attempted_at().is_some() || operation.state == State::Confirmed;
         if !operation.state.has_ended() || !has_written {
             let why = format!(

@@ -44,7 +44,7 @@ impl Gateway {
             let Some(due) = self.next_recheck(&operation) else { return Ok(()) };
             if let Ok(wait) = (due - Utc::now()).to_std() {
                 tokio::time::sleep(wait).await;
-            } else if self.account(&operation.account).await?.health == AccountState::Challenged {
+            } else if self.account_of(&operation).await?.health == AccountState::Challenged {
                 tokio::time::sleep(WHILE_CHALLENGED).await;
             } else {
                 self.recheck_press(&operation, Asker::Schedule).await?;

@@ -6,6 +6,7 @@ use crate::domain::{
     Account, AccountState, Baseline, Code, Operation, Press, Reply, ReplySighting, Sighting, State, Work,
 };
 
+mod ownership;
 mod upgrades;
 
 /// A new SQLite file, or under `make test-cluster` a new database on PostgreSQL.
@@ -34,10 +35,9 @@ async fn store() -> (Place, Store) {
     (place, store)
 }
 
-/// An approved reply to thread 5, from an account named like the operation.
-async fn approved(store: &Store, id: &str) -> Operation {
-    let account = Account {
-        name: id.parse().unwrap(),
+fn account(name: &str) -> Account {
+    Account {
+        name: name.parse().unwrap(),
         site: "airbnb.com".parse().unwrap(),
         timezone: chrono_tz::UTC,
         health: AccountState::Ready,
@@ -45,7 +45,12 @@ async fn approved(store: &Store, id: &str) -> Operation {
         paused: false,
         person: None,
         node: None,
-    };
+    }
+}
+
+/// An approved reply to thread 5, from an account named like the operation.
+async fn approved(store: &Store, id: &str) -> Operation {
+    let account = account(id);
     let reply = Reply {
         thread_id: "5".parse().unwrap(),
         text: format!("Hello from {id}").parse().unwrap(),

@@ -16,20 +16,82 @@ async fn a_store_from_a_newer_release_is_refused() {
     assert!(matches!(place.open().await, Err(StoreError::Newer)));
 }
 
+const FIRST_ON_POSTGRES: i64 = 6;
+
+/// The fixture of that format, with `more` SQL run on it, as this release opens it. If `place` is on
+/// PostgreSQL, the rows are first put into a database of the same format, so that it is migrated there.
+async fn upgraded(place: &Place, format: i64, more: &str) -> Store {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/stores/format-{format}.sql"));
+    let file = place.folder.path().join("gateway.db");
+    let options = SqliteConnectOptions::new().filename(&file).create_if_missing(true);
+    let old = SqlitePool::connect_with(options).await.unwrap();
+    raw_sql(AssertSqlSafe(std::fs::read_to_string(fixture).unwrap() + more)).execute(&old).await.unwrap();
+    old.close().await;
+    if let Some(url) = &place.url {
+        let old = Store::connect(None, &file).await.unwrap();
+        let shared = Store::connect(Some(url), &file).await.unwrap();
+        sqlx::migrate!().run_to(format, &shared.0).await.unwrap();
+        old.copy_into(&shared, None).await.unwrap().0.commit().await.unwrap();
+    }
+    place.open().await.unwrap()
+}
+
+#[tokio::test]
+async fn a_store_of_each_format_that_postgres_has_held_is_migrated_in_place() {
+    for format in FIRST_ON_POSTGRES..=sqlx::migrate!().iter().count() as i64 {
+        let place = Place::new();
+        check_whole(&upgraded(&place, format, "").await, format).await;
+    }
+}
+
+#[tokio::test]
+async fn a_draft_that_an_older_backup_voided_comes_to_need_a_person() {
+    let voided = r#"UPDATE operations SET state = 'expired', record = json_set(record, '$.state', 'expired',
+        '$.approved_by', NULL, '$.error', json('{"code":"restored","detail":""}')) WHERE seq = 1;"#;
+    let place = Place::new();
+    let backlogs = upgraded(&place, 7, voided).await.backlogs().await.unwrap();
+    assert_eq!(Vec::from_iter(backlogs.values().map(|backlog| backlog.needing_a_person)), [1]);
+}
+
+#[tokio::test]
+async fn older_templates_are_all_kept_and_reach_a_limited_token_only_if_they_can_be_no_other_accounts() {
+    let template = "INSERT INTO templates VALUES ('door', 'The code is 1234, {first_name}');";
+    let second =
+        "INSERT INTO accounts SELECT 'other', site_url, timezone, health, health_since, paused, NULL, NULL
+                  FROM accounts;";
+    for (more, seen) in [(template.to_owned(), 1), (format!("{template}{second}"), 0)] {
+        let place = Place::new();
+        let store = upgraded(&place, 7, &more).await;
+        let all = store.templates(None).await.unwrap();
+        assert_eq!((all.len(), all[0].text.as_str()), (1, "The code is 1234, {first_name}"));
+        for (account, seen) in [("practice", seen), ("other", 0)] {
+            assert_eq!(store.templates(Some(&account.parse().unwrap())).await.unwrap().len(), seen);
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_account_that_took_a_name_under_an_older_format_is_parted_from_its_predecessor() {
+    let between_the_first_two_writes = r#"INSERT INTO events VALUES
+        (1798313762000, '2026-12-26T19:36:02.000Z', 'account.changed', 'practice', '{"state":"removed","health":null}');"#;
+    let place = Place::new();
+    let store = upgraded(&place, 7, between_the_first_two_writes).await;
+    check_whole(&store, 7).await;
+    let all = store.search(&Search::default(), chrono_tz::UTC, 50).await.unwrap();
+    assert_eq!(Vec::from_iter(all.iter().map(|found| found.of_former_account)), [false, false, true]);
+    let (name, picture) = (&all[2].account, &all[2].screenshots[0].sha256);
+    assert!(store.has_screenshot(picture, None).await.unwrap());
+    assert!(!store.has_screenshot(picture, Some(name)).await.unwrap());
+    let events = store.events_after(0).await.unwrap();
+    assert_eq!(events.iter().filter(|event| event.of_former_account).count(), 3);
+}
+
 /// A new format fails here until it has its fixture.
 #[tokio::test]
 async fn a_store_of_each_format_opens_whole_and_so_does_its_copy() {
     for format in sqlx::migrate!().iter().map(|migration| migration.version) {
-        let fixture =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/stores/format-{format}.sql"));
-        let folder = TempDir::new().unwrap();
-        let file = folder.path().join("gateway.db");
-        let options = SqliteConnectOptions::new().filename(&file).create_if_missing(true);
-        let old = SqlitePool::connect_with(options).await.unwrap();
-        raw_sql(AssertSqlSafe(std::fs::read_to_string(fixture).unwrap())).execute(&old).await.unwrap();
-        old.close().await;
-
-        let (opened, (_place, copy)) = (Store::open(None, &file).await.unwrap(), store().await);
+        let on_sqlite = Place { folder: TempDir::new().unwrap(), url: None };
+        let (opened, (_place, copy)) = (upgraded(&on_sqlite, format, "").await, store().await);
         let node = "north".parse().unwrap();
         opened.hand_over(&copy, &node).await.unwrap();
         assert!(matches!(opened.hand_over(&copy, &node).await, Err(StoreError::NotEmpty(_))));
