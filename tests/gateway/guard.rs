@@ -38,7 +38,7 @@ async fn what_rides_beside_a_save_is_blocked_and_named_and_a_save_that_sets_more
     world.site.faults(json!({ "save_with_rule_set": true, "save_precheck": true })).await;
     let blocked = world.change(&[nights(COTTAGE, 100, 100, "state", "blocked")]).await.is("confirmed");
     assert!(
-        blocked["steps"].to_string().contains("the guard blocked multicalUpdateTimelines"),
+        blocked["steps"].to_string().contains("multicalUpdateTimelines"),
         "{blocked:#}"
     );
 

@@ -16,6 +16,7 @@ use crate::{
         sources::{self, Lull},
         visit::{Watch, between_documents, missing, only},
     },
+    selectors::Entry,
 };
 
 const SURVEY: Script = Script(include_str!("../scripts/survey-grid.js"));
@@ -33,9 +34,14 @@ pub(super) struct Survey {
     /// The part that no sidebar, header or banner covers.
     clear: Frame,
     cell: (f64, f64),
-    /// A drawn column. With unknown markup it is the one at which the grid opened.
-    date: Option<NaiveDate>,
-    date_at: f64,
+    /// The test id and the left edge of each. A row that is still loading does not name its cells.
+    first_cell: Option<(String, f64)>,
+    first_column: Option<(String, f64)>,
+    /// Where the grid's left edge was when it opened, at about today.
+    opened_at: f64,
+    /// A drawn date and its left edge, unless the markup is unknown.
+    #[serde(skip)]
+    landmark: Option<(NaiveDate, f64)>,
     first_row_at: f64,
     pub is_at_the_bottom: bool,
     has_moved: bool,
@@ -61,8 +67,8 @@ pub(super) enum Aim {
 impl Survey {
     /// How far the grid must move to put a date in its place.
     fn across_to(&self, date: NaiveDate) -> f64 {
-        let days = (date - self.date.unwrap_or_else(|| Utc::now().date_naive())).num_days();
-        self.date_at + (days as f64 - LEAD) * self.cell.0 - self.clear.left
+        let (known, at) = self.landmark.unwrap_or_else(|| (Utc::now().date_naive(), self.opened_at));
+        at + ((date - known).num_days() as f64 - LEAD) * self.cell.0 - self.clear.left
     }
 
     /// The same for a row whose top is at `top`.
@@ -151,7 +157,7 @@ impl Grid<'_> {
 
     /// Scrolls straight to a date. False if the grid is not drawn yet.
     pub(super) async fn leap(&self, date: NaiveDate) -> Result<bool> {
-        let Some(survey) = self.survey().await?.filter(|survey| survey.date.is_some()) else {
+        let Some(survey) = self.survey().await?.filter(|survey| survey.landmark.is_some()) else {
             return Ok(false);
         };
         self.move_by(&survey, survey.across_to(date), 0.0).await.map(|_| true)
@@ -245,7 +251,16 @@ impl Grid<'_> {
             "scrollers": pack.entry("grid.scroller").filled(&[]),
             "move": steps,
         });
-        between_documents(self.visit.tab.run(SURVEY, query).await)
+        let survey: Option<Survey> = between_documents(self.visit.tab.run(SURVEY, query).await)?;
+        let dated = |pattern: &Entry, drawn: &Option<(String, f64)>| {
+            let (test_id, left) = drawn.as_ref()?;
+            Some((pattern.captures(test_id)?.name("date")?.as_str().parse().ok()?, *left))
+        };
+        Ok(survey.map(|survey| {
+            // The headers follow a scroll only a frame later, so a cell is the better mark.
+            let by_header = dated(pack.entry("grid.column_id"), &survey.first_column);
+            Survey { landmark: dated(pack.entry("grid.cell_id"), &survey.first_cell).or(by_header), ..survey }
+        }))
     }
 
     async fn choose_month(&self, date: NaiveDate) -> Result<()> {

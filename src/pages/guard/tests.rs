@@ -46,7 +46,7 @@ fn inspect(write: &Write, name: &str, variables: &Value) -> Inspection {
 
 /// `variables` pass under a new name, and are blocked with any one of `others` put in.
 fn assert_only_passes(write: &Write, known: &str, variables: Value, others: &[(&str, Value)]) {
-    assert_eq!(inspect(write, "NewName", &variables), Inspection::Completes);
+    assert_eq!(inspect(write, "StorePortfolioItems", &variables), Inspection::Completes);
     for (pointer, other) in others {
         let (mut changed, (parent, field)) = (variables.clone(), pointer.rsplit_once('/').unwrap());
         changed.pointer_mut(parent).unwrap()[field] = other.clone();

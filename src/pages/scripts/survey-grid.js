@@ -13,8 +13,8 @@ async function surveyGrid({ cells, columns, scrollers, move }) {
   const scrolls = (box, axis) =>
     (axis ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth) > 1 &&
     (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box)[axis ? "overflowY" : "overflowX"]));
-  /** @param {Element} element */
-  const dateOf = (element) => element.getAttribute("data-testid")?.match(/\d{4}-\d\d-\d\d/)?.[0];
+  /** @param {Element | undefined} element */
+  const landmark = (element) => element && [element.getAttribute("data-testid") ?? "", element.getBoundingClientRect().left];
 
   /** Cells of unknown markup: the grid is years wide, and they are the most numerous things in it. */
   const unknownCells = () => {
@@ -36,8 +36,8 @@ async function surveyGrid({ cells, columns, scrollers, move }) {
     const content = around.find((box) => box.contains(drawn[drawn.length - 1])) ?? document.body;
     const outer = around.slice(around.indexOf(content));
     const [across, down] = /** @type {const} */ ([0, 1]).map((axis) => outer.find((box) => scrolls(box, axis)));
-    const { x, y } = drawn[0].getBoundingClientRect();
-    return { drawn, content, outer, across, down, stand: `${dateOf(drawn[0])} ${x} ${y} ${across?.scrollLeft} ${down?.scrollTop}` };
+    const { y } = drawn[0].getBoundingClientRect();
+    return { drawn, content, outer, across, down, stand: `${landmark(drawn[0])} ${y} ${across?.scrollLeft} ${down?.scrollTop}` };
   };
 
   /** A window that is minimised gets no frames. */
@@ -90,15 +90,15 @@ async function surveyGrid({ cells, columns, scrollers, move }) {
   const [top, bottom] = clear(clip.top, clip.bottom, (y) => [left + (right - left) / 4, y]);
 
   const { width, height } = grid.drawn[0].getBoundingClientRect();
-  const dated = grid.drawn.find(dateOf) ?? matches(columns).find(dateOf);
   const world = /** @type {{firstStood?: number}} */ (globalThis);
   world.firstStood ??= start?.across === grid.across && move ? (grid.across?.scrollLeft ?? 0) - move[0] : (grid.across?.scrollLeft ?? 0);
   const downwards = grid.down ? grid.down.scrollTop : 0;
   return {
     clear: { left, top, right, bottom },
     cell: [width, height],
-    date: dated && dateOf(dated),
-    date_at: dated ? dated.getBoundingClientRect().left : clip.left + world.firstStood - (grid.across?.scrollLeft ?? 0),
+    first_cell: landmark(grid.drawn[0]),
+    first_column: landmark(matches(columns)[0]),
+    opened_at: clip.left + world.firstStood - (grid.across?.scrollLeft ?? 0),
     first_row_at: grid.down ? grid.content.getBoundingClientRect().top - (grid.content === grid.down ? downwards : 0) : grid.drawn[0].getBoundingClientRect().top,
     is_at_the_bottom: !grid.down || downwards + grid.down.clientHeight >= grid.down.scrollHeight - 2,
     has_moved: start?.stand !== grid.stand,

@@ -27,6 +27,8 @@ function tapCell(cell) {
     const hit = document.elementFromPoint(clientX, clientY);
     if (hit && (cell.contains(hit) || !cell.isConnected)) target = hit;
     target.dispatchEvent(event);
+    // As a real press does. The keyboard's cursor may follow the focus.
+    if (type === "mousedown") /** @type {HTMLElement | null} */ (target.closest("[tabindex], button"))?.focus({ preventScroll: true });
   }
   return "tapped";
 }
