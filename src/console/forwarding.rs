@@ -10,7 +10,7 @@ use axum::{
 
 use super::{
     fields::Fields,
-    visitor::{FORM_KEY, Visitor, form_bytes},
+    visitor::{FORM_KEY, SESSION_ID, Visitor, form_bytes},
 };
 use crate::operations::{Forwarded, Gateway};
 
@@ -51,15 +51,16 @@ async fn forward(gateway: &Gateway, parts: &mut Parts, body: &Bytes) -> Option<R
         }
         _ => return None,
     };
-    let Visitor { caller, form_key, .. } = Visitor::from_request_parts(parts, gateway).await.ok()?;
+    let Visitor { caller, form_key, session_id, .. } =
+        Visitor::from_request_parts(parts, gateway).await.ok()?;
     let name = match subject {
         Subject::Account(name) => name.parse().ok()?,
         Subject::Operation(id) => gateway.operation(&caller, id).await.ok()?.account,
     };
     let account = gateway.choose_account(&caller, Some(&name)).await.ok()?;
     let mut request = Request::builder().method(&parts.method).uri(&parts.uri);
-    if let Some(key) = form_key {
-        request = request.header(FORM_KEY, key);
+    if let Some((key, session)) = form_key.zip(session_id) {
+        request = request.header(FORM_KEY, key).header(SESSION_ID, session.0);
     }
     let answer =
         gateway.forward(gateway.elsewhere(&account)?, &caller, request.body(body.clone()).ok()?).await;

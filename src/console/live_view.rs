@@ -22,7 +22,7 @@ pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
         div.stack {
             header {
                 h1 { "Sign in to " (account.name) }
-                p.quiet { "This is the account’s own Chrome. Your keys and its pictures are passed on, and never kept. The account’s other work waits meanwhile." }
+                p.quiet { "This is the account’s own Chrome. Your keys and its pictures are passed on, and never kept. The account’s other work waits meanwhile. The view closes by itself once you have signed in." }
             }
             noscript { p.notice.bad { "The live view needs JavaScript." } }
             (viewer.form(&path("open"), "opening", html! { button.primary { "Open the live view" } }))
@@ -37,6 +37,7 @@ pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
                     p.origin { "Showing " output { } }
                     canvas role="img" aria-label="The account’s Chrome. Tap it, or use the keys above." {}
                 }
+                p.notice.warn.blocked hidden { "This view is only for signing in, so it did not send: " span { } }
                 (viewer.form(&path("finish"), "stack", html! {
                     @if account.person.is_some() {
                         label.tick { input type="checkbox" name="new_person"; "Someone else takes this account over" }
@@ -54,8 +55,9 @@ pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
 }
 
 pub async fn picture(visitor: Visitor, Path(name): Path<String>) -> Result<impl IntoResponse> {
-    let (jpeg, origin) = visitor.gateway.live_frame(&visitor.caller, &name.parse()?).await?;
-    Ok(([("content-type", "image/jpeg".to_owned()), ("page-origin", origin)], jpeg))
+    let frame = visitor.gateway.live_frame(&visitor.caller, &name.parse()?).await?;
+    let (kind, blocked) = ("image/jpeg".to_owned(), frame.blocked.join(", "));
+    Ok(([("content-type", kind), ("page-origin", frame.origin), ("blocked-requests", blocked)], frame.jpeg))
 }
 
 pub async fn act(
@@ -66,7 +68,8 @@ pub async fn act(
     caller.require(Scope::Approve)?;
     match action.as_str() {
         "open" => {
-            gateway.open_live_view(caller, name, form.text("width").parse().unwrap_or(u16::MAX)).await?
+            let width = form.text("width").parse().unwrap_or(u16::MAX);
+            gateway.open_live_view(caller, visitor.session_id.clone(), name, width).await?;
         }
         "gesture" => {
             // The parser's own message would quote the keys.

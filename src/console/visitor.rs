@@ -13,17 +13,21 @@ use sha2::{Digest, Sha256};
 use super::{fields::Fields, guard, sign_in, trouble::Trouble};
 use crate::{
     domain::{Caller, Code, Scope},
-    operations::{Failure, Forwarded, Gateway},
+    operations::{Failure, Forwarded, Gateway, SessionId},
 };
 
 /// The header in which a node passes on a visitor's form key.
 pub const FORM_KEY: &str = "gateway-form-key";
+/// The same for its session's id.
+pub const SESSION_ID: &str = "gateway-session-id";
 
 pub struct Visitor {
     pub gateway: Gateway,
     pub caller: Caller,
     /// `None` for a bearer token, which no other site can make a browser send.
     pub session: Option<String>,
+    /// Known on the node that a request is passed on to as well.
+    pub session_id: Option<SessionId>,
     /// What a form must repeat. Only a page of this session can have it.
     pub form_key: Option<String>,
 }
@@ -31,8 +35,9 @@ pub struct Visitor {
 impl Visitor {
     async fn identify(gateway: &Gateway, Parts { headers, extensions, .. }: &Parts) -> Result<Self, Failure> {
         if let Some(Forwarded(caller)) = extensions.get().cloned() {
-            let form_key = headers.contains_key(FORM_KEY).then(|| guard::text(headers, FORM_KEY).to_owned());
-            return Ok(Self { gateway: gateway.clone(), caller, session: None, form_key });
+            let passed_on = |name| headers.contains_key(name).then(|| guard::text(headers, name).to_owned());
+            let (session_id, form_key) = (passed_on(SESSION_ID).map(SessionId), passed_on(FORM_KEY));
+            return Ok(Self { gateway: gateway.clone(), caller, session: None, session_id, form_key });
         }
         let bearer = guard::text(headers, "authorization").split_once(' ');
         let (caller, session) = match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
@@ -44,7 +49,8 @@ impl Visitor {
         };
         caller.require_sight()?;
         let form_key = session.as_ref().map(|session| hex::encode(Sha256::digest(format!("form {session}"))));
-        Ok(Self { gateway: gateway.clone(), caller, session, form_key })
+        let session_id = session.as_deref().map(SessionId::of);
+        Ok(Self { gateway: gateway.clone(), caller, session, session_id, form_key })
     }
 
     /// A form that posts to `path`, under `/console`.

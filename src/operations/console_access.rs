@@ -14,6 +14,16 @@ use crate::{
 const LINK_LIFETIME: TimeDelta = TimeDelta::minutes(15);
 pub const SESSION_LIFETIME: TimeDelta = TimeDelta::days(30);
 
+/// Names a console session without being able to act for it, so nodes may pass it on.
+#[derive(Debug, Clone)]
+pub struct SessionId(pub String);
+
+impl SessionId {
+    pub fn of(session: &str) -> Self {
+        Self(hash(session))
+    }
+}
+
 impl Gateway {
     /// The secret of a link that signs in as that token, or else as the serving machine's user.
     pub async fn create_link(&self, token: Option<TokenName>) -> Result<String> {
@@ -52,6 +62,15 @@ impl Gateway {
     pub async fn console_session(&self, session: &str) -> Result<Caller> {
         let caller = self.store.use_pass(Pass::Session, &hash(session)).await?;
         caller.ok_or_else(|| Failure::new(Code::Unauthorized, "your session has ended; sign in again"))
+    }
+
+    /// Whether a token is still good, and the session that was opened with it.
+    pub(super) async fn is_still_in(&self, token: &TokenName, session: Option<&SessionId>) -> Result<bool> {
+        let caller = match session {
+            Some(SessionId(id)) => self.store.use_pass(Pass::Session, id).await?,
+            None => self.store.caller_named(token.as_str()).await?,
+        };
+        Ok(caller.is_some())
     }
 
     /// Ends one session, or else every session and link. Returns how many.

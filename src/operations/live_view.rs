@@ -9,26 +9,37 @@ use std::{
 use tokio::{sync::Notify, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Failure, Gateway, Gesture, Result};
+use super::{Failure, Gateway, Gesture, Result, SessionId};
 use crate::{
     browser::Lease,
-    domain::{AccountName, Caller, Code, PersonId, Scope, TokenName},
+    domain::{AccountName, AccountState, Caller, Code, PersonId, Scope, TokenName},
     pages::{Purpose, SignInPage},
 };
 
 /// Long enough to fetch a code from another app, during which a phone asks for no pictures.
 const UNWATCHED: Duration = Duration::from_mins(5);
 const LONGEST: Duration = Duration::from_mins(20);
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 const LONGEST_TEXT: usize = 1000;
 const HEIGHT: u16 = 640;
 
 struct LiveView {
     holder: TokenName,
+    /// The console session that opened it, unless a bearer token did.
+    session: Option<SessionId>,
     page: SignInPage,
     /// All of the account's turns, so that its other work waits.
     lease: Arc<Lease>,
     watched: Notify,
     closed: CancellationToken,
+}
+
+pub struct LiveFrame {
+    pub jpeg: Vec<u8>,
+    /// Of the page that it shows.
+    pub origin: String,
+    /// The requests that the guard has kept in Chrome.
+    pub blocked: Vec<String>,
 }
 
 #[derive(Default)]
@@ -52,7 +63,13 @@ impl LiveViews {
 
 impl Gateway {
     /// Waits for the work that is under way. `width` is that of the person's screen.
-    pub async fn open_live_view(&self, caller: &Caller, name: &AccountName, width: u16) -> Result<()> {
+    pub async fn open_live_view(
+        &self,
+        caller: &Caller,
+        session: Option<SessionId>,
+        name: &AccountName,
+        width: u16,
+    ) -> Result<()> {
         caller.require(Scope::Approve)?;
         let account = self.choose_account(caller, Some(name)).await?;
         self.check_is_here(&account)?;
@@ -66,14 +83,21 @@ impl Gateway {
         let visit = self.session_on(account, lease.clone()).unpaced_visit(Purpose::SignIn).await?;
         let page = SignInPage::open(visit, width.clamp(320, 1100), HEIGHT).await?;
         let (holder, watched, closed) = (caller.name.clone(), Notify::new(), CancellationToken::new());
-        let view = Arc::new(LiveView { holder, page, lease, watched, closed });
+        let view = Arc::new(LiveView { holder, session, page, lease, watched, closed });
         self.live_views.all().insert(name.clone(), view.clone());
         tracing::info!(account = %name, by = %caller.name, "the live view is open");
 
         let (gateway, name) = (self.clone(), name.clone());
         self.tasks.spawn(async move {
             let watched = async { while timeout(UNWATCHED, view.watched.notified()).await.is_ok() {} };
-            let lapsed = gateway.stopping.run_until_cancelled(timeout(LONGEST, watched));
+            let served = async {
+                tokio::select! {
+                    () = watched => {}
+                    () = gateway.until_its_holder_is_out(&view) => {}
+                    () = gateway.until_signed_in(&name, &view) => {}
+                }
+            };
+            let lapsed = gateway.stopping.run_until_cancelled(timeout(LONGEST, served));
             if view.closed.run_until_cancelled(lapsed).await.is_some() {
                 gateway.live_views.close(&name);
             }
@@ -82,9 +106,45 @@ impl Gateway {
         Ok(())
     }
 
-    /// A JPEG, and the origin of the page that it shows.
-    pub async fn live_frame(&self, caller: &Caller, name: &AccountName) -> Result<(Vec<u8>, String)> {
-        Ok(self.live_view(caller, name)?.page.frame().await?)
+    async fn until_its_holder_is_out(&self, view: &LiveView) {
+        while self.is_still_in(&view.holder, view.session.as_ref()).await.unwrap_or(true) {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// Each check is a page load, so there is one only for each page that asks for nothing. With someone
+    /// else signed in the view stays, so that they can be signed out or take the account over.
+    async fn until_signed_in(&self, name: &AccountName, view: &LiveView) {
+        let mut checked = None;
+        loop {
+            tokio::time::sleep(LOOK_EVERY).await;
+            let Some(page) = view.page.past_the_gates().await else {
+                checked = None;
+                continue;
+            };
+            if checked.replace(page.clone()) != Some(page)
+                && self.check_live_view(name, view, false).await.is_ok()
+            {
+                return;
+            }
+        }
+    }
+
+    async fn check_live_view(
+        &self,
+        name: &AccountName,
+        view: &LiveView,
+        replace_person: bool,
+    ) -> Result<PersonId> {
+        let mut session = self.session_on(self.account(name).await?, view.lease.clone());
+        session.pictures_failures = false;
+        self.admit(session, replace_person, "tick that someone else takes the account over").await
+    }
+
+    pub async fn live_frame(&self, caller: &Caller, name: &AccountName) -> Result<LiveFrame> {
+        let view = self.live_view(caller, name)?;
+        let (jpeg, origin) = view.page.frame().await?;
+        Ok(LiveFrame { jpeg, origin, blocked: view.page.blocked() })
     }
 
     pub async fn live_gesture(&self, caller: &Caller, name: &AccountName, gesture: &Gesture) -> Result<()> {
@@ -105,11 +165,15 @@ impl Gateway {
         name: &AccountName,
         replace_person: bool,
     ) -> Result<PersonId> {
-        let view = self.live_view(caller, name)?;
-        let mut session = self.session_on(self.account(name).await?, view.lease.clone());
-        session.pictures_failures = false;
-        let person =
-            self.admit(session, replace_person, "tick that someone else takes the account over").await;
+        let view = match self.live_view(caller, name) {
+            // It may have ended by itself a moment ago.
+            Err(closed) if closed.problem.code == Code::NotFound => {
+                let account = self.choose_account(caller, Some(name)).await?;
+                return account.person.filter(|_| account.health == AccountState::Ready).ok_or(closed);
+            }
+            view => view?,
+        };
+        let person = self.check_live_view(name, &view, replace_person).await;
         let person = person.map_err(|failure| match failure.problem.code {
             code @ Code::SignedOut => Failure::new(code, "the site still asks for a sign-in"),
             code @ Code::Challenged => Failure::new(

@@ -71,7 +71,7 @@ pub use caveats::{Caveats, Lack};
 pub use change_calendar::{CalendarPreview, Terms};
 pub use check_inbox::{InboxFilter, InboxOrder, InboxQuery, InboxResult};
 pub use cluster::{Forwarded, LatestThreads, Stays};
-pub use console_access::SESSION_LIFETIME;
+pub use console_access::{SESSION_LIFETIME, SessionId};
 pub use data_dir::DataDir;
 pub use failure::Failure;
 pub use fallback::{BrowserStatus, FallbackTab, Tool, ToolResult};

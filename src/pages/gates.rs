@@ -34,9 +34,14 @@ fn challenged() -> PageError {
 
 /// Fails if the site wants a person. Otherwise tells whether the page is free of banners and dialogs.
 pub async fn is_clear(visit: &Visit) -> Result<bool> {
+    check_statuses(visit)?;
+    shows_no_gate(visit).await
+}
+
+/// As [`is_clear`], by what the page shows now, whatever the site has answered before.
+pub async fn shows_no_gate(visit: &Visit) -> Result<bool> {
     let pack = &visit.pack;
     let signed_out = || Err(PageError::new(Code::SignedOut, "the site asks for a sign-in"));
-    check_statuses(visit)?;
     let (challenge, sign_in) = (pack.entry("gate.challenge"), pack.entry("gate.sign_in"));
     let (banner, dialog) = (pack.entry("overlay.cookie_banner"), pack.entry("overlay.dialog"));
     let (headings, obstacles) = ([pack.entry("gate.heading")], [challenge, sign_in, banner, dialog]);

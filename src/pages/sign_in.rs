@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::{Visit, error::Result, visit::between_documents};
+use super::{Visit, error::Result, gates, visit::between_documents};
 use crate::{browser::Gesture, domain::Site, selectors::Pack};
 
 pub fn sign_in_url(pack: &Pack, site: &Site) -> String {
@@ -21,6 +21,23 @@ impl SignInPage {
 
     pub fn is_open(&self) -> bool {
         self.0.tab.is_open()
+    }
+
+    /// The path of the site's page that it shows, if that has been drawn and asks for nothing.
+    pub async fn past_the_gates(&self) -> Option<String> {
+        gates::shows_no_gate(&self.0).await.ok()?;
+        let page = self.0.all(self.0.pack.entry("composer.page")).await.ok()?.pop()?;
+        self.0.path().await.ok().filter(|_| !page.text.is_empty())
+    }
+
+    /// The requests that have not left it, other than those that no page needs.
+    pub fn blocked(&self) -> Vec<String> {
+        self.0
+            .blocked()
+            .into_iter()
+            .filter(|blocked| !blocked.is_expected)
+            .map(|blocked| blocked.name)
+            .collect()
     }
 
     /// A JPEG, and the origin that shows it, so that the person knows to whom they type.

@@ -38,7 +38,7 @@ impl Store {
     }
 
     /// Whom a pass stands for, unless their token is revoked.
-    pub(super) async fn caller_named(&self, name: &str) -> Result<Option<Caller>> {
+    pub async fn caller_named(&self, name: &str) -> Result<Option<Caller>> {
         let mut locals = [Caller::local(), Caller::local_agent()].into_iter();
         if let Some(local) = locals.find(|local| local.name.as_str() == name) {
             return Ok(Some(local));

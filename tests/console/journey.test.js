@@ -84,7 +84,6 @@ test('the host signs in to the site through the live view, which keeps no key an
   await page.getByLabel('Type into the page').press('Enter');
   await eventually('the site has a session', async () => (await world.site('state')).sessions.length > 0);
   assert.deepEqual((await world.site('state')).sessions.map(({ address }) => address), [ADDRESS]);
-  await press('I have signed in');
   await page.getByText('Ready', { exact: true }).waitFor();
 
   assert.equal((await waiting).listings.length, 3);

@@ -26,6 +26,7 @@ mod guard;
 mod harness;
 mod languages;
 mod limits;
+mod live_view;
 mod loads;
 mod long;
 mod manual;

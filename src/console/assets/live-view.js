@@ -8,6 +8,7 @@ import { Refusal, ask, busyWith, fieldsOf, noticeOf, rest } from './requests.js'
 const opening = /** @type {HTMLFormElement} */ (document.querySelector('form.opening'));
 const live = /** @type {HTMLElement} */ (document.querySelector('.live'));
 const canvas = /** @type {HTMLCanvasElement} */ (live.querySelector('canvas'));
+const blocked = /** @type {HTMLElement} */ (live.querySelector('.blocked'));
 const keyboard = /** @type {HTMLInputElement} */ (live.querySelector('.keys input'));
 
 /** Tab stays with this page, so that a keyboard can leave the field. */
@@ -59,6 +60,9 @@ async function draw() {
   canvas.getContext('2d')?.drawImage(picture, 0, 0);
   picture.close();
   live.querySelector('output')?.replaceChildren(response.headers.get('page-origin') ?? '');
+  const names = response.headers.get('blocked-requests') ?? '';
+  blocked.hidden = names === '';
+  blocked.querySelector('span')?.replaceChildren(names);
 }
 
 /** A page that is changing gives no picture, so only a refusal, or many failures in a row, end the view. */
@@ -68,6 +72,8 @@ async function watch() {
       await draw();
       failures = 0;
     } catch (error) {
+      // It has ended by itself, and the accounts' page tells how.
+      if (error instanceof Refusal && error.status === 404) return location.assign('/console/accounts');
       const isRefused = error instanceof Refusal && error.status >= 400 && error.status < 500;
       if (!isRefused && ++failures < 10) continue;
       [live.hidden, opening.hidden] = [true, false];

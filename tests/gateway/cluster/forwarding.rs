@@ -114,10 +114,12 @@ async fn the_console_shows_and_steers_another_nodes_account() {
     let small = format!("{}/small", text(&sent["screenshots"][0]["url"]));
     assert_eq!(status(session.get(world, &small)).await, 200);
 
+    world.site.faults(json!({ "signed_out": true })).await;
     assert_eq!(status(session.post(world, "/live/south/open", &[("width", "400")])).await, 204);
     let frame = session.get(world, "/live/south/frame").send().await.unwrap();
     assert_eq!(frame.headers()["page-origin"], world.site.url);
     assert!(frame.bytes().await.unwrap().starts_with(b"\xff\xd8"));
+    world.site.faults(json!({})).await;
     assert_eq!(status(session.post(world, "/live/south/finish", &[])).await, 303);
     assert!(chromes(&world.node_dir(0)).is_empty());
 }
