@@ -10,6 +10,10 @@ pub struct PriceBounds {
 }
 
 impl PriceBounds {
+    pub fn allow(self, price: Amount) -> bool {
+        self.floor.is_none_or(|floor| floor <= price) && self.ceiling.is_none_or(|ceiling| price <= ceiling)
+    }
+
     pub fn check(self, change: &Change) -> Result<(), Problem> {
         let (price, side, bound) = match (change.price, self.floor, self.ceiling) {
             (Some(price), Some(floor), _) if price < floor => (price, "below its floor", floor),

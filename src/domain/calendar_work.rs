@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Availability, Baseline, BlockReason, Change, Code, Day, Flag, ListingId, Night, NightMap, NightState,
-    Press, PressState, PriceType, Problem, Rows, Setting, inverse, large_move, merge, plan,
+    Press, PressState, PriceType, Problem, Rows, Setting, StayFixed, detour_of, inverse, large_move, merge,
+    plan,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,9 @@ pub struct CalendarWork {
     pub drafted: NightMap,
     /// Of an undo: the nights that it leaves alone, because they have changed or passed.
     pub skipped: Vec<(ListingId, NaiveDate)>,
+    /// Of an undo: the nights that it cannot hand back to the listing's own pricing.
+    #[serde(default)]
+    pub stay_fixed: StayFixed,
     /// The nights that the last recheck found changed by something else, as it found them.
     #[serde(default)]
     pub changed_since: NightMap,
@@ -67,7 +71,13 @@ impl CalendarWork {
             .map(|edit| Press { edit: Some(edit), ..Press::default() });
         let drafted = named(&changes, live).map(|(night, _)| night.clone()).collect();
         Ok((
-            Self { changes, drafted, skipped: Vec::new(), changed_since: NightMap::default() },
+            Self {
+                changes,
+                drafted,
+                skipped: Vec::new(),
+                stay_fixed: StayFixed::default(),
+                changed_since: NightMap::default(),
+            },
             presses.collect(),
         ))
     }
@@ -75,6 +85,17 @@ impl CalendarWork {
     /// Each named night as it was drafted, with each thing that is set on it.
     pub fn named(&self) -> impl Iterator<Item = (&Night, Setting)> {
         named(&self.changes, &self.drafted)
+    }
+
+    /// The nights as press `index` must find them.
+    pub fn basis_of(&self, presses: &[Press], index: usize) -> NightMap {
+        let edit = presses.get(index).and_then(|press| press.edit.as_ref());
+        let nights = edit.into_iter().flat_map(|edit| edit.among(&self.drafted)).cloned();
+        let after_detour = |mut night| {
+            detour_of(presses, index).inspect(|detour| detour.setting.apply(&mut night));
+            night
+        };
+        nights.map(after_detour).collect()
     }
 
     /// Whether an equal proposal, drafted at another time, found the same values in the fields that both set.
@@ -89,7 +110,7 @@ impl CalendarWork {
     pub fn with_unpressed_nights(&self) -> Vec<Change> {
         let has_one = |change: &&Change| {
             named(std::slice::from_ref(*change), &self.drafted)
-                .any(|(night, setting)| setting.holds_for(night))
+                .any(|(night, setting)| setting.needs_no_press(night))
         };
         self.changes.iter().filter(has_one).cloned().collect()
     }
@@ -101,7 +122,7 @@ impl CalendarWork {
                 .is_some_and(|now| setting.holds_for(now) && now.state != NightState::Booked)
         };
         match named(&self.changes, &self.drafted)
-            .find(|(night, setting)| setting.holds_for(night) && !still_right(night, *setting))
+            .find(|(night, setting)| setting.needs_no_press(night) && !still_right(night, *setting))
         {
             Some((night, _)) => {
                 let why = format!(
@@ -149,17 +170,30 @@ impl CalendarWork {
                 written.extend(is_written.then_some((earlier, edit.setting)));
             }
         }
+        // A night whose price was set by way of a detour has been written twice.
+        let mut counted = BTreeSet::new();
+        written.retain(|(night, setting)| {
+            counted.insert((&night.listing_id, night.date, matches!(setting, Setting::Price(_))))
+        });
         let flags = named(&self.changes, &before).filter_map(|(night, setting)| match setting {
             Setting::Price(price) => large_move(night, price),
             Setting::State(_) => None,
         });
         let flags: Vec<_> = flags.collect();
-        let (inverse, warnings) =
-            (inverse(written.iter().copied()), self.warnings(&written, &after, flags.len()));
+        let (inverse, mut warnings) =
+            (inverse(written.iter().copied()), self.warnings(presses, &written, &after, flags.len()));
+        warnings.extend(self.stay_fixed.warning("this undo"));
+        warnings.extend(StayFixed::of(&inverse, &before).warning("an undo"));
         Effect { before, after, inverse, flags, warnings }
     }
 
-    fn warnings(&self, written: &[(&Night, Setting)], after: &NightMap, large_moves: usize) -> Vec<String> {
+    fn warnings(
+        &self,
+        presses: &[Press],
+        written: &[(&Night, Setting)],
+        after: &NightMap,
+        large_moves: usize,
+    ) -> Vec<String> {
         let priced = || {
             written
                 .iter()
@@ -167,9 +201,7 @@ impl CalendarWork {
                 .map(|(night, _)| *night)
         };
         let opened = written.iter().filter(|(_, setting)| *setting == Setting::State(Availability::Open));
-        let left_smart = named(&self.changes, &self.drafted).filter(|(night, setting)| {
-            matches!(setting, Setting::Price(_)) && night.smart_priced() && setting.holds_for(night)
-        });
+        let detoured = (0..presses.len()).filter_map(|index| detour_of(presses, index));
         let blocked = Setting::State(Availability::Blocked);
         let unexplained = |night: &Night| night.reason == Some(BlockReason::Unknown);
         let opened_blindly = opened.clone().filter(|(night, _)| night.coarse && unexplained(night));
@@ -186,11 +218,11 @@ impl CalendarWork {
             ),
             (
                 priced().filter(|night| night.coarse && night.price_type == Some(PriceType::Unknown)).count(),
-                "perhaps on Smart Pricing: the inverse restores the number, as a fixed price",
+                "perhaps on Smart Pricing, which a fixed price ends",
             ),
             (
                 priced().filter(|night| night.smart_priced()).count(),
-                "on Smart Pricing: the inverse restores the number, as a fixed price, but not Smart Pricing",
+                "on Smart Pricing, which a fixed price ends",
             ),
             (
                 priced().filter(|night| night.price.is_some_and(|price| !price.is_whole())).count(),
@@ -202,8 +234,9 @@ impl CalendarWork {
             ),
             (in_a_gap.count(), "open, but in a gap shorter than the minimum stay, which no guest can book"),
             (
-                left_smart.count(),
-                "already at that price through Smart Pricing: not pressed, so the price may drift",
+                detoured.map(|edit| edit.nights.count()).sum(),
+                "at that price only through Smart Pricing. The site saves no unchanged price, so one press moves \
+                it by 1 and the next fixes it as asked",
             ),
             (large_moves, "moved in price by more than half; see `flags`"),
             (

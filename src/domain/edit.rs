@@ -17,8 +17,15 @@ pub enum Setting {
 
 impl Setting {
     /// Blocked means the host's own block and open means its absence, whatever else closes the night.
+    /// A price that Smart Pricing happens to show will drift, so it does not hold.
     pub fn holds_for(self, night: &Night) -> bool {
-        self.value_in(night) == Some(self)
+        self.value_in(night) == Some(self) && !(matches!(self, Self::Price(_)) && night.smart_priced())
+    }
+
+    /// Whether it certainly holds. One listing's calendar does not say which prices are Smart Pricing's.
+    pub fn needs_no_press(self, night: &Night) -> bool {
+        let may_drift = night.coarse && night.price_type == Some(PriceType::Unknown);
+        self.holds_for(night) && !(matches!(self, Self::Price(_)) && may_drift)
     }
 
     /// The same field, as `night` has it.

@@ -15,7 +15,10 @@ pub fn plan(changes: &[Change], before: &NightMap) -> Result<Vec<Edit>, Problem>
         for night in before.within(&change.listing_id, change.nights()?) {
             check_night(change, night)?;
             wanted.extend(
-                change.settings().filter(|setting| !setting.holds_for(night)).map(|setting| (night, setting)),
+                change
+                    .settings()
+                    .filter(|setting| !setting.needs_no_press(night))
+                    .map(|setting| (night, setting)),
             );
         }
     }

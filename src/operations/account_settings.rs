@@ -36,7 +36,12 @@ impl Settings {
     }
 
     pub(super) fn check_price(&self, account: &AccountName, change: &Change) -> Result<(), Problem> {
-        let Some(listing) = self.listing(account, &change.listing_id) else { return Ok(()) };
-        PriceBounds { floor: listing.floor, ceiling: listing.ceiling }.check(change)
+        self.price_bounds(account, &change.listing_id).check(change)
+    }
+
+    pub(super) fn price_bounds(&self, account: &AccountName, listing: &ListingId) -> PriceBounds {
+        let bounds =
+            |listing: &ListingSettings| PriceBounds { floor: listing.floor, ceiling: listing.ceiling };
+        self.listing(account, listing).map(bounds).unwrap_or_default()
     }
 }

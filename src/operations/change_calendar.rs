@@ -1,5 +1,7 @@
 //! Drafting and previewing a calendar change.
 
+use std::collections::BTreeMap;
+
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use chrono::Utc;
@@ -13,8 +15,9 @@ use super::{
 };
 use crate::{
     domain::{
-        Account, CalendarWork, Caller, Change, Code, Edit, Flag, Night, NightMap, NightResult, Press,
-        Problem, Rows, Scope, Setting, State, Work, WritePage, changes_key, impossible, unplannable,
+        Account, CalendarWork, Caller, Change, Code, Edit, Flag, ListingId, Night, NightMap, NightResult,
+        Press, PriceBounds, Problem, Rows, Scope, Setting, State, Work, WritePage, changes_key, impossible,
+        unplannable, with_detours,
     },
     pages::calendar::{Calendar, View},
     store::Transaction,
@@ -41,6 +44,7 @@ pub(super) struct Live {
     /// Empty if no presses are to be merged.
     rows: Rows,
     caveats: Caveats,
+    bounds: BTreeMap<ListingId, PriceBounds>,
     head_start: Option<HeadStart>,
 }
 
@@ -55,6 +59,7 @@ impl Live {
     pub fn plan(self, changes: Vec<Change>) -> Result<Planned> {
         Failure::unless_none(unplannable(&changes, &self.nights))?;
         let (work, presses) = CalendarWork::plan(changes, &self.nights, &self.rows)?;
+        let presses = with_detours(presses, &self.nights, &self.bounds)?;
         Ok(Planned { work, presses, head_start: self.head_start })
     }
 }
@@ -223,7 +228,9 @@ impl Gateway {
         });
         let ((nights, rows, caveats), head_start) = read.await?;
         let rows = if self.settings.merge_presses && !is_manual { rows } else { Rows::new() };
-        Ok(Live { nights, rows, caveats, head_start })
+        let listings = changes.iter().map(|change| &change.listing_id);
+        let bounds = listings.map(|id| (id.clone(), self.settings.price_bounds(&account.name, id))).collect();
+        Ok(Live { nights, rows, caveats, bounds, head_start })
     }
 }
 

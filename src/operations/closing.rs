@@ -4,8 +4,8 @@ use chrono::Utc;
 
 use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms};
 use crate::domain::{
-    Caller, Code, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, Work, check_changes,
-    still_ahead,
+    Caller, Code, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, StayFixed, Work,
+    check_changes, still_ahead,
 };
 
 const LONGEST_NOTE: usize = 2000;
@@ -138,8 +138,9 @@ impl Gateway {
             );
             return Err(Failure::new(code, why));
         }
+        let stay_fixed = StayFixed::of(&changes, &effect.before);
         let mut planned = live.plan(changes)?;
-        planned.work.skipped = skipped;
+        (planned.work.skipped, planned.work.stay_fixed) = (skipped, stay_fixed);
         let terms = Terms { link: Some(Link::Undo(original.id)), ..Terms::default() };
         self.submit_run(caller, &account, planned, &terms, consent.into()).await
     }

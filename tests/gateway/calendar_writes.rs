@@ -129,3 +129,28 @@ async fn a_change_is_aborted_whole_if_any_night_was_booked_or_changed_since_its_
     }
     assert_eq!(world.site.writes().await, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_price_that_equals_smart_pricings_becomes_the_hosts_own_and_an_undo_says_what_stays_fixed() {
+    let world = World::new();
+    let night = async |n| world.site.state().await["listings"][0]["nights"][day(n).to_string()].clone();
+    let smart = night(81).await;
+    let fixed =
+        world.change(&[nights(COTTAGE, 81, 81, "price", smart["price"].clone())]).await.is("confirmed");
+    assert_eq!(
+        json!([night(81).await["price"], night(81).await["price_type"]]),
+        json!([smart["price"], "custom"])
+    );
+    assert_eq!((&smart["price_type"], &fixed["sent"]), (&json!("demand_based_pricing"), &json!(true)));
+
+    let priced = world.change(&[nights(COTTAGE, 100, 100, "price", 200)]).await.is("confirmed");
+    let preview = world.follow_up(&priced, "undo", json!({})).await.is("drafted");
+    for undo in [&preview, &world.accept(&preview).await.is("confirmed")] {
+        let warning = text(&undo["warnings"][0]);
+        assert!(
+            warning.contains("keep a fixed price") && warning.contains(&day(100).to_string()),
+            "{warning}"
+        );
+    }
+    assert_eq!(json!([night(100).await["price"], night(100).await["price_type"]]), json!([180, "custom"]));
+}

@@ -99,6 +99,17 @@ struct Price {
     native_adjusted_price: Option<Amount>,
     native_currency: Option<Currency>,
     r#type: Option<PriceType>,
+    smart_pricing_overridden: Option<bool>,
+}
+
+impl Price {
+    /// A price that overrides Smart Pricing is the host's own, whatever its type is called.
+    fn kind(&self) -> Option<PriceType> {
+        let is_overridden = self.smart_pricing_overridden == Some(true);
+        self.r#type.map(|kind| {
+            if is_overridden && kind == PriceType::DemandBasedPricing { PriceType::Custom } else { kind }
+        })
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -189,7 +200,7 @@ fn night(listing: &ListingId, day: WireDay) -> (Night, Option<Stay>) {
         None => (NightState::Open, None),
     };
     let (price, price_type, currency) =
-        day.price.map_or((None, None, None), |p| (p.native_price, p.r#type, p.native_currency));
+        day.price.map_or((None, None, None), |p| (p.native_price, p.kind(), p.native_currency));
     let night = Night {
         listing_id: listing.clone(),
         date: day.day,
