@@ -1,9 +1,11 @@
 //! The request guard: whatever may write is blocked, unless a permit knows it as the approved write.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, SystemTime},
+};
 
 use serde_json::Value;
-use tokio::time::Instant;
 
 /// A page can make up any number of addresses.
 const MOST_NAMED: usize = 40;
@@ -61,14 +63,15 @@ impl Passage {
 
 #[derive(Default)]
 pub struct Guard {
-    permit: Option<(Inspect, Instant)>,
+    /// It lapses by the wall clock, which goes on while the machine sleeps.
+    permit: Option<(Inspect, SystemTime)>,
     passage: Passage,
     blocked: BTreeSet<String>,
 }
 
 impl Guard {
     pub fn issue(&mut self, permit: Permit) {
-        self.permit = Some((permit.inspect, Instant::now() + permit.lifetime));
+        self.permit = Some((permit.inspect, SystemTime::now() + permit.lifetime));
         self.passage = Passage::default();
     }
 
@@ -93,7 +96,7 @@ impl Guard {
 
     /// Decides on a write. The request that completes the approved one spends the permit.
     pub fn admits(&mut self, name: &str, request_id: &str, body: Option<&Value>) -> bool {
-        let permit = self.permit.as_mut().filter(|(_, lapses)| Instant::now() < *lapses);
+        let permit = self.permit.as_mut().filter(|(_, lapses)| SystemTime::now() < *lapses);
         match permit.map_or(Inspection::Unrelated, |(inspect, _)| inspect(name, body)) {
             inspection @ (Inspection::Completes | Inspection::Part) => {
                 self.passage.sent.push(Sent { id: request_id.to_owned(), name: name.into(), answer: None });

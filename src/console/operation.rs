@@ -38,7 +38,7 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
                 p.facts { (record::place(operation)) span { "Account " (operation.account) } (record::people(operation)) }
             }
             @if query.has("repeated") { p.notice.warn { "This was asked for before, so nothing new was made. Here is the earlier one." } }
-            @if is_running { (progress(operation)) }
+            @if is_running && operation.held_by().is_none() { (progress(operation)) }
             (record::verdict(operation, zone))
             (follow_up::forms(&viewer, operation))
             @if !is_draft && drafts > 0 { p { a href="/console" { "Go on to " (count(drafts, "waiting draft")) } } }

@@ -55,6 +55,11 @@ impl Operation {
             self.presses.first().and_then(Press::reply_sighting).map_or(0, |sighting| sighting.copies);
         let place = if self.reply().is_some() { "thread" } else { "calendar" };
         let (what_happened, do_not, human_action) = match self.state {
+            _ if self.held_by().is_some() => (
+                format!("{}It is approved, and waits: {cause}.", self.progress()),
+                "Do not make this write again, or by another route: it goes on by itself.",
+                "Put the account right before the approval expires, or cancel the operation.".to_owned(),
+            ),
             State::Confirmed if copies > 1 => (
                 format!("Send was pressed once, but the thread shows {copies} copies of the reply."),
                 "Do not send it again.",

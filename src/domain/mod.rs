@@ -17,6 +17,7 @@ mod feed_check;
 mod fixed_price;
 mod flags;
 mod harmless;
+mod hold;
 mod ids;
 mod inbox;
 mod inbox_marks;

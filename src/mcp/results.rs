@@ -185,6 +185,9 @@ pub fn finish(mut result: Value, is_a_write: bool) -> Value {
     let next = match fields["state"].as_str().unwrap_or_default() {
         _ if fields.contains_key("awaiting_press") => "It waits for clicks with the fallback tools.",
         "drafted" => "Nothing is written yet. Give the owner approval_url.",
+        "approved" | "attempted" if fields["human_action_needed"] == true => {
+            "It waits for its account, and then goes on by itself. Tell the owner; do not ask again."
+        }
         "approved" | "attempted" => "Under way. Call report_status with this id; do not ask again.",
         "confirmed" if fields["human_action_needed"] == false => "Done, and seen on a fresh load.",
         "expired" if fields.get("error").is_some_and(|error| error["code"] == "restored") => {

@@ -23,8 +23,8 @@ impl Gateway {
             .ok_or_else(no_operation)
     }
 
-    /// The operation once it has ended, or as it stands after `patience`. What waits for an approver
-    /// or an agent's click is not waited for. This cannot fail: a caller who hears of an error may write again by another route.
+    /// The operation once it has ended, or as it stands after `patience`. What waits for an approver,
+    /// for its account or for an agent's click is not waited for. This cannot fail: a caller who hears of an error may write again by another route.
     pub async fn wait_for(&self, mut operation: Operation, patience: Duration) -> Operation {
         let mut changed = self.changed.subscribe();
         let follow = async {
@@ -32,7 +32,10 @@ impl Gateway {
                 if let Ok(latest) = self.load(&operation.id).await {
                     operation = latest;
                 }
-                if operation.state.has_ended() || operation.lends_its_permit() {
+                if operation.state.has_ended()
+                    || operation.lends_its_permit()
+                    || operation.held_by().is_some()
+                {
                     break;
                 }
                 let longest = if self.node.is_some() { POLL } else { patience };

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 use url::Url;
 
@@ -47,6 +48,8 @@ pub struct Visit {
     has_loaded: AtomicBool,
     /// The path that was last asked for, and whether its page is to serve the next who asks for it.
     asked: Mutex<(String, bool)>,
+    /// By the wall clock, which unlike the other goes on while the machine sleeps.
+    read_since: Mutex<DateTime<Utc>>,
 }
 
 impl Visit {
@@ -78,6 +81,7 @@ impl Visit {
             pace,
             has_loaded: AtomicBool::new(false),
             asked: Mutex::default(),
+            read_since: Mutex::new(Utc::now()),
         })
     }
 
@@ -92,6 +96,17 @@ impl Visit {
     /// Ends a visit that went well, without waiting. Its window serves a later one.
     pub fn leave(self) {
         self.tab.leave();
+    }
+
+    /// Nothing that the tab has told is older than this.
+    pub fn read_since(&self) -> DateTime<Utc> {
+        *self.read_since.lock().expect("no code panics while noting a time")
+    }
+
+    /// Forgets the answers so far, before a new load.
+    pub(super) fn start_afresh(&self) {
+        *self.read_since.lock().expect("no code panics while noting a time") = Utc::now();
+        self.tab.forget_responses(&self.tab.responses(|_| true));
     }
 
     /// The page that is loaded serves once more, if the next one asked for is the same.

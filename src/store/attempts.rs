@@ -1,6 +1,6 @@
 //! The commit that comes before every press.
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use sqlx::{query, query_scalar};
 
 use super::{GATEWAY, Result, Store, StoreError, Transaction};
@@ -8,15 +8,27 @@ use crate::domain::{Attempt, Baseline, Code, Operation, Problem};
 
 /// The ledger's end at the moment when a page began to be read again.
 #[derive(Debug, Clone, Copy)]
-pub struct Mark(i64);
+pub struct Mark {
+    seq: i64,
+    good_until: DateTime<Utc>,
+}
+
+impl Mark {
+    /// For a reading that is too old to act on after this.
+    pub fn good_until(self, good_until: DateTime<Utc>) -> Self {
+        Self { good_until, ..self }
+    }
+}
 
 impl Store {
     pub async fn mark(&self) -> Result<Mark> {
-        Ok(Mark(query_scalar("SELECT COALESCE(MAX(seq), 0) FROM ledger").fetch_one(&self.0).await?))
+        let seq = query_scalar("SELECT COALESCE(MAX(seq), 0) FROM ledger").fetch_one(&self.0).await?;
+        Ok(Mark { seq, good_until: DateTime::<Utc>::MAX_UTC })
     }
 
-    /// Records press `index` as attempted, on disk, if it is still the operation's next and no
-    /// account has written to its thread or nights since `read_from`. A node names its `run`, and must still
+    /// Records press `index` as attempted, on disk, if it is still the operation's next, its reading is still
+    /// good, and no account has written to its thread or nights since `read_from`.
+    /// A node names its `run`, and must still
     /// be the account's.
     pub async fn commit_attempt(
         &self,
@@ -34,6 +46,11 @@ impl Store {
         let (is_ours, now) = (transaction.check_holder(&operation.account, run).await?, Utc::now());
         if let Err(problem) = is_ours.and_then(|()| operation.attempt(index, baseline, now)) {
             return Ok(Err(problem));
+        }
+        if now > read_from.good_until {
+            let why =
+                "the site or this machine is slow: the page's reading was too old by the time of the press";
+            return Ok(Err(Problem::new(Code::SiteError, why)));
         }
         if let Some(reply) = operation.reply()
             && let Some(other) = transaction.unresolved_send(&operation.site, &reply.thread_id).await?
@@ -75,7 +92,7 @@ impl Transaction {
                    SELECT 1 FROM ledger WHERE ledger.operation_id = other.id AND ledger.seq <= $4
                       AND ledger.state NOT IN ('drafted', 'approved', 'attempted'))",
         );
-        let select = select.bind(&operation.site).bind(target).bind(&operation.id).bind(read_from.0);
+        let select = select.bind(&operation.site).bind(target).bind(&operation.id).bind(read_from.seq);
         Ok(select.fetch_optional(&mut *self.0).await?)
     }
 }

@@ -10,9 +10,10 @@ async fn signed_out_is_an_error_never_an_empty_result_and_ends_with_a_good_check
     let thread = world.site.thread_id(0).await;
     let draft = world.draft(&thread, "Hello").await.is("drafted");
     world.site.faults(json!({ "signed_out": true })).await;
-    let aborted = world.accept(&draft).await.stopped("aborted", "signed_out");
+    let waiting = world.accept(&draft).await.body;
+    world.follow_up(&draft, "cancel", json!({})).await.stopped("aborted", "canceled");
     assert_eq!(
-        (&aborted["human_action_needed"], world.account_state("home")),
+        (&waiting["human_action_needed"], world.account_state("home")),
         (&json!(true), "signed_out".into())
     );
     for path in [

@@ -41,4 +41,5 @@ mod reservations;
 mod restarts;
 mod runs;
 mod visible;
+mod waiting;
 mod write_faults;

@@ -49,13 +49,19 @@ async fn no_selection_carries_over_to_the_next_press_and_a_night_that_the_host_d
 }
 
 #[tokio::test]
-async fn a_gate_before_the_press_aborts_and_one_after_it_leaves_the_write_doubtful() {
+async fn a_gate_before_the_press_stops_it_and_one_after_it_leaves_the_write_doubtful() {
     let world = World::new();
     let thread = world.site.thread_id(0).await;
-    for (gate, code) in [("challenge", "challenged"), ("rate_limited", "rate_limited")] {
+    for (gate, state, code) in
+        [("challenge", "approved", "challenged"), ("rate_limited", "aborted", "rate_limited")]
+    {
         let draft = world.draft(&thread, gate).await.is("drafted");
         world.site.faults(json!({ gate: true })).await;
-        world.accept(&draft).await.stopped("aborted", code);
+        let ended = world.accept(&draft).await.body;
+        assert_eq!(json!([ended["state"], ended["error"]["code"]]), json!([state, code]));
+        if state == "approved" {
+            world.follow_up(&draft, "cancel", json!({})).await.is("aborted");
+        }
         world.site.faults(json!({})).await;
         world.run(&["account", "resume", "home"]);
     }

@@ -111,6 +111,7 @@ impl Gateway {
                     Work::Reply(wanted) => reply::read_again(&stage, wanted).await,
                     Work::Calendar(work) => nights::read_and_record(&stage, ahead, work, index).await,
                 };
+                let read_from = read_from.good_until(visit.read_since() + session.reading_lifetime());
                 Ok((session.end(visit, before).await?, read_from, session))
             };
             let (before, read_from, session) = self.patiently(&operation.id, SITE_ERRORS, read).await?;
@@ -140,6 +141,9 @@ impl Gateway {
                     "the page gave it up before it could leave; the permit is still lent",
                 )
             }),
+            Err(Failure { problem, .. }) if problem.code.holds_work() => {
+                Err(Failure::new(Code::RequestBlocked, format!("{problem}; the permit is still lent")))
+            }
             Err(failure) => {
                 let why = format!("operation {} cannot go on: {failure}", operation.id);
                 if !self.stopping.is_cancelled() {

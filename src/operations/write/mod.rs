@@ -2,6 +2,7 @@
 //! read again, prepare and read back, commit, press once, verify on a fresh load.
 
 mod head_start;
+mod hold;
 mod manual;
 mod nights;
 mod patience;
@@ -32,6 +33,8 @@ use crate::{
 /// What is left of an operation after a turn.
 enum Next {
     Nothing,
+    /// A turn, once its account can be used again.
+    Held,
     /// With the next press's tabs, if the proof of the last has loaded them.
     Turn(Option<Box<Tabs>>),
 }
@@ -76,6 +79,7 @@ impl Gateway {
                             Some(HeadStart { turn, lane: None, tabs: *tabs })
                         });
                     }
+                    Ok(Next::Held) => gateway.outwait_hold(&operation.id).await,
                     Ok(Next::Nothing) => break gateway.recheck_later(&operation.id),
                     Err(error) => {
                         tracing::error!(operation = operation.id, %error, "left queued until the next start");
@@ -98,6 +102,10 @@ impl Gateway {
         }
         self.expire_overdue().await?;
         let operation = self.load(&queued.id).await?;
+        if self.is_held(&operation).await? {
+            return Ok(Next::Held);
+        }
+        let operation = self.end_hold(operation).await?;
         let outcome = match operation.current_press() {
             _ if operation.state.has_ended() => return Ok(Next::Nothing),
             Some((index, press)) if press.state == PressState::Attempted => {
@@ -114,6 +122,7 @@ impl Gateway {
         match outcome {
             Ok(tabs) => return Ok(Next::Turn(tabs.map(Box::new))),
             Err(_) if self.stopping.is_cancelled() => {}
+            Err(failure) if failure.problem.code.holds_work() => self.hold(&operation.id, failure).await?,
             Err(failure) => self.abort(&operation.id, failure).await?,
         }
         Ok(Next::Turn(None))

@@ -76,9 +76,13 @@ async fn read_again<'a>(
     } else if index + 1 == edits.len() {
         work.check_unpressed(&calendar.named_nights(&work.with_unpressed_nights()).await?)?;
     }
+    if Utc::now() > stage.visit.read_since() + stage.session.reading_lifetime() / 2 {
+        // Checking a whole run takes long, and this press's nights must still be fresh at its commit.
+        calendar = Calendar::open_at(stage.visit, View::of_edit(edit)).await?;
+    }
     let listings = Vec::from_iter(edit.listings().cloned());
     let before = calendar.basis(&listings, edit.nights.with_neighbours(today), &[edit.setting]).await?;
-    edit.check_basis(&work.drafted, &before)?;
+    edit.check_basis(&work.basis_of(&stage.operation.presses, index), &before)?;
     calendar.show_edit(edit, edit.nights.first()).await?;
     Ok((calendar, edit, before))
 }

@@ -165,6 +165,7 @@ impl Gateway {
             if self.stopping.is_cancelled() {
                 return Err(Failure::new(Code::BrowserUnavailable, "the service is stopping"));
             }
+            let read_from = read_from.good_until(main.read_since() + session.reading_lifetime());
             let attempt =
                 self.store.commit_attempt(&operation.id, index, baseline, read_from, self.run()).await??;
             self.changed.send_replace(());

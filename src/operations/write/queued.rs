@@ -12,6 +12,7 @@ impl Gateway {
     pub(super) fn enqueue_later(&self, operation: Operation) {
         let gateway = self.clone();
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(async move {
+            gateway.outwait_hold(&operation.id).await;
             if let Err(error) =
                 (|| gateway.store.enqueue_turn(&operation)).retry(until_the_store_returns()).await
             {
@@ -43,6 +44,8 @@ impl Gateway {
             self.recheck_later(id);
         } else if matches!(next, Next::Turn(_)) {
             self.store.enqueue_turn(&operation).await?;
+        } else if matches!(next, Next::Held) {
+            self.enqueue_later(operation);
         }
         Ok(())
     }

@@ -19,6 +19,16 @@ use crate::{
 /// How long a page may lie between its reading and the press's turn.
 pub const FRESH_FOR: Duration = Duration::from_secs(2);
 
+/// How old a reading may be at its press's commit, from the start of its load.
+const READING_LIFETIME: Duration = Duration::from_secs(30);
+
+impl Session<'_> {
+    /// Longer on a machine that has been given longer for a page.
+    pub(super) fn reading_lifetime(&self) -> Duration {
+        READING_LIFETIME.max(self.gateway.settings.page_timeout * 3 / 2)
+    }
+}
+
 /// What a press needs beside the page that it reads.
 #[derive(Clone, Copy, Default)]
 pub struct Beside<'a> {

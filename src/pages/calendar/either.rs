@@ -51,6 +51,7 @@ impl<'a> Calendar<'a> {
     }
 
     pub async fn open_at(visit: &'a Visit, view: View) -> Result<Self> {
+        visit.start_afresh();
         let kind = match Grid::open(visit, view).await? {
             Some(grid) => Kind::Grid(grid),
             None => Kind::Listing(ListingCalendar::new(visit)),

@@ -101,6 +101,21 @@ impl Mayhem {
         }
     }
 
+    /// Approved work waits for a stopped account, so its host keeps coming until the write is `over`.
+    pub async fn attend(&self, rig: &Rig, over: impl Fn() -> bool) {
+        const SIGNED_OUT: &str = "SELECT name FROM accounts WHERE health = 'signed_out'";
+        let mut rounds = tokio::time::interval(std::time::Duration::from_millis(500));
+        while !over() {
+            rounds.tick().await;
+            self.answer_challenges(rig).await;
+            for name in
+                patiently(|| sqlx::query_scalar::<_, String>(SIGNED_OUT).fetch_all(&rig.database)).await
+            {
+                rig.ask(&rig.world.owner, &format!("/tools/browser/status?account={name}"), None).await;
+            }
+        }
+    }
+
     /// The mishaps that could touch a write, from its first request until now.
     pub fn met_by(&self, planned: &Planned, began: Instant) -> BTreeSet<String> {
         let foreign: &[&str] = match planned.intent {

@@ -104,7 +104,7 @@ async fn write(rig: &Rig, mayhem: &Mayhem, planned: &Planned) -> Done {
         mayhem.answer_challenges(rig).await;
         Done { asked, operations, met: mayhem.met_by(planned, began) }
     };
-    tokio::join!(write, mayhem.accompany(rig, planned, since, &over)).0
+    tokio::join!(write, mayhem.accompany(rig, planned, since, &over), mayhem.attend(rig, || over.get())).0
 }
 
 async fn block_what_is_to_be_opened(world: &World, planned: &[Planned]) {

@@ -114,6 +114,10 @@ impl World {
         self.service = None;
     }
 
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        self.service.as_ref().unwrap().signal(signal);
+    }
+
     /// `kill -9`.
     pub fn kill(&mut self) {
         self.service.take().unwrap().kill();

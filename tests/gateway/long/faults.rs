@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-/// Each fault, with how a reply and a block end under it: `confirmed`, or else why they abort.
+/// Each fault, with how a reply and a block end under it: `confirmed`, or else why they wait or abort.
 fn cases() -> Vec<(Value, [&'static str; 2])> {
     vec![
         (json!({ "markup": "2026-04" }), ["confirmed"; 2]),
@@ -26,7 +26,7 @@ fn cases() -> Vec<(Value, [&'static str; 2])> {
         (json!({ "rate_limited": true }), ["rate_limited"; 2]),
         (json!({ "inbox_stalled": true }), ["site_error"; 2]),
         (json!({ "markup": "unknown" }), ["markup_changed"; 2]),
-        (json!({ "responses_renamed": true }), ["markup_changed"; 2]),
+        (json!({ "responses_reshaped": true }), ["markup_changed"; 2]),
     ]
 }
 
@@ -64,6 +64,10 @@ async fn a_fault_before_the_press_is_outlasted_or_nothing_is_written() {
             let found = json!([ended["state"], ended["error"]["code"], stored, requests]);
             let wanted = match expected {
                 "confirmed" => json!(["confirmed", null, 1, 1]),
+                code @ ("signed_out" | "challenged") => {
+                    world.follow_up(&draft, "cancel", json!({})).await.is("aborted");
+                    json!(["approved", code, 0, 0])
+                }
                 code => json!(["aborted", code, 0, 0]),
             };
             if found != wanted {

@@ -1,0 +1,26 @@
+//! Approved work that waits for its account: a pause, a challenge or a sign-out does not use it up.
+
+use super::{Account, AccountState, Code, Operation, Problem};
+
+impl Code {
+    /// Whether work that meets it waits until a person has put the account right.
+    pub fn holds_work(self) -> bool {
+        matches!(self, Self::Paused | Self::Challenged | Self::SignedOut)
+    }
+}
+
+impl Operation {
+    /// What it waits for, if it does.
+    pub fn held_by(&self) -> Option<&Problem> {
+        self.error.as_ref().filter(|problem| !self.state.has_ended() && problem.code.holds_work())
+    }
+
+    /// Whether what it waits for is still so. Each try loads a page, so none is made until then.
+    pub fn is_still_held(&self, account: &Account) -> bool {
+        self.held_by().is_some_and(|problem| match problem.code {
+            Code::Paused => account.paused,
+            Code::Challenged => account.health == AccountState::Challenged,
+            _ => account.health == AccountState::SignedOut,
+        })
+    }
+}

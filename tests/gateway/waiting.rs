@@ -1,0 +1,68 @@
+//! What may happen between an approval and its press: the account stops, or the whole machine does.
+
+use chrono::{TimeDelta, Utc};
+use rustix::process::Signal;
+use serde_json::json;
+use sqlx::{Connection, SqliteConnection};
+
+use crate::harness::*;
+
+#[tokio::test]
+async fn approved_work_waits_out_a_sign_out_a_challenge_and_a_pause_also_across_a_restart() {
+    let mut world = World::new();
+    let draft = world.draft(&world.site.thread_id(1).await, "When you are back").await.is("drafted");
+    let path = format!("/operations/{}", text(&draft["id"]));
+    let waits_for = async |world: &World, code: &str| {
+        eventually(code, async || world.get(&path).await.body["error"]["code"] == code).await;
+        let waiting = world.get(&path).await.body;
+        assert_eq!(json!([waiting["state"], waiting["human_action_needed"]]), json!(["approved", true]));
+    };
+    world.site.faults(json!({ "challenge": true })).await;
+    assert_eq!(world.accept(&draft).await.status, 202);
+    waits_for(&world, "challenged").await;
+
+    world.site.faults(json!({ "signed_out": true })).await;
+    world.run(&["account", "resume", "home"]);
+    waits_for(&world, "signed_out").await;
+
+    world.run(&["account", "pause", "home"]);
+    world.serve(&[]);
+    world.site.faults(json!({})).await;
+    world.get("/tools/airbnb/listings").await.is("ok");
+    waits_for(&world, "paused").await;
+    assert_eq!(world.site.writes().await, [""; 0]);
+
+    world.run(&["account", "resume", "home"]);
+    assert_eq!(world.ended(&draft).await.is("confirmed")["error"], json!(null));
+    assert_eq!((world.site.copies("When you are back").await, world.site.writes().await.len()), (1, 1));
+}
+
+#[tokio::test]
+async fn a_reading_that_has_grown_old_by_the_commit_is_made_again() {
+    let world = World::on_sqlite();
+    let thread = world.site.thread_id(1).await;
+    let draft = world.draft(&thread, "See you at 3pm!").await.is("drafted");
+    let pictures = || {
+        let folders = std::fs::read_dir(world.dir().join("screenshots")).into_iter().flatten().flatten();
+        folders.map(|entry| std::fs::read_dir(entry.path()).map_or(1, Iterator::count)).sum::<usize>()
+    };
+    let mut database =
+        SqliteConnection::connect(world.dir().join("gateway.db").to_str().unwrap()).await.unwrap();
+    let (before, accept) = (pictures(), format!("/approvals/{}/accept?wait=0", text(&draft["id"])));
+    world.site.faults(json!({ "latency_ms": 1000 })).await;
+    assert_eq!(world.post(&accept, json!({ "approval": "APPROVED" })).await.status, 202);
+
+    // The reading's picture is saved before its step, which the lock holds up.
+    sqlx::query("BEGIN IMMEDIATE").execute(&mut database).await.unwrap();
+    eventually("the thread has been read", async || pictures() > before).await;
+    world.signal(Signal::STOP);
+    let stopped = Utc::now();
+    database.close().await.unwrap();
+    world.site.faults(json!({})).await;
+    world.site.control("guest-message", json!({ "thread_id": thread, "text": "We must cancel" })).await;
+    eventually("the reading is too old", async || Utc::now() - stopped > TimeDelta::seconds(30)).await;
+    world.signal(Signal::CONT);
+
+    world.ended(&draft).await.stopped("aborted", "basis_changed");
+    assert_eq!(world.site.writes().await, [""; 0]);
+}
