@@ -141,9 +141,10 @@ fn an_export_reads_the_same_after_a_spreadsheet() {
         format!("My stays;;\n\n{};;\n", export.replace("\",\"", ";").replace('"', "")),
         export.replace("2026-08-14", "14/08/2026").replace("2026-07-01", "01/07/2026"),
         export.replace("2026-08-14", "8/14/26").replace("2026-07-01", "7/1/26"),
-        export.replace("2026-08-14", "46248").replace("2026-07-01", "46204,75"),
+        export.replace("2026-08-14", "46,248").replace("2026-07-01", "46204,75"),
         export.replace("10/29/2026", "46324").replace("11/2/2026", "46328"),
         export.lines().fold(String::new(), |all, row| all + "\"" + &row.replace('"', "\"\"") + "\";\r\n"),
+        export.lines().fold(String::new(), |all, row| all + "\"" + &row.replace('"', "\"\"") + "\",\n"),
         export.replace("\"2\"", "\"２\"").replace("\"1\"", "\"1E+00\"").replace("\"4\"", "\"4,00\""),
     ] {
         assert_prints(parse_text("reservations-csv", saved), &bookings());

@@ -46,9 +46,6 @@ pub struct Reservation {
     pub check_in: NaiveDate,
     pub check_out: NaiveDate,
     pub booked_on: Option<NaiveDate>,
-    /// What stood in its place, if that gave no day.
-    #[serde(skip)]
-    pub unread_booked_on: Option<String>,
     pub adults: Option<u32>,
     pub children: Option<u32>,
     pub infants: Option<u32>,
@@ -63,6 +60,9 @@ pub struct Reservation {
     pub currency: Option<Currency>,
     /// The payout as the site wrote it.
     pub payout_text: Option<String>,
+    /// Each other field whose text was not understood, with that text.
+    #[serde(skip)]
+    pub unread: Vec<(&'static str, String)>,
 }
 
 impl Reservation {
@@ -76,7 +76,6 @@ impl Reservation {
             check_in,
             check_out,
             booked_on: None,
-            unread_booked_on: None,
             adults: None,
             children: None,
             infants: None,
@@ -87,6 +86,7 @@ impl Reservation {
             payout: None,
             currency: None,
             payout_text: None,
+            unread: Vec::new(),
         }
     }
 
@@ -108,7 +108,7 @@ pub fn sort_by_check_in(reservations: &mut [Reservation]) {
 
 /// A sentence for each kind of text that was shown and not understood.
 pub fn unread_texts(reservations: &[Reservation]) -> Vec<String> {
-    let note = |what: &str, field: &str, text: fn(&Reservation) -> Option<&String>| {
+    let note = |what: &str, field: &str, text: &dyn Fn(&Reservation) -> Option<&String>| {
         let mut unread = reservations.iter().filter_map(text);
         let first = unread.next()?;
         Some(format!(
@@ -116,13 +116,16 @@ pub fn unread_texts(reservations: &[Reservation]) -> Vec<String> {
             unread.count() + 1
         ))
     };
-    let status = note("the selector pack has no words for a status", "status", |each| {
+    let status = note("the selector pack has no words for a status", "status", &|each| {
         each.status_text.as_ref().filter(|_| each.status.is_none())
     });
-    let payout = note("we cannot read an amount", "payout", |each| {
+    let payout = note("we cannot read an amount", "payout", &|each| {
         each.payout_text.as_ref().filter(|_| each.payout.is_none())
     });
-    let booked_on =
-        note("we cannot tell the day from a date", "booked_on", |each| each.unread_booked_on.as_ref());
-    [status, payout, booked_on].into_iter().flatten().collect()
+    let others = ["booked_on", "adults", "children", "infants"].map(|field| {
+        note("we cannot be sure of a value", field, &|each| {
+            each.unread.iter().find(|(unread, _)| *unread == field).map(|(_, text)| text)
+        })
+    });
+    [status, payout].into_iter().chain(others).flatten().collect()
 }

@@ -123,7 +123,9 @@ fn unfolded(text: &str, outer: u8) -> String {
     let is_folded = |line: &str| {
         let bare = line.strip_prefix('"').unwrap_or_default().replace("\"\"", "");
         bare.split_once('"').is_some_and(|(cell, rest)| {
-            cell.bytes().any(|byte| byte != outer && DELIMITERS.contains(&byte))
+            // A name that was quoted for its comma or two is no row.
+            (cell.bytes().any(|byte| byte != outer && DELIMITERS.contains(&byte))
+                || cell.matches(&mark).count() > 2)
                 && (rest.is_empty() || rest.starts_with(&mark))
         })
     };

@@ -42,6 +42,7 @@ async fn doctor_finds_every_control_beside_the_service_and_its_bundle_holds_noth
     let world = World::new();
     let truth = world.site.state().await;
     world.get("/tools/airbnb/listings").await.is("ok");
+    world.site.faults(json!({ "side_writes": true })).await;
     let file = world.dir().join("bundle.json");
     let (is_healthy, checkup) = doctor(&world, &["--bundle", file.to_str().unwrap()]);
     assert!(is_healthy, "{:#} {:?}", checkup["pages"], entries(&checkup, "missing"));
@@ -54,6 +55,8 @@ async fn doctor_finds_every_control_beside_the_service_and_its_bundle_holds_noth
     {
         assert!(entries(&checkup, "found").contains(&control), "{control}");
     }
+    assert!(json!(each(&checkup["pages"], "blocked_requests")).to_string().contains("ViaductUpsertUserTags"));
+    assert_eq!(each(&checkup["pages"], "unknown_requests"), vec![json!([]); 7]);
     assert!(entries(&checkup, "not_seen").contains(&"operation.send"));
     world.assert_no_trace(&truth).await;
     world.get("/tools/airbnb/listings").await.is("ok");

@@ -15,6 +15,9 @@ static TIME: LazyLock<Regex> =
 static TOKEN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9]+[月월]?|\p{L}+").expect("a valid pattern"));
 
+static SERIAL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^([0-9]{2})[ .,'’]?([0-9]{3})(?:[.,][0-9]+)?$").expect("a valid pattern"));
+
 /// The day that `text` names. `3/4/2026` needs `day_first`; `Friday 20 Nov` takes the year that puts it
 /// closest to `near`. What stays open is `None`.
 pub fn written_date(
@@ -60,8 +63,8 @@ pub fn written_date(
 /// The day that a spreadsheet has saved as its serial number, with or without a fraction for the time.
 pub fn serial_date(text: &str) -> Option<NaiveDate> {
     let text: String = text.trim().nfkc().collect();
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, "0"));
-    let days: u64 = whole.parse().ok().filter(|_| fraction.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let (_, [thousands, rest]) = SERIAL.captures(&text)?.extract();
+    let days: u64 = format!("{thousands}{rest}").parse().ok()?;
     let day = NaiveDate::from_ymd_opt(1899, 12, 30)?.checked_add_days(Days::new(days))?;
     (2000..2100).contains(&day.year()).then_some(day)
 }

@@ -60,8 +60,7 @@ pub fn settle(pack: &Pack, rows: &[Cells], day_first: Option<bool>) -> Result<Ve
             Some(false) => by_month,
             None => by_day.filter(|_| by_day == by_month),
         };
-        reservation.unread_booked_on =
-            non_empty(plain(&row.booked)).filter(|_| reservation.booked_on.is_none());
+        reservation.unread = row.unread(reservation);
     }
     Ok(reservations)
 }
@@ -98,6 +97,18 @@ fn stays(
 }
 
 impl Cells {
+    /// The cells that hold something and gave `stay` nothing.
+    fn unread(&self, stay: &Reservation) -> Vec<(&'static str, String)> {
+        let cells = [
+            ("booked_on", &self.booked, stay.booked_on.is_none()),
+            ("adults", &self.adults, stay.adults.is_none()),
+            ("children", &self.children, stay.children.is_none()),
+            ("infants", &self.infants, stay.infants.is_none()),
+        ];
+        let null = cells.into_iter().filter(|(.., is_null)| *is_null);
+        null.filter_map(|(field, text, _)| Some((field, non_empty(plain(text))?))).collect()
+    }
+
     fn read(&self, pack: &Pack, day_first: bool) -> Result<Reservation, String> {
         let code = plain(&self.code).to_ascii_uppercase();
         if !pack.entry("reservation.code").is_match(&code) {
