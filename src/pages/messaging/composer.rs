@@ -82,7 +82,8 @@ impl<'a> Composer<'a> {
 
     async fn enter(&self, text: &ReplyText, limit: Option<usize>) -> Result<()> {
         self.fill(text.as_str()).await?;
-        if self.comes_to_hold(|held| text.is_exactly(held)).await? {
+        if self.comes_to_hold(|held| text.is_exactly(held)).await? && reads_alike(&self.field().await?, text)
+        {
             return Ok(());
         }
         // Should Shift+Enter ever send, the guard blocks it: there is no permit yet.
@@ -194,6 +195,12 @@ fn takes_text(field: &Element) -> bool {
     !field.disabled
         && field.attribute("contenteditable") != "false"
         && !field.attributes.contains_key("readonly")
+}
+
+/// The site sends an editable element's `innerText`, in which a blank line that Chrome has wrapped in
+/// a block counts twice.
+fn reads_alike(field: &Element, text: &ReplyText) -> bool {
+    !field.attributes.contains_key("contenteditable") || text.is_exactly(&field.text)
 }
 
 fn closed(sign: &str) -> PageError {
