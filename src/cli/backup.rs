@@ -28,7 +28,7 @@ directory, and copy this file there as gateway.db."
   Accounts    {}
   Tokens      {}, as hashes
   Operations  {}, with their ledger; {} open now, and void in the copy so that a restore sends nothing
-It does not hold screenshots/, the sign-ins in profiles/, config.toml or selectors/.
+It does not hold screenshots/, the sign-ins in profiles/, config.toml, selectors/ or revoked-tokens.
 To restore: {restore}",
         args.file.display(),
         held.accounts,

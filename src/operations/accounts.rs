@@ -120,7 +120,8 @@ impl Gateway {
             self.pool.claim(&profile).await?;
             self.pool.delete_profile(&profile).await?;
         }
-        Ok(self.store.remove_account(name, home).await?)
+        self.store.remove_account(name, home).await?;
+        self.share_revocations().await
     }
 
     /// Opens an ordinary window on the profile, and checks who is signed in once it has closed.

@@ -38,6 +38,7 @@ mod reading;
 mod report;
 mod report_status;
 mod retention;
+mod revocations;
 pub mod saved;
 mod screenshots;
 mod search;

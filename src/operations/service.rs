@@ -19,6 +19,7 @@ impl Gateway {
         if self.node.is_some() {
             self.join(address).await?;
         }
+        self.share_revocations().await?;
         self.start_webhooks().await?;
         self.expire_overdue().await?;
         for doubtful in self.own(self.store.unresolved_operations().await?).await? {

@@ -28,11 +28,13 @@ impl Gateway {
     }
 
     pub async fn tokens(&self) -> Result<Vec<TokenRecord>> {
+        self.share_revocations().await?;
         Ok(self.store.tokens().await?)
     }
 
     pub async fn revoke_token(&self, name: &TokenName) -> Result<()> {
         let found = self.store.revoke_token(name).await?;
+        self.share_revocations().await?;
         found.then_some(()).ok_or_else(|| Failure::new(Code::NotFound, format!("there is no token `{name}`")))
     }
 

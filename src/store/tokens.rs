@@ -8,6 +8,7 @@ use crate::domain::{AccountName, Caller, TokenName};
 
 pub struct TokenRecord {
     pub caller: Caller,
+    pub sha256: String,
     pub created_at: DateTime<Utc>,
     pub revoked_at: Option<DateTime<Utc>>,
 }
@@ -58,6 +59,7 @@ fn token(row: &AnyRow) -> Result<TokenRecord> {
     let scopes = row.try_get::<&str, _>("scopes")?.split(',').map(parsed).collect::<Result<_>>()?;
     Ok(TokenRecord {
         caller: Caller::new(column(row, "name")?, scopes, optional_column(row, "account")?),
+        sha256: row.try_get("sha256")?,
         created_at: column(row, "created_at")?,
         revoked_at: optional_column(row, "revoked_at")?,
     })

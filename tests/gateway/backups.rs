@@ -34,6 +34,7 @@ async fn nothing_that_was_approved_in_a_backup_is_written_again_after_its_restor
         let accept = format!("/approvals/{}/accept?wait=0", text(&operation["id"]));
         assert_eq!(world.post(&accept, json!({ "approval": "APPROVED" })).await.status, 202);
     }
+    let leaked = world.run(&["token", "create", "leaked"]);
     let folder = tempfile::tempdir().unwrap();
     let backup = folder.path().join("it's a backup.db");
     let command = ["backup", backup.to_str().unwrap()];
@@ -48,7 +49,10 @@ async fn nothing_that_was_approved_in_a_backup_is_written_again_after_its_restor
     world.follow_up(&block, "undo", json!({ "approval": "APPROVED" })).await.is("confirmed");
     world.site.control("guest-message", json!({ "thread_id": thread, "text": "Thank you" })).await;
 
+    world.run(&["token", "revoke", "leaked"]);
+
     restore(&mut world, &backup);
+    world.get_as(&leaked, "/operations").await.refused(401, "unauthorized", "revoked");
     for operation in [&reply, &block, &draft] {
         let void = world.ended(operation).await.stopped("expired", "restored");
         assert_eq!([&void["human_action_needed"], &void["unresolved"]], [true, true]);
