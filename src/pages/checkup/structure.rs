@@ -7,7 +7,10 @@ use scraper::{ElementRef, Html, Node};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::pages::{Visit, error::Result};
+use crate::{
+    pages::{Visit, error::Result},
+    selectors::Pack,
+};
 
 /// Attributes whose values name parts of the page. Of any other only the name is kept.
 const HOOKS: [&str; 13] = [
@@ -57,7 +60,7 @@ impl Visit {
                 responses.push(shape);
             }
         }
-        Ok(Structure { path: scrub(&path), html: skeleton(&html), responses })
+        Ok(Structure { path: scrub(&path), html: skeleton(&html, &self.pack), responses })
     }
 }
 
@@ -68,7 +71,7 @@ fn scrub(text: &str) -> String {
     WORD.replace_all(text, replace).into_owned()
 }
 
-fn skeleton(html: &str) -> String {
+fn skeleton(html: &str, pack: &Pack) -> String {
     let page = Html::parse_document(html);
     let root = page.root_element();
     let is_code = |element: &ElementRef| ["script", "style"].contains(&element.value().name());
@@ -77,14 +80,19 @@ fn skeleton(html: &str) -> String {
         texts.chain(["aria-label", "alt", "title"].into_iter().filter_map(move |name| element.attr(name)))
     });
     let words = shown.flat_map(|text| WORD.find_iter(text)).map(|word| word.as_str());
-    let names = words.filter(|word| word.starts_with(char::is_uppercase)).collect();
+    let candidates = pack.entries().flat_map(|entry| &entry.candidates);
+    let css = candidates.filter(|candidate| candidate.kind() == "css").map(|candidate| candidate.text());
+    let ours =
+        BTreeSet::from_iter(css.flat_map(|css| WORD.find_iter(css)).map(|word| word.as_str().to_lowercase()));
+    let names = words.filter(|word| word.starts_with(char::is_uppercase)).map(str::to_lowercase);
+    let names = names.filter(|name| !ours.contains(name)).collect();
     let mut out = String::new();
     write(root, &names, 0, &mut out);
     out
 }
 
-/// `names` are the capitalised words that the page shows, any of which a hook might repeat.
-fn write(element: ElementRef, names: &BTreeSet<&str>, depth: usize, out: &mut String) {
+/// `names` are the capitalised words that the page shows, any of which a hook might repeat in any letter case.
+fn write(element: ElementRef, names: &BTreeSet<String>, depth: usize, out: &mut String) {
     let tag = element.value().name();
     if ["script", "style", "link", "meta", "noscript", "path"].contains(&tag) || depth > DEEPEST {
         return;
@@ -92,7 +100,9 @@ fn write(element: ElementRef, names: &BTreeSet<&str>, depth: usize, out: &mut St
     *out += &format!("<{}", hook(tag));
     for (name, value) in element.value().attrs().filter(|(name, _)| !["class", "style"].contains(name)) {
         let is_kept = HOOKS.contains(&name) || name == "value" && element.attr("type") == Some("radio");
-        let hide = |word: &Captures| if names.contains(&word[0]) { "X".into() } else { word[0].to_owned() };
+        let hide = |word: &Captures| {
+            if names.contains(&word[0].to_lowercase()) { "X".into() } else { word[0].to_owned() }
+        };
         *out += &format!(" {}", hook(name));
         if is_kept {
             *out += &format!("=\"{}\"", hook(&WORD.replace_all(value, hide)));
@@ -152,14 +162,19 @@ mod tests {
         let page = r#"<script>token="secret"</script><!-- secret -->
             <div id="inbox_list_2471300417" data-testid="avatar-Maya" class="x" aria-label="Maya sent secret">
             <a href="/details/HMABCDEFGH" data-testid="stay-HMABCDEFGH" id="door code">Hello</a>
-            <input type="password" value="secret"><input type="radio" value="available"></div>"#;
-        let kept = skeleton(page);
-        for hook in
-            [r#"id="inbox_list_0""#, r#""avatar-X""#, r#""stay-0""#, " aria-label", r#"value="available""#]
-        {
+            <p data-testid="inbox-of-maya">Inbox</p><input type="password" value="secret"><input type="radio" value="available"></div>"#;
+        let kept = skeleton(page, &Pack::built_in());
+        for hook in [
+            r#"id="inbox_list_0""#,
+            r#""avatar-X""#,
+            r#""inbox-of-X""#,
+            r#""stay-0""#,
+            " aria-label",
+            r#"value="available""#,
+        ] {
             assert!(kept.contains(hook), "{hook}: {kept}");
         }
-        for private in ["secret", "Maya", "2471", "HMA", "Hello", "door", "details"] {
+        for private in ["secret", "aya", "2471", "HMA", "Hello", "door", "details"] {
             assert!(!kept.contains(private), "{private}: {kept}");
         }
     }
