@@ -52,7 +52,7 @@ async fn more_listings_than_fit_the_screen_are_read_from_both_sources_and_from_e
 
     world.site.faults(json!({ "markup": "unknown" })).await;
     assert_calendar_is_read(&world, 45, WHOLE, "responses").await;
-    world.site.faults(json!({ "responses_renamed": true, "locale": "fr" })).await;
+    world.site.faults(json!({ "responses_reshaped": true, "locale": "fr" })).await;
     let calendar = assert_calendar_is_read(&world, 45, &["state"], "dom").await;
     assert!(each(&calendar["nights"], "price").iter().all(Value::is_null));
     assert_eq!(world.site.writes().await, [""; 0]);
@@ -65,7 +65,7 @@ async fn without_the_grid_each_listings_own_calendar_serves() {
     assert_listings_are_read(&world).await;
     assert_calendar_is_read(&world, 130, &["state", "price"], "both").await;
     world.get(&format!("{CALENDAR}?listing_id=404")).await.refused(404, "not_found", "404");
-    world.site.faults(json!({ "no_grid": true, "responses_renamed": true })).await;
+    world.site.faults(json!({ "no_grid": true, "responses_reshaped": true })).await;
     assert_calendar_is_read(&world, 75, &["state"], "dom").await;
     world.site.faults(json!({ "no_grid": true, "markup": "unknown" })).await;
     assert_calendar_is_read(&world, 75, &["state", "price"], "responses").await;

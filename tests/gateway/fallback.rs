@@ -131,7 +131,10 @@ async fn a_snapshot_narrows_on_request_and_its_refs_go_stale() {
     hands.grep("- gridcell").await;
     hands.act("click", &[&send]).await.refused(409, "stale_ref", &send);
     let position = async || {
-        hands.eval("document.querySelector('[data-testid=main-content-grid] > *').scrollLeft").await.is("ok")["result"].as_f64().unwrap()
+        hands.eval("document.querySelector('[data-testid=main-content-grid] > *').scrollLeft").await.is("ok")
+            ["result"]
+            .as_f64()
+            .unwrap()
     };
     let start = position().await;
     hands.act("scroll", &["right", "160"]).await.is("ok");

@@ -37,10 +37,7 @@ async fn what_rides_beside_a_save_is_blocked_and_named_and_a_save_that_sets_more
     let world = World::new();
     world.site.faults(json!({ "save_with_rule_set": true, "save_precheck": true })).await;
     let blocked = world.change(&[nights(COTTAGE, 100, 100, "state", "blocked")]).await.is("confirmed");
-    assert!(
-        blocked["steps"].to_string().contains("multicalUpdateTimelines"),
-        "{blocked:#}"
-    );
+    assert!(blocked["steps"].to_string().contains("multicalUpdateTimelines"), "{blocked:#}");
 
     world.site.faults(json!({ "save_whole_form": true })).await;
     let pinned = world.change(&[nights(COTTAGE, 110, 110, "state", "blocked")]).await;

@@ -9,7 +9,7 @@ async fn french_and_german_are_read_and_replied_to_behind_their_notices() {
     let world = World::with(&["--signed-in", "--threads", "10"], "");
     for (locale, thread) in [("fr", 2), ("de", 6)] {
         let truth = world.site.state().await;
-        world.site.faults(json!({ "locale": locale, "responses_renamed": true })).await;
+        world.site.faults(json!({ "locale": locale, "responses_reshaped": true })).await;
         world.assert_inbox("", items(&truth["threads"]), "dom").await;
         world.assert_thread(&truth, thread, "dom").await;
         world.site.faults(json!({ "locale": locale, "overlays": true })).await;
@@ -29,6 +29,6 @@ async fn a_language_without_words_is_read_from_the_responses_and_replied_to_and_
     world.send(&world.site.thread_id(0).await, "Ciao").await.is("confirmed");
     assert_eq!(world.site.copies("Ciao").await, 1);
 
-    world.site.faults(json!({ "locale": "it", "responses_renamed": true })).await;
+    world.site.faults(json!({ "locale": "it", "responses_reshaped": true })).await;
     world.get(MESSAGES).await.refused(502, "markup_changed", "selectors/it.toml");
 }

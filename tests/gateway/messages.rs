@@ -41,7 +41,7 @@ async fn the_dom_alone_gives_all_86_threads_an_empty_list_and_a_whole_thread_in_
     let mut world = World::unserved(&["--signed-in", "--threads", "86"], "");
     world.serve_as(binary(world.dir()).arg("serve").env("TZ", "Pacific/Chatham"));
     let truth = world.site.state().await;
-    world.site.faults(json!({ "responses_renamed": true })).await;
+    world.site.faults(json!({ "responses_reshaped": true })).await;
     world.assert_inbox("", items(&truth["threads"]), "dom").await;
     world.assert_inbox("archived=true&filter=unread", &[], "dom").await;
     for index in [8, 9, 11] {

@@ -97,13 +97,13 @@ async fn either_source_alone_gives_a_thread_and_neither_gives_an_error() {
     let truth = world.site.state().await;
     for (faults, source) in [
         (json!({ "markup": "2026-04" }), "both"),
-        (json!({ "responses_renamed": true }), "dom"),
+        (json!({ "responses_reshaped": true }), "dom"),
         (json!({ "markup": "unknown" }), "responses"),
     ] {
         world.site.faults(faults).await;
         assert_thread_is_read(&world, &truth["threads"][0], source).await;
     }
-    world.site.faults(json!({ "markup": "unknown", "responses_renamed": true })).await;
+    world.site.faults(json!({ "markup": "unknown", "responses_reshaped": true })).await;
     let problem = world.get(MESSAGES).await.refused(502, "markup_changed", "inbox.row");
     assert_eq!(each(&problem["screenshots"], "step"), ["failure"]);
 }

@@ -20,7 +20,7 @@ async fn a_year_of_thirty_listings_equals_the_record_on_every_kind_of_account() 
     ];
     let in_part = [
         (json!({ "no_grid": true }), &["state", "price"][..], "both"),
-        (json!({ "responses_renamed": true }), &["state"], "dom"),
+        (json!({ "responses_reshaped": true }), &["state"], "dom"),
     ];
     for (faults, fields, source) in whole.map(|faults| (faults, WHOLE, "both")).into_iter().chain(in_part) {
         world.site.faults(faults).await;

@@ -20,7 +20,10 @@ async fn doctor_passes_every_known_kind_of_account_and_names_what_broke_on_the_o
     }
     for (faults, broken) in [
         (json!({ "markup": "unknown" }), ["thread.message", "thread.list", "inbox.row"]),
-        (json!({ "responses_renamed": true }), ["operation.inbox", "operation.thread", "operation.calendar"]),
+        (
+            json!({ "responses_reshaped": true }),
+            ["operation.inbox", "operation.thread", "operation.calendar"],
+        ),
     ] {
         world.site.faults(faults.clone()).await;
         let (is_healthy, checkup) = doctor(&world, &[]);

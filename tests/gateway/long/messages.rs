@@ -7,7 +7,7 @@ use crate::harness::*;
 /// Reads the first `count` threads, two at a time. Twelve hold every kind of conversation.
 async fn all_is_read(faults: Value, count: usize) -> World {
     let world = World::with(&["--signed-in", "--threads", "86"], "");
-    let source = if faults["responses_renamed"] == true { "dom" } else { "both" };
+    let source = if faults["responses_reshaped"] == true { "dom" } else { "both" };
     world.site.faults(faults).await;
     let truth = world.site.state().await;
     world.assert_inbox("", items(&truth["threads"]), source).await;
@@ -35,7 +35,7 @@ read_under! {
     all_is_read_in_septembers_markup_and_american_english: { "markup": "2026-09", "locale": "en-US" },
     all_is_read_in_aprils_markup: { "markup": "2026-04" },
     all_is_read_behind_overlays: { "overlays": true },
-    all_is_read_from_the_dom_alone: { "responses_renamed": true },
+    all_is_read_from_the_dom_alone: { "responses_reshaped": true },
     all_is_read_in_british_english: { "locale": "en-GB" },
     all_is_read_in_french: { "locale": "fr" },
     all_is_read_in_german: { "locale": "de" },
@@ -48,7 +48,7 @@ async fn each_language_is_read_from_the_dom_alone_and_its_warning_is_known() {
         [("en-GB", "can’t send"), ("fr", "pas encore envoyer"), ("de", "noch nicht senden")]
     {
         let world =
-            all_is_read(json!({ "locale": locale, "responses_renamed": true, "markup": "2026-04" }), 12)
+            all_is_read(json!({ "locale": locale, "responses_reshaped": true, "markup": "2026-04" }), 12)
                 .await;
         let thread = world.site.thread_id(7).await;
         world.site.faults(json!({ "locale": locale, "send_withheld": true })).await;

@@ -21,7 +21,7 @@ async fn every_reservation_of_thirty_listings_equals_the_record_on_every_kind_of
         world.site.faults(faults).await;
         assert_bookings(&world, "", TOLD, "both", |_| true).await;
     }
-    world.site.faults(json!({ "responses_renamed": true })).await;
+    world.site.faults(json!({ "responses_reshaped": true })).await;
     assert_bookings(&world, "", DRAWN, "dom", |_| true).await;
     world.site.faults(json!({ "reservations_retired": true })).await;
     assert_bookings(&world, "", ON_THE_CALENDAR, "responses", |stay: &Value| stay["status"] != "canceled")
