@@ -158,6 +158,21 @@ async fn an_agent_can_do_none_of_an_approvers_actions_and_a_limited_token_sees_o
     assert_eq!(status(limited.get(&world, &format!("/operations/{id}"))).await, 404);
     assert_eq!(status(limited.post(&world, &accept, &fields)).await, 404);
     assert_eq!(status(limited.post(&world, "/live/home/open", &[])).await, 404);
+    let owner = Session::begin(&world, ("token", &world.owner)).await;
+    for (session, account, text, answer) in [
+        (&owner, "home", "Code 4821", 303),
+        (&owner, "", "Code 7733", 303),
+        (&limited, "other", "Code 9154", 303),
+        (&limited, "home", "Code 0000", 404),
+        (&limited, "", "Code 0000", 403),
+    ] {
+        let template = [("name", "door"), ("account", account), ("text", text)];
+        assert_eq!(status(session.post(&world, "/templates", &template)).await, answer, "{account}");
+    }
+    for (session, seen) in [(&owner, [true, true, true]), (&limited, [false, false, true])] {
+        let page = session.get(&world, "/templates").send().await.unwrap().text().await.unwrap();
+        assert_eq!(["Code 4821", "Code 7733", "Code 9154"].map(|text| page.contains(text)), seen);
+    }
     assert_eq!(world.get(&format!("/operations/{id}")).await.body["state"], "drafted");
     assert_eq!(world.site.state().await["writes"], json!([]));
 }

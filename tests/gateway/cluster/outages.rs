@@ -15,6 +15,12 @@ async fn while_a_node_is_down_its_accounts_say_so_their_work_waits_and_the_other
     let down = world.get(&format!("{MESSAGES}?account=south")).await.refused(409, "node_down", "node `two`");
     assert_eq!([&down["retry_safe"], &down["human_action_needed"]], [true, true]);
     world.post(&send("south"), goes.clone()).await.refused(409, "node_down", "node `two`");
+    let reply = ["send", text(&goes["thread_id"]), "It went on", "--account", "south"];
+    let line =
+        [&reply[..], &["--approval", "APPROVED", "--url", &world.url, "--token", &world.owner]].concat();
+    let doubted = world.try_run(&line);
+    assert!(String::from_utf8_lossy(&doubted.stderr).contains("node `two`"));
+    assert_eq!(doubted.status.code(), Some(4), "the node may have taken it before it fell silent");
     assert_eq!(world.get("/tools/browser/status?account=south").await.body["account_state"], "node_down");
     let accept = format!("/approvals/{}/accept?wait=0", text(&draft["id"]));
     assert_eq!(world.post(&accept, json!({ "approval": "APPROVED" })).await.body["enqueued"], true);
