@@ -4,9 +4,13 @@ mod answer;
 mod approvals;
 mod browser;
 mod calendar;
+mod connection;
 mod events;
 mod extract;
 mod forwarding;
+mod listener;
+#[cfg(test)]
+mod listener_tests;
 mod messages;
 mod operations;
 mod problem;
@@ -28,7 +32,7 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-pub use self::{extract::token, problem::ApiError};
+pub use self::{extract::token, listener::serve, problem::ApiError};
 use crate::operations::Gateway;
 
 /// Room for a change of its own for each night of the largest run.

@@ -107,6 +107,8 @@ impl Client {
         authorization.set_sensitive(true);
         let mut http =
             reqwest::Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(10));
+        // The gateway closes an idle connection after 30 seconds, and a write must not meet that moment.
+        http = http.pool_idle_timeout(Duration::from_secs(15));
         if url.scheme() == "http" {
             // A machine may have no certificates to load.
             http = http.tls_certs_only([]);

@@ -1,6 +1,6 @@
 //! `serve`.
 
-use std::{net::SocketAddr, pin::pin, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
@@ -102,8 +102,7 @@ pub async fn until<T>(gateway: &Gateway, listener: TcpListener, done: impl Futur
     let router = mcp::router(gateway.clone())
         .merge(console::router(gateway.clone()))
         .merge(api::router(gateway.clone()));
-    let server = axum::serve(listener, router).with_graceful_shutdown(async { drop(stopped.await) });
-    let server = pin!(tokio::spawn(server.into_future()));
+    let server = tokio::spawn(api::serve(listener, router, async { drop(stopped.await) }));
     let outcome = done.await;
     gateway.begin_stopping();
     drop(stop);
