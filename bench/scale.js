@@ -54,6 +54,20 @@ const PARTS = {
       console.log(`Round trips, one after another, in three sends: ${trips.join(', ')}`);
     }),
 
+  /** A thread is read whole, at two lengths. */
+  thread: () =>
+    using({ latency: 0 }, async (site, service) => {
+      const { id, messages } = (await site.truth()).threads[1];
+      let count = messages.length;
+      await service.thread(id);
+      for (const limit of [300, 3000]) {
+        while (count < limit) await site.control('guest-message', { thread_id: id, text: `Sample message ${count++}.` });
+        const began = performance.now();
+        const read = await service.api(`/tools/airbnb/messages?thread_id=${id}&limit=${limit}`);
+        console.log(`${read.messages_count} of ${limit} messages, from ${read.source}: ${Math.round(performance.now() - began)} ms`);
+      }
+    }),
+
   async tenfold() {
     for (const size of [SIZE, { listings: 10 * SIZE.listings, threads: 10 * SIZE.threads }]) {
       await using(size, async (site, service) => {

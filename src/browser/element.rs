@@ -86,6 +86,11 @@ impl Tab {
         found.ok_or(BrowserError::Stale)
     }
 
+    /// How many matches [`Tab::find`] has, with the highest and the lowest on the screen if there are any.
+    pub async fn find_ends(&self, candidates: &[String]) -> Result<(usize, Vec<Element>)> {
+        self.run(FIND, json!({ "candidates": candidates, "within": null, "ends": true })).await
+    }
+
     /// The element's ancestors, nearest first, up to the largest in the body that holds no match of `outside`.
     pub async fn ancestors(&self, of: &Handle, outside: &[String]) -> Result<Vec<Element>> {
         let query = json!({ "candidates": outside, "within": of, "outwards": true });

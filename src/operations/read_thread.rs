@@ -82,8 +82,7 @@ impl Gateway {
             Box::pin(async move {
                 let page = ThreadPage::open(visit, &query.id).await?;
                 page.await_panel().await?;
-                let enough = |thread: &Thread| thread.messages.len() >= query.limit.unwrap_or(0);
-                let reading = page.read_back(Need::Either, enough).await?;
+                let reading = page.read_latest(Need::Either, query.limit.unwrap_or(0)).await?;
                 if query.mark_read {
                     page.let_mark_read().await?;
                 }

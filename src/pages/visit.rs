@@ -182,6 +182,12 @@ impl Visit {
         self.all_with(entry, &[]).await
     }
 
+    /// How many there are, with only the highest and the lowest.
+    pub(super) async fn ends(&self, entry: &Entry) -> Result<(usize, Vec<Element>)> {
+        let (count, ends) = between_documents(self.tab.find_ends(&entry.filled(&[])).await)?;
+        Ok((count, noted(entry, ends)))
+    }
+
     /// For an entry with placeholders.
     pub(super) async fn all_with(&self, entry: &Entry, values: &[(&str, &str)]) -> Result<Vec<Element>> {
         Ok(noted(entry, self.matching(&entry.filled(values)).await?))

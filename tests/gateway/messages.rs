@@ -88,3 +88,18 @@ async fn a_long_thread_is_whole_when_it_comes_by_other_calls_and_only_what_is_in
     }
     world.assert_no_trace(&truth).await;
 }
+
+#[tokio::test]
+async fn a_thread_too_long_to_be_read_after_every_page_is_whole_all_the_same() {
+    let world = World::new();
+    let thread = world.site.thread_id(11).await;
+    for number in 0..350 {
+        world.site.control("guest-message", json!({ "thread_id": thread, "text": number.to_string() })).await;
+    }
+    let truth = world.site.state().await;
+    world.assert_thread(&truth, 11, "both").await;
+    let latest = world.get(&format!("{MESSAGES}?limit=380&thread_id={thread}")).await.is("ok");
+    assert_eq!(each(&latest["messages"], "id"), each(&truth["threads"][11]["messages"], "id")[93..]);
+    world.site.faults(json!({ "responses_reshaped": true })).await;
+    world.assert_thread(&truth, 11, "dom").await;
+}

@@ -1,10 +1,11 @@
 /* exported find */
 /**
  * Describes the matches of the first candidate that has any, or `outwards` the ancestors of `within`
- * that hold no match. Returns null if `within` has left the document.
- * @param {{candidates: string[], within: string | null, outwards?: boolean}} query
+ * that hold no match. With `ends` it gives the number of matches, and only the highest and the lowest on the screen.
+ * Returns null if `within` has left the document.
+ * @param {{candidates: string[], within: string | null, outwards?: boolean, ends?: boolean}} query
  */
-function find({ candidates, within, outwards }) {
+function find({ candidates, within, outwards, ends }) {
   const world = /** @type {{held?: Map<string, WeakRef<Element>>, handles?: WeakMap<Element, string>}} */ (globalThis);
   const held = (world.held ??= new Map());
   const handles = (world.handles ??= new WeakMap());
@@ -78,7 +79,11 @@ function find({ candidates, within, outwards }) {
   }
   for (const [place, css] of candidates.entries()) {
     const matches = [...scope.querySelectorAll(css)];
-    if (matches.length > 0) return matches.map((match) => describe(match, place));
+    if (matches.length === 0) continue;
+    if (!ends) return matches.map((match) => describe(match, place));
+    const placed = matches.map((match) => ({ match, box: match.getBoundingClientRect() }));
+    placed.sort((a, b) => a.box.top + a.box.bottom - (b.box.top + b.box.bottom));
+    return [matches.length, [placed[0], placed[placed.length - 1]].map(({ match }) => describe(match, place))];
   }
-  return [];
+  return ends ? [0, []] : [];
 }

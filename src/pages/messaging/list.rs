@@ -14,13 +14,21 @@ pub struct List<'a> {
     visit: &'a Visit,
     /// The highest first.
     pub rows: Vec<Element>,
+    /// How many are drawn.
+    pub count: usize,
 }
 
 impl<'a> List<'a> {
     pub async fn of(visit: &'a Visit, row: &Entry) -> Result<Self> {
         let mut rows = visit.all(row).await?;
         rows.sort_by(|a, b| a.centre.1.total_cmp(&b.centre.1));
-        Ok(Self { visit, rows })
+        Ok(Self { visit, count: rows.len(), rows })
+    }
+
+    /// With only the highest and the lowest row, for a list that may hold thousands.
+    pub async fn by_its_ends(visit: &'a Visit, row: &Entry) -> Result<Self> {
+        let (count, rows) = visit.ends(row).await?;
+        Ok(Self { visit, rows, count })
     }
 
     pub fn is_drawn(&self) -> bool {

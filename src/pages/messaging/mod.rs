@@ -1,5 +1,6 @@
 //! The messaging page: the inbox, the open thread and its composer.
 
+mod backlog;
 mod composer;
 mod inbox;
 mod inbox_rows;

@@ -4,12 +4,12 @@ use crate::domain::{Message, Thread};
 
 /// Adds a look from further up the list to the earlier ones. One that does not reach down to them
 /// would leave a gap, and is not taken.
-pub fn extend(held: Thread, look: Thread) -> Thread {
+pub fn extend(mut held: Thread, look: Thread) -> Thread {
     let (known, seen) = (&held.messages, &look.messages);
     if let Some(earlier) = offset(seen, known).filter(|earlier| earlier + known.len() > seen.len()) {
-        let messages = [&seen[..earlier], known].concat();
+        held.messages.splice(..0, seen[..earlier].iter().cloned());
         let reservation_id = held.reservation_id.or(look.reservation_id);
-        return Thread { messages, reservation_id, guest: held.guest.or(look.guest), ..look };
+        return Thread { messages: held.messages, reservation_id, guest: held.guest.or(look.guest), ..look };
     }
     let holds = |message| seen.iter().any(|other| is_same(message, other));
     if known.first().is_none_or(holds) && known.last().is_none_or(holds) { look } else { held }

@@ -1,7 +1,16 @@
 //! One thread, reached by its address.
 
-use super::{InboxPage, MOMENT, list::List, slow, thread_sources::Shown};
+use std::time::Instant;
+
+use super::{
+    InboxPage, MOMENT,
+    backlog::{Backlog, Glance},
+    list::List,
+    slow,
+    thread_sources::Shown,
+};
 use crate::{
+    browser::Element,
     domain::{Direction, Message, MessageId, Source, Thread, ThreadId},
     pages::{
         PageError, Reading, Visit,
@@ -53,6 +62,20 @@ impl<'a> ThreadPage<'a> {
 
     /// Loads older messages until the thread is `enough`, has no more, or gives no more.
     pub async fn read_back(&self, need: Need, enough: impl Fn(&Thread) -> bool) -> Result<Reading<Thread>> {
+        self.read_towards(need, None, enough).await
+    }
+
+    /// Loads older messages until it has `count`. Knowing the number, it need not load pages on a guess.
+    pub async fn read_latest(&self, need: Need, count: usize) -> Result<Reading<Thread>> {
+        self.read_towards(need, Some(count), |thread| thread.messages.len() >= count).await
+    }
+
+    async fn read_towards(
+        &self,
+        need: Need,
+        goal: Option<usize>,
+        enough: impl Fn(&Thread) -> bool,
+    ) -> Result<Reading<Thread>> {
         // The markup may hold only the few in view, which would let an earlier copy of a reply go unseen.
         let is_thin = |thread: &Thread| {
             let is_only_drawn =
@@ -62,7 +85,7 @@ impl<'a> ThreadPage<'a> {
         let wants_older = |thread: &Thread| thread.has_older && (!enough(thread) || is_thin(thread));
         let (mut reading, shown) = self.settled(need).await?;
         if wants_older(&reading.value) && shown.rows > 0 {
-            reading = self.scroll_back(need, (reading, shown), wants_older).await?;
+            reading = self.scroll_back(need, (reading, shown), goal, wants_older).await?;
         }
         self.list().await?.go_to_bottom().await?;
         Ok(reading)
@@ -104,33 +127,46 @@ impl<'a> ThreadPage<'a> {
         &self,
         need: Need,
         (mut reading, mut shown): (Reading<Thread>, Shown),
+        goal: Option<usize>,
         wants_older: impl Fn(&Thread) -> bool,
     ) -> Result<Reading<Thread>> {
         let (visit, mut watch, mut lull) = (self.visit, self.visit.watch(), Lull::default());
-        let (mut last_look, mut old_faults) = (None, visit.tab.faults());
+        let (mut backlog, mut pause, mut old_faults) =
+            (Backlog::new(goal), Lull::default(), visit.tab.faults());
+        let (mut progressed, mut most_rows) = (Instant::now(), shown.rows);
         while watch.again().await? {
-            // Before the look, so that the list is never scrolled past a row that was not read.
+            // Before the rows are read, so that the list is never scrolled past one that was not.
             let list = self.list().await?;
-            let top = list.rows.first().map(|row| row.attributes.clone());
-            let look = Some((list.rows.len(), top, self.answers().len()));
-            if look != last_look {
-                let had = (reading.value.messages.len(), shown.len());
+            let mark = |row: &Element| (row.handle.clone(), row.attributes.clone());
+            let glance = Glance {
+                rows: list.count,
+                highest: list.rows.first().map(mark),
+                lowest: list.rows.last().map(mark),
+                answers: self.answers().len(),
+            };
+            let has_stalled = pause.outlasts(MOMENT, visit, true) || progressed.elapsed() >= GRACE;
+            let step = backlog.step(glance, shown.len(), has_stalled);
+            let had = (reading.value.messages.len(), shown.len(), most_rows);
+            most_rows = most_rows.max(list.count);
+            if step.reads_rows {
                 shown = shown.extended(self.shown().await?);
+            }
+            if step.joins {
                 match self.join(need, self.told(), &shown) {
                     Ok(fuller) => reading = fuller,
                     Err(Shortfall::Behind) => {}
                     Err(unreadable) => return Err(self.explain(unreadable).await),
                 }
-                if reading.value.messages.len() > had.0 || shown.len() > had.1 {
-                    (lull, old_faults) = (Lull::default(), visit.tab.faults());
-                    watch.progressed();
-                }
-                last_look = look;
+            }
+            if reading.value.messages.len() > had.0 || shown.len() > had.1 || most_rows > had.2 {
+                (lull, pause, old_faults) = (Lull::default(), Lull::default(), visit.tab.faults());
+                progressed = Instant::now();
+                watch.progressed();
             }
             let is_done = !wants_older(&reading.value);
             // A page of messages that was lost must not pass for all that the list gives.
             let has_stopped = lull.outlasts_grace(visit, visit.tab.faults() == old_faults);
-            if has_stopped || is_done && reading.disagreements.is_empty() {
+            if has_stopped && has_stalled || is_done && reading.disagreements.is_empty() {
                 return Ok(reading);
             }
             if !is_done {
@@ -153,9 +189,9 @@ impl<'a> ThreadPage<'a> {
 
     /// The messages that are drawn, or none if the tab has moved to another thread.
     pub(super) async fn list(&self) -> Result<List<'a>> {
-        let mut list = List::of(self.visit, self.visit.pack.entry("thread.message")).await?;
+        let mut list = List::by_its_ends(self.visit, self.visit.pack.entry("thread.message")).await?;
         if !self.is_here().await? {
-            list.rows.clear();
+            (list.rows, list.count) = (Vec::new(), 0);
         }
         Ok(list)
     }

@@ -2,6 +2,8 @@
 //!
 //! Disagreements are returned as sentences that hold ids and never a guest's text.
 
+use std::collections::{BTreeSet, HashMap};
+
 use chrono::{DateTime, Utc};
 
 use super::text::plain;
@@ -46,25 +48,32 @@ pub fn reconcile_thread(mut responses: Thread, dom: &Thread) -> (Thread, Vec<Str
 
 /// Where each of `known` is among `shown`: by id, or lacking ids, in order by minute and by text or sender.
 pub(super) fn places(known: &[Message], shown: &[Message]) -> Vec<Option<usize>> {
-    let mut next = 0;
-    let place = |message: &Message| {
-        let by_id = shown.iter().position(|other| other.id.is_some() && other.id == message.id);
-        let candidates = || shown.iter().enumerate().skip(next).filter(|(_, other)| other.id.is_none());
-        let same_minute = |other: &Message| minute(other.at) == minute(message.at);
-        let by_text = || {
-            let text = message.text.as_deref().map(plain)?;
-            candidates().find(|(_, other)| {
-                (same_minute(other) || other.at.is_none())
-                    && other.text.as_deref().is_some_and(|t| plain(t) == text)
-            })
+    let (mut by_id, mut by_text, mut by_sender) =
+        (HashMap::new(), HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for (index, other) in shown.iter().enumerate() {
+        if let Some(id) = &other.id {
+            by_id.entry(id).or_insert(index);
+            continue;
+        }
+        if let Some(text) = &other.text {
+            by_text.entry((minute(other.at), plain(text))).or_default().push(index);
+        }
+        by_sender.entry((minute(other.at), &other.sender)).or_default().push(index);
+    }
+    let (mut next, mut places) = (0, Vec::new());
+    for message in known {
+        let ahead = |all: Option<&Vec<usize>>| all?.get(all?.partition_point(|index| *index < next)).copied();
+        let at = minute(message.at);
+        let with_its_text = || {
+            let text = plain(message.text.as_deref()?);
+            [at, None].into_iter().filter_map(|at| ahead(by_text.get(&(at, text.clone())))).min()
         };
-        let by_sender =
-            || candidates().find(|(_, other)| same_minute(other) && other.sender == message.sender);
-        let found = by_id.or_else(|| by_text().or_else(by_sender).map(|(index, _)| index))?;
-        next = found + 1;
-        Some(found)
-    };
-    known.iter().map(place).collect()
+        let place = message.id.as_ref().and_then(|id| by_id.get(id).copied());
+        let place = place.or_else(with_its_text).or_else(|| ahead(by_sender.get(&(at, &message.sender))));
+        next = place.map_or(next, |place| place + 1);
+        places.push(place);
+    }
+    places
 }
 
 fn name(message: &Message) -> String {
@@ -98,10 +107,11 @@ fn disagreements(known: &[Message], shown: &[Message], places: &[Option<usize>])
     }
     let identified =
         |index: &usize| shown[*index].id.is_some() && shown[*index].direction != Direction::System;
-    match (places.iter().flatten().min(), places.iter().flatten().max()) {
+    let taken: BTreeSet<_> = places.iter().flatten().copied().collect();
+    match (taken.first(), taken.last()) {
         (Some(&first), Some(&last)) => found.extend(
             (first..last)
-                .filter(|index| identified(index) && !places.contains(&Some(*index)))
+                .filter(|index| identified(index) && !taken.contains(index))
                 .map(|index| only_shown(&shown[index])),
         ),
         _ if (0..shown.len()).any(|index| identified(&index)) => {

@@ -17,7 +17,7 @@ pub struct Told {
     pub(super) is_answered: bool,
     pub(super) has_newer: bool,
     pub(super) knows_people: bool,
-    /// The messages that no answer had next to the one before, by their places.
+    /// The messages that no answer had next to the one before, by their places, in order.
     pub(super) seams: Vec<usize>,
     pub(super) latest: Option<Latest>,
 }
@@ -114,7 +114,7 @@ impl Told {
         let places = places(&self.thread.messages, shown);
         let mut messages = Vec::new();
         for (index, (message, place)) in self.thread.messages.iter().zip(&places).enumerate() {
-            if self.seams.contains(&index)
+            if self.seams.binary_search(&index).is_ok()
                 && let Some((before, own)) = places[index - 1].zip(*place)
             {
                 messages.extend_from_slice(shown.get(before + 1..own).unwrap_or_default());
