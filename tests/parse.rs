@@ -270,6 +270,31 @@ fn a_file_of_the_wrong_kind_is_an_error_that_says_what_it_looks_like() {
     }
 }
 
+#[test]
+fn a_file_past_a_limit_is_refused_by_that_limit_and_a_large_one_below_it_is_read() {
+    let feed = |inside: String| format!("BEGIN:VCALENDAR\n{inside}END:VCALENDAR\n");
+    let mut refusals = vec![
+        (parse_text("ical", feed("BEGIN:A\n".repeat(8) + &"END:A\n".repeat(8))), "more than 8 deep"),
+        (parse_text("reservations-csv", "a".repeat((16 << 20) + 1)), "limit of 16 MiB"),
+        (parse("thread", Path::new("/dev/zero"), NOW, "UTC"), "limit of 16 MiB"),
+        (parse_text("thread-response", "[".repeat(127) + &"]".repeat(127)), "no response of the site"),
+    ];
+    for kind in ["inbox", "thread", "reservations", "listings"] {
+        refusals.push((parse_text(kind, "<div>".repeat(100_000)), "more than 512 deep"));
+    }
+    for kind in ["inbox-response", "thread-response", "calendar-response", "reservations-response"] {
+        refusals.push((parse_text(kind, "[".repeat(128) + &"]".repeat(128)), "more than 127 deep"));
+    }
+    for (output, limit) in refusals {
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && error.contains(limit), "{limit}: {error}");
+    }
+
+    let event = "BEGIN:VEVENT\nDTSTART;VALUE=DATE:20261028\nSUMMARY:Airbnb (Not available)\nEND:VEVENT\n";
+    let read: Value = serde_json::from_slice(&parse_text("ical", feed(event.repeat(10_000))).stdout).unwrap();
+    assert_eq!(read["spans"].as_array().unwrap().len(), 10_000);
+}
+
 /// Real captures are not ours to publish, so they are read only where someone has them.
 #[test]
 fn real_captures_read_as_expected() {

@@ -1,8 +1,6 @@
 //! `apply`: makes a calendar run from a spreadsheet, through the running service.
 
 use std::{
-    fs,
-    io::Read,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -22,12 +20,10 @@ use crate::{
     domain::{Change, Code, Locale, State, harmless},
     operations::{
         change_sheet::{BadRow, ChangeSheet, Place},
-        saved,
+        files, saved,
     },
     selectors::Pack,
 };
-
-const LARGEST_FILE: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 if the run is confirmed or only previewed, 1 if it is refused, \
@@ -106,9 +102,7 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
 }
 
 fn read(file: &Path, pack: &Pack, locale: Option<&Locale>) -> Result<ChangeSheet> {
-    let mut bytes = Vec::new();
-    fs::File::open(file)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(bytes.len() as u64 <= LARGEST_FILE, "it is larger than 16 MiB");
+    let bytes = files::read(file, files::LARGEST_INPUT_MIB)?;
     Ok(ChangeSheet::read(pack, &saved::text(&bytes)?, locale)?)
 }
 

@@ -14,6 +14,7 @@ use crate::{
     operations::{
         Gateway,
         doctor::{Checkup, Comparison, EntryFinding, PageState, Presence, WriteFinding},
+        files,
     },
 };
 
@@ -90,8 +91,9 @@ pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
 async fn compare(gateway: &Gateway, account: &Account, file: &Path, args: &Args) -> Result<()> {
     let failed = || format!("cannot read {}", file.display());
     let day_first = args.locale.as_ref().and_then(Locale::day_first);
-    let export =
-        gateway.read_export(&fs::read(file).with_context(failed)?, day_first).with_context(failed)?;
+    let export = gateway
+        .read_export(&files::read(file, files::LARGEST_INPUT_MIB).with_context(failed)?, day_first)
+        .with_context(failed)?;
     let comparison = gateway.compare(account, &export, args.listing.as_ref()).await?;
     let Comparison { compared, unit, differences, notes } = &comparison;
     if args.json {

@@ -2,7 +2,7 @@
 
 use std::{io, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use console::Style;
 use serde_json::{Value, json};
 
@@ -11,7 +11,10 @@ use super::{
     client::{self, Client, cell, items, moment, text},
     table, terminal, write,
 };
-use crate::domain::{MessageId, ThreadId, harmless};
+use crate::{
+    domain::{MessageId, ThreadId, harmless},
+    operations::files,
+};
 
 const MESSAGES: &str = "/tools/airbnb/messages";
 
@@ -115,7 +118,7 @@ pub struct SendArgs {
 pub async fn send(args: SendArgs, options: &Options) -> Result<ExitCode> {
     let (client, approval) = args.write.without_preview(options)?;
     let text = match args.text {
-        Some(dash) if dash == "-" => Some(io::read_to_string(io::stdin())?),
+        Some(dash) if dash == "-" => Some(files::read_text(io::stdin()).context("cannot read the text")?),
         text => text,
     };
     let mut body = json!({ "thread_id": args.thread, "text": text, "last_message_id": args.last_message_id });

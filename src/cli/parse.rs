@@ -1,6 +1,6 @@
 //! `parse`: prints what the readers make of a saved page, response or export.
 
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use chrono::{DateTime, Utc};
@@ -9,7 +9,10 @@ use chrono_tz::Tz;
 use super::{local_zone, terminal, zone};
 use crate::{
     domain::Locale,
-    operations::saved::{self, Clock, Kind},
+    operations::{
+        files,
+        saved::{self, Clock, Kind},
+    },
     selectors::Pack,
 };
 
@@ -17,7 +20,7 @@ use crate::{
 pub struct Args {
     /// What the file holds
     kind: Kind,
-    /// A whole page, a fragment of one, a response or an export, in UTF-8
+    /// A whole page, a fragment of one, a response or an export, in UTF-8. At most 16 MiB
     file: PathBuf,
     /// When the page was saved, in RFC 3339: "Today" and "Monday" count from it [default: now]
     #[arg(long, value_name = "TIME", value_parser = time)]
@@ -37,7 +40,8 @@ pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
         day_first: args.locale.and_then(|locale| locale.day_first()),
     };
     let failed = || format!("cannot read {}", args.file.display());
-    let text = saved::text(&fs::read(&args.file).with_context(failed)?).with_context(failed)?;
+    let text = saved::text(&files::read(&args.file, files::LARGEST_INPUT_MIB).with_context(failed)?)
+        .with_context(failed)?;
     let reading = saved::read(pack, args.kind, &text, clock).with_context(failed)?;
     Ok(terminal::json(&reading)?)
 }

@@ -146,7 +146,7 @@ pub enum PriceType {
 }
 
 /// A reservation, as far as the calendar shows it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stay {
     pub reservation_id: String,
     pub listing_id: ListingId,

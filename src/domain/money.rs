@@ -51,7 +51,7 @@ impl fmt::Display for Amount {
 }
 
 /// An ISO 4217 code, in capitals.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
 pub struct Currency(String);
 

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Failure, Result, Settings};
+use super::{Failure, Result, Settings, files};
 use crate::{
     domain::{AccountName, Code},
     selectors::Pack,
@@ -48,7 +48,7 @@ impl DataDir {
 
     pub fn settings(&self) -> Result<Settings> {
         let file = self.0.join("config.toml");
-        match fs::read_to_string(&file) {
+        match File::open(&file).and_then(files::read_text) {
             Ok(text) => toml::from_str(&text).map_err(|error| {
                 // The error itself would quote the line, which may hold a secret.
                 let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;

@@ -21,6 +21,7 @@ mod events;
 mod failure;
 mod fallback;
 mod feeds;
+pub mod files;
 mod idempotency;
 mod inspect_calendar;
 mod ledger_export;

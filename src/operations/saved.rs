@@ -10,6 +10,9 @@ use crate::{
     selectors::Pack,
 };
 
+/// The JSON parser's own limit.
+const DEEPEST_JSON: usize = 127;
+
 /// What a saved file holds.
 #[derive(Debug, Clone, Copy, ValueEnum)]
 pub enum Kind {
@@ -84,6 +87,9 @@ pub fn text(bytes: &[u8]) -> Result<String, SavedError> {
 /// What the reader for `kind` makes of `text`. If it fails and another reader does not, the error says so.
 pub fn read(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Value, SavedError> {
     read_as(pack, kind, text, clock).map_err(|error| {
+        if matches!(&error, SavedError::Unreadable(unreadable) if unreadable.is_past_limit()) {
+            return error;
+        }
         let fits = Kind::value_variants().iter().find(|other| read_as(pack, **other, text, clock).is_ok());
         let other = fits.and_then(|other| Some((other.noun(), other.to_possible_value()?)));
         match (other, text.trim_start().chars().next()) {
@@ -147,5 +153,11 @@ fn calendar_response(body: &Value) -> Result<Value, Unreadable> {
 }
 
 fn body(text: &str) -> Result<Value, SavedError> {
-    serde_json::from_str(text).map_err(SavedError::NotJson)
+    serde_json::from_str(text).map_err(|error| {
+        if error.to_string().starts_with("recursion limit") {
+            Unreadable::past_limit(format!("the JSON nests more than {DEEPEST_JSON} deep")).into()
+        } else {
+            SavedError::NotJson(error)
+        }
+    })
 }

@@ -2,6 +2,8 @@
 
 use crate::{domain::Locale, selectors::Entry};
 
+const PAST_LIMIT: &str = "past a limit";
+
 /// Markup or a response that the pack and the readers do not cover.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{entry}: {problem}")]
@@ -15,6 +17,15 @@ pub struct Unreadable {
 impl Unreadable {
     pub fn new(entry: &str, problem: impl ToString) -> Self {
         Self { entry: entry.to_owned(), problem: problem.to_string() }
+    }
+
+    /// The input is too large or too deep for any reader.
+    pub fn past_limit(problem: impl ToString) -> Self {
+        Self::new(PAST_LIMIT, problem)
+    }
+
+    pub fn is_past_limit(&self) -> bool {
+        self.entry == PAST_LIMIT
     }
 
     /// Blames the language if `known`, an entry that lists the languages of a set of words, lacks `tag`.

@@ -1,11 +1,14 @@
 //! A user's own candidates, which are tried before the built-in ones.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use super::{Candidate, Pack, PackError, read};
+
+const LARGEST_FILE: u64 = 1 << 20;
 
 /// Every `*.toml` in `folder`, by name. Editors' hidden copies are left out.
 pub fn override_files(folder: &Path) -> Result<Vec<PathBuf>, PackError> {
@@ -22,11 +25,17 @@ pub fn override_files(folder: &Path) -> Result<Vec<PathBuf>, PackError> {
     Ok(files)
 }
 
+fn text_of(file: &Path) -> io::Result<String> {
+    let mut source = fs::File::open(file)?.take(LARGEST_FILE + 1);
+    let text = io::read_to_string(&mut source);
+    if source.limit() == 0 { Err(io::Error::other("it is larger than the limit of 1 MiB")) } else { text }
+}
+
 impl Pack {
     pub fn with_overrides(folder: &Path) -> Result<Self, PackError> {
         let mut pack = Self::built_in();
         for file in override_files(folder)? {
-            let text = fs::read_to_string(&file).map_err(|error| PackError::new(&file, error))?;
+            let text = text_of(&file).map_err(|error| PackError::new(&file, error))?;
             pack.mend(&file, &text)?;
         }
         Ok(pack)

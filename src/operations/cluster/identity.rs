@@ -7,7 +7,7 @@ use tempfile::NamedTempFile;
 
 use crate::{
     domain::{Code, NodeName},
-    operations::{DataDir, Failure, Gateway, Result, Settings, data_dir::unusable, tokens::secret},
+    operations::{DataDir, Failure, Gateway, Result, Settings, data_dir::unusable, files, tokens::secret},
     store::Store,
 };
 
@@ -86,7 +86,7 @@ impl DataDir {
 
     fn identity(&self) -> Result<Option<Identity>> {
         let file = self.identity_file();
-        match fs::read(&file) {
+        match files::read(&file, files::LARGEST_TEXT_MIB) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             read => read
                 .and_then(|bytes| Ok(serde_json::from_slice(&bytes)?))

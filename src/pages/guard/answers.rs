@@ -1,6 +1,5 @@
 //! Knows the answers that we read: by their request's name, by their shape, or inside a document.
 
-use scraper::Html;
 use serde_json::Value;
 
 use crate::{
@@ -54,7 +53,8 @@ pub fn ids(variables: &str) -> Vec<String> {
 
 /// A page's first data comes as pairs of `Operation:{variables}` and its answer.
 pub fn embedded(pack: &Pack, html: &str) -> Vec<(Topic, Value)> {
-    let (page, mut found) = (Html::parse_document(html), Vec::new());
+    let Ok(page) = read::document(html) else { return Vec::new() };
+    let mut found = Vec::new();
     for script in pack.entry("operation.embedded").select(page.root_element()) {
         if let Ok(data) = serde_json::from_str(&script.text().collect::<String>()) {
             collect(pack, &data, &mut found);

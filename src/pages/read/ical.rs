@@ -23,10 +23,14 @@ pub fn ical(pack: &Pack, text: &str) -> Result<Vec<FeedEvent>, Unreadable> {
         [.., last] if !last.eq_ignore_ascii_case("END:VCALENDAR") => {
             return refuse("it does not end with END:VCALENDAR; is it cut short?");
         }
-        _ if depth(&lines) > DEEPEST => return refuse("its BEGIN and END lines do not pair up"),
+        _ if depth(&lines) > DEEPEST => {
+            let why = format!("the feed nests more than {DEEPEST} deep; do its BEGIN and END lines pair up?");
+            return Err(Unreadable::past_limit(why));
+        }
         _ => {}
     }
-    let text = lines.join("\n");
+    // For each value, the parser searches all the rest for this ending before it tries another.
+    let text = lines.join("\r\n");
     let Ok(calendars) = read_calendar_simple(&text) else {
         return refuse("a line is not iCalendar, or its BEGIN and END lines do not pair up");
     };

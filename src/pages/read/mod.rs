@@ -20,7 +20,7 @@ mod told;
 mod told_tests;
 
 pub use date::{month as month_named, written_date};
-pub use html::{inbox_html, thread_html, thread_html_as_drawn};
+pub use html::{document, inbox_html, thread_html, thread_html_as_drawn};
 pub use ical::ical;
 pub use intent::intent;
 pub use money::{currencies_of_sign, exact_money, money};

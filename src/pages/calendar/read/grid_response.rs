@@ -1,5 +1,7 @@
 //! Reads the grid's own response.
 
+use std::collections::HashSet;
+
 use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
@@ -138,7 +140,7 @@ pub fn grid_response(body: &Value) -> Result<CalendarResponse, Unreadable> {
     let root: Root = serde_path_to_error::deserialize(root)
         .map_err(|error| Unreadable::new(&error.path().to_string(), error.inner()))?;
 
-    let mut response = CalendarResponse::default();
+    let (mut response, mut known) = (CalendarResponse::default(), HashSet::new());
     if let Some(attributes) = root.multi_calendar_listings_attributes {
         let metadata = [&attributes.metadata, &root.metadata];
         let named = metadata.iter().find_map(|metadata| Some(metadata["allListingIds"].as_array()?.len()));
@@ -159,7 +161,7 @@ pub fn grid_response(body: &Value) -> Result<CalendarResponse, Unreadable> {
             response.promoted.extend(promoted.map(|price| (calendar.listing_id.clone(), day.day, price)));
             let (night, stay) = night(&calendar.listing_id, day);
             response.nights.push(night);
-            response.stays.extend(stay.filter(|stay| !response.stays.contains(stay)));
+            response.stays.extend(stay.filter(|stay| known.insert(stay.clone())));
         }
     }
     Ok(response)

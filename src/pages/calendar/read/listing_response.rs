@@ -1,5 +1,7 @@
 //! Reads the response of one listing's calendar, which says whether a night is closed but not why.
 
+use std::collections::HashSet;
+
 use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
@@ -44,7 +46,7 @@ pub fn listing_response(body: &Value, listing: &ListingId) -> Result<CalendarRes
     let days: Option<Vec<WireDay>> = serde_path_to_error::deserialize(&sections[DAYS]["days"])
         .map_err(|error| Unreadable::new(&format!("days{}", error.path()), error.inner()))?;
 
-    let mut response = CalendarResponse::default();
+    let (mut response, mut known) = (CalendarResponse::default(), HashSet::new());
     for day in days.unwrap_or_default() {
         let (is_booked, stay) = match day.reservation_data.as_ref().map(WireStay::deserialize) {
             Some(Ok(stay)) => {
@@ -76,7 +78,7 @@ pub fn listing_response(body: &Value, listing: &ListingId) -> Result<CalendarRes
             note: None,
             coarse: true,
         });
-        response.stays.extend(stay.filter(|stay| !response.stays.contains(stay)));
+        response.stays.extend(stay.filter(|stay| known.insert(stay.clone())));
     }
     Ok(response)
 }

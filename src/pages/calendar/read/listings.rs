@@ -1,18 +1,21 @@
 //! Reads the page that lists an account's listings: the response embedded in it, or else its rows.
 
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 use serde_json::Value;
 
 use super::shape::holder_of;
 use crate::{
     domain::Listing,
-    pages::{Unreadable, read::plain_id},
+    pages::{
+        Unreadable,
+        read::{document, plain_id},
+    },
     selectors::Pack,
 };
 
 /// The page names no currency and no nickname.
 pub fn listings(pack: &Pack, html: &str) -> Result<Vec<Listing>, Unreadable> {
-    let page = Html::parse_document(html);
+    let page = document(html)?;
     let scripts = pack.entry("listings.data").select(page.root_element());
     let data = scripts
         .iter()

@@ -1,5 +1,7 @@
 //! What both readers ask of a parsed page.
 
+use std::collections::HashSet;
+
 use scraper::{ElementRef, Node};
 
 use crate::{
@@ -49,10 +51,20 @@ pub fn looks_like(pack: &Pack, page: ElementRef) -> &'static str {
     }
 }
 
-/// Whether `element` is one of `scopes` or inside one.
-pub fn within(element: ElementRef, scopes: &[ElementRef]) -> bool {
-    let is_scope = |id| scopes.iter().any(|scope| scope.id() == id);
-    is_scope(element.id()) || element.ancestors().any(|ancestor| is_scope(ancestor.id()))
+/// A test of whether an element is one of `scopes` or inside one.
+pub fn within(scopes: &[ElementRef]) -> impl Fn(&ElementRef) -> bool + use<> {
+    let ids: HashSet<_> = scopes.iter().map(|scope| scope.id()).collect();
+    move |element| {
+        !ids.is_empty()
+            && (ids.contains(&element.id()) || element.ancestors().any(|above| ids.contains(&above.id())))
+    }
+}
+
+/// A test of whether an element is one of `parts` or holds one.
+pub fn around(parts: &[ElementRef]) -> impl Fn(&ElementRef) -> bool + use<> {
+    let above = parts.iter().flat_map(|part| part.ancestors()).map(|above| above.id());
+    let ids: HashSet<_> = parts.iter().map(|part| part.id()).chain(above).collect();
+    move |element| ids.contains(&element.id())
 }
 
 /// The language tag of a whole page. A fragment has none.
@@ -82,7 +94,8 @@ pub fn pieces(scope: ElementRef, except: &[ElementRef]) -> Vec<String> {
             &element.children().filter_map(|child| child.value().as_text()).map(|t| &**t).collect::<String>(),
         )
     };
-    let elements = scope.descendent_elements().filter(|element| !within(*element, except));
+    let is_left_out = within(except);
+    let elements = scope.descendent_elements().filter(|element| !is_left_out(element));
     elements.map(own_text).filter(|text| !text.is_empty()).collect()
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 
-use super::{dom, snippet::Snippet};
+use super::{document, dom, snippet::Snippet};
 use crate::{
     domain::{Inbox, ThreadId, ThreadSummary},
     pages::{
@@ -22,7 +22,7 @@ const WORDS_OF_AN_EMPTY_LIST: usize = 4;
 
 /// Reads the conversation list in a page or a fragment, in the page's order.
 pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unreadable> {
-    let page = Html::parse_document(html);
+    let page = document(html)?;
     let page = page.root_element();
     if says_it_is_empty(pack, page) {
         return Ok(Inbox { viewer: None, threads: Vec::new(), has_more: Some(false) });
@@ -33,7 +33,7 @@ pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unread
     if elements.is_empty() {
         return Err(Unreadable::new(&entry.name, "the list has no rows: it is empty, loading or changed"));
     }
-    if !pack.entry("inbox.link").select(list).into_iter().all(|link| dom::within(link, &elements)) {
+    if !pack.entry("inbox.link").select(list).iter().all(dom::within(&elements)) {
         return Err(Unreadable::new(&entry.name, "a conversation lies outside every known row"));
     }
 

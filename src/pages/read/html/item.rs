@@ -41,7 +41,8 @@ impl Item {
     ) -> Result<Self, Unreadable> {
         let bodies = pack.entry("thread.body").select(element);
         let cards = pack.entry("thread.card").select(element);
-        let in_frame = |found: &ElementRef| !dom::within(*found, &bodies) && !dom::within(*found, &cards);
+        let is_content = dom::within(&[&bodies[..], &cards].concat());
+        let in_frame = |found: &ElementRef| !is_content(found);
 
         let heading = pack.entry("thread.day_heading").select(element).into_iter().find(in_frame);
         let heading = heading.map(|heading| plain(&dom::shown_text(heading)));
@@ -101,9 +102,9 @@ fn content(
 
     // The label says which element is the text, and so keeps out a quoted parent, a note or a status.
     let cards = pack.entry("thread.card").select(element);
-    let has_cards = |part: &ElementRef| cards.iter().any(|card| dom::within(*card, &[*part]));
-    let parts = scope.descendent_elements().filter(|part| !dom::within(*part, &cards) && !has_cards(part));
-    let quoted = parts.map(dom::shown_text).find(|text| label.quotes(text));
+    let (is_in_a_card, has_cards, is_quoted) = (dom::within(&cards), dom::around(&cards), label.quotes());
+    let parts = scope.descendent_elements().filter(|part| !is_in_a_card(part) && !has_cards(part));
+    let quoted = parts.map(dom::shown_text).find(|text| is_quoted(text));
 
     // Anyone can type the words of an unsent message, but what they type keeps its menu.
     let says_unsent = pack.entry("label.unsent").is_match(shown.as_ref().unwrap_or(&label.text));

@@ -7,6 +7,9 @@ use crate::{
     selectors::Pack,
 };
 
+/// In bytes, in any language.
+const LONGEST_DAY: usize = 200;
+
 pub struct Label {
     /// The day that this message opens, if it is a day's first.
     pub day: Option<NaiveDate>,
@@ -32,6 +35,7 @@ impl Label {
         // Names hold full stops too, so only a real day is taken off the front.
         let (day, lead) = lead
             .rmatch_indices(". ")
+            .filter(|(end, _)| *end <= LONGEST_DAY)
             .map(|(end, stop)| (&lead[..end], &lead[end + stop.len()..]))
             .map(|(front, rest)| (front, clock.day(pack, front), rest))
             .find(|(front, day, _)| day.is_some() || Some(*front) == heading)
@@ -55,9 +59,10 @@ impl Label {
         })
     }
 
-    /// Whether `shown` is the text that the label quotes.
-    pub fn quotes(&self, shown: &str) -> bool {
-        !shown.is_empty() && gist(shown) == gist(&self.text)
+    /// A test of whether a shown text is the one that the label quotes.
+    pub fn quotes(&self) -> impl Fn(&str) -> bool + use<> {
+        let quoted = gist(&self.text);
+        move |shown| !shown.is_empty() && gist(shown) == quoted
     }
 
     /// Whether `shown` is other words altogether, and not the label's text cut short or added to.

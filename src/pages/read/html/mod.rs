@@ -1,5 +1,6 @@
 //! Reading the markup: the cross-check on the responses, and the fallback without them.
 
+mod document;
 pub(super) mod dom;
 #[cfg(test)]
 mod hostile_tests;
@@ -13,5 +14,6 @@ mod tests;
 mod thread;
 mod trip;
 
+pub use document::document;
 pub use inbox::inbox_html;
 pub use thread::{thread_html, thread_html_as_drawn};

@@ -3,7 +3,7 @@
 //! Other people's messages come in runs, with a "Sent by" button on the first and an avatar on the last.
 //! What lies outside every run is ours. A name alone settles nothing, for a guest may share ours.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::item::Item;
 use crate::domain::{Direction, MessageKind, Role};
@@ -58,27 +58,30 @@ fn authors(items: &[Item]) -> Option<Vec<Author>> {
     // With no mark anywhere, menus that all look foreign may only have changed their order.
     let menus_tell = !marked.is_empty() || items.iter().any(|item| item.looks_own == Some(true));
 
-    let is_viewer = |name: &str| {
+    let mut looks_by_name = BTreeMap::<_, BTreeSet<_>>::new();
+    for (name, item) in outside().filter_map(|(item, _)| Some((sender(item)?, item))) {
+        looks_by_name.entry(name).or_default().extend(item.looks_own);
+    }
+    let is_viewer = |name: &str, looks: BTreeSet<bool>| {
         if !marked.is_empty() && never_marked.len() == 1 {
             return Some(never_marked.contains(name));
         }
-        let theirs = outside().filter(|(item, _)| sender(item) == Some(name));
-        let looks: BTreeSet<_> = theirs.filter_map(|(item, _)| item.looks_own).collect();
         looks.first().copied().filter(|_| looks.len() == 1 && menus_tell)
     };
-    let names: BTreeSet<_> = outside().filter_map(|(item, _)| sender(item)).collect();
     let mut own_name = None;
-    for name in names {
-        if is_viewer(name)? && own_name.replace(name).is_some() {
+    for (name, looks) in looks_by_name {
+        if is_viewer(name, looks)? && own_name.replace(name).is_some() {
             return None;
         }
     }
 
-    let role_of = |name| items.iter().filter(|item| sender(item) == name).find_map(|item| item.role);
+    // Backwards, so that each name keeps the first role that it shows.
+    let roles: BTreeMap<_, _> =
+        items.iter().rev().filter_map(|item| Some((sender(item), item.role?))).collect();
     let author = |(item, run): (_, &Option<Option<Role>>)| match (sender(item), run) {
         _ if item.kind == MessageKind::Card => Author::Site,
         (name, None) if name == own_name => Author::Viewer,
-        (name, run) => Author::Other(run.flatten().or_else(|| role_of(name))),
+        (name, run) => Author::Other(run.flatten().or_else(|| roles.get(&name).copied())),
     };
     Some(items.iter().zip(&runs).map(author).collect())
 }

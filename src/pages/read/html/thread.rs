@@ -1,10 +1,12 @@
 //! The message list's markup.
 
+use std::collections::HashMap;
+
 use chrono::{DateTime, Utc};
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 
 use super::{
-    dom,
+    document, dom,
     item::Item,
     sides::{self, Signs},
     trip,
@@ -27,7 +29,7 @@ pub fn thread_html_as_drawn(
     tops: &[f64],
     clock: Clock,
 ) -> Result<Thread, Unreadable> {
-    let page = Html::parse_document(html);
+    let page = document(html)?;
     let page = page.root_element();
     let list = dom::only(pack, pack.entry("thread.list"), page)?;
     let clock = dom::clock_of(page, clock);
@@ -51,13 +53,10 @@ pub fn thread_html_as_drawn(
     let times = times(pack, &items, clock);
 
     // A run's middle shows no role, and a guest may share a name with someone on our side.
-    let sent = || items.iter().zip(&directions).filter(|(_, direction)| **direction != Direction::System);
-    let role = |(item, direction): (&Item, &Direction)| {
-        let mut theirs =
-            sent().filter(|(other, side)| other.label.sender == item.label.sender && *side == direction);
-        theirs.find_map(|(other, _)| other.role)
-    };
-    let roles: Vec<_> = items.iter().zip(&directions).map(role).collect();
+    let sent = || items.iter().zip(&directions).map(|(item, side)| ((&item.label.sender, *side), item.role));
+    let shown = sent().filter(|((_, side), role)| *side != Direction::System && role.is_some());
+    let first_shown: HashMap<_, _> = shown.rev().collect();
+    let roles: Vec<_> = sent().map(|(person, _)| *first_shown.get(&person)?).collect();
 
     let message = |(((item, direction), at), sender_role): (((Item, _), _), _)| Message {
         details: MessageDetails {
@@ -103,12 +102,13 @@ fn elements<'a>(
         placed.sort_by(|a, b| a.0.total_cmp(b.0));
         elements = placed.into_iter().map(|(_, element)| element).collect();
     }
-    elements.retain(|element| !dom::within(*element, start));
+    let is_start = dom::within(start);
+    elements.retain(|element| !is_start(element));
     if elements.is_empty() {
         return Err(Unreadable::new(&entry.name, "the list has no messages: it is loading or changed"));
     }
-    let is_covered = |wrapper| dom::within(wrapper, &elements) || dom::within(wrapper, start);
-    if !pack.entry("thread.wrapper").select(list).into_iter().all(is_covered) {
+    let is_in_a_row = dom::within(&elements);
+    if !pack.entry("thread.wrapper").select(list).iter().all(|part| is_in_a_row(part) || is_start(part)) {
         return Err(Unreadable::new(&entry.name, "a message lies outside every known item"));
     }
     Ok(elements)

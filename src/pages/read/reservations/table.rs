@@ -1,13 +1,16 @@
 //! The reservations table.
 
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 
 use super::cells::{Cells, settle};
 use crate::{
     domain::Reservation,
     pages::{
         Unreadable,
-        read::html::dom::{first, looks_like, pieces},
+        read::html::{
+            document,
+            dom::{first, looks_like, pieces},
+        },
     },
     selectors::Pack,
 };
@@ -19,10 +22,10 @@ pub fn reservations_html(
     day_first: Option<bool>,
 ) -> Result<Vec<Reservation>, Unreadable> {
     let entry = pack.entry("reservations.row");
-    let mut page = Html::parse_document(html);
+    let mut page = document(html)?;
     // The parser drops rows that were copied without their table.
     if entry.select(page.root_element()).is_empty() {
-        let in_table = Html::parse_document(&format!("<table>{html}"));
+        let in_table = document(&format!("<table>{html}"))?;
         if entry.select(in_table.root_element()).is_empty() {
             let problem = format!("not found; this looks like {}", looks_like(pack, page.root_element()));
             return Err(Unreadable::new(&entry.name, problem));

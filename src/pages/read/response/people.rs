@@ -1,5 +1,7 @@
 //! A thread's participants, and the side that each is on.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 
 use super::envelope::{Connection, Digits};
@@ -59,13 +61,17 @@ impl Participant {
 /// The participants, as the signed-in person sees them.
 pub struct People<'a> {
     all: Vec<&'a Participant>,
+    /// The first that has each id.
+    by_id: HashMap<&'a PersonId, &'a Participant>,
     viewer: Option<&'a PersonId>,
     support: bool,
 }
 
 impl<'a> People<'a> {
     pub fn new(all: Vec<&'a Participant>, viewer: Option<&'a PersonId>, thread_type: Option<&str>) -> Self {
-        Self { all, viewer, support: thread_type.is_some_and(|kind| kind.contains("SUPPORT")) }
+        let by_id =
+            all.iter().rev().filter_map(|&person| Some((&person.account_id.as_ref()?.0, person))).collect();
+        Self { all, by_id, viewer, support: thread_type.is_some_and(|kind| kind.contains("SUPPORT")) }
     }
 
     pub fn are_known(&self) -> bool {
@@ -117,6 +123,6 @@ impl<'a> People<'a> {
     }
 
     fn find(&self, id: &PersonId) -> Option<&'a Participant> {
-        self.all.iter().copied().find(|person| person.account_id.as_ref().is_some_and(|own| own.0 == *id))
+        self.by_id.get(id).copied()
     }
 }

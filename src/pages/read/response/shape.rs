@@ -1,5 +1,7 @@
 //! Finding an inbox or a thread by what it holds, for the names above it differ from call to call.
 
+use std::fmt::{Display, Write};
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -22,18 +24,34 @@ pub struct Found<'a> {
 impl<'a> Found<'a> {
     /// The objects that `fit`, itself included, without those inside them.
     pub fn outermost(&self, fits: fn(&Value) -> bool) -> Vec<Self> {
-        let child =
-            |key: &str, value| Self { value, holder: self.value, body: self.body, path: self.place(key) };
-        match self.value {
-            Value::Object(_) if fits(self.value) => vec![Self { path: self.path.clone(), ..*self }],
-            Value::Object(fields) => {
-                fields.iter().flat_map(|(key, value)| child(key, value).outermost(fits)).collect()
+        let mut found = Vec::new();
+        self.gather(self.value, self.holder, &mut self.path.clone(), fits, &mut found);
+        found
+    }
+
+    fn gather(
+        &self,
+        value: &'a Value,
+        holder: &'a Value,
+        path: &mut String,
+        fits: fn(&Value) -> bool,
+        found: &mut Vec<Self>,
+    ) {
+        if value.is_object() && fits(value) {
+            return found.push(Self { value, holder, body: self.body, path: path.clone() });
+        }
+        let mut enter = |key: &dyn Display, child: &'a Value| {
+            if child.is_object() || child.is_array() {
+                let length = path.len();
+                write!(path, ".{key}").expect("a string takes any text");
+                self.gather(child, value, path, fits, found);
+                path.truncate(length);
             }
-            Value::Array(items) => {
-                let items = items.iter().enumerate();
-                items.flat_map(|(index, item)| child(&index.to_string(), item).outermost(fits)).collect()
-            }
-            _ => Vec::new(),
+        };
+        match value {
+            Value::Object(fields) => fields.iter().for_each(|(key, child)| enter(key, child)),
+            Value::Array(items) => items.iter().enumerate().for_each(|(index, child)| enter(&index, child)),
+            _ => {}
         }
     }
 
