@@ -42,15 +42,25 @@ pub async fn screenshot(
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {
-    /// Always `ok`.
+    /// `ok` or `unhealthy`.
     status: &'static str,
     version: &'static str,
+    /// Why it could not record a write now, such as a full disk.
+    problems: Vec<String>,
 }
 
-/// Whether the service is up. It says nothing of any account.
-#[utoipa::path(get, path = "/health", security(()), responses((status = 200, description = "It is up", body = Health)))]
-pub async fn health() -> Json<Health> {
-    Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
+/// Whether the service is up, and can write to its disk and its database. It says nothing of any account.
+#[utoipa::path(get, path = "/health", security(()), responses(
+    (status = 200, description = "It is up", body = Health),
+    (status = 503, description = "It could not record a write", body = Health)))]
+pub async fn health(State(gateway): State<Gateway>) -> (StatusCode, Json<Health>) {
+    let problems = gateway.health_problems().await;
+    let (code, status) = if problems.is_empty() {
+        (StatusCode::OK, "ok")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "unhealthy")
+    };
+    (code, Json(Health { status, version: env!("CARGO_PKG_VERSION"), problems }))
 }
 
 /// Figures for Prometheus.

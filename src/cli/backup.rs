@@ -1,9 +1,10 @@
 //! `backup`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::Options;
 use crate::operations::Gateway;
 
 #[derive(clap::Args)]
@@ -12,8 +13,14 @@ pub struct Args {
     file: PathBuf,
 }
 
-pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
-    let held = gateway.back_up(&args.file).await?;
+pub async fn run(args: Args, options: &Options) -> Result<()> {
+    // When the data's disk is full, the one that takes the backup is the one with room.
+    let file = std::path::absolute(&args.file)?;
+    options.inspect(file.parent().unwrap_or(&file), async |gateway| back_up(&args.file, gateway).await).await
+}
+
+async fn back_up(file: &Path, gateway: &Gateway) -> Result<()> {
+    let held = gateway.back_up(file).await?;
     let restore = match gateway.node() {
         Some(_) => {
             "stop every node, and run `airbnb-gateway copy-store` on this file with a new, empty database."
@@ -30,7 +37,7 @@ directory, and copy this file there as gateway.db."
   Operations  {}, with their ledger; {} open now, and void in the copy so that a restore sends nothing
 It does not hold screenshots/, the sign-ins in profiles/, config.toml, selectors/ or revoked-tokens.
 To restore: {restore}",
-        args.file.display(),
+        file.display(),
         held.accounts,
         held.tokens,
         held.operations,

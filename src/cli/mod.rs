@@ -31,7 +31,10 @@ mod token;
 mod variables;
 mod write;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::Result;
 use chrono_tz::Tz;
@@ -40,7 +43,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     domain::Availability,
-    operations::{DataDir, Gateway, Settings, Window},
+    operations::{DataDir, Gateway, Inspection, Settings, Window},
 };
 
 /// Runs your own Airbnb account through a real Chrome, and proves every write.
@@ -179,6 +182,19 @@ impl Options {
         gateway.stop().await;
         outcome
     }
+
+    /// Runs a command that only looks, and so works on a data directory that cannot be written.
+    async fn inspect(&self, scratch: &Path, command: impl AsyncFnOnce(&Gateway) -> Result<()>) -> Result<()> {
+        let interrupted = interrupted()?;
+        let inspection = Inspection::open(self.data_dir()?, self.database_url.as_deref(), scratch).await?;
+        // Its copy of the database must not outlive a Ctrl-C.
+        let outcome = tokio::select! {
+            outcome = command(&inspection.gateway) => outcome,
+            () = interrupted => Err(anyhow::anyhow!("interrupted")),
+        };
+        inspection.gateway.stop().await;
+        outcome
+    }
 }
 
 #[tokio::main]
@@ -243,7 +259,7 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
         Command::Evidence(command) => {
             options.with_gateway(async |gateway| evidence::run(command, gateway).await).await
         }
-        Command::Backup(args) => options.with_gateway(async |gateway| backup::run(args, gateway).await).await,
+        Command::Backup(args) => backup::run(args, &options).await,
         Command::CopyStore(args) => copy_store::run(args, &options).await,
         Command::Node(command) => {
             options.with_gateway(async |gateway| node::run(command, gateway).await).await

@@ -22,8 +22,10 @@ mod failure;
 mod fallback;
 mod feeds;
 pub mod files;
+mod health;
 mod idempotency;
 mod inspect_calendar;
+mod inspection;
 mod ledger_export;
 mod limits;
 mod listing_names;
@@ -78,6 +80,7 @@ pub use data_dir::DataDir;
 pub use failure::Failure;
 pub use fallback::{BrowserStatus, FallbackTab, Tool, ToolResult};
 pub use inspect_calendar::{CalendarQuery, CalendarResult, ListingsResult};
+pub use inspection::Inspection;
 pub use ledger_export::LedgerFormat;
 pub use local_service::LocalService;
 pub use read_thread::{ThreadQuery, ThreadResult, VerifyResult};
@@ -116,6 +119,7 @@ pub struct Parts {
     live_views: live_view::LiveViews,
     fallback_tabs: fallback::Tabs,
     meters: metrics::Meters,
+    last_commit: health::LastCommit,
     /// The node that this data directory is. On SQLite there is none.
     node: Option<NodeName>,
     /// The one that it would be, even if another directory has that name.
@@ -158,6 +162,7 @@ impl Gateway {
             live_views: live_view::LiveViews::default(),
             fallback_tabs: fallback::Tabs::default(),
             meters: metrics::Meters::default(),
+            last_commit: health::LastCommit::default(),
             announced: OnceLock::new(),
             changed: watch::Sender::new(()),
             tasks: TaskTracker::new(),

@@ -52,7 +52,7 @@ impl Store {
     }
 }
 
-fn file_url(file: &Path) -> Result<String> {
+pub(super) fn file_url(file: &Path) -> Result<String> {
     let unusable = |why: &dyn Display| StoreError::Unreadable(format!("{}: {why}", file.display()));
     let file = std::path::absolute(file).map_err(|error| unusable(&error))?;
     Ok(format!("sqlite:{}", Url::from_file_path(file).map_err(|()| unusable(&"no file's name"))?.path()))

@@ -24,6 +24,7 @@ mod templates;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod unwritable;
 
 use std::{fmt::Display, path::PathBuf, str::FromStr, sync::Arc};
 
@@ -67,6 +68,8 @@ pub enum StoreError {
     Unreadable(String),
     #[error("a database address starts with sqlite: or postgres://")]
     Unsupported,
+    #[error("{} cannot be written, and could not be copied to {} to be read: {}", .0.display(), .1.display(), .2)]
+    Uncopied(PathBuf, PathBuf, std::io::Error),
 }
 
 impl From<sqlx::Error> for StoreError {
@@ -139,6 +142,12 @@ impl Store {
         let check = if self.is_shared() { "SELECT 'ok'" } else { "PRAGMA quick_check(1)" };
         let verdict: String = sqlx::query_scalar(check).fetch_one(&self.0).await?;
         if verdict == "ok" { Ok(()) } else { Err(StoreError::Unreadable(verdict)) }
+    }
+
+    /// Commits something that changes nothing.
+    pub async fn check_writable(&self) -> Result<()> {
+        let write = if self.is_shared() { "SELECT txid_current()" } else { "PRAGMA user_version = 0" };
+        Ok(sqlx::raw_sql(write).execute(&self.0).await.map(drop)?)
     }
 
     pub async fn close(&self) {

@@ -45,3 +45,51 @@ async fn a_second_send_waits_for_the_pace_and_a_full_queue_answers_429_with_retr
     assert_eq!(each(&waiting["steps"], "step"), ["drafted", "approved", "aborted"]);
     assert_eq!(world.site.writes().await, [SEND]);
 }
+
+/// `serve`, after a line of the shell.
+#[cfg(target_os = "linux")]
+fn serve_after(line: &str, dir: &std::path::Path) -> (Running, String) {
+    let (ours, mut shell) = (binary(dir), std::process::Command::new("sh"));
+    for (name, value) in ours.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    shell.args(["-c", &format!("{line}; exec \"$0\" \"$@\"")]).arg(ours.get_program());
+    // Its log may be a file too.
+    Running::server(shell.arg("serve").stderr(std::process::Stdio::null()))
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn more_silent_connections_than_it_may_open_files_lock_nobody_out_and_a_disk_that_takes_no_more_is_unhealthy()
+ {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit, setrlimit};
+
+    let dir = tempfile::tempdir().unwrap();
+    let (service, url) = serve_after("trap '' XFSZ; ulimit -Sn 256; ulimit -Hn 1024", dir.path());
+    let health = async || Answer::to(http().get(format!("{url}/health"))).await;
+    assert_eq!(health().await.status, 200);
+    let limit = |resource, current, maximum| {
+        prlimit(Some(Pid::from_child(&service.0)), resource, Rlimit { current, maximum }).unwrap()
+    };
+    assert_eq!(limit(Resource::Nofile, Some(1024), Some(1024)).current, Some(1024), "it raised its limit");
+
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).unwrap();
+    let connect = |_| std::net::TcpStream::connect(url.trim_start_matches("http://")).unwrap();
+    let silent = Vec::from_iter((0..1050).map(connect));
+    assert_eq!(health().await.body["status"], "ok");
+    drop(silent);
+
+    limit(Resource::Fsize, Some(0), None);
+    eventually("the disk and the database are both named", async || {
+        let answer = health().await;
+        assert_eq!(answer.status, 503);
+        items(&answer.body["problems"]).len() == 2
+    })
+    .await;
+    limit(Resource::Fsize, None, None);
+    assert_eq!(health().await.status, 200);
+}
