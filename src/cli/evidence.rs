@@ -1,15 +1,15 @@
 //! `evidence`.
 
-use std::pin::pin;
+use std::{env::temp_dir, pin::pin};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use futures_util::TryStreamExt;
 
-use super::{operations::id, stays::Days, terminal};
+use super::{Options, operations::id, stays::Days, terminal};
 use crate::{
     console::{Subject, report},
-    domain::{AccountName, Caller, Dates, Invalid, Nights, Search, period, word},
+    domain::{AccountName, Action, Caller, Dates, Search, State, period, word},
     operations::{Gateway, LedgerFormat, SearchRequest},
 };
 
@@ -17,78 +17,121 @@ use crate::{
 pub enum Command {
     /// Follow the ledger's chain and check every screenshot's hash. Safe beside `serve`
     Verify,
-    /// Print one self-contained HTML report, of an operation or of those made in a period
+    /// Print one self-contained HTML report, of an operation or of those that a search finds
     Report {
-        #[arg(value_parser = id)]
-        id: Option<String>,
         #[command(flatten)]
-        part: Part,
+        search: SearchArgs,
+        /// Include the screenshots also in a search for a listing or a name. They show other listings and guests
+        #[arg(long)]
+        screenshots: bool,
     },
-    /// Print the ledger
+    /// Print the ledger, or its rows for the operations that a search finds
     Export {
         /// csv or jsonl
         #[arg(value_parser = |text: &str| word::<LedgerFormat>("format", text))]
         format: LedgerFormat,
         #[command(flatten)]
-        part: Part,
+        search: SearchArgs,
     },
     /// Remove old calls of the fallback tools, and the screenshots that `[retention]` in config.toml lets go, as `serve` does every hour
     Prune,
 }
 
 #[derive(clap::Args)]
-pub struct Part {
+pub struct SearchArgs {
+    /// An operation's id, or a question in words, such as a guest's name
+    question: Vec<String>,
+    /// Its id or its name. Of a change to several listings, only this one's part is given
+    #[arg(long)]
+    listing: Option<String>,
+    /// Such as drafted, confirmed or unconfirmed
+    #[arg(long, value_parser = |text: &str| word::<State>("state", text))]
+    state: Option<State>,
+    /// reply, block, open or price
+    #[arg(long, value_parser = |text: &str| word::<Action>("action", text))]
+    action: Option<Action>,
+    /// A token that took any of its steps
+    #[arg(long, value_name = "NAME")]
+    actor: Option<String>,
     #[command(flatten)]
     days: Days,
+    /// What the days are compared with: made, nights or either [default: made for --from and --to, either in a question]
+    #[arg(long, value_parser = |text: &str| word::<Dates>("dates", text))]
+    dates: Option<Dates>,
     /// [default: every account]
     #[arg(long, value_name = "NAME")]
     account: Option<AccountName>,
 }
 
-impl Part {
-    fn period(&self) -> Result<Option<Nights>, Invalid> {
-        period(self.days.from.map(|day| day.0), self.days.to.map(|day| day.0))
+impl SearchArgs {
+    async fn request(self, gateway: &Gateway) -> Result<SearchRequest> {
+        let listing = match &self.listing {
+            Some(given) => Some(gateway.remembered_listing(self.account.as_ref(), given).await?),
+            None => None,
+        };
+        let period = period(self.days.from.map(|day| day.0), self.days.to.map(|day| day.0))?;
+        let search = Search {
+            account: self.account,
+            state: self.state,
+            listing,
+            actor: self.actor,
+            action: self.action,
+            period,
+            dates: self.dates.unwrap_or(if period.is_some() { Dates::Made } else { Dates::Either }),
+            ..Search::default()
+        };
+        Ok(SearchRequest { search, question: self.question.join(" "), limit: None })
     }
 }
 
-pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
-    let caller = &Caller::local();
+pub async fn run(command: Command, options: &Options) -> Result<()> {
     match command {
-        Command::Verify => verify(gateway).await?,
-        Command::Report { id, part } => {
-            let search = Search {
-                period: part.period()?,
-                dates: Dates::Made,
-                account: part.account,
-                ..Search::default()
-            };
-            let many = Subject::Many(Box::new(SearchRequest { search, ..SearchRequest::default() }));
-            terminal::raw(report(gateway, caller, id.map_or(many, Subject::One)).await?.as_bytes())?;
+        Command::Verify => options.inspect(&temp_dir(), verify).await,
+        Command::Report { search, screenshots } => {
+            options
+                .inspect(&temp_dir(), async |gateway| print_report(search, screenshots, gateway).await)
+                .await
         }
-        Command::Export { format, part } => {
-            let mut pieces =
-                pin!(gateway.export_ledger(caller, part.account.as_ref(), part.period()?, format).await?);
-            while let Some(piece) = pieces.try_next().await? {
-                terminal::raw(&piece)?;
-            }
+        Command::Export { format, search } => {
+            options.inspect(&temp_dir(), async |gateway| export(format, search, gateway).await).await
         }
-        Command::Prune => {
-            if let calls @ 1.. = gateway.prune_browser_calls().await? {
-                terminal::note(format!("Removed {calls} old calls of the fallback tools."));
-            }
-            ensure!(
-                gateway.settings().retention.is_set(),
-                "config.toml sets no `max_age` or `max_size` under [retention], so every screenshot is kept"
-            );
-            let pruned = gateway.prune().await?;
-            println!(
-                "Removed {} screenshots, and spared {} that an operation still needs. The rest take {}.",
-                pruned.removed,
-                pruned.spared,
-                ByteSize(pruned.bytes_left).display().si()
-            );
-        }
+        Command::Prune => options.with_gateway(prune).await,
     }
+}
+
+async fn print_report(search: SearchArgs, screenshots: bool, gateway: &Gateway) -> Result<()> {
+    let request = Box::new(search.request(gateway).await?);
+    let subject = match id(&request.question) {
+        Ok(id) if request.search.listing.is_none() => Subject::One(id),
+        _ => Subject::Many { request, screenshots },
+    };
+    Ok(terminal::raw(report(gateway, &Caller::local(), subject).await?.as_bytes())?)
+}
+
+async fn export(format: LedgerFormat, search: SearchArgs, gateway: &Gateway) -> Result<()> {
+    let request = search.request(gateway).await?;
+    let mut pieces = pin!(gateway.export_ledger(&Caller::local(), request, format).await?);
+    while let Some(piece) = pieces.try_next().await? {
+        terminal::raw(&piece)?;
+    }
+    Ok(())
+}
+
+async fn prune(gateway: &Gateway) -> Result<()> {
+    if let calls @ 1.. = gateway.prune_browser_calls().await? {
+        terminal::note(format!("Removed {calls} old calls of the fallback tools."));
+    }
+    ensure!(
+        gateway.settings().retention.is_set(),
+        "config.toml sets no `max_age` or `max_size` under [retention], so every screenshot is kept"
+    );
+    let pruned = gateway.prune().await?;
+    println!(
+        "Removed {} screenshots, and spared {} that an operation still needs. The rest take {}.",
+        pruned.removed,
+        pruned.spared,
+        ByteSize(pruned.bytes_left).display().si()
+    );
     Ok(())
 }
 

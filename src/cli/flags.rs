@@ -55,7 +55,11 @@ const EXAMPLES: [(&str, &[&str]); 26] = [
     ("retry", &["retry op_ID --text 'Check-in is from 16:00.'"]),
     (
         "evidence",
-        &["evidence verify", "evidence report --from 2027-06-01 --to 2027-06-30", "evidence export csv"],
+        &[
+            "evidence verify",
+            "evidence report --from 2027-06-01 --to 2027-06-30",
+            "evidence export csv --listing 'Lake Cottage'",
+        ],
     ),
     ("mcp", &["mcp", "mcp --url http://host.docker.internal:3201 --token TOKEN"]),
     ("completions", &["completions bash", "completions zsh"]),

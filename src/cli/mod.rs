@@ -256,9 +256,7 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
             options.with_gateway(async |gateway| token::run(command, gateway).await).await
         }
         Command::Doctor(args) => options.with_gateway(async |gateway| doctor::run(args, gateway).await).await,
-        Command::Evidence(command) => {
-            options.with_gateway(async |gateway| evidence::run(command, gateway).await).await
-        }
+        Command::Evidence(command) => evidence::run(command, &options).await,
         Command::Backup(args) => backup::run(args, &options).await,
         Command::CopyStore(args) => copy_store::run(args, &options).await,
         Command::Node(command) => {

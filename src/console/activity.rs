@@ -92,12 +92,7 @@ fn search_form(viewer: &Viewer, query: &Fields, names: &Names) -> Markup {
 fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)]) -> Markup {
     let understood = &lists[0].1.understood;
     let is_narrowed = query.has("q") || FILTERS.iter().any(|name| query.has(name));
-    let asked = understood.period.filter(|_| !query.has("from") && !query.has("to"));
-    let (first, last) = asked.map_or((query.text("from").into(), query.text("to").into()), |days| {
-        (days.first().to_string(), days.last().to_string())
-    });
-    let ledger =
-        Fields::default().query(&[("account", query.text("account")), ("from", &first), ("to", &last)]);
+    let same = query.query(&[("before", ""), ("urgent", "")]);
     html! {
         @if is_narrowed {
             p.facts {
@@ -128,9 +123,14 @@ fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)]) -> Markup {
                 }
             }
             p.row {
-                a href={ "/console/export/report.html?" (query.query(&[])) } { "Download these as a report" }
-                a href={ "/console/export/ledger.csv?" (ledger) } { "Ledger as CSV" }
-                a href={ "/console/export/ledger.jsonl?" (ledger) } { "Ledger as JSON Lines" }
+                a href={ "/console/export/report.html?" (same) } { "Download these as a report" }
+                @if understood.names_someone() {
+                    a href={ "/console/export/report.html?" (query.query(&[("screenshots", "1")])) } {
+                        "With screenshots, which show other guests and listings"
+                    }
+                }
+                a href={ "/console/export/ledger.csv?" (same) } { "Ledger as CSV" }
+                a href={ "/console/export/ledger.jsonl?" (same) } { "Ledger as JSON Lines" }
             }
         }
     }

@@ -11,9 +11,11 @@ use chrono::Utc;
 use chrono_tz::Tz;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{activity, assets::STYLE, fields::Fields, pictures, record, trouble, visitor::Visitor, words};
+use super::{
+    activity, assets::STYLE, change, fields::Fields, pictures, record, trouble, visitor::Visitor, words,
+};
 use crate::{
-    domain::{Caller, Code, Operation, Shot, period, word},
+    domain::{Caller, Code, Excerpt, Operation, Search, Shot, word},
     operations::{Failure, Gateway, LedgerFormat, Result, SearchRequest},
 };
 
@@ -23,14 +25,18 @@ const MOST_PICTURE_BYTES: usize = 64 << 20;
 
 pub enum Subject {
     One(String),
-    Many(Box<SearchRequest>),
+    Many {
+        request: Box<SearchRequest>,
+        /// A picture shows the whole inbox or grid, so a search for a listing or a name has none unless this is set.
+        screenshots: bool,
+    },
 }
 
 /// One HTML file with its pictures inside. It holds no script, and loads nothing.
 pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Result<String> {
-    let operations = match subject {
-        Subject::One(id) => vec![gateway.operation(caller, &id).await?],
-        Subject::Many(request) => {
+    let (operations, search, has_pictures) = match subject {
+        Subject::One(id) => (vec![gateway.operation(caller, &id).await?], Search::default(), true),
+        Subject::Many { request, screenshots } => {
             let found = gateway
                 .operations(caller, SearchRequest { limit: Some(MOST_OPERATIONS), ..*request })
                 .await?;
@@ -39,7 +45,8 @@ pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Res
                     format!("a report holds at most {MOST_OPERATIONS} operations; choose a shorter period");
                 return Err(Failure::new(Code::InvalidRequest, why));
             }
-            found.operations
+            let has_pictures = screenshots || !found.understood.names_someone();
+            (found.operations, found.understood, has_pictures)
         }
     };
     let (accounts, mut sections) = (gateway.accounts_of(caller).await?, Vec::new());
@@ -47,7 +54,11 @@ pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Res
     for operation in operations.iter().rev() {
         let account = accounts.iter().find(|account| account.name == operation.account);
         let zone = account.map_or(Tz::UTC, |account| account.timezone);
-        sections.push(section(operation, zone, album.gallery(operation, zone).await));
+        let gallery = if has_pictures { album.gallery(operation, zone).await } else { hashes(operation) };
+        sections.push(match search.excerpt(operation) {
+            Some(excerpt) => part_of_a_run(operation, &excerpt, zone, &gallery),
+            None => section(operation, zone, gallery),
+        });
     }
     let page = html! {
         (DOCTYPE)
@@ -65,6 +76,7 @@ pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Res
                     p.quiet {
                         (words::count(operations.len(), "operation")) ", oldest first. Exported by " (caller.name) " on "
                         (words::moment(Utc::now(), Tz::UTC)) " UTC. It holds guests’ messages, and may show door codes."
+                        @if !has_pictures { " Screenshots show other guests and listings, so only their hashes are here." }
                     }
                     @for section in sections { (section) }
                 }
@@ -88,6 +100,32 @@ fn section(operation: &Operation, zone: Tz, gallery: Markup) -> Markup {
             (record::timeline(operation, zone))
         }
     }
+}
+
+fn part_of_a_run(operation: &Operation, excerpt: &Excerpt, zone: Tz, gallery: &Markup) -> Markup {
+    let (work, names) = (&excerpt.work, &operation.listing_names);
+    let mut bare = operation.clone();
+    bare.steps.iter_mut().for_each(|step| step.detail.clear());
+    html! {
+        article.card.stack {
+            header {
+                p { (words::badge(operation)) }
+                h2 { (record::calendar_title(work)) }
+                p.facts { span { "Account " (operation.account) } (record::people(operation)) }
+            }
+            p.notice { "This was part of a change to several listings. The state and the steps are those of the whole." }
+            (change::list(work, names))
+            @if !operation.state.has_ended() || operation.attempted_at().is_some() {
+                (change::calendars(&excerpt.effect, if operation.state.has_ended() { "After, as seen" } else { "After" }, names))
+            }
+            (gallery)
+            (record::timeline(&bare, zone))
+        }
+    }
+}
+
+fn hashes(operation: &Operation) -> Markup {
+    html! { @for shot in &operation.screenshots { p.hash { (pictures::label(shot)) ": SHA-256 " (shot.sha256) } } }
 }
 
 struct Album<'a> {
@@ -151,7 +189,8 @@ pub async fn one(visitor: Visitor, Path(id): Path<String>) -> trouble::Result<Re
 }
 
 pub async fn many(visitor: Visitor, query: Fields) -> trouble::Result<Response> {
-    let subject = Subject::Many(Box::new(activity::search(&query)?));
+    let subject =
+        Subject::Many { request: Box::new(activity::search(&query)?), screenshots: query.has("screenshots") };
     Ok(download("report.html", "text/html", report(&visitor.gateway, &visitor.caller, subject).await?))
 }
 
@@ -160,9 +199,8 @@ pub async fn ledger(
     Path(format): Path<String>,
     query: Fields,
 ) -> trouble::Result<Response> {
-    let (format, days) = (word("format", &format)?, period(query.day("from")?, query.day("to")?)?);
-    let account = query.parsed("account")?;
-    let rows = visitor.gateway.export_ledger(&visitor.caller, account.as_ref(), days, format).await?;
+    let format = word("format", &format)?;
+    let rows = visitor.gateway.export_ledger(&visitor.caller, activity::search(&query)?, format).await?;
     Ok(match format {
         LedgerFormat::Csv => download("ledger.csv", "text/csv", Body::from_stream(rows)),
         LedgerFormat::Jsonl => download("ledger.jsonl", "application/jsonl", Body::from_stream(rows)),

@@ -8,17 +8,19 @@ use super::{
     frame::warnings,
     words::{self, count, explained, moment, typed},
 };
-use crate::domain::{Nights, Operation, Press, State, Work};
+use crate::domain::{CalendarWork, Nights, Operation, Press, State, Work};
 
 pub fn title(operation: &Operation) -> String {
     match &operation.work {
         Work::Reply(reply) => format!("Reply to {}", words::guest(reply.guest.as_deref())),
-        Work::Calendar(work) => match &work.changes[..] {
-            [only] => change::action(only, &work.drafted),
-            all => {
-                format!("{} to {}", count(all.len(), "change"), count(work.drafted.iter().count(), "night"))
-            }
-        },
+        Work::Calendar(work) => calendar_title(work),
+    }
+}
+
+pub fn calendar_title(work: &CalendarWork) -> String {
+    match &work.changes[..] {
+        [only] => change::action(only, &work.drafted),
+        all => format!("{} to {}", count(all.len(), "change"), count(work.drafted.iter().count(), "night")),
     }
 }
 

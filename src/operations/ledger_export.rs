@@ -1,18 +1,17 @@
 //! The ledger as CSV or JSON Lines, a piece at a time.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
-use chrono::{DateTime, NaiveDate, Utc};
-use futures_util::{Stream, stream};
+use futures_util::{Stream, StreamExt, stream};
 use serde_json::{Map, Value, json};
 
-use super::{Gateway, Result};
+use super::{Gateway, Result, SearchRequest};
 use crate::{
-    domain::{AccountName, Caller, Nights, Operation, harmless_lines, period},
+    domain::{Caller, Operation, Search, harmless_lines},
     store::{Entry, StoreError},
 };
 
-const PIECE: u32 = 500;
+const PIECE: usize = 500;
 const COLUMNS: [&str; 14] = [
     "seq",
     "at",
@@ -38,51 +37,38 @@ pub enum LedgerFormat {
 }
 
 impl Gateway {
-    /// The rows that the caller sees, oldest first, of the days in `days` or of all time.
+    /// Every row of every operation that the search finds, oldest first. Its limit does not apply.
     pub async fn export_ledger(
         &self,
         caller: &Caller,
-        account: Option<&AccountName>,
-        days: Option<Nights>,
+        request: SearchRequest,
         format: LedgerFormat,
     ) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
-        let (account, zone) = self.accounts_to_list(caller, account).await?;
-        let ever = period(Some(NaiveDate::default()), None)?.expect("it has a first day");
-        let (gateway, moments) = (self.clone(), days.unwrap_or(ever).moments(zone));
-        Ok(stream::try_unfold(Some(0), move |after| {
-            let (gateway, account) = (gateway.clone(), account.clone());
-            async move {
-                let Some(after) = after else { return Ok(None) };
-                gateway.piece(account.as_ref(), moments, after, format).await.map(Some)
-            }
-        }))
+        let (search, zone) = self.understand(caller, request).await?;
+        let numbers = self.store.search_ledger(&search, zone).await?;
+        let (gateway, search) = (self.clone(), Arc::new(search));
+        // Without the mark, Excel reads accents in another encoding.
+        let header = (format == LedgerFormat::Csv).then(|| format!("\u{feff}{}\r\n", COLUMNS.join(",")));
+        let rows = stream::iter(numbers).chunks(PIECE).then(move |numbers| {
+            let (gateway, search) = (gateway.clone(), search.clone());
+            async move { gateway.piece(&search, &numbers, format).await }
+        });
+        Ok(stream::iter(header.map(|header| Ok(header.into_bytes()))).chain(rows))
     }
 
-    /// The rows after `after`, and where to go on if there may be more.
-    async fn piece(
-        &self,
-        account: Option<&AccountName>,
-        moments: (DateTime<Utc>, DateTime<Utc>),
-        after: i64,
-        format: LedgerFormat,
-    ) -> Result<(Vec<u8>, Option<i64>)> {
-        let (entries, mut operations) =
-            (self.store.ledger_rows(account, moments, after, PIECE).await?, HashMap::new());
+    async fn piece(&self, search: &Search, numbers: &[i64], format: LedgerFormat) -> Result<Vec<u8>> {
+        let (entries, mut subjects) = (self.store.ledger_rows(numbers).await?, HashMap::new());
         let mut text = String::new();
-        if after == 0 && format == LedgerFormat::Csv {
-            // Without the mark, Excel reads accents in another encoding.
-            text = format!("\u{feff}{}\r\n", COLUMNS.join(","));
-        }
         for entry in &entries {
-            if !operations.contains_key(&entry.operation_id) {
+            if !subjects.contains_key(&entry.operation_id) {
                 let operation = match self.store.operation(&entry.operation_id).await {
                     // The rows of a damaged operation are the ones that are wanted most.
                     Err(StoreError::Unreadable(_)) => None,
                     found => found?,
                 };
-                operations.insert(&entry.operation_id, operation);
+                subjects.insert(&entry.operation_id, Subject::of(operation.as_ref(), search));
             }
-            let values = values(entry, operations[&entry.operation_id].as_ref());
+            let values = subjects[&entry.operation_id].values(entry);
             text += &match format {
                 LedgerFormat::Csv => csv_line(&values),
                 LedgerFormat::Jsonl => {
@@ -91,28 +77,56 @@ impl Gateway {
                 }
             };
         }
-        Ok((text.into_bytes(), entries.last().map(|entry| entry.seq)))
+        Ok(text.into_bytes())
     }
 }
 
-fn values(entry: &Entry, operation: Option<&Operation>) -> [Value; 14] {
-    let reply = operation.and_then(Operation::reply);
-    [
-        json!(entry.seq),
-        json!(entry.at),
-        json!(operation.map(|operation| &operation.account)),
-        json!(entry.operation_id),
-        json!(entry.actor),
-        json!(entry.step),
-        json!(entry.state),
-        json!(entry.detail),
-        json!(reply.and_then(|reply| reply.guest.as_ref())),
-        json!(reply.and_then(|reply| reply.answers())),
-        json!(operation.map(|operation| reply.map_or_else(|| operation.title(), |_| operation.draft_text()))),
-        json!(entry.record_sha256),
-        json!(entry.previous_hash),
-        json!(entry.hash),
-    ]
+/// What each row of one operation repeats.
+struct Subject {
+    account: Value,
+    guest: Value,
+    guest_message: Value,
+    content: Value,
+    /// Its details may name listings that the search did not ask for.
+    hides_details: bool,
+}
+
+impl Subject {
+    fn of(operation: Option<&Operation>, search: &Search) -> Self {
+        let reply = operation.and_then(Operation::reply);
+        let excerpt = operation.and_then(|operation| search.excerpt(operation));
+        let content = |operation: &Operation| match (&excerpt, reply) {
+            (Some(excerpt), _) => excerpt.text(),
+            (None, Some(_)) => operation.draft_text(),
+            (None, None) => operation.title(),
+        };
+        Self {
+            account: json!(operation.map(|operation| &operation.account)),
+            guest: json!(reply.and_then(|reply| reply.guest.as_ref())),
+            guest_message: json!(reply.and_then(|reply| reply.answers())),
+            content: json!(operation.map(content)),
+            hides_details: excerpt.is_some() || operation.is_none() && search.names_someone(),
+        }
+    }
+
+    fn values(&self, entry: &Entry) -> [Value; 14] {
+        [
+            json!(entry.seq),
+            json!(entry.at),
+            self.account.clone(),
+            json!(entry.operation_id),
+            json!(entry.actor),
+            json!(entry.step),
+            json!(entry.state),
+            json!((!self.hides_details).then_some(&entry.detail)),
+            self.guest.clone(),
+            self.guest_message.clone(),
+            self.content.clone(),
+            json!(entry.record_sha256),
+            json!(entry.previous_hash),
+            json!(entry.hash),
+        ]
+    }
 }
 
 /// Every cell is quoted, so that no spreadsheet splits one at a semicolon.

@@ -2,12 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::{Gateway, Result};
+use super::{Gateway, Result, change_sheet::listing::Names};
 use crate::domain::{AccountName, Caller, Listing, ListingId};
 
 impl Gateway {
     pub async fn listing_names(&self, caller: &Caller) -> Result<BTreeMap<ListingId, String>> {
         Ok(self.store.listing_names(caller.account.as_ref()).await?)
+    }
+
+    /// The listing with this id or name, without asking the site.
+    pub async fn remembered_listing(&self, account: Option<&AccountName>, given: &str) -> Result<ListingId> {
+        match given.parse() {
+            Ok(id) => Ok(id),
+            Err(_) => Ok(Names::of(&self.store.listings(account).await?).find(given.trim())?),
+        }
     }
 
     /// The read that saw them matters more, so a failure is only logged.

@@ -28,21 +28,26 @@ pub struct Found {
 impl Gateway {
     /// Over every account that the caller sees, unless one is named.
     pub async fn operations(&self, caller: &Caller, request: SearchRequest) -> Result<Found> {
-        let SearchRequest { mut search, question, limit } = request;
-        let limit = limit.unwrap_or(DEFAULT_LIMIT);
+        let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
         if !(1..=LARGEST_LIMIT).contains(&limit) {
             return Err(Failure::new(Code::InvalidRequest, format!("`limit` is from 1 to {LARGEST_LIMIT}")));
         }
+        let (search, zone) = self.understand(caller, request).await?;
+        let mut operations = self.store.search(&search, zone, limit + 1).await?;
+        let has_more = operations.len() > limit as usize;
+        operations.truncate(limit as usize);
+        Ok(Found { operations, has_more, understood: search })
+    }
+
+    /// The search with what its question adds, kept to what the caller sees, and the zone of its days.
+    pub(super) async fn understand(&self, caller: &Caller, request: SearchRequest) -> Result<(Search, Tz)> {
+        let SearchRequest { mut search, question, .. } = request;
         let (account, zone) = self.accounts_to_list(caller, search.account.as_ref()).await?;
         if let Some(id) = &search.before {
             self.operation(caller, id).await?;
         }
         search.understand(&question, Utc::now().with_timezone(&zone).date_naive())?;
-        let mut operations =
-            self.store.search(&Search { account, ..search.clone() }, zone, limit + 1).await?;
-        let has_more = operations.len() > limit as usize;
-        operations.truncate(limit as usize);
-        Ok(Found { operations, has_more, understood: search })
+        Ok((Search { account, ..search }, zone))
     }
 
     /// The one account that a list is limited to, if any, and the zone in which its days begin:

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use chrono::{DateTime, Utc};
 use futures_util::TryStreamExt;
 use sha2::{Digest, Sha256};
 use sqlx::{FromRow, query, query_as};
 
-use super::{GATEWAY, Result, Store, Transaction, time};
-use crate::domain::{AccountName, Operation, Shot, Step};
+use super::{GATEWAY, Result, Store, Transaction, sql::Sql, time};
+use crate::domain::{Operation, Shot, Step};
 
 const FOUND_ALTERED: &str = "found_altered";
 
@@ -128,22 +127,14 @@ impl Transaction {
 }
 
 impl Store {
-    /// The rows after `after` that were written from `start` up to `end`, oldest first.
-    pub async fn ledger_rows(
-        &self,
-        account: Option<&AccountName>,
-        (start, end): (DateTime<Utc>, DateTime<Utc>),
-        after: i64,
-        limit: u32,
-    ) -> Result<Vec<Entry>> {
-        let select = query_as(
-            "SELECT * FROM ledger WHERE seq > $1 AND at >= $2 AND at < $3
-               AND ($4 IS NULL OR EXISTS (SELECT 1 FROM operations WHERE id = operation_id AND account = $4))
-             ORDER BY seq LIMIT $5",
-        );
-        let select =
-            select.bind(after).bind(time(start)).bind(time(end)).bind(account.map(AccountName::as_str));
-        Ok(select.bind(i64::from(limit)).fetch_all(&self.0).await?)
+    /// The rows with these numbers, of which there is at least one, oldest first.
+    pub async fn ledger_rows(&self, numbers: &[i64]) -> Result<Vec<Entry>> {
+        let mut sql = Sql::new("SELECT * FROM ledger WHERE seq IN ");
+        for (place, number) in numbers.iter().enumerate() {
+            sql.push(if place == 0 { "(" } else { ", " }).push_bind(*number);
+        }
+        sql.push(") ORDER BY seq");
+        Ok(sql.build().try_map(|row| Entry::from_row(&row)).fetch_all(&self.0).await?)
     }
 
     /// Follows the chain, and compares each operation with its last row.

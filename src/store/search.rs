@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono_tz::Tz;
+use futures_util::TryStreamExt;
 use sqlx::{Row, query, query_as};
 
 use super::{
@@ -24,67 +25,22 @@ pub struct Backlog {
 impl Store {
     /// Newest first. `zone` says when the period's days begin.
     pub async fn search(&self, search: &Search, zone: Tz, limit: u32) -> Result<Vec<Operation>> {
-        let (mut sql, mut tags) = (Sql::new("SELECT o.record, o.account FROM "), search.tags());
-        let is_rare = search.needs_a_person == Some(true)
-            || search.state.is_some_and(|state| state != State::Confirmed);
-        // CROSS JOIN keeps SQLite to this order of the tables.
-        let seq = if let Some(period) = search.period {
-            // Adding 0 keeps the planner from walking a whole table in the order of `seq`.
-            sql.push("(");
-            if search.dates != Dates::Nights {
-                let (start, end) = period.moments(zone);
-                sql.push("SELECT seq + 0 AS seq FROM operations WHERE created_at >= ").push_bind(time(start));
-                sql.push(" AND created_at < ").push_bind(time(end));
-            }
-            if search.dates == Dates::Either {
-                sql.push(" UNION ");
-            }
-            if search.dates != Dates::Made {
-                sql.push("SELECT DISTINCT seq + 0 AS seq FROM operation_nights WHERE last_night >= ")
-                    .push_bind(period.first().to_string());
-                sql.push(" AND first_night <= ").push_bind(period.last().to_string());
-                of_the_same_change(&mut sql, search);
-            }
-            sql.push(") AS t CROSS JOIN operations AS o WHERE o.seq = t.seq");
-            "t.seq"
-        } else if !is_rare && !tags.is_empty() {
-            sql.push("operation_tags AS t CROSS JOIN operations AS o WHERE o.seq = t.seq AND t.tag = ");
-            sql.push_bind(tags.remove(0));
-            "t.seq"
-        } else {
-            sql.push("operations AS o WHERE TRUE");
-            "o.seq"
-        };
-        for tag in tags {
-            sql.push(" AND EXISTS (SELECT 1 FROM operation_tags WHERE seq = o.seq AND tag = ")
-                .push_bind(tag)
-                .push(")");
-        }
-        if search.listing.is_some() && search.action.is_some() {
-            sql.push(
-                " AND (o.thread_id IS NOT NULL OR EXISTS (SELECT 1 FROM operation_nights WHERE seq = o.seq",
-            );
-            of_the_same_change(&mut sql, search);
-            sql.push("))");
-        }
-        if let Some(account) = &search.account {
-            // Joining the name to nothing keeps the planner off its index, which would lead through all of the account.
-            sql.push(if is_rare { " AND o.account || '' = " } else { " AND o.account = " })
-                .push_bind(account.to_string());
-        }
-        if let Some(state) = search.state {
-            sql.push(" AND o.state = ").push_bind(state.to_string());
-        }
-        if let Some(needs) = search.needs_a_person {
-            sql.push(if needs { " AND o.needs_a_person = TRUE" } else { " AND NOT o.needs_a_person" });
-        }
-        if let Some(id) = &search.before {
-            sql.push(format!(" AND {seq} < (SELECT seq FROM operations WHERE id = "))
-                .push_bind(id.clone())
-                .push(")");
-        }
+        let mut sql = Sql::new("SELECT o.record, o.account FROM ");
+        let seq = push_matches(&mut sql, search, zone);
         sql.push(format!(" ORDER BY {seq} DESC LIMIT ")).push_bind(i64::from(limit));
         decode(sql.build().try_map(|row| Ok((row.try_get(0)?, row.try_get(1)?))).fetch_all(&self.0).await?)
+    }
+
+    /// The numbers of the ledger's rows for the operations that it finds, in order. An empty search also gives
+    /// the rows whose operation is lost.
+    pub async fn search_ledger(&self, search: &Search, zone: Tz) -> Result<Vec<i64>> {
+        let mut sql = Sql::new("SELECT seq FROM ledger");
+        if *search != (Search { dates: search.dates, ..Search::default() }) {
+            push_matches(sql.push(" WHERE operation_id IN (SELECT o.id FROM "), search, zone);
+            sql.push(")");
+        }
+        sql.push(" ORDER BY seq");
+        Ok(sql.build().try_map(|row| row.try_get::<i64, _>(0)).fetch(&self.0).try_collect().await?)
     }
 
     /// Accounts with nothing waiting are left out.
@@ -134,6 +90,68 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// What follows `FROM`, with the operations as `o`. Returns the column that orders them.
+fn push_matches(sql: &mut Sql, search: &Search, zone: Tz) -> &'static str {
+    let mut tags = search.tags();
+    let is_rare =
+        search.needs_a_person == Some(true) || search.state.is_some_and(|state| state != State::Confirmed);
+    // CROSS JOIN keeps SQLite to this order of the tables.
+    let seq = if let Some(period) = search.period {
+        // Adding 0 keeps the planner from walking a whole table in the order of `seq`.
+        sql.push("(");
+        if search.dates != Dates::Nights {
+            let (start, end) = period.moments(zone);
+            sql.push("SELECT seq + 0 AS seq FROM operations WHERE created_at >= ").push_bind(time(start));
+            sql.push(" AND created_at < ").push_bind(time(end));
+        }
+        if search.dates == Dates::Either {
+            sql.push(" UNION ");
+        }
+        if search.dates != Dates::Made {
+            sql.push("SELECT DISTINCT seq + 0 AS seq FROM operation_nights WHERE last_night >= ")
+                .push_bind(period.first().to_string());
+            sql.push(" AND first_night <= ").push_bind(period.last().to_string());
+            of_the_same_change(sql, search);
+        }
+        sql.push(") AS t CROSS JOIN operations AS o WHERE o.seq = t.seq");
+        "t.seq"
+    } else if !is_rare && !tags.is_empty() {
+        sql.push("operation_tags AS t CROSS JOIN operations AS o WHERE o.seq = t.seq AND t.tag = ");
+        sql.push_bind(tags.remove(0));
+        "t.seq"
+    } else {
+        sql.push("operations AS o WHERE TRUE");
+        "o.seq"
+    };
+    for tag in tags {
+        sql.push(" AND EXISTS (SELECT 1 FROM operation_tags WHERE seq = o.seq AND tag = ")
+            .push_bind(tag)
+            .push(")");
+    }
+    if search.listing.is_some() && search.action.is_some() {
+        sql.push(" AND (o.thread_id IS NOT NULL OR EXISTS (SELECT 1 FROM operation_nights WHERE seq = o.seq");
+        of_the_same_change(sql, search);
+        sql.push("))");
+    }
+    if let Some(account) = &search.account {
+        // Joining the name to nothing keeps the planner off its index, which would lead through all of the account.
+        sql.push(if is_rare { " AND o.account || '' = " } else { " AND o.account = " })
+            .push_bind(account.to_string());
+    }
+    if let Some(state) = search.state {
+        sql.push(" AND o.state = ").push_bind(state.to_string());
+    }
+    if let Some(needs) = search.needs_a_person {
+        sql.push(if needs { " AND o.needs_a_person = TRUE" } else { " AND NOT o.needs_a_person" });
+    }
+    if let Some(id) = &search.before {
+        sql.push(format!(" AND {seq} < (SELECT seq FROM operations WHERE id = "))
+            .push_bind(id.clone())
+            .push(")");
+    }
+    seq
 }
 
 /// A run that blocks one listing and prices another is no block of the other.

@@ -75,3 +75,41 @@ fn a_directory_that_holds_nothing_is_not_backed_up() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("nothing to back up"));
     assert!(!output.status.success() && !file.exists());
 }
+
+#[tokio::test]
+async fn a_read_only_directory_is_unhealthy_and_is_verified_and_backed_up_without_a_change() {
+    let mut world = World::on_sqlite();
+    world.send(&world.site.thread_id(0).await, "On record").await.is("confirmed");
+    let (dir, backups) = (world.dir().to_owned(), tempfile::tempdir().unwrap());
+    let set_mode = |mode| fs::set_permissions(&dir, fs::Permissions::from_mode(mode)).unwrap();
+    set_mode(0o500);
+    let health = world.get("/health").await;
+    assert_eq!(health.status, 503);
+    assert_eq!(health.body["problems"], json!(["the data directory cannot be written: permission denied"]));
+
+    // Beside the service, then with the log that a crash leaves, and then without one.
+    for round in ["served", "killed", "closed"] {
+        match round {
+            "killed" => world.kill(),
+            "closed" => {
+                set_mode(0o700);
+                world.run(&["token", "list"]);
+                set_mode(0o500);
+            }
+            _ => {}
+        }
+        let state = || (dir.metadata().unwrap().permissions(), fs::read(dir.join("gateway.db")).unwrap());
+        let (before, backup) = (state(), backups.path().join(round));
+        assert!(world.run(&["evidence", "verify"]).contains("3 screenshots"), "{round}");
+        assert!(world.run(&["evidence", "export", "csv"]).contains("On record"), "{round}");
+        assert!(world.run(&["backup", backup.to_str().unwrap()]).contains("Operations  1,"), "{round}");
+        assert!(round == "served" || state() == before, "{round}");
+    }
+    assert_eq!(fs::read_dir(backups.path()).unwrap().count(), 3);
+    set_mode(0o700);
+    fs::remove_file(dir.join("gateway.db")).unwrap();
+    fs::copy(backups.path().join("killed"), dir.join("gateway.db")).unwrap();
+    world.serve(&[]);
+    assert_eq!(world.get("/health").await.body["status"], "ok");
+    assert!(world.run(&["evidence", "export", "csv"]).contains("On record"));
+}

@@ -126,3 +126,65 @@ async fn a_later_step_does_not_hide_an_altered_record_and_a_proposer_reads_no_me
     world.run(&["decline", id]);
     assert!(damage(&world).starts_with(&format!("{id}: its record was altered")));
 }
+
+#[tokio::test]
+async fn an_export_follows_the_search_and_tells_an_owner_of_no_other_listing() {
+    let world = World::with(&["--signed-in"], "rechecks = []");
+    let truth = world.site.state().await;
+    let thread_at = |listing| {
+        text(&items(&truth["threads"]).iter().find(|thread| thread["listing_id"] == listing).unwrap()["id"])
+    };
+    for (listing, guest, code) in
+        [(COTTAGE, "Zoë", "Door code cedar"), (STUDIO, "Quentin", "Door code birch")]
+    {
+        world.site.control("guest-name", json!({ "thread_id": thread_at(listing), "name": guest })).await;
+        world.draft(thread_at(listing), code).await.is("drafted");
+    }
+    let changes = [nights(COTTAGE, 100, 101, "state", "blocked"), nights(STUDIO, 100, 101, "price", 377)];
+    let run = world.change(&changes).await.is("confirmed");
+    let name_of =
+        |id| text(&items(&truth["listings"]).iter().find(|listing| listing["id"] == id).unwrap()["name"]);
+    let (night, id) = (day(100).to_string(), text(&run["id"]));
+    let of_the_studio = ["birch", "Quentin", STUDIO, name_of(STUDIO), "at 377", "data:image"];
+
+    for (query, flags, present, absent) in [
+        ("q=zoe".into(), vec!["zoe"], vec!["cedar"], [&of_the_studio[..], &[id]].concat()),
+        (
+            format!("listing={COTTAGE}"),
+            vec!["--listing", name_of(COTTAGE)],
+            vec!["cedar", id],
+            of_the_studio.into(),
+        ),
+        (
+            format!("listing={STUDIO}&q={id}"),
+            vec![id, "--listing", STUDIO],
+            vec![id, "377"],
+            vec!["Door code", COTTAGE, name_of(COTTAGE)],
+        ),
+        (format!("from={night}&to={night}"), vec![night.as_str()], vec![id, "377"], vec!["Door code"]),
+        (String::new(), vec![], vec!["cedar", "birch", id], vec![]),
+    ] {
+        let fetch = async |path: &str| {
+            let request = http().get(format!("{}{path}", world.url)).bearer_auth(&world.owner);
+            request.send().await.unwrap().error_for_status().unwrap().text().await.unwrap()
+        };
+        let page = fetch(&format!("/console/operations?{query}")).await;
+        for (file, command) in [
+            ("ledger.csv", &["export", "csv"][..]),
+            ("ledger.jsonl", &["export", "jsonl"]),
+            ("report.html", &["report"]),
+        ] {
+            let link =
+                page.split('"').find(|link| link.starts_with(&format!("/console/export/{file}"))).unwrap();
+            let printed = world.run(&[&["evidence"], command, &flags].concat());
+            for export in [fetch(&link.replace("&amp;", "&")).await, printed] {
+                let lacking = Vec::from_iter(present.iter().filter(|word| !export.contains(**word)));
+                let leaked = Vec::from_iter(absent.iter().filter(|word| export.contains(**word)));
+                assert_eq!((lacking, leaked), (vec![], vec![]), "{file}?{query}");
+            }
+        }
+    }
+    assert!(world.run(&["evidence", "report", "--listing", COTTAGE, "--screenshots"]).contains("data:image"));
+    let unknown = world.try_run(&["evidence", "export", "csv", "--listing", "Nowhere"]);
+    assert!(!unknown.status.success() && unknown.stdout.is_empty());
+}
