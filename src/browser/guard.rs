@@ -25,9 +25,13 @@ pub enum Inspection {
 /// Gets each write's name, and its body if that is JSON.
 pub type Inspect = Box<dyn FnMut(&str, Option<&Value>) -> Inspection + Send>;
 
+pub type Defer = Box<dyn Fn(&str, Option<&Value>) -> bool + Send>;
+
 /// Leave for one write.
 pub struct Permit {
     pub inspect: Inspect,
+    /// Whether a request is judged only after a moment, so that a likelier one can take the permit first.
+    pub defer: Defer,
     pub lifetime: Duration,
 }
 
@@ -53,6 +57,8 @@ pub struct Passage {
     pub is_complete: bool,
     /// Why a request that was meant to be the write was blocked.
     pub difference: Option<String>,
+    /// How many requests wait for their judgement.
+    pub deferred: usize,
 }
 
 impl Passage {
@@ -64,21 +70,22 @@ impl Passage {
 #[derive(Default)]
 pub struct Guard {
     /// It lapses by the wall clock, which goes on while the machine sleeps.
-    permit: Option<(Inspect, SystemTime)>,
+    permit: Option<(Permit, SystemTime)>,
     passage: Passage,
     blocked: BTreeSet<String>,
 }
 
 impl Guard {
     pub fn issue(&mut self, permit: Permit) {
-        self.permit = Some((permit.inspect, SystemTime::now() + permit.lifetime));
+        let lapses = SystemTime::now() + permit.lifetime;
+        self.permit = Some((permit, lapses));
         self.passage = Passage::default();
     }
 
     /// Keeps the answer to a request that a fence has let go.
     pub fn follow(&mut self, request_id: &str) {
         let sent = Sent { id: request_id.to_owned(), name: String::new(), answer: None };
-        self.passage = Passage { sent: vec![sent], is_complete: true, difference: None };
+        self.passage = Passage { sent: vec![sent], is_complete: true, ..Passage::default() };
     }
 
     pub fn revoke(&mut self) {
@@ -94,10 +101,21 @@ impl Guard {
         self.blocked.clone()
     }
 
+    /// If this holds, `end_deferral` must follow the request's judgement.
+    pub fn defers(&mut self, name: &str, body: Option<&Value>) -> bool {
+        let defers = self.permit.as_ref().is_some_and(|(permit, _)| (permit.defer)(name, body));
+        self.passage.deferred += usize::from(defers);
+        defers
+    }
+
+    pub fn end_deferral(&mut self) {
+        self.passage.deferred = self.passage.deferred.saturating_sub(1);
+    }
+
     /// Decides on a write. The request that completes the approved one spends the permit.
     pub fn admits(&mut self, name: &str, request_id: &str, body: Option<&Value>) -> bool {
         let permit = self.permit.as_mut().filter(|(_, lapses)| SystemTime::now() < *lapses);
-        match permit.map_or(Inspection::Unrelated, |(inspect, _)| inspect(name, body)) {
+        match permit.map_or(Inspection::Unrelated, |(permit, _)| (permit.inspect)(name, body)) {
             inspection @ (Inspection::Completes | Inspection::Part) => {
                 self.passage.sent.push(Sent { id: request_id.to_owned(), name: name.into(), answer: None });
                 self.passage.is_complete = inspection == Inspection::Completes;

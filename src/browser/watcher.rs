@@ -1,6 +1,9 @@
 //! Follows one tab's events: feeds the traffic record, asks the guard, and answers dialogs.
 
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::{
+    sync::{Arc, Mutex, MutexGuard, Weak},
+    time::Duration,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide::cdp::browser_protocol::{
@@ -21,6 +24,8 @@ use super::{
     traffic::{Load, Traffic},
     window::Window,
 };
+
+const DEFERRAL: Duration = Duration::from_millis(700);
 
 pub struct Watcher {
     pub(super) connection: Connection,
@@ -115,15 +120,27 @@ impl Watcher {
             tokio::spawn(fence::confine(self.connection.clone(), event.clone()));
             return;
         }
-        let Some(fence) = self.rules.fence() else {
-            return self
-                .pass_on(event, !self.loading.omits(event) && self.admits(&self.classify(event), event));
-        };
+        let Some(fence) = self.rules.fence() else { return self.guard_request(event) };
         match fence.judge(&Asked::of(event)) {
             Verdict::Pass => self.pass_on(event, self.admits(&self.classify(event), event)),
             Verdict::Refuse => self.pass_on(event, false),
             Verdict::Hold(name) => fence.hold(name, Held::new(self.clone(), event.clone())),
         }
+    }
+
+    fn guard_request(self: &Arc<Self>, event: &Value) {
+        let request = self.classify(event);
+        let is_deferred = matches!(&request, Request::Write(name)
+            if self.guard().defers(name, posted(&event["request"]).as_ref()));
+        if !is_deferred {
+            return self.pass_on(event, !self.loading.omits(event) && self.admits(&request, event));
+        }
+        let (watcher, event) = (self.clone(), event.clone());
+        tokio::spawn(async move {
+            tokio::time::sleep(DEFERRAL).await;
+            watcher.pass_on(&event, watcher.admits(&request, &event));
+            watcher.guard().end_deferral();
+        });
     }
 
     pub(super) fn pass_on(self: &Arc<Self>, event: &Value, passes: bool) {

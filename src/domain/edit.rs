@@ -151,7 +151,16 @@ impl Edit {
     }
 
     fn is_right(&self, then: &Night, now: &Night) -> bool {
-        if self.nights.contains(now.date) { self.shows_in(now) } else { is_unchanged(then, now) }
+        if !self.nights.contains(now.date) {
+            return is_unchanged(then, now);
+        }
+        // Only the grid's responses tell both fields.
+        let is_told = |night: &Night| !night.coarse && night.price.is_some();
+        let keeps_the_other = match self.setting {
+            Setting::State(_) => then.custom_price() == now.custom_price(),
+            Setting::Price(_) => then.host_blocked() == now.host_blocked(),
+        };
+        self.shows_in(now) && (keeps_the_other || !is_told(then) || !is_told(now))
     }
 
     /// Each night of `seen` that is not as approved, in words.

@@ -54,7 +54,8 @@ impl Ready {
             return (Reaction::NeverLeft(too_late), "no click was made".into());
         }
         let inspect = Box::new(self.write.inspector(visit.pack.clone()));
-        visit.tab.permit(Permit { inspect, lifetime: PERMIT_LIFETIME });
+        let defer = Box::new(self.write.lookalike(visit.pack.clone()));
+        visit.tab.permit(Permit { inspect, defer, lifetime: PERMIT_LIFETIME });
         let click = visit.tab.click(&self.button).await;
         let obstacle = if click.is_ok() { self.await_requests(visit).await } else { None };
         visit.tab.revoke();
@@ -74,6 +75,9 @@ impl Ready {
             let passage = visit.tab.passage();
             if passage.is_complete {
                 break;
+            }
+            if passage.deferred > 0 {
+                continue;
             }
             let mut dialog = None;
             if passage.sent.is_empty() && passage.difference.is_none() {

@@ -82,6 +82,7 @@ pub struct Faults {
     pub rule_cards_save: bool,
     pub save_asks: bool,
     pub save_precheck: bool,
+    pub save_lookalike: bool,
     pub save_whole_form: bool,
     pub save_with_rule_set: bool,
 

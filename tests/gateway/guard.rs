@@ -35,7 +35,10 @@ async fn with_every_write_renamed_a_reply_and_a_block_are_confirmed_and_reads_ma
 #[tokio::test]
 async fn what_rides_beside_a_save_is_blocked_and_named_and_a_save_that_sets_more_does_not_leave() {
     let world = World::new();
-    world.site.faults(json!({ "save_with_rule_set": true, "save_precheck": true })).await;
+    world
+        .site
+        .faults(json!({ "save_with_rule_set": true, "save_precheck": true, "save_lookalike": true }))
+        .await;
     let blocked = world.change(&[nights(COTTAGE, 100, 100, "state", "blocked")]).await.is("confirmed");
     assert!(blocked["steps"].to_string().contains("multicalUpdateTimelines"), "{blocked:#}");
 

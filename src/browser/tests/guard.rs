@@ -8,7 +8,7 @@ fn permit(lifetime: Duration) -> Permit {
             Some("part") => Inspection::Part,
             _ => Inspection::Differs("another text".into()),
         };
-    Permit { inspect: Box::new(inspect), lifetime }
+    Permit { inspect: Box::new(inspect), defer: Box::new(|_, _| false), lifetime }
 }
 
 const LONG: Duration = Duration::from_secs(600);

@@ -13,8 +13,11 @@ async fn a_window_that_is_used_again_keeps_nothing_of_its_page_and_no_permit() {
     let (_lease, tab) = bench.page().await;
     tab.run::<()>(LITTER, json!(null)).await.unwrap();
     tab.resize((2000, 2000)).await.unwrap();
-    let permit =
-        Permit { inspect: Box::new(|_, _| Inspection::Completes), lifetime: Duration::from_secs(600) };
+    let permit = Permit {
+        inspect: Box::new(|_, _| Inspection::Completes),
+        defer: Box::new(|_, _| false),
+        lifetime: Duration::from_secs(600),
+    };
     tab.permit(permit);
     let window = tab.target.clone();
     tab.leave();

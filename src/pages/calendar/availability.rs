@@ -110,7 +110,8 @@ impl SecondStep {
         }
         buttons.retain(|button| !self.pressed.contains(&button.handle));
         let [button] = &buttons[..] else { return Ok(false) };
-        if self.pressed.len() == MOST_STEPS || !visit.tab.passage().sent.is_empty() {
+        let passage = visit.tab.passage();
+        if self.pressed.len() == MOST_STEPS || !passage.sent.is_empty() || passage.deferred > 0 {
             return Ok(false);
         }
         visit.tab.click(&button.handle).await?;

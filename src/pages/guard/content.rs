@@ -25,8 +25,10 @@ pub struct Content {
     pub notes: BTreeSet<String>,
     /// It says that a block is the host's own.
     pub has_block_kind: bool,
-    /// It says that the price is to stand against Smart Pricing.
-    pub pins_price: bool,
+    /// Whether the price is to stand against Smart Pricing.
+    pub pins_price: BTreeSet<bool>,
+    /// The unknown flags that are off. On a calendar one may switch something off, such as check-in.
+    pub off: Vec<String>,
     /// The fields that are set, and that we do not know or cannot read.
     pub others: Vec<String>,
 }
@@ -82,8 +84,9 @@ impl Content {
                     None => items.iter().for_each(|item| self.take(pack, field, item)),
                 }
             }
-            // A flag that is off asks for nothing, unless it is the availability itself.
-            _ if self.take_value(pack, &name, value).is_some() || *value == false => {}
+            _ if self.take_value(pack, &name, value).is_some() => {}
+            Value::Bool(false) if pack.entry("body.inert_when_off").is_match(&name) => {}
+            Value::Bool(false) => self.off.push(field.to_owned()),
             _ => self.others.push(field.to_owned()),
         }
     }
@@ -126,7 +129,7 @@ impl Content {
         } else if is(pack.entry("body.note")) {
             self.notes.insert(value.as_str()?.to_owned());
         } else if is(pack.entry("body.pins_price")) {
-            self.pins_price |= value.as_bool()?;
+            self.pins_price.insert(value.as_bool()?);
         } else {
             pack.entry("body.block_kind").captures(&format!("{name}={}", value.as_str()?))?;
             self.has_block_kind = true;

@@ -92,6 +92,7 @@ fn a_block_passes_only_with_its_listing_its_nights_and_nothing_else() {
         (days("notes"), json!("Painters")),
         (days("busySubtype"), json!("OUTSIDE_RESERVATION")),
         (days("ruleGroupId"), json!("4")),
+        (days("allowCheckIn"), json!(false)),
         (
             "/request/listingRules".into(),
             json!({ "seasonalMinNights": [{ "minNights": 2, "dateRange": range }] }),
@@ -272,4 +273,16 @@ fn an_answer_is_known_by_its_shape_and_inside_a_document() {
         (topic.name.as_str(), &topic.ids[0][..], body),
         ("operation.listing_calendar", "1284467390215573841", &days)
     );
+}
+
+#[test]
+fn a_block_may_not_hand_a_hosts_price_back_and_a_request_on_no_night_is_no_save() {
+    let (edit, mut standing) = nights(BLOCK);
+    let body =
+        save(&edit, json!({ "availableFlag": "UNAVAILABLE_PERSISTENT", "smartPricingOverridden": false }));
+    let write = Write::Nights(edit.clone(), standing.clone());
+    assert_eq!(inspect(&write, "Save", &body), Inspection::Completes);
+    assert_eq!(inspect(&write, "CalendarTipSeenMutation", &json!({ "tip": "a" })), Inspection::Unrelated);
+    price(300.0).apply(standing.get_mut(&edit.listing_id, edit.nights.last()).unwrap());
+    assert!(matches!(inspect(&Write::Nights(edit, standing), "Save", &body), Inspection::Differs(_)));
 }

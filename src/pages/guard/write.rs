@@ -42,13 +42,35 @@ fn is_a_send(pack: &Pack, name: &str, content: &Content) -> bool {
 }
 
 fn is_a_save(pack: &Pack, name: &str, content: &Content) -> bool {
+    let is_on_nights = content.touches_a_calendar() || !content.listings.is_empty();
     pack.entry("operation.save_grid").names(name)
         || pack.entry("operation.save_price").names(name)
         || may_be_approved(pack, name)
-            && (content.changes_nights() || pack.entry("operation.save_availability").is_match(name))
+            && (content.changes_nights()
+                || is_on_nights && pack.entry("operation.save_availability").is_match(name))
+}
+
+fn is_a_known_write(pack: &Pack, name: &str) -> bool {
+    [pack.entry("operation.send"), pack.entry("operation.save_grid"), pack.entry("operation.save_price")]
+        .iter()
+        .any(|entry| entry.names(name))
+        || pack.entry("operation.save_availability").is_match(name)
 }
 
 impl Write {
+    /// Tells a request that holds the approved content under a new name. It may be the write itself, or
+    /// only something that goes with it, such as feedback on a price.
+    pub fn lookalike(&self, pack: Arc<Pack>) -> impl Fn(&str, Option<&Value>) -> bool + Send + use<> {
+        let write = self.clone();
+        move |name, body| {
+            !is_a_known_write(&pack, name)
+                && matches!(
+                    write.inspector(pack.clone())(name, body),
+                    Inspection::Completes | Inspection::Part
+                )
+        }
+    }
+
     /// Judges each request of one press in turn. A Save may be several, which name each listing once.
     pub fn inspector(
         &self,
@@ -84,8 +106,8 @@ fn without(extra: Option<&str>) -> Result<(), String> {
     extra.map_or(Ok(()), |what| Err(format!("it also set {what}, which was not approved")))
 }
 
-fn without_others(content: &Content) -> Result<(), String> {
-    without(content.others.first().map(|field| format!("`{field:.60}`")).as_deref())
+fn without_any(fields: &[String]) -> Result<(), String> {
+    without(fields.first().map(|field| format!("`{field:.60}`")).as_deref())
 }
 
 fn check_reply(content: &Content, thread: &ThreadId, text: &ReplyText) -> Result<(), String> {
@@ -93,7 +115,7 @@ fn check_reply(content: &Content, thread: &ThreadId, text: &ReplyText) -> Result
     exactly(content.texts.len() <= 1, "number of messages")?;
     exactly(content.texts.first().is_some_and(|body| text.is_exactly(body)), "text")?;
     without(content.touches_a_calendar().then_some("nights or a price"))?;
-    without_others(content)
+    without_any(&content.others)
 }
 
 fn check_nights(
@@ -117,7 +139,11 @@ fn check_nights(
             exactly(content.states.iter().eq([&state]), "availability")?;
             let keeps_price =
                 content.prices.iter().all(|price| stands(&|night| night.custom_price() == Some(*price)));
-            without((!keeps_price || content.pins_price && content.prices.is_empty()).then_some("a price"))?;
+            let keeps_pin = content.pins_price.iter().all(|pins| match pins {
+                true => !content.prices.is_empty(),
+                false => stands(&|night| night.custom_price().is_none()),
+            });
+            without((!keeps_price || !keeps_pin).then_some("a price"))?;
         }
         Setting::Price(price) => {
             exactly(content.prices.iter().eq([&price]), "price")?;
@@ -142,5 +168,6 @@ fn check_nights(
     let blocks = content.states.contains(&Availability::Blocked);
     without((content.has_block_kind && !blocks).then_some("a kind of block"))?;
     without((!content.texts.is_empty() || !content.threads.is_empty()).then_some("a message"))?;
-    without_others(content)
+    without_any(&content.off)?;
+    without_any(&content.others)
 }
