@@ -112,6 +112,11 @@ impl Tab {
         self.watcher.traffic().is_reading()
     }
 
+    /// Whether the document, a script or a style is, however long ago it was asked for.
+    pub fn lacks_code(&self) -> bool {
+        self.watcher.traffic().lacks_code()
+    }
+
     /// Whether a watched read whose topic is `wanted` is.
     pub fn is_loading(&self, wanted: impl Fn(&Topic) -> bool) -> bool {
         self.watcher.traffic().is_loading(wanted)

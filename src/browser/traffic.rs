@@ -138,6 +138,10 @@ impl Traffic {
         self.is_loading(|_| true) || self.current().any(is_awaited)
     }
 
+    pub fn lacks_code(&self) -> bool {
+        self.current().any(|pending| matches!(pending.load, Load::Document | Load::Code))
+    }
+
     pub fn is_fetching(&self) -> bool {
         self.current()
             .any(|pending| matches!(pending.load, Load::Data(Request::Watched(_) | Request::Read(_))))
@@ -180,6 +184,11 @@ mod tests {
         traffic.ended("1", Vec::new());
         traffic.started("2", poll());
         assert!(!traffic.is_reading() && traffic.has_rested_for(Duration::ZERO) && traffic.is_fetching());
+
+        traffic.started("script", Load::Code);
+        assert!(traffic.lacks_code());
+        traffic.ended("script", Vec::new());
+        assert!(!traffic.lacks_code());
 
         traffic.started("3", Load::Data(Request::Write("Send".into())));
         traffic.responded("3", 420);

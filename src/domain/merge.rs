@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Availability, Code, Edit, ListingId, Problem, Setting};
+use super::{Availability, Code, Edit, ListingId, Operation, Press, PressState, Problem, Setting};
 
 /// As many as one picture shows.
 const MOST_ROWS: usize = 36;
@@ -33,6 +33,20 @@ pub fn merge(edits: Vec<Edit>, rows: &Rows) -> Vec<Edit> {
     }));
     merged.sort_by_key(|(order, _)| *order);
     merged.into_iter().map(|(_, edit)| edit).collect()
+}
+
+impl Operation {
+    /// Makes a merged press one for each listing, which is the same approved content.
+    pub fn split_press(&mut self, index: usize) -> Result<(), Problem> {
+        let press = self.presses.get(index).filter(|press| press.state == PressState::Planned);
+        let Some(edit) = press.and_then(|press| press.edit.clone()).filter(|_| !self.state.has_ended())
+        else {
+            return Err(Problem::new(Code::Conflict, "the operation has moved on meanwhile"));
+        };
+        let edits = edit.listings().map(|listing| Edit::new(listing.clone(), edit.nights, edit.setting));
+        self.presses.splice(index..=index, edits.map(|edit| Press { edit: Some(edit), ..Press::default() }));
+        Ok(())
+    }
 }
 
 impl Edit {

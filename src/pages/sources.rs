@@ -13,6 +13,8 @@ use crate::domain::{Code, PersonId, Source};
 
 /// How long one source may lag behind the other before we go on without it.
 pub(super) const GRACE: Duration = Duration::from_secs(3);
+/// How long a page that has all it asked for may lack a control, before another way is tried.
+const SETTLING: Duration = Duration::from_secs(5);
 const FEWEST_LOOKS: usize = 6;
 
 #[derive(Debug, Clone)]
@@ -61,6 +63,11 @@ pub(super) struct Lull(Option<(Instant, usize)>);
 impl Lull {
     pub fn outlasts_grace(&mut self, visit: &Visit, has_something: bool) -> bool {
         self.outlasts(GRACE, visit, has_something)
+    }
+
+    /// Whether the page has had its time to draw a control. One may come with a script that loads late.
+    pub fn has_settled(&mut self, visit: &Visit) -> bool {
+        self.outlasts(SETTLING, visit, !visit.tab.lacks_code())
     }
 
     pub fn outlasts(&mut self, limit: Duration, visit: &Visit, has_something: bool) -> bool {

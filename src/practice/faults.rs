@@ -70,6 +70,7 @@ pub struct Faults {
 
     // The grid
     pub no_grid: bool,
+    pub grid_moved: bool,
     pub grid_embedded_only: bool,
     pub grid_read_only: bool,
     pub month_stall: bool,
@@ -197,6 +198,7 @@ pub enum ListingControls {
     Radios,
     Switch,
     Confirm,
+    Card,
 }
 
 #[cfg(test)]

@@ -52,6 +52,7 @@ pub async fn page(State(site): State<Site>, uri: Uri, headers: HeaderMap) -> Res
         ["hosting", "reservations"]
         | ["hosting", "reservations", "upcoming" | "completed" | "canceled" | "all"] => "reservations",
         ["multicalendar"] if world.faults.no_grid => return redirect("/prohost-opt-in"),
+        ["multicalendar"] if world.faults.grid_moved => return redirect("/hosting"),
         ["multicalendar"] => "grid",
         ["multicalendar", _, ..] => "calendar",
         ["prohost-opt-in"] => "opt-in",

@@ -62,7 +62,7 @@ async fn one_night_of_a_gap_is_blocked_without_the_rest_and_no_minimum_stay_chan
 #[tokio::test]
 async fn one_listings_calendar_is_worked_by_radios_a_switch_or_a_confirmation() {
     let world = World::new();
-    for (n, controls) in (0..).zip(["radios", "switch", "confirm"]) {
+    for (n, controls) in (0..).zip(["radios", "switch", "confirm", "card"]) {
         let faults = json!({ "no_grid": true, "listing_controls": controls, "listing_unscrolled": n == 0 });
         assert_blocked(&world, faults, (200 + 3 * n, 201 + 3 * n)).await;
     }
@@ -78,6 +78,19 @@ async fn a_calendar_that_cannot_be_prepared_gives_way_to_the_other() {
     let faults = json!({ "price_form_missing": true, "smart_switch": true, "save_whole_form": true });
     assert!(was_rerouted(&assert_made(&world, faults, (81, 82), "price", json!(500)).await));
     assert_eq!(world.site.writes().await, ["EditPanelAvailabilityMutation", "UpdateCalendarsForHost"]);
+    assert_blocked(&world, json!({ "grid_moved": true }), (110, 110)).await;
+}
+
+#[tokio::test]
+async fn a_press_for_several_listings_that_cannot_be_prepared_is_made_for_each_by_itself() {
+    let world = World::with(&["--signed-in", "--listings", "2"], "");
+    let start = world.site.state().await;
+    world.site.faults(json!({ "panel_missing": true, "calendars_renamed": true })).await;
+    let listings = each(&start["listings"], "id");
+    let blocks = Vec::from_iter(listings.iter().map(|id| nights(text(id), 100, 100, "state", "blocked")));
+    let done = world.change(&blocks).await.is("confirmed");
+    assert!(done["steps"].to_string().contains("split") && was_rerouted(&done), "{done:#}");
+    assert_eq!((world.site.changed_nights(&start).await.len(), world.site.writes().await.len()), (2, 2));
 }
 
 #[tokio::test]
@@ -94,6 +107,12 @@ async fn a_night_that_the_site_counts_as_past_is_not_editable_and_an_unknown_que
     for (field, value) in [("state", json!("blocked")), ("price", json!(222))] {
         world.change(&[nights(listing, 0, 0, field, value)]).await.stopped("aborted", "night_not_editable");
     }
+    world.site.faults(json!({ "grid_read_only": true })).await;
+    world.change(&[nights(COTTAGE, 100, 100, "state", "blocked")]).await.refused(
+        422,
+        "night_not_editable",
+        COTTAGE,
+    );
     world.site.faults(json!({ "save_asks": true })).await;
     world.change(&[nights(COTTAGE, 100, 100, "state", "blocked")]).await.stopped("failed", "unknown_dialog");
     assert_eq!(world.site.writes().await, [""; 0]);

@@ -76,11 +76,12 @@ async fn a_save_of_twelve_listings_is_two_requests_and_one_that_fails_alone_is_r
 }
 
 #[tokio::test]
-async fn answers_are_read_by_post_under_other_names_and_from_workers() {
+async fn answers_are_read_from_the_document_by_post_under_other_names_and_from_workers() {
     let world = World::with(&["--signed-in", "--threads", "6"], "");
     let truth = world.site.state().await;
     for faults in [
         json!({ "reads_by_post": true, "reads_from_worker": true }),
+        json!({ "data_embedded": true, "mark_read_retried": true }),
         json!({ "responses_renamed": true, "reads_from_worker": "shared" }),
     ] {
         world.site.faults(faults).await;

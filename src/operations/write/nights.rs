@@ -22,7 +22,7 @@ pub async fn prepare(
 ) -> Result<(Ready, Baseline)> {
     let (session, read) = (stage.session, read_again(stage, ahead, work, index).await);
     let (calendar, edit, before) = session.note(stage.visit, read).await?;
-    let has_other_way = way == Way::Usual && calendar.has_other_way(edit);
+    let has_other_way = way == Way::Usual && calendar.has_grid();
     let prepare = async {
         let prepared = calendar.prepare(edit, &before, way, form).await;
         prepared.map_err(|error| Failure {
@@ -76,7 +76,7 @@ async fn read_again<'a>(
     } else if index + 1 == edits.len() {
         work.check_unpressed(&calendar.named_nights(&work.with_unpressed_nights()).await?)?;
     }
-    if Utc::now() > stage.visit.read_since() + stage.session.reading_lifetime() / 2 {
+    if edits.len() > 1 && Utc::now() > stage.visit.read_since() + stage.session.reading_lifetime() / 2 {
         // Checking a whole run takes long, and this press's nights must still be fresh at its commit.
         calendar = Calendar::open_at(stage.visit, View::of_edit(edit)).await?;
     }

@@ -1,6 +1,13 @@
 //! One press: everything up to it may be tried again, and nothing after it.
 
-use std::{pin::pin, sync::Mutex};
+use std::{
+    pin::pin,
+    sync::{
+        Mutex,
+        atomic::{AtomicU32, Ordering},
+    },
+    time::Duration,
+};
 
 use chrono::Utc;
 
@@ -84,15 +91,25 @@ impl Gateway {
                 turn.await;
             }
         }
-        let loaded = Mutex::new(loaded);
+        let (loaded, tries) = (Mutex::new(loaded), AtomicU32::new(0));
         let attempt = |way| {
-            let loaded = &loaded;
+            let (loaded, tries) = (&loaded, &tries);
             self.patiently(&operation.id, SITE_ERRORS, move || async move {
                 let (session, tabs) = self.tabs_for(operation, index, way, first_time(loaded)).await?;
-                Ok((self.prepare_and_press(&session, tabs, way, operation, index).await?, session))
+                // A calendar's press takes several pages in a row, which a slow site never serves in one page's time.
+                let is_patient = tries.fetch_add(1, Ordering::Relaxed) > 0 && operation.calendar().is_some();
+                let lifetime = session.reading_lifetime() * if is_patient { 2 } else { 1 };
+                Ok((
+                    self.prepare_and_press(&session, tabs, (way, lifetime), operation, index).await?,
+                    session,
+                ))
             })
         };
+        let is_merged = operation.presses[index].edit.as_ref().is_some_and(|edit| !edit.also.is_empty());
         let outcome = match attempt(Way::Usual).await {
+            Err(failure) if failure.has_other_way && is_merged => {
+                return self.split_press(operation, index, &failure).await.map(|()| None);
+            }
             Err(failure) if failure.has_other_way => {
                 self.note_other_way(operation, &failure).await?;
                 attempt(Way::Other).await.map_err(|second| after_both_ways(failure, second))
@@ -107,6 +124,19 @@ impl Gateway {
             Ok(("pressed".into(), note))
         });
         self.verify_in(Ok(session), &pressed.await?, index, true).await
+    }
+
+    /// One listing's calendar cannot change several listings, and the grid may not either.
+    async fn split_press(&self, operation: &Operation, index: usize, failure: &Failure) -> Result<()> {
+        let split = self.update(&operation.id, GATEWAY, |operation| {
+            operation.split_press(index)?;
+            operation.screenshots.extend(failure.screenshot.as_deref().cloned());
+            Ok((
+                "split".into(),
+                format!("nothing was pressed, and each listing gets its own press, because {failure}"),
+            ))
+        });
+        split.await.map(drop)
     }
 
     async fn note_other_way(&self, operation: &Operation, failure: &Failure) -> Result<()> {
@@ -145,7 +175,7 @@ impl Gateway {
         &self,
         session: &Session<'_>,
         Tabs { main, form, ahead, read_from, .. }: Tabs,
-        way: Way,
+        (way, lifetime): (Way, Duration),
         operation: &Operation,
         index: usize,
     ) -> Result<Pressed> {
@@ -165,7 +195,7 @@ impl Gateway {
             if self.stopping.is_cancelled() {
                 return Err(Failure::new(Code::BrowserUnavailable, "the service is stopping"));
             }
-            let read_from = read_from.good_until(main.read_since() + session.reading_lifetime());
+            let read_from = read_from.good_until(main.read_since() + lifetime);
             let attempt =
                 self.store.commit_attempt(&operation.id, index, baseline, read_from, self.run()).await??;
             self.changed.send_replace(());

@@ -3,10 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{
-    controls::{self, SETTLING},
-    selection::Selection,
-};
+use super::{controls, selection::Selection};
 use crate::{
     browser::{Element, Handle},
     domain::{Availability, Code},
@@ -43,9 +40,10 @@ pub(super) async fn control(visit: &Visit, state: Availability) -> Result<Option
         return Ok(Some((choice.clone(), choice.checked)));
     }
     for when_on in [Availability::Open, Availability::Blocked] {
-        let (_, name) = controls::radio_entries(pack, when_on);
-        if let Some(switch) = controls::named(visit, pack.entry("calendar.switch"), name).await? {
-            return Ok(Some((switch.clone(), switch.checked == (state == when_on))));
+        for name in [controls::radio_entries(pack, when_on).1, words(pack, when_on)] {
+            if let Some(switch) = controls::named(visit, pack.entry("calendar.switch"), name).await? {
+                return Ok(Some((switch.clone(), switch.checked == (state == when_on))));
+            }
         }
     }
     Ok(None)
@@ -57,7 +55,7 @@ pub async fn find_control(selection: &Selection<'_>, state: Availability, write:
     let differs =
         |what: &str| PageError::new(Code::ReadBackDiffers, format!("the listing's calendar {what}"));
     let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), None);
-    while watch.again().await? && !lull.outlasts(SETTLING, visit, true) {
+    while watch.again().await? && !lull.has_settled(visit) {
         shortfall = match (control(visit, state).await?, selection.shortfall().await?) {
             (None, unselected) => {
                 let menu =

@@ -1,7 +1,5 @@
 //! The controls that both calendars have, found by their hooks or else by their role and name.
 
-use std::time::Duration;
-
 use crate::{
     browser::Element,
     domain::{Amount, Availability, Code},
@@ -12,9 +10,6 @@ use crate::{
     },
     selectors::{Entry, Pack},
 };
-
-/// How long a page that has all it asked for may lack a control, before the other calendar is tried.
-pub const SETTLING: Duration = Duration::from_secs(5);
 
 /// The one element of `role` whose name is among `words`.
 pub async fn named(visit: &Visit, role: &Entry, words: &Entry) -> Result<Option<Element>> {

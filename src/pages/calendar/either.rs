@@ -54,7 +54,11 @@ impl<'a> Calendar<'a> {
         visit.start_afresh();
         let kind = match Grid::open(visit, view).await? {
             Some(grid) => Kind::Grid(grid),
-            None => Kind::Listing(ListingCalendar::new(visit)),
+            None => {
+                // The page that it was sent to has told nothing of any night.
+                visit.start_afresh();
+                Kind::Listing(ListingCalendar::new(visit))
+            }
         };
         Ok(Self { visit, kind })
     }
@@ -90,7 +94,7 @@ impl<'a> Calendar<'a> {
         }
     }
 
-    pub(super) fn has_grid(&self) -> bool {
+    pub fn has_grid(&self) -> bool {
         matches!(self.kind, Kind::Grid(_))
     }
 
@@ -245,11 +249,6 @@ impl<'a> Calendar<'a> {
             Kind::Grid(grid) => grid.show(listing, date, rows).await,
             Kind::Listing(calendar) => calendar.show(listing, date).await,
         }
-    }
-
-    /// One listing's calendar cannot change several listings in one press.
-    pub fn has_other_way(&self, edit: &Edit) -> bool {
-        self.has_grid() && edit.also.is_empty()
     }
 
     /// Enters the edit and reads it back. `form` is a tab that has set out for the price form, and

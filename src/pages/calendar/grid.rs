@@ -49,17 +49,21 @@ pub(super) struct Known {
 }
 
 impl<'a> Grid<'a> {
-    /// `None` if the account has no grid.
+    /// `None` if the account has no grid: the site settles on another page, or has none at that address.
     pub async fn open(visit: &'a Visit, view: View) -> Result<Option<Self>> {
         let pack = &visit.pack;
-        tokio::try_join!(
+        let ((), asked) = tokio::try_join!(
             async { Ok(visit.tab.resize(view.size).await?) },
             visit.go(pack.entry("address.grid"), &[])
         )?;
         let mut grid = Self { visit, known: Known { is_large: view.size != VIEWPORT, ..Known::default() } };
         let (mut watch, mut lull, mut wanted) = (visit.watch(), Lull::default(), view.date);
+        let mut elsewhere = Lull::default();
         loop {
-            if pack.entry("gate.no_grid_address").is_match(&visit.path().await?) {
+            let path = visit.path().await?;
+            let is_astray = !path.is_empty() && path != asked || visit.tab.anything_refused_with(404);
+            if pack.entry("gate.no_grid_address").is_match(&path) || is_astray && elsewhere.has_settled(visit)
+            {
                 visit.tab.resize(VIEWPORT).await?;
                 return Ok(None);
             }

@@ -48,10 +48,22 @@ impl<'a> ListingCalendar<'a> {
         let mut watch = visit.watch();
         loop {
             let goes_on = watch.again().await?;
-            match read::listings(&visit.pack, &between_documents(visit.tab.html().await)?) {
+            // Rows alone may be a first page, which only the answer behind them would tell.
+            let may_be_told = goes_on && visit.tab.is_reading();
+            let listings = match read::told_listings(&visit.responses(visit.pack.entry("operation.listings")))
+            {
+                Some(told) => told,
+                None if may_be_told => continue,
+                None => read::listings(&visit.pack, &between_documents(visit.tab.html().await)?),
+            };
+            match listings {
                 Ok(listings) => return Ok(listings),
                 Err(unreadable) if !goes_on => return Err(sources::explain(visit, unreadable)),
                 Err(_) => {}
+            }
+            if let Some(last) = visit.all(visit.pack.entry("listings.row")).await?.pop() {
+                let to_the_end = visit.tab.run_on(&last.handle, SCROLL_NEAR, json!([0, VIEWPORT.1]));
+                between_documents::<bool>(to_the_end.await)?;
             }
         }
     }

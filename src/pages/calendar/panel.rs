@@ -1,10 +1,6 @@
 //! The grid's edit panel, whose own markup has never been seen. It is found from its controls.
 
-use super::{
-    Grid,
-    controls::{self, SETTLING},
-    read,
-};
+use super::{Grid, controls, read};
 use crate::{
     browser::Element,
     domain::{Availability, Code, Edit, Setting},
@@ -39,7 +35,7 @@ impl<'a> Panel<'a> {
     pub async fn enter(self, write: Write) -> Result<Ready> {
         let visit = self.grid.visit;
         let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
-        while watch.again().await? && !lull.outlasts(SETTLING, visit, true) {
+        while watch.again().await? && !lull.has_settled(visit) {
             let Form { control, save } = match self.form().await? {
                 Ok(form) => form,
                 Err(lacking) => {
@@ -70,7 +66,7 @@ impl<'a> Panel<'a> {
     pub(super) async fn find_controls(self) -> Result<()> {
         let visit = self.grid.visit;
         let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
-        while watch.again().await? && !lull.outlasts(SETTLING, visit, true) {
+        while watch.again().await? && !lull.has_settled(visit) {
             match (controls::radio(visit, Availability::Open).await?, self.form().await?) {
                 (Some(_), Ok(_)) => return Ok(()),
                 (None, Ok(_)) => {
@@ -99,7 +95,13 @@ impl<'a> Panel<'a> {
         let (visit, pack) = (self.grid.visit, &self.grid.visit.pack);
         let control = match self.edit.setting {
             Setting::State(state) => controls::radio(visit, state).await?,
-            Setting::Price(_) => visit.single(self.entry()).await?,
+            Setting::Price(_) => {
+                match controls::named(visit, pack.entry("panel.field"), pack.entry("price_form.name")).await?
+                {
+                    None => visit.single(self.entry()).await?,
+                    named => named,
+                }
+            }
         };
         let Some(control) = control else { return Ok(Err(self.absence())) };
         // The largest of them that leaves out the cells is the panel.

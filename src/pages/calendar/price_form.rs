@@ -1,9 +1,6 @@
 //! The price form of one listing's calendar.
 
-use super::{
-    controls::{self, SETTLING},
-    selection::Selection,
-};
+use super::{controls, selection::Selection};
 use crate::{
     browser::Element,
     domain::{Amount, Code, Edit},
@@ -29,7 +26,7 @@ pub(super) async fn enter(visit: &Visit, edit: &Edit, price: Amount, write: Writ
     let absence = || missing(pack.entry("price_form.input"), "waiting for the price form").into();
     let differs = |what: &str| PageError::new(Code::ReadBackDiffers, format!("the price form {what}"));
     let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), absence());
-    while watch.again().await? && !lull.outlasts(SETTLING, visit, true) {
+    while watch.again().await? && !lull.has_settled(visit) {
         shortfall = match (field(visit).await?, selection.shortfall().await?) {
             (None, unselected) => {
                 open_field(visit).await?;

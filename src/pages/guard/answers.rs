@@ -8,7 +8,7 @@ use crate::{
     selectors::{Entry, Pack},
 };
 
-fn watched(pack: &Pack) -> [&Entry; 6] {
+fn watched(pack: &Pack) -> [&Entry; 7] {
     [
         pack.entry("operation.inbox"),
         pack.entry("operation.thread"),
@@ -16,6 +16,7 @@ fn watched(pack: &Pack) -> [&Entry; 6] {
         pack.entry("operation.calendar_stays"),
         pack.entry("operation.listing_calendar"),
         pack.entry("operation.reservations"),
+        pack.entry("operation.listings"),
     ]
 }
 

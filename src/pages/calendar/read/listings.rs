@@ -1,5 +1,7 @@
 //! Reads the page that lists an account's listings: the response embedded in it, or else its rows.
 
+use std::sync::Arc;
+
 use scraper::ElementRef;
 use serde_json::Value;
 
@@ -20,16 +22,8 @@ pub fn listings(pack: &Pack, html: &str) -> Result<Vec<Listing>, Unreadable> {
     let data = scripts
         .iter()
         .filter_map(|script| serde_json::from_str::<Value>(&script.text().collect::<String>()).ok());
-    for data in data {
-        let Some(holder) = holder_of(&data, "listingsOfAllTypes") else { continue };
-        let connection = &holder["listingsOfAllTypes"];
-        if connection["pageInfo"]["hasNextPage"] == true {
-            let why = "the page holds only some of the listings; ask for each by `listing_id`";
-            return Err(Unreadable::new("listings.data", why));
-        }
-        if let Some(listings) = embedded(connection) {
-            return Ok(listings);
-        }
+    if let Some(told) = told_listings(&Vec::from_iter(data.map(Arc::new))) {
+        return told;
     }
     let row = pack.entry("listings.row");
     let rows: Vec<_> = row.select(page.root_element()).into_iter().filter_map(from_row).collect();
@@ -40,7 +34,24 @@ pub fn listings(pack: &Pack, html: &str) -> Result<Vec<Listing>, Unreadable> {
     }
 }
 
-fn embedded(connection: &Value) -> Option<Vec<Listing>> {
+/// The listings of all these answers together. `None` if no answer lists any in a form that we know.
+pub fn told_listings(answers: &[Arc<Value>]) -> Option<Result<Vec<Listing>, Unreadable>> {
+    let holders = answers.iter().filter_map(|answer| holder_of(answer, "listingsOfAllTypes"));
+    let pages = Vec::from_iter(holders.map(|holder| &holder["listingsOfAllTypes"]));
+    if pages.last()?["pageInfo"]["hasNextPage"] == true {
+        let why = "the page holds only some of the listings; ask for each by `listing_id`";
+        return Some(Err(Unreadable::new("listings.data", why)));
+    }
+    let mut all: Vec<Listing> = Vec::new();
+    for listing in pages.into_iter().map(of_page).collect::<Option<Vec<_>>>()?.into_iter().flatten() {
+        if all.iter().all(|known| known.listing_id != listing.listing_id) {
+            all.push(listing);
+        }
+    }
+    Some(Ok(all))
+}
+
+fn of_page(connection: &Value) -> Option<Vec<Listing>> {
     let listing = |edge: &Value| {
         Some(Listing {
             listing_id: plain_id(edge["node"]["id"].as_str()?)?.parse().ok()?,
@@ -82,5 +93,17 @@ mod tests {
         assert_eq!(read(r#"<table><tbody><tr data-testid="8"><td>Loft<td>Listed"#).unwrap(), ["8 Loft"]);
         assert!(read(&script(r#", "pageInfo": {"hasNextPage": true}"#)).is_err());
         assert!(read("<table></table>").is_err());
+    }
+
+    #[test]
+    fn listings_that_come_in_pages_are_given_only_once_the_last_is_in() {
+        let page = |id: &str, has_next: bool| {
+            let edges = serde_json::json!([{ "node": { "id": id, "nameOrPlaceholderName": "Sample" } }]);
+            let page = serde_json::json!({ "edges": edges, "pageInfo": { "hasNextPage": has_next } });
+            Arc::new(serde_json::json!({ "data": { "listingsOfAllTypes": page } }))
+        };
+        let pages = [page("7", true), page("7", true), page("8", false)];
+        assert!(told_listings(&[]).is_none() && told_listings(&pages[..2]).unwrap().is_err());
+        assert_eq!(told_listings(&pages).unwrap().unwrap().len(), 2);
     }
 }
