@@ -88,7 +88,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::domain::{State, run_samples::*};
+    use crate::domain::{NightOutcome, State, run_samples::*};
 
     fn site() -> NightMap {
         let mut site = february();
@@ -122,6 +122,8 @@ mod tests {
             let edit = run.presses[index].edit.clone().unwrap();
             assert_eq!(edit.check_basis(&work(&run).basis_of(&run.presses, index), &site), Ok(()));
             press(&mut run, &mut site, 1);
+            let if_stopped = work(&run).results(&run.presses, State::Partial)[0].result;
+            assert_eq!(if_stopped, [NightOutcome::Partial, NightOutcome::Confirmed][index]);
         }
         let effect = work(&run).effect(&run.presses, true);
         assert_eq!((run.state, effect.inverse.len()), (State::Confirmed, 1));

@@ -1,6 +1,9 @@
 //! What became of each night of a calendar run, and how far the run has come.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, HashMap},
+    mem::discriminant,
+};
 
 use chrono::NaiveDate;
 use serde::Serialize;
@@ -17,7 +20,7 @@ pub enum NightOutcome {
     Planned,
     NotPressed,
     Failed,
-    /// One of state and price was confirmed, and the other failed or was not pressed.
+    /// One of the night's presses was confirmed, and another failed or was not made.
     Partial,
     Attempted,
     Unconfirmed,
@@ -104,16 +107,19 @@ impl CalendarWork {
         // A run that never began may have stopped over one of the nights that were right.
         let never_began = matches!(state, State::Aborted | State::Declined | State::Expired);
         let unpressed = if never_began { NightOutcome::NotPressed } else { NightOutcome::AlreadyRight };
-        let mut pressed = BTreeMap::new();
+        let mut pressed = HashMap::new();
         for (press, edit) in presses.iter().filter_map(|press| Some((press, press.edit.as_ref()?))) {
             for (listing, date) in edit.places() {
                 let outcome = NightOutcome::of(press, listing, date, state.has_ended());
-                pressed.insert((listing, date, edit.setting), outcome);
+                // A price that is set by way of a detour has two presses.
+                let so_far = pressed.entry((listing, date, discriminant(&edit.setting))).or_insert(outcome);
+                *so_far = so_far.with(outcome);
             }
         }
         let mut results = BTreeMap::new();
         for (Night { listing_id, date, .. }, setting) in self.named() {
-            let outcome = pressed.get(&(listing_id, *date, setting)).copied().unwrap_or(unpressed);
+            let outcome =
+                pressed.get(&(listing_id, *date, discriminant(&setting))).copied().unwrap_or(unpressed);
             let night = results.entry((listing_id, *date)).or_insert_with(|| NightResult {
                 listing_id: listing_id.clone(),
                 date: *date,

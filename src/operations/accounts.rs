@@ -169,6 +169,7 @@ impl Gateway {
             return Err(Failure::new(Code::WrongPerson, why));
         }
         self.store.remember_person(name, &person, true).await?;
+        self.store.set_health(name, AccountState::Ready).await?;
         Ok(person)
     }
 }

@@ -20,6 +20,7 @@ use crate::{
 const UNWATCHED: Duration = Duration::from_mins(5);
 const LONGEST: Duration = Duration::from_mins(20);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
+const CHECK_AGAIN_AFTER: Duration = Duration::from_secs(10);
 const LONGEST_TEXT: usize = 1000;
 const HEIGHT: u16 = 640;
 
@@ -122,10 +123,16 @@ impl Gateway {
                 checked = None;
                 continue;
             };
-            if checked.replace(page.clone()) != Some(page)
-                && self.check_live_view(name, view, false).await.is_ok()
-            {
-                return;
+            if checked.replace(page.clone()) == Some(page) {
+                continue;
+            }
+            match self.check_live_view(name, view, false).await.map_err(|failure| failure.problem.code) {
+                Ok(_) => return,
+                Err(Code::SiteError | Code::BrowserUnavailable) => {
+                    checked = None;
+                    tokio::time::sleep(CHECK_AGAIN_AFTER).await;
+                }
+                Err(_) => {}
             }
         }
     }

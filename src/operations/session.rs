@@ -108,8 +108,11 @@ impl Session<'_> {
         let visit = self.visit(Purpose::Fresh).await?;
         let viewer = async { Ok(InboxPage::open(&visit).await?.viewer().await?) }.await;
         let viewer = self.end(visit, viewer).await?;
-        self.gateway.store.set_health(&self.account.name, AccountState::Ready).await?;
-        self.account.health = AccountState::Ready;
+        // Someone else's sign-in does not put the account right, and work that waits for that goes on waiting.
+        if self.account.person.as_ref().is_none_or(|person| *person == viewer) {
+            self.gateway.store.set_health(&self.account.name, AccountState::Ready).await?;
+            self.account.health = AccountState::Ready;
+        }
         Ok(viewer)
     }
 

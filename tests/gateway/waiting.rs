@@ -25,6 +25,13 @@ async fn approved_work_waits_out_a_sign_out_a_challenge_and_a_pause_also_across_
     world.run(&["account", "resume", "home"]);
     waits_for(&world, "signed_out").await;
 
+    world.site.faults(json!({})).await;
+    world.site.control("viewer", json!({ "name": "Sample Stranger" })).await;
+    world.get("/tools/airbnb/listings").await.is("ok");
+    assert_eq!(world.account_state("home"), "signed_out", "someone else's sign-in puts nothing right");
+    world.site.faults(json!({ "signed_out": true })).await;
+    world.site.control("viewer", json!({ "name": null })).await;
+
     world.run(&["account", "pause", "home"]);
     world.serve(&[]);
     world.site.faults(json!({})).await;
