@@ -11,8 +11,8 @@ use super::{
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{AccountName, Approval, Change, Invalid, MessageId, ReplyText},
-    operations::{Amendment, Consent, Gateway, Submitted},
+    domain::{AccountName, Approval, Change, Invalid, MessageId, ReplyText, Search},
+    operations::{Acceptance, Amendment, Consent, Gateway, SearchRequest, Submitted},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -38,6 +38,14 @@ pub struct PendingApproval {
 #[derive(Serialize, ToSchema)]
 pub struct PendingApprovals {
     approvals: Vec<PendingApproval>,
+    /// The newest 50 operations that are no drafts and wait for a person, such as approved work that was aborted.
+    needs_a_person: Vec<Unsettled>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Unsettled {
+    id: String,
+    display_name: String,
 }
 
 /// The drafts that wait for an approver, oldest first.
@@ -61,9 +69,16 @@ pub async fn pending(
             operation,
         }
     });
-    let approvals = PendingApprovals { approvals: approvals.collect() };
+    let search = Search { account: params.account.clone(), needs_a_person: Some(true), ..Search::default() };
+    let unsettled =
+        gateway.operations(&caller, SearchRequest { search, ..SearchRequest::default() }).await?.operations;
+    let needs_a_person =
+        unsettled.iter().map(|each| Unsettled { id: each.id.clone(), display_name: each.title() });
+    let approvals =
+        PendingApprovals { approvals: approvals.collect(), needs_a_person: needs_a_person.collect() };
     let account = gateway.choose_account(&caller, params.account.as_ref()).await.ok();
-    Ok(ReadAnswer::plain("pending_approvals", account.map(|account| account.name), approvals))
+    let answer = ReadAnswer::plain("pending_approvals", account.map(|account| account.name), approvals);
+    Ok(ReadAnswer::needing_a_person(answer, !unsettled.is_empty()))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -75,6 +90,9 @@ pub struct AcceptBody {
     /// Replaces a draft that a person left in the composer.
     #[serde(default)]
     replace_draft: bool,
+    /// Sends a reply although its thread has been answered since the draft was made.
+    #[serde(default)]
+    also: bool,
     /// That of the draft which you were shown. If the stored one has another, nothing is approved.
     content_sha256: Option<String>,
 }
@@ -88,9 +106,9 @@ pub async fn accept(
     Write(writer, body): Write<AcceptBody>,
 ) -> Result<OperationAnswer> {
     let submit = async {
-        let shown = body.content_sha256.as_deref();
-        let operation =
-            gateway.accept(&writer.caller, &slug, body.approval, body.replace_draft, shown).await?;
+        let AcceptBody { approval, replace_draft, also, .. } = body;
+        let terms = Acceptance { replace_draft, also, content_sha256: body.content_sha256.as_deref() };
+        let operation = gateway.accept(&writer.caller, &slug, approval, terms).await?;
         Ok(Submitted { operation, duplicate: false })
     };
     let mut answer = OperationAnswer::submitted(&gateway, &writer, submit).await?;
@@ -103,7 +121,7 @@ pub async fn accept(
 pub struct EditBody {
     /// A reply's new text.
     text: Option<ReplyText>,
-    /// With `text`: the last message that you have read. That of the old draft unless given.
+    /// With `text`: the last message that you have read. Without an approval the new draft rests on the thread as it is now.
     last_message_id: Option<MessageId>,
     /// In place of all of a calendar draft's changes.
     changes: Option<Vec<Change>>,

@@ -88,7 +88,8 @@ pub async fn read(
 pub struct SendBody {
     thread_id: ThreadId,
     text: ReplyText,
-    /// The last message that you have read. If a person has written since, nothing is sent.
+    /// The last message that you have read. If a person has written since, nothing is sent. If it is newer
+    /// than an earlier copy of the text, this is a new reply and no duplicate.
     last_message_id: Option<MessageId>,
     /// A key of your own, checked as well as ours.
     dedupe_key: Option<String>,
@@ -113,8 +114,12 @@ pub async fn send(
     let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
     let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft, manual } = body;
     let text = text.without_fields()?;
-    let request =
-        ReplyRequest { thread_id, text, last_message_id, dedupe_key, link: None, draft_only: false, manual };
+    let request = ReplyRequest {
+        dedupe_key,
+        draft_only: false,
+        manual,
+        ..ReplyRequest::new(thread_id, text, last_message_id)
+    };
     let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
     OperationAnswer::submitted(&gateway, &writer, submit).await
 }
@@ -126,7 +131,8 @@ pub struct DraftBody {
     text: Option<ReplyText>,
     /// In place of `text`: a stored template's name, or a text with fields such as `{first_name}`.
     template: Option<String>,
-    /// The last message that you have read. If a person has written since, nothing is sent.
+    /// The last message that you have read. If a person has written since, nothing is sent. If it is newer
+    /// than an earlier copy of the text, this is a new reply and no duplicate.
     last_message_id: Option<MessageId>,
     /// A key of your own, checked as well as ours.
     dedupe_key: Option<String>,
@@ -159,15 +165,8 @@ pub async fn draft(
             }
             _ => return Err(Invalid("give either `text` or `template`".into()).into()),
         };
-        let request = ReplyRequest {
-            thread_id,
-            text,
-            last_message_id,
-            dedupe_key,
-            link: None,
-            draft_only: true,
-            manual,
-        };
+        let request =
+            ReplyRequest { dedupe_key, manual, ..ReplyRequest::new(thread_id, text, last_message_id) };
         gateway.send_reply(&writer.caller, &account, request, Consent::default()).await
     };
     OperationAnswer::submitted(&gateway, &writer, submit).await

@@ -138,7 +138,8 @@ pub struct ResolveBody {
     note: String,
 }
 
-/// Records what a person saw on the site, and frees the thread. It never writes `confirmed`.
+/// Records what a person saw on the site, and frees the thread, or dismisses work that was not done.
+/// The other outcome corrects an earlier one. It never writes `confirmed`.
 #[utoipa::path(post, path = "/operations/{id}/resolve", params(("id" = String, Path)), request_body = ResolveBody,
     responses((status = 200, description = "The operation", body = OperationAnswer), Problems))]
 pub async fn resolve(
@@ -195,6 +196,7 @@ pub struct RetryBody {
 }
 
 /// Makes the same request again, as a new, linked operation. For approvers only.
+/// It is refused once the operation has been replaced or undone, or a retry is open or may have been written.
 #[utoipa::path(post, path = "/operations/{id}/retry", params(("id" = String, Path), WriteParams),
     request_body = RetryBody, responses(WriteAnswers, Problems))]
 pub async fn retry(

@@ -79,7 +79,13 @@ pub async fn thread(args: ThreadArgs, options: &Options) -> Result<()> {
     if thread["has_older"] == true && items(&thread["partial"]).is_empty() {
         terminal::note("There are older messages; raise --limit.");
     }
-    Ok(items(&thread["messages"]).iter().try_for_each(print_message)?)
+    items(&thread["messages"]).iter().try_for_each(print_message)?;
+    if let Some(last) = items(&thread["messages"]).iter().rfind(|message| message["kind"] != "card") {
+        last["id"]
+            .as_str()
+            .inspect(|id| terminal::note(format!("To answer the last message: --last-message-id {id}")));
+    }
+    Ok(())
 }
 
 pub fn print_message(message: &Value) -> io::Result<()> {
@@ -108,7 +114,8 @@ pub struct SendArgs {
     /// A stored template's name, or a text with fields such as {first_name}
     #[arg(long)]
     template: Option<String>,
-    /// The last message that you have read. If a person has written since, nothing is sent
+    /// The last message that you have read. If a person has written since, nothing is sent. With it, a text
+    /// that was sent before that message is sent again
     #[arg(long, value_name = "ID")]
     last_message_id: Option<MessageId>,
     #[command(flatten)]
@@ -131,6 +138,13 @@ pub async fn send(args: SendArgs, options: &Options) -> Result<ExitCode> {
     let draft = client.post(&format!("{MESSAGES}/draft"), &body).await.map_err(|error| client.told(error))?;
     match approval {
         _ if draft["state"] != "drafted" => write::finish(&client, draft).await,
+        // A draft that was there already may be another request's, which only the send route can tell.
+        Some(word) if draft["duplicate"] == true => {
+            let body = json!({
+                "thread_id": args.thread, "text": draft["text"], "last_message_id": args.last_message_id, "approval": word,
+            });
+            write::submit(&client, &format!("{MESSAGES}/send"), &body).await
+        }
         Some(word) => write::accept(&client, client::text(&draft["id"]), &json!({ "approval": word })).await,
         None => write::offer(&client, &draft).await,
     }

@@ -10,10 +10,14 @@ use super::{
     client::{cell, items, moment, text},
     messages, run_report, table, terminal,
 };
-use crate::domain::{Change, ListingId};
+use crate::domain::{Change, FollowUp, ListingId};
 
 fn changes(operation: &Value) -> Vec<Change> {
     Vec::deserialize(&operation["changes"]).unwrap_or_default()
+}
+
+pub fn follow_ups(operation: &Value) -> Vec<FollowUp> {
+    Vec::deserialize(&operation["follow_ups"]).unwrap_or_default()
 }
 
 fn name(operation: &Value, listing: &ListingId) -> Option<String> {
@@ -69,9 +73,16 @@ pub fn print_end(operation: &Value) -> io::Result<()> {
         return terminal::print("This is a preview. Nothing was stored or changed.");
     };
     let state = text(&operation["state"]);
-    terminal::styled(format!("Operation {id}: {state}"), &terminal::tone(state).bold())?;
     if operation["duplicate"] == true {
-        terminal::print("This was asked for before, so nothing new was made.")?;
+        let made = moment(&operation["created_at"]);
+        let repeat =
+            format!("Nothing new was made. This repeats operation {id} of {made}, which is {state}.");
+        terminal::styled(repeat, &Style::new().yellow().bold())?;
+    } else {
+        terminal::styled(format!("Operation {id}: {state}"), &terminal::tone(state).bold())?;
+    }
+    for later in follow_ups(operation) {
+        terminal::print(format!("Followed up: {}.", later.told()))?;
     }
     if let Some(outcome) = operation["resolution"]["outcome"].as_str() {
         terminal::print(format!("Resolved by {}: {outcome}", text(&operation["resolution"]["by"])))?;
@@ -89,7 +100,10 @@ pub fn print_end(operation: &Value) -> io::Result<()> {
         [cause, escalation["do_not"].as_str(), escalation["human_action"].as_str()].into_iter().flatten()
     {
         let command = format!("`airbnb-gateway resolve {id} happened|did-not-happen`");
-        terminal::print(line.replace(&format!("POST /operations/{id}/resolve"), &command))?;
+        let line = line.replace(&format!("POST /operations/{id}/resolve"), &command);
+        terminal::print(
+            line.replace(&format!("POST /operations/{id}/retry"), &format!("`airbnb-gateway retry {id}`")),
+        )?;
     }
     Ok(())
 }

@@ -71,10 +71,11 @@ pub async fn search(args: SearchArgs, options: &Options) -> Result<()> {
         let [id, state, account, by, approver] =
             ["id", "state", "account", "operator", "approved_by"].map(|field| cell(&each[field]));
         let mark = if each["human_action_needed"] == true { "NEEDS YOU: " } else { "" };
+        let marks = operation::follow_ups(each).into_iter().filter_map(|later| later.mark());
         [
             id,
             moment(&each["created_at"]),
-            state,
+            marks.fold(state, |state, mark| format!("{state}, {mark}")),
             account,
             by,
             approver,
@@ -101,17 +102,22 @@ pub async fn pending(args: client::Args, options: &Options) -> Result<()> {
     };
     let row = |each: &Value| {
         let draft = &each["operation"];
+        let mark = if write::is_answered(draft) { "ANSWERED SINCE: " } else { "" };
         [
             cell(&draft["id"]),
             moment(&each["expires_at"]),
             cell(&draft["account"]),
             cell(&draft["operator"]),
-            operation::summary(draft),
+            format!("{mark}{}", operation::summary(draft)),
         ]
     };
     match items(&found["approvals"]) {
         [] => terminal::print("Nothing is waiting for approval.")?,
         drafts => table::print(["OPERATION", "EXPIRES", "ACCOUNT", "BY", "WHAT"], drafts.iter().map(row)),
+    }
+    for each in items(&found["needs_a_person"]) {
+        let (what, id) = (cell(&each["display_name"]), text(&each["id"]));
+        terminal::print(format!("NEEDS YOU: {what}. See: airbnb-gateway operations {id}"))?;
     }
     Ok(())
 }
@@ -123,6 +129,9 @@ pub struct ApproveArgs {
     /// With --approval: replace text that a person left in the site's message box
     #[arg(long, requires = "approval")]
     replace_draft: bool,
+    /// With --approval: send a reply although its thread has been answered since the draft was made
+    #[arg(long, requires = "approval")]
+    also: bool,
     #[command(flatten)]
     write: write::Args,
 }
@@ -138,7 +147,8 @@ pub async fn approve(args: ApproveArgs, options: &Options) -> Result<ExitCode> {
         ensure!(state == "drafted", "operation {} is {state}, so it cannot be approved", args.id);
         return write::offer(&client, &draft).await;
     };
-    write::accept(&client, &args.id, &json!({ "approval": word, "replace_draft": args.replace_draft })).await
+    let body = json!({ "approval": word, "replace_draft": args.replace_draft, "also": args.also });
+    write::accept(&client, &args.id, &body).await
 }
 
 #[derive(clap::Args)]
@@ -187,7 +197,7 @@ pub async fn recheck(args: IdArgs, options: &Options) -> Result<ExitCode> {
 pub struct ResolveArgs {
     #[command(flatten)]
     operation: IdArgs,
-    /// happened or did-not-happen
+    /// happened or did-not-happen. Either dismisses work that was aborted, and one corrects the other
     outcome: String,
     #[arg(long, default_value = "", hide_default_value = true)]
     note: String,

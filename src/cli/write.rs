@@ -58,21 +58,24 @@ pub async fn offer(client: &Client, draft: &Value) -> Result<ExitCode> {
     let id = text(&draft["id"]);
     show(client, draft)?;
     while terminal::is_attended() && !client.json {
-        let word = terminal::ask("Type APPROVED to go ahead, or press Enter to leave it a draft:")?;
+        let also = is_answered(draft);
+        let aim = if also { "send this as well" } else { "go ahead" };
+        let word = terminal::ask(&format!("Type APPROVED to {aim}, or press Enter to leave it a draft:"))?;
         match approval(&word) {
             Ok(word) => {
-                return accept(
-                    client,
-                    id,
-                    &json!({ "approval": word, "content_sha256": draft["content_sha256"] }),
-                )
-                .await;
+                let body =
+                    json!({ "approval": word, "content_sha256": draft["content_sha256"], "also": also });
+                return accept(client, id, &body).await;
             }
             Err(_) if word.trim().is_empty() => break,
             Err(invalid) => terminal::note(invalid.0),
         }
     }
     Ok(left_a_draft("Nothing has been written", id))
+}
+
+pub fn is_answered(draft: &Value) -> bool {
+    !client::items(&draft["answered_since"]).is_empty()
 }
 
 /// Says how the draft is approved.

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     domain::{Invalid, Scope},
-    operations::{Amendment, Consent},
+    operations::{Acceptance, Amendment, Consent},
 };
 
 const MOST_SHOWN: usize = 25;
@@ -35,7 +35,7 @@ pub async fn page(viewer: Viewer) -> Result<Markup> {
             }
             @if viewer.statuses.is_empty() { (frame::no_account()) }
             @else if drafts.is_empty() {
-                (frame::empty("Nothing is waiting for you", html! {
+                (frame::empty(if unsure + stopped > 0 { "There are no drafts" } else { "Nothing is waiting for you" }, html! {
                     "Your agent’s drafts appear here, and so do your own from the "
                     a href="/console/inbox" { "inbox" } " and the " a href="/console/calendar" { "calendar" } "."
                 }))
@@ -64,10 +64,12 @@ pub async fn page(viewer: Viewer) -> Result<Markup> {
 
 pub async fn accept(Path(id): Path<String>, Posted(visitor, form): Posted) -> Result<Redirect> {
     visitor.caller.require(Scope::Approve)?;
-    let (approval, content) = (form.text("approval").parse()?, Some(form.text("content_sha256")));
-    Ok(shown(
-        &visitor.gateway.accept(&visitor.caller, &id, approval, form.has("replace_draft"), content).await?,
-    ))
+    let terms = Acceptance {
+        replace_draft: form.has("replace_draft"),
+        also: form.has("also"),
+        content_sha256: Some(form.text("content_sha256")),
+    };
+    Ok(shown(&visitor.gateway.accept(&visitor.caller, &id, form.text("approval").parse()?, terms).await?))
 }
 
 pub async fn decline(Path(id): Path<String>, Posted(visitor, _): Posted) -> Result<Redirect> {
@@ -78,7 +80,10 @@ pub async fn edit(Path(id): Path<String>, Posted(visitor, form): Posted) -> Resu
     let draft = visitor.gateway.operation(&visitor.caller, &id).await?;
     let edit = async {
         let amendment = match draft.reply() {
-            Some(_) => Amendment::Reply { text: form.text("text").parse()?, last_message_id: None },
+            Some(reply) => Amendment::Reply {
+                text: form.text("text").parse()?,
+                last_message_id: Some(reply.basis.clone()),
+            },
             None => amended_changes(&form)?,
         };
         visitor.gateway.edit(&visitor.caller, &id, amendment, Consent::default()).await

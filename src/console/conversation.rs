@@ -29,11 +29,11 @@ pub fn bubble(quote: &Quote, translation: Option<&str>, zone: Tz) -> Markup {
     }
 }
 
-/// The thread as it stood when the reply was drafted, and the reply under its `label`.
+/// The thread as far as it is known, and the reply under its `label`.
 pub fn with_reply(reply: &Reply, label: &str, zone: Tz) -> Markup {
     html! {
         ol.conversation {
-            @for quote in &reply.context { (bubble(quote, None, zone)) }
+            @for quote in reply.conversation() { (bubble(quote, None, zone)) }
             li.bubble.outbound.reply { p.who { (label) } p.said dir="auto" { (typed(reply.text.as_str())) } }
         }
     }

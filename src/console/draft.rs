@@ -20,7 +20,12 @@ pub fn decision(viewer: &Viewer, draft: &Operation) -> Markup {
                 "Expires in " (words::length(draft.expires_at - Utc::now()))
                 ", on " (words::moment(draft.expires_at, viewer.zone(&draft.account))) "."
             }
-            @if viewer.may_approve() {
+            @if let Some(reply) = draft.reply().filter(|reply| reply.since.is_overtaken && viewer.may_propose()) {
+                (viewer.form(&path("edit"), "approve stack", html! {
+                    input type="hidden" name="text" value=(reply.text.as_str());
+                    button.primary { "Review it with the new messages" }
+                }))
+            } @else if viewer.may_approve() {
                 (viewer.form(&path("accept"), "approve stack", approval(draft)))
             } @else {
                 p.notice { "You are signed in as " code { (viewer.caller.name) } ", which may not approve." }
@@ -41,11 +46,16 @@ pub fn decision(viewer: &Viewer, draft: &Operation) -> Markup {
 fn approval(draft: &Operation) -> Markup {
     html! {
         input type="hidden" name="content_sha256" value=(draft.content_sha256());
-        @if draft.reply().is_some() {
+        @if let Some(reply) = draft.reply() {
             @if draft.warnings.iter().any(|warning| warning == COMPOSER_WAS_TAKEN) {
                 label.tick { input type="checkbox" name="replace_draft"; "Replace that text" }
             }
-            button.primary name="approval" value="APPROVED" { "Approve and send" }
+            @if reply.since.answers.is_empty() {
+                button.primary name="approval" value="APPROVED" { "Approve and send" }
+            } @else {
+                input type="hidden" name="also" value="true";
+                button name="approval" value="APPROVED" { "Send this as well" }
+            }
         } @else {
             label { "Type APPROVED to make this change"
                 input name="approval" required autocomplete="off" autocapitalize="characters" spellcheck="false";

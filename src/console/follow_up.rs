@@ -11,7 +11,7 @@ use super::{
     words,
 };
 use crate::{
-    domain::{Code, Operation, Outcome, State, word},
+    domain::{Code, FollowUp, Operation, Outcome, State, word},
     operations::{Consent, Failure},
 };
 
@@ -22,19 +22,36 @@ pub fn forms(viewer: &Viewer, operation: &Operation) -> Markup {
     let (ended, was_pressed) = (operation.state.has_ended(), operation.attempted_at().is_some());
     let has_written =
         operation.calendar().is_some_and(|work| !work.effect(&operation.presses, true).inverse.is_empty());
-    let went_through = operation.state == State::Confirmed
-        || operation.resolution.as_ref().is_some_and(|resolution| resolution.outcome == Outcome::Happened);
-    let was_replaced = operation.error.as_ref().is_some_and(|error| error.code == Code::Replaced);
-    let may_retry =
-        viewer.may_approve() && ended && !went_through && !was_replaced && !operation.is_unresolved();
+    let is_undone = operation.undo().is_some_and(FollowUp::is_in_force);
+    let is_followed =
+        is_undone || !operation.awaits_a_successor() || operation.was_stopped_by(Code::Replaced);
+    let may_retry = viewer.may_approve()
+        && ended
+        && !operation.went_through()
+        && !is_followed
+        && !operation.is_unresolved();
+    let may_resolve = viewer.may_approve() && ended && operation.escalation().is_some();
+    let may_have_written = was_pressed || operation.voided_at.is_some();
+    let mistaken = operation.resolution.as_ref().map(|resolution| resolution.outcome).filter(|outcome| {
+        viewer.may_approve()
+            && operation.state != State::Confirmed
+            && (may_have_written || *outcome == Outcome::Happened)
+    });
     html! {
-        @if viewer.may_approve() && operation.escalation().is_some() {
-            (form("resolve", "card stack narrow", resolution(was_pressed || operation.voided_at.is_some())))
-        }
+        @if may_resolve && may_have_written { (form("resolve", "card stack narrow", resolution())) }
         div.actions {
             @if ended && was_pressed { (form("recheck", "", html! { button { "Check the site again" } })) }
-            @if ended && has_written && viewer.may_propose() { (form("undo", "", html! { button { "Review an undo" } })) }
+            @if ended && has_written && !is_undone && viewer.may_propose() { (form("undo", "", html! { button { "Review an undo" } })) }
             @if may_retry { (form("retry", "", html! { button { "Try again" } })) }
+            @if may_resolve && !may_have_written {
+                (form("resolve", "", html! { button name="outcome" value=(Outcome::DidNotHappen) { "Dismiss" } }))
+            }
+            @if let Some(said) = mistaken {
+                @let other = if said == Outcome::Happened { Outcome::DidNotHappen } else { Outcome::Happened };
+                (form("resolve", "", html! {
+                    button name="outcome" value=(other) { "Correct this: " (words::outcome(other).to_lowercase()) }
+                }))
+            }
             @if !ended && operation.state != State::Drafted && viewer.may_propose() {
                 (form("cancel", "", html! { button { "Cancel what is not yet pressed" } }))
             }
@@ -42,17 +59,13 @@ pub fn forms(viewer: &Viewer, operation: &Operation) -> Markup {
     }
 }
 
-fn resolution(may_have_written: bool) -> Markup {
+fn resolution() -> Markup {
     html! {
-        @if may_have_written {
-            fieldset {
-                legend { "What do you see on Airbnb?" }
-                @for outcome in [Outcome::Happened, Outcome::DidNotHappen] {
-                    label.tick { input type="radio" name="outcome" value=(outcome) required; (words::outcome(outcome)) }
-                }
+        fieldset {
+            legend { "What do you see on Airbnb?" }
+            @for outcome in [Outcome::Happened, Outcome::DidNotHappen] {
+                label.tick { input type="radio" name="outcome" value=(outcome) required; (words::outcome(outcome)) }
             }
-        } @else {
-            input type="hidden" name="outcome" value=(Outcome::DidNotHappen);
         }
         label { "A note for the record, if you like" input name="note" maxlength="2000" autocomplete="off"; }
         button.primary { "Resolve" }

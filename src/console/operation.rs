@@ -30,16 +30,26 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
     let (zone, title) = (viewer.zone(&operation.account), record::title(operation));
     let (is_draft, drafts) = (operation.state == State::Drafted, viewer.waiting(Tab::Approvals) as usize);
     let is_running = !is_draft && !operation.state.has_ended();
+    // The earlier operation's success must not pass for this request's.
+    let is_no_news = query.has("repeated") && operation.reply().is_some() && operation.went_through();
     let inside = html! {
         div.stack.narrow[is_draft] data-refresh=[is_running.then_some(1000)] {
             header {
-                p data-announce { (words::badge(operation)) }
+                p data-announce {
+                    @if is_no_news { span.badge.warn { "Not sent again" } } @else { (words::badge(operation)) }
+                }
                 h1 { (title) }
                 p.facts { (record::place(operation)) span { "Account " (operation.account) } (record::people(operation)) }
             }
-            @if query.has("repeated") { p.notice.warn { "This was asked for before, so nothing new was made. Here is the earlier one." } }
+            @if is_no_news {
+                p.notice.warn {
+                    "Nothing was sent just now. The same text went to this guest on "
+                    (words::moment(operation.attempted_at().unwrap_or(operation.created_at), zone))
+                    ", and your reply answers no newer message. Below is that earlier reply."
+                }
+            } @else if query.has("repeated") { p.notice.warn { "This was asked for before, so nothing new was made. Here is the earlier one." } }
             @if is_running && operation.held_by().is_none() { (progress(operation)) }
-            (record::verdict(operation, zone))
+            @if !is_no_news { (record::verdict(operation, zone)) }
             (follow_up::forms(&viewer, operation))
             @if !is_draft && drafts > 0 { p { a href="/console" { "Go on to " (count(drafts, "waiting draft")) } } }
             @if is_draft {

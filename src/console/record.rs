@@ -80,6 +80,7 @@ pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
                 (plain) @if let Some(error) = error { " " (explained(&error.detail, names)) }
             }
         }
+        @for later in &operation.follow_ups { p.notice { (explained(&later.told(), names)) } }
         @if let Some(recheck) = operation.steps.iter().rfind(|step| step.step == "rechecked") {
             p.notice.warn[operation.held_at_recheck == Some(false)] {
                 strong { "Checked again on " (moment(recheck.at, zone)) ". " } (explained(&recheck.detail, names))
@@ -87,7 +88,8 @@ pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
         }
         @if let Some(resolution) = &operation.resolution {
             p.notice {
-                strong { (resolution.by) " looked: " (words::outcome(resolution.outcome).to_lowercase()) ". " }
+                @if words::is_dismissed(operation) { strong { (resolution.by) " dismissed it. " } }
+                @else { strong { (resolution.by) " looked: " (words::outcome(resolution.outcome).to_lowercase()) ". " } }
                 span.said dir="auto" { (typed(&resolution.note)) }
             }
         }
@@ -110,7 +112,7 @@ pub fn content(operation: &Operation, zone: Tz) -> Markup {
                 @if let Some(stored) = altered {
                     p.notice.warn { "The site stored another text: " span.said dir="auto" { (typed(stored)) } }
                 }
-                (warnings(&operation.warnings, names))
+                (warnings(operation.warnings.iter().chain(&reply.since.warning()), names))
             }
         }
         Work::Calendar(work) => {

@@ -12,8 +12,8 @@ use super::{
     words,
 };
 use crate::{
-    domain::{Account, Quote, ReplyText, Scope, ThreadId},
-    operations::{self, Consent, Read, ReplyRequest, ThreadQuery},
+    domain::{Account, Quote, ReplyText, Scope, ThreadId, landmark},
+    operations::{self, Basis, Consent, Read, ReplyRequest, ThreadQuery},
 };
 
 type Place = Path<(String, String)>;
@@ -46,8 +46,8 @@ pub async fn read(viewer: Viewer, place: Place) -> Result<Markup> {
         gateway.templates_for(&viewer.caller, &account.name).await?,
     );
     let stay = thread.reservation.and_then(|trip| trip.check_in.zip(trip.check_out));
-    // The reply is sent only if nobody has written since the message that the person saw last.
-    let basis = thread.messages.iter().rev().find_map(|message| message.id.as_ref());
+    // It tells an answer to a new message from a repeat.
+    let basis = landmark(&thread.messages);
     let basis = html! { input type="hidden" name="last_message_id" value=[basis]; };
     let inside = html! {
         div.stack data-part {
@@ -101,16 +101,9 @@ pub async fn propose(place: Place, Posted(visitor, form): Posted) -> Result<Redi
             Some(template) => gateway.fill_template(caller, &account, &thread_id, template).await?,
             None => form.text("text").parse::<ReplyText>()?.without_fields()?,
         };
-        let last_message_id = form.parsed("last_message_id")?;
-        let request = ReplyRequest {
-            thread_id,
-            text,
-            last_message_id,
-            dedupe_key: None,
-            link: None,
-            draft_only: true,
-            manual: false,
-        };
+        let read = form.parsed("last_message_id")?;
+        let request =
+            ReplyRequest { basis: Basis::AsShown(read.clone()), ..ReplyRequest::new(thread_id, text, read) };
         gateway.send_reply(caller, &account, request, Consent::default()).await
     };
     draft.await.map(submitted).map_err(|failure| Trouble::from(failure).keeping(&form))

@@ -7,15 +7,17 @@ use chrono_tz::Tz;
 use maud::{Markup, html};
 use regex::{Captures, Regex};
 
-use crate::domain::{Code, ListingId, Nights, Operation, Outcome, State, harmless_lines};
+use crate::domain::{Code, FollowUp, ListingId, Nights, Operation, Outcome, State, harmless_lines};
 
 pub type Names = BTreeMap<ListingId, String>;
 
 /// What a message tells a program, and what that is on these pages.
-static FOR_PROGRAMS: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
+static FOR_PROGRAMS: LazyLock<[(Regex, &str); 9]> = LazyLock::new(|| {
     [
         (r" with POST /operations/\w+/resolve", ""),
         (r"with POST /operations/\w+/retry and `text`", "with Try again on its page"),
+        (r" with POST /operations/\w+/retry", ""),
+        (r"; to send it as well, accept its draft with `also`", ""),
         (r"; a person must run `airbnb-gateway account login.*", ""),
         (r"(; content [0-9a-f]{12})[0-9a-f]{52}", "$1"),
         (r"; see `\w+`", ""),
@@ -120,17 +122,29 @@ pub fn badge(operation: &Operation) -> Markup {
         (State::Aborted, Some(Code::Canceled)) => "Canceled",
         (state, _) => state_name(state),
     };
+    let mark = match operation.follow_ups.iter().rev().find_map(FollowUp::mark) {
+        Some(mark) => Some(mark).filter(|_| !operation.was_stopped_by(Code::Replaced)),
+        None if is_dismissed(operation) => Some("dismissed"),
+        None => operation.resolution.as_ref().map(|_| "resolved"),
+    };
     let tone = match operation.state {
         _ if operation.escalation().is_some() => "bad",
-        State::Confirmed => "good",
+        State::Confirmed if mark != Some("undone") => "good",
         State::Drafted | State::Approved | State::Attempted => "busy",
         _ => "",
     };
     html! {
         span class={ "badge " (tone) } {
-            (name) @if operation.resolution.is_some() { ", resolved" }
+            (name)
+            @if let Some(mark) = mark { ", " (mark) }
         }
     }
+}
+
+/// A person has let go of work that was never pressed.
+pub fn is_dismissed(operation: &Operation) -> bool {
+    let is_unwritten = operation.attempted_at().is_none() && operation.voided_at.is_none();
+    operation.resolution.is_some() && is_unwritten && !operation.went_through()
 }
 
 pub fn outcome(outcome: Outcome) -> &'static str {

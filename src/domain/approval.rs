@@ -14,7 +14,10 @@ impl Operation {
     /// here: a new field of `Reply` or `Edit` must not void the approvals that are waiting.
     pub fn content_sha256(&self) -> String {
         let content = match &self.work {
-            Work::Reply(reply) => json!([reply.thread_id, reply.text, reply.basis, reply.repeat]),
+            Work::Reply(reply) => {
+                let content = json!([reply.thread_id, reply.text, reply.basis, reply.repeat]);
+                if reply.new_after.is_some() { json!([content, reply.new_after]) } else { content }
+            }
             Work::Calendar(work) => {
                 let edits = self.presses.iter().filter_map(|press| press.edit.as_ref());
                 let edits = edits

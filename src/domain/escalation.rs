@@ -81,6 +81,7 @@ impl Operation {
                     self.id
                 ),
             ),
+            _ if self.is_taken_over() => return None,
             State::Failed | State::Partial => (
                 format!("{}Nothing more was written: {cause}.", self.progress()),
                 "Do not repeat the request unchanged, and do not click through it by another route.",
@@ -88,10 +89,19 @@ impl Operation {
                     "Look at the {place} and the screenshots, then decide whether to make a new request."
                 ),
             ),
-            State::Aborted if self.error.as_ref().is_some_and(|problem| problem.code.needs_a_person()) => (
-                format!("Nothing was written: {cause}."),
+            State::Aborted | State::Expired if self.approved_by.is_some() && self.canceled_by.is_none() => (
+                match self.state {
+                    State::Expired => {
+                        "It was approved, but the approval expired before anything was written.".into()
+                    }
+                    _ => format!("It was approved, but nothing was written: {cause}."),
+                },
                 "Do not click through it by another route.",
-                "Put the cause right, then make the request again.".to_owned(),
+                format!(
+                    "If it is still wanted, put the cause right and try again with POST /operations/{0}/retry. \
+                     Otherwise dismiss it with POST /operations/{0}/resolve.",
+                    self.id
+                ),
             ),
             _ => return None,
         };

@@ -1,6 +1,7 @@
 //! Ids, money, nights, threads and the life of an operation. Pure: no I/O and nothing async.
 
 mod account;
+mod answered;
 mod approval;
 mod bounds;
 mod calendar;
@@ -17,6 +18,7 @@ mod feed;
 mod feed_check;
 mod fixed_price;
 mod flags;
+mod follow_up;
 mod harmless;
 mod hold;
 mod ids;
@@ -48,6 +50,7 @@ mod token;
 mod write_page;
 
 pub use account::*;
+pub use answered::*;
 pub use approval::*;
 pub use bounds::*;
 pub use calendar::*;
@@ -63,6 +66,7 @@ pub use feed::*;
 pub use feed_check::*;
 pub use fixed_price::*;
 pub use flags::*;
+pub use follow_up::*;
 pub use harmless::*;
 pub use ids::*;
 pub use inbox::*;

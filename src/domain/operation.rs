@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, ListingId, NodeName, Press,
-    PressState, Problem, Reply, Sighting,
+    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, FollowUp, ListingId, MessageId,
+    NodeName, Press, PressState, Problem, Reply, Sighting, Since,
 };
 
 /// How long a draft, and then its approval, stays good.
@@ -141,6 +141,9 @@ pub struct Operation {
     pub resolution: Option<Resolution>,
     /// The operation that this one retries, undoes or edits.
     pub linked_to: Option<String>,
+    /// The operations that retried, replaced or undid this one.
+    #[serde(default)]
+    pub follow_ups: Vec<FollowUp>,
     /// Set to stop before the next press.
     pub canceled_by: Option<String>,
     /// `content_sha256`, as it was when the draft was stored.
@@ -199,6 +202,7 @@ impl Operation {
             error: None,
             resolution: None,
             linked_to: None,
+            follow_ups: Vec::new(),
             canceled_by: None,
             sealed_sha256: None,
             warnings: Vec::new(),
@@ -235,6 +239,12 @@ impl Operation {
 
     pub fn attempted_at(&self) -> Option<DateTime<Utc>> {
         self.presses.iter().find_map(|press| press.attempted_at)
+    }
+
+    /// The message that its reply became, once a fresh load has confirmed that.
+    pub fn message_id(&self) -> Option<&MessageId> {
+        let confirmed = self.presses.first().filter(|_| self.state == State::Confirmed)?;
+        confirmed.reply_sighting()?.message_id.as_ref()
     }
 
     /// The first press that is not confirmed: the one under way, or the one that ended it all.
@@ -295,7 +305,7 @@ impl Operation {
         self.check_seal()?;
         self.seal();
         if let Work::Reply(reply) = &mut self.work {
-            reply.replace_draft = replace_draft;
+            (reply.replace_draft, reply.since) = (replace_draft, Since::default());
         }
         (self.state, self.approved_by) = (State::Approved, Some(by.to_owned()));
         self.expires_at = now + if self.manual { LOAN } else { VALIDITY };

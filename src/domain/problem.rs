@@ -20,6 +20,8 @@ pub enum Code {
     Conflict,
     Duplicate,
     ThreadUnresolved,
+    /// We have replied in the thread since the draft was made.
+    AnsweredSince,
     /// The same proposal was declined in the last 14 days.
     Declined,
     /// The stored content is not the one that the approver was shown.

@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use super::{
-    Code, Direction, Invalid, ListingId, Message, MessageId, MessageKind, PersonId, Problem, Quote, Thread,
-    ThreadId,
+    Code, Direction, Invalid, ListingId, Message, MessageId, MessageKind, PersonId, Problem, Quote, Since,
+    Thread, ThreadId,
 };
 
 /// Ours. The site has a limit for each thread, which its page tells.
@@ -37,6 +37,12 @@ impl ReplyText {
     /// Whether `other` is the same but for letter case and white space.
     pub fn is_like(&self, other: &str) -> bool {
         folded(other) == folded(&self.0)
+    }
+
+    /// Whether `message` is this text, from the host's side.
+    pub fn has_copy_in(&self, message: &Message) -> bool {
+        (message.direction, message.kind) == (Direction::Outbound, MessageKind::Text)
+            && message.text.as_deref().is_some_and(|held| self.is_like(held))
     }
 
     pub fn dedupe_key(&self, thread: &ThreadId) -> String {
@@ -95,6 +101,11 @@ pub struct Reply {
     /// The thread's last messages when the draft was made, oldest first.
     #[serde(default)]
     pub context: Vec<Quote>,
+    /// The last message that the caller said they had read. A copy of the text before it answered something else.
+    #[serde(default)]
+    pub new_after: Option<MessageId>,
+    #[serde(skip)]
+    pub since: Since,
 }
 
 impl Reply {
@@ -116,37 +127,20 @@ impl Reply {
         now: DateTime<Utc>,
     ) -> Result<(), Problem> {
         let recent = |copy: &&Message| copy.at.is_none_or(|at| now - at < DEDUPE_WINDOW);
-        if !self.repeat && copies(&thread.messages, &self.text).any(|copy| recent(&copy)) {
+        let is_copy = |message: &Message| self.text.has_copy_in(message);
+        let is_new = self.new_after.as_ref().is_some_and(|last| thread.has_moved_on(last, is_copy));
+        if !self.repeat && !is_new && copies(&thread.messages, &self.text).any(|copy| recent(&copy)) {
             return Err(Problem::new(
                 Code::Duplicate,
                 "the thread already holds this reply, sent in the last 24 hours",
             ));
         }
-        let since = after(thread, &self.basis).ok_or_else(|| {
-            Problem::new(
-                Code::BasisChanged,
-                format!("message {} is no longer among the thread's latest", self.basis),
-            )
-        })?;
-        let by_a_person = |message: &&Message| {
-            message.kind != MessageKind::Card
-                && message.direction != Direction::System
-                && message.id.as_ref().is_none_or(|id| !ours.contains(id))
-        };
-        match since.iter().find(by_a_person) {
-            Some(message) => {
-                let who = if message.direction == Direction::Inbound {
-                    "the guest"
-                } else {
-                    "someone on the host's side"
-                };
-                Err(Problem::new(
-                    Code::BasisChanged,
-                    format!("{who} has written since message {}; read the thread again", self.basis),
-                ))
-            }
-            None => Ok(()),
-        }
+        check_nobody_wrote(thread, &self.basis, ours)
+    }
+
+    /// The thread as far as it is known: as it was at the draft, and what our later replies added.
+    pub fn conversation(&self) -> impl Iterator<Item = &Quote> {
+        self.context.iter().chain(&self.since.said)
     }
 
     /// Looks for this reply among the messages that followed `last`: by the id that the site gave
@@ -197,10 +191,23 @@ pub struct ReplySighting {
 
 /// The messages from the host's side that have this text.
 pub fn copies<'a>(messages: &'a [Message], text: &'a ReplyText) -> impl Iterator<Item = &'a Message> {
-    messages.iter().filter(|message| {
-        (message.direction, message.kind) == (Direction::Outbound, MessageKind::Text)
-            && message.text.as_deref().is_some_and(|held| text.is_like(held))
-    })
+    messages.iter().filter(|message| text.has_copy_in(message))
+}
+
+/// Checks that no person has written after `last`. `ours` are the messages of our own confirmed replies.
+pub fn check_nobody_wrote(thread: &Thread, last: &MessageId, ours: &[MessageId]) -> Result<(), Problem> {
+    let changed = |why| Problem::new(Code::BasisChanged, why);
+    let since = after(thread, last)
+        .ok_or_else(|| changed(format!("message {last} is no longer among the thread's latest")))?;
+    let by_a_person = |message: &&Message| {
+        message.kind != MessageKind::Card
+            && message.direction != Direction::System
+            && message.id.as_ref().is_none_or(|id| !ours.contains(id))
+    };
+    let Some(message) = since.iter().find(by_a_person) else { return Ok(()) };
+    let who =
+        if message.direction == Direction::Inbound { "the guest" } else { "someone on the host's side" };
+    Err(changed(format!("{who} has written since message {last}; read the thread again")))
 }
 
 fn after<'a>(thread: &'a Thread, id: &MessageId) -> Option<&'a [Message]> {

@@ -38,6 +38,8 @@ fn reply() -> Reply {
         repeat: false,
         listing_id: None,
         context: Vec::new(),
+        new_after: None,
+        since: Default::default(),
     }
 }
 
@@ -78,6 +80,25 @@ fn a_copy_in_the_live_thread_is_a_duplicate_for_a_day() {
     let at = |hours| reply().check_basis(&live, &[], DateTime::UNIX_EPOCH + TimeDelta::hours(hours));
     assert_eq!(at(23).unwrap_err().code, Code::Duplicate);
     assert_eq!(at(25), Ok(()));
+}
+
+#[test]
+fn a_copy_is_no_duplicate_once_the_caller_has_read_something_said_after_it() {
+    let copy = |id| text(id, Outbound, reply().text.as_str());
+    let check = |live: Thread, last: &str| {
+        let reply =
+            Reply { new_after: last.parse().ok(), basis: live.landmark().unwrap().clone(), ..reply() };
+        reply.check_basis(&live, &[], DateTime::UNIX_EPOCH).map_err(|problem| problem.code)
+    };
+    assert_eq!(check(thread(&[copy(9)], &[]), "10"), Ok(()));
+    let card = message(12, System, MessageKind::Card, "Booked");
+    for last in ["10", "11", "12", "99"] {
+        assert_eq!(
+            check(thread(&[copy(9)], &[copy(11), card.clone()]), last),
+            Err(Code::Duplicate),
+            "{last}"
+        );
+    }
 }
 
 #[test]

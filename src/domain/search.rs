@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use chrono::{Datelike, Days, Months, NaiveDate, Weekday};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use super::{AccountName, Availability, Day, Invalid, ListingId, Nights, Operation, Setting, State};
+use super::{
+    AccountName, Availability, Day, Invalid, ListingId, Nights, Operation, Setting, State, follow_up_tag,
+};
 
 const LONGEST_QUESTION: usize = 200;
 const FILLERS: &str = "a all an and at been by calendar change changed changes did do for from has have in is it \
@@ -159,7 +161,7 @@ fn days(text: &str, today: NaiveDate) -> Option<Result<Nights, Invalid>> {
 }
 
 impl Operation {
-    /// What [`Search::tags`] asks for, and its pictures.
+    /// What [`Search::tags`] asks for, its pictures and its follow-ups.
     pub fn tags(&self) -> BTreeSet<String> {
         let actors = self.steps.iter().map(|step| step.actor.as_str()).chain(self.approved_by.as_deref());
         let (actors, listings) = (BTreeSet::from_iter(actors), self.listings());
@@ -181,6 +183,7 @@ impl Operation {
         tags.extend(actors.iter().map(|actor| format!("actor:{actor}")));
         tags.extend(listings.iter().map(|id| format!("listing:{id}")));
         tags.extend(self.screenshots.iter().map(|shot| picture_tag(&shot.sha256)));
+        tags.extend(self.follow_ups.iter().map(|later| follow_up_tag(&later.operation_id)));
         tags
     }
 

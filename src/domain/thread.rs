@@ -113,8 +113,14 @@ impl Thread {
     /// The message from which to tell what is new. A card will do only if there is nothing else: the
     /// notice of a scheduled reply stays behind later messages, and then goes.
     pub fn landmark(&self) -> Option<&MessageId> {
-        let known = self.messages.iter().filter(|message| message.id.is_some());
-        known.max_by_key(|message| message.kind != MessageKind::Card)?.id.as_ref()
+        landmark(&self.messages)
+    }
+
+    /// Whether something was said after the last message that `is_earlier`, up to and including `last`.
+    pub fn has_moved_on(&self, last: &MessageId, is_earlier: impl Fn(&Message) -> bool) -> bool {
+        let later = self.messages.rsplit(|message| is_earlier(message)).next().unwrap_or_default();
+        let last = later.iter().position(|message| message.id.as_ref() == Some(last));
+        last.is_some_and(|last| later[..=last].iter().any(|message| message.kind != MessageKind::Card))
     }
 
     pub fn unrecognised_warning(&self) -> Option<String> {
@@ -139,6 +145,12 @@ impl Thread {
                 && matches!(message.kind, MessageKind::Text | MessageKind::Media)
         })
     }
+}
+
+/// See [`Thread::landmark`].
+pub fn landmark(messages: &[Message]) -> Option<&MessageId> {
+    let known = messages.iter().filter(|message| message.id.is_some());
+    known.max_by_key(|message| message.kind != MessageKind::Card)?.id.as_ref()
 }
 
 /// What a message seems to want, judged from cue words alone.

@@ -128,6 +128,7 @@ fn operation_with(more: Vec<(&'static str, Value)>) -> Value {
         ("flags", flags()),
         ("error", object("code detail", [])),
         ("escalation", object("do_not human_action", [])),
+        ("follow_ups", list(object("kind operation_id outcome", []))),
     ];
     answer("id state! thread_id", fields.into_iter().chain(more))
 }
@@ -146,10 +147,20 @@ pub fn operation() -> Value {
 fn described() -> Vec<(&'static str, Value)> {
     let texts =
         ["account", "kind", "created_at", "expires_at", "content_sha256"].map(|name| (name, text("")));
-    [("guest", untrusted()), ("text", untrusted()), ("changes", changes()), ("listing_names", names())]
-        .into_iter()
-        .chain(texts)
-        .collect()
+    let context = ("context", list(object("direction", [("text", untrusted())])));
+    let answered =
+        ("answered_since", list(text("An operation that has answered the thread since this draft")));
+    [
+        ("guest", untrusted()),
+        context,
+        answered,
+        ("text", untrusted()),
+        ("changes", changes()),
+        ("listing_names", names()),
+    ]
+    .into_iter()
+    .chain(texts)
+    .collect()
 }
 
 pub fn status() -> Value {
@@ -174,7 +185,8 @@ pub fn approvals() -> Value {
             ),
         ],
     );
-    object("", [("approvals!", list(approval))])
+    let unsettled = object("id!", [("display_name", untrusted())]);
+    object("", [("approvals!", list(approval)), ("needs_a_person", list(unsettled))])
 }
 
 /// Says what to do about an operation, and keeps the answer to a write short.
@@ -189,6 +201,14 @@ pub fn finish(mut result: Value, is_a_write: bool) -> Value {
             "It waits for its account, and then goes on by itself. Tell the owner; do not ask again."
         }
         "approved" | "attempted" => "Under way. Call report_status with this id; do not ask again.",
+        _ if fields.contains_key("follow_ups") && fields["human_action_needed"] == false => {
+            "A later operation has followed it up. Go by follow_ups; do not ask again."
+        }
+        "confirmed"
+            if fields["human_action_needed"] == false && fields.get("duplicate") == Some(&json!(true)) =>
+        {
+            "This is an earlier request's result. Nothing was written a second time; do not report it as new."
+        }
         "confirmed" if fields["human_action_needed"] == false => "Done, and seen on a fresh load.",
         "expired" if fields.get("error").is_some_and(|error| error["code"] == "restored") => {
             "It may have been written after a backup. Tell the owner, and do not try again."
@@ -196,6 +216,7 @@ pub fn finish(mut result: Value, is_a_write: bool) -> Value {
         "declined" | "expired" | "aborted" if fields["human_action_needed"] == false => {
             "Nothing was written."
         }
+        "aborted" => "It was approved, but nothing was written. Tell the owner, who can retry or dismiss it.",
         _ => "Stop and tell the owner. Do not try again, in any words.",
     };
     fields.insert("next".into(), next.into());

@@ -68,7 +68,9 @@ pub fn all() -> Vec<Spec> {
         ("text!", text("")),
         (
             "last_message_id",
-            text("The last message that you read. If someone has written since, nothing is sent"),
+            text(
+                "The last message that you read. Always pass it. If someone has written since, nothing is sent",
+            ),
         ),
         key.clone(),
     ];
@@ -170,7 +172,8 @@ pub fn all() -> Vec<Spec> {
         spec(
             "send_reply",
             "Sends a reply to a real guest, once, and verifies it. Without an approval it makes a draft, unless the \
-             account waives approval. The same text within 24 hours returns the earlier operation.",
+             account waives approval. The same text within 24 hours returns the earlier operation, unless \
+             `last_message_id` is newer than that.",
             Writes,
             Post("/tools/airbnb/messages/send"),
             [reply, vec![approval.clone()]].concat(),
@@ -205,7 +208,7 @@ pub fn all() -> Vec<Spec> {
         ),
         spec(
             "pending_approvals",
-            "Lists the drafts that wait for the owner, oldest first.",
+            "Lists the drafts that wait for the owner, oldest first, and the operations that need them.",
             Reads,
             Get("/approvals/pending"),
             Vec::new(),
@@ -222,6 +225,7 @@ pub fn all() -> Vec<Spec> {
                 ("decision!", one_of(&["accept", "decline"])),
                 ("approval", text("To accept: APPROVED")),
                 ("content_sha256", text("To accept: that of the draft which the owner was shown")),
+                ("also", switch("After answered_since, only if the owner wants this reply sent as well")),
             ],
             results::operation(),
         ),

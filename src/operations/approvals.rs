@@ -2,7 +2,9 @@
 
 use chrono::Utc;
 
-use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms, submission::Clearance};
+use super::{
+    Basis, Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms, submission::Clearance,
+};
 use crate::{
     domain::{
         AccountName, Approval, Caller, Change, Code, MessageId, Operation, ReplyText, Scope, State, Work,
@@ -16,6 +18,16 @@ pub enum Amendment {
     Calendar(Vec<Change>),
 }
 
+/// What an approver may say with the word.
+#[derive(Clone, Copy)]
+pub struct Acceptance<'a> {
+    pub replace_draft: bool,
+    /// Sends a reply although its thread has been answered since the draft was made.
+    pub also: bool,
+    /// That of the draft which the approver was shown.
+    pub content_sha256: Option<&'a str>,
+}
+
 impl Gateway {
     /// Oldest first.
     pub async fn pending_approvals(
@@ -25,17 +37,27 @@ impl Gateway {
     ) -> Result<Vec<Operation>> {
         let mut drafts = self.store.drafts(self.accounts_to_list(caller, account).await?.0.as_ref()).await?;
         drafts.reverse();
+        self.catch_up(&mut drafts).await?;
         Ok(drafts)
     }
 
-    /// `content_sha256` is that of the draft which the approver was shown.
+    /// Adds to each reply's draft what we have sent to its thread since.
+    pub(super) async fn catch_up(&self, operations: &mut [Operation]) -> Result<()> {
+        for draft in operations.iter_mut().filter(|operation| operation.state == State::Drafted) {
+            if let Some(reply) = draft.reply() {
+                let replies = self.store.replies_to(&draft.site, &reply.thread_id).await?;
+                draft.catch_up(&replies);
+            }
+        }
+        Ok(())
+    }
+
     pub async fn accept(
         &self,
         caller: &Caller,
         id: &str,
         _: Approval,
-        replace_draft: bool,
-        content_sha256: Option<&str>,
+        Acceptance { replace_draft, also, content_sha256 }: Acceptance<'_>,
     ) -> Result<Operation> {
         caller.require(Scope::Approve)?;
         self.check_not_stopped(&self.account_of(&self.operation(caller, id).await?).await?)?;
@@ -43,7 +65,8 @@ impl Gateway {
         let operation = Self::load_in(&mut transaction, id).await?;
         content_sha256.map_or(Ok(()), |shown| operation.check_content(shown))?;
         Self::keep_key(&mut transaction, caller, &operation).await?;
-        self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft }, None).await
+        self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft, also }, None)
+            .await
     }
 
     /// Makes a new, linked draft and withdraws the old one, both or neither.
@@ -55,14 +78,22 @@ impl Gateway {
         consent: Consent,
     ) -> Result<Submitted> {
         let draft = self.operation(caller, id).await?;
+        let unanswered = draft.check_unanswered();
         let (account, link) = (self.account_of(&draft).await?, Some(Link::Edit(draft.id)));
         match (draft.work, amendment) {
             (Work::Reply(old), Amendment::Reply { text, last_message_id }) => {
+                let read = last_message_id.clone().unwrap_or(old.basis.clone());
+                let basis = match consent.approval {
+                    None => Basis::AsShown(Some(read)),
+                    // No card is shown, and whoever edits may have seen no more than the old one.
+                    Some(_) if read == old.basis => unanswered.map(|()| Basis::Kept(read))?,
+                    Some(_) => Basis::Kept(read),
+                };
                 let request = ReplyRequest {
                     thread_id: old.thread_id,
                     text: text.without_fields()?,
-                    // Whoever edits has seen the draft, and not always what the guest wrote after it.
-                    last_message_id: last_message_id.or(Some(old.basis)),
+                    last_message_id: last_message_id.or(old.new_after),
+                    basis,
                     dedupe_key: old.caller_key,
                     link,
                     draft_only: true,

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::{
     Caveats, Consent, Failure, Gateway, Link, Read, Result, Submitted,
-    submission::Clearance,
+    submission::{Clearance, EqualDraft},
     write::{Beside, HeadStart},
 };
 use crate::{
@@ -154,8 +154,9 @@ impl Gateway {
             Break(existing) => Ok(existing),
             Continue(transaction) => {
                 let mut operation = Self::new_draft(caller, account, Work::Calendar(work), presses);
-                (operation.linked_to, operation.manual) = (terms.link.as_ref().map(Link::id), terms.manual);
-                self.submit(transaction, operation, caller, clearance, head_start).await
+                operation.manual = terms.manual;
+                self.submit(transaction, operation, (caller, terms.link.as_ref()), clearance, head_start)
+                    .await
             }
         }
     }
@@ -178,6 +179,11 @@ impl Gateway {
             let is_open = !earlier.state.has_ended() && earlier.canceled_by.is_none()
                 || terms.unless_unresolved && earlier.is_unresolved();
             let Some(work) = earlier.calendar().filter(|_| is_open) else { continue };
+            let (link, is_draft) = (terms.link.as_ref(), earlier.state == State::Drafted);
+            let draft = is_draft.then(|| EqualDraft::of(&earlier, account, link, clearance));
+            if draft == Some(EqualDraft::LeftAlone) {
+                continue;
+            }
             if !caller.sees_operation(&earlier) {
                 return Err(Failure::new(Code::Duplicate, "another account already has this change waiting"));
             }
@@ -187,15 +193,15 @@ impl Gateway {
             let is_current = planned.is_some_and(|planned| planned.has_the_basis_of(work));
             // That approval is for what the draft showed, so it must meet the changed nights and abort.
             let approves_it = planned.is_some() && clearance != Clearance::Waits;
-            if (is_current || approves_it) && earlier.manual == terms.manual
-                || earlier.state != State::Drafted
-            {
+            let is_this_request = earlier.manual == terms.manual && draft != Some(EqualDraft::Replaced);
+            if (is_current || approves_it) && is_this_request || !is_draft {
                 // The key leaves out the currency.
                 Failure::unless_none(unplannable(changes, &work.drafted))?;
-                return Ok(Break(self.repeat(transaction, earlier, caller, clearance).await?));
+                return Ok(Break(self.repeat(transaction, earlier, (caller, link), clearance).await?));
             }
             Self::replace(&mut transaction, &mut earlier, caller).await?;
         }
+        Self::check_not_followed(&mut transaction, terms.link.as_ref()).await?;
         self.check_room(&mut transaction, &account.name, clearance).await?;
         Ok(Continue(transaction))
     }

@@ -2,9 +2,11 @@
 
 use chrono::Utc;
 
-use super::{Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms};
+use super::{
+    Basis, Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms, submission::followed,
+};
 use crate::domain::{
-    Caller, Code, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, StayFixed, Work,
+    Caller, Code, Fate, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, StayFixed, Work,
     check_changes, still_ahead,
 };
 
@@ -12,6 +14,7 @@ const LONGEST_NOTE: usize = 2000;
 
 impl Gateway {
     /// Records what a person saw, which frees the thread. The state stays: only a fresh load confirms.
+    /// The other outcome corrects an earlier word.
     pub async fn resolve(
         &self,
         caller: &Caller,
@@ -28,7 +31,8 @@ impl Gateway {
         }
         self.operation(caller, id).await?;
         self.update(id, caller.name.as_str(), |operation| {
-            if operation.escalation().is_none() {
+            let corrects = operation.resolution.as_ref().is_some_and(|earlier| earlier.outcome != outcome);
+            if !operation.state.has_ended() || operation.escalation().is_none() && !corrects {
                 let state = operation
                     .resolution
                     .as_ref()
@@ -41,7 +45,7 @@ impl Gateway {
             let detail = format!("{outcome}: {note}");
             operation.resolution =
                 Some(Resolution { outcome, note, by: caller.name.to_string(), at: Utc::now() });
-            Ok(("resolved".into(), detail))
+            Ok((if corrects { "corrected" } else { "resolved" }.into(), detail))
         })
         .await
     }
@@ -72,6 +76,14 @@ impl Gateway {
     ) -> Result<Submitted> {
         caller.require(Scope::Approve)?;
         let original = self.ended(caller, id).await?;
+        if original.was_stopped_by(Code::Replaced) {
+            return Err(match original.successor() {
+                Some(later) => followed(&original, later),
+                None => {
+                    Failure::new(Code::Conflict, format!("a newer draft took the place of operation {id}"))
+                }
+            });
+        }
         // Whoever retries may have last seen it in doubt, before a recheck found it.
         let came_late = original.state == State::Confirmed && original.doubted_at.is_some();
         if came_late && original.reply().is_some() && !send_again {
@@ -88,8 +100,12 @@ impl Gateway {
                 let request = ReplyRequest {
                     thread_id: reply.thread_id,
                     text: text.map_or(Ok(reply.text), ReplyText::without_fields)?,
-                    // It may have been sent after the backup, and then the thread has moved on from its basis.
-                    last_message_id: is_unknown.then_some(reply.basis),
+                    last_message_id: reply.new_after,
+                    basis: match is_unknown {
+                        // It may have been sent after the backup, and then the thread has moved on from its basis.
+                        true => Basis::Kept(reply.basis),
+                        false => Basis::AsShown(Some(reply.basis)),
+                    },
                     dedupe_key: reply.caller_key,
                     link: Some(Link::Retry(original.id)),
                     draft_only: true,
@@ -118,6 +134,9 @@ impl Gateway {
                 "a reply cannot be undone from here; unsend it on Airbnb",
             ));
         };
+        if let Some(undo) = original.undo().filter(|undo| undo.outcome == Fate::Done) {
+            return Err(followed(&original, undo));
+        }
         let (effect, today) = (work.effect(&original.presses, true), account.today(Utc::now()));
         let live = self
             .read_named_nights(&account, &still_ahead(&effect.inverse, today), consent.into(), false)

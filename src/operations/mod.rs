@@ -69,7 +69,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use crate::{browser::Gesture, evidence::Difference, pages::fallback::SnapshotQuery, store::BrowserCall};
 pub use account_status::AccountStatus;
-pub use approvals::Amendment;
+pub use approvals::{Acceptance, Amendment};
 pub use bookings::{BookingsQuery, BookingsResult};
 pub use caveats::{Caveats, Lack};
 pub use change_calendar::{CalendarPreview, Terms};
@@ -87,7 +87,7 @@ pub use read_thread::{ThreadQuery, ThreadResult, VerifyResult};
 pub use report::Report;
 pub use screenshots::Screenshot;
 pub use search::{Found, SearchRequest};
-pub use send_reply::{COMPOSER_WAS_TAKEN, DedupeResult, ReplyRequest};
+pub use send_reply::{Basis, COMPOSER_WAS_TAKEN, DedupeResult, ReplyRequest};
 pub use session::Read;
 pub use settings::{Settings, Window, has_display};
 pub use submission::{Consent, Link, Submitted};

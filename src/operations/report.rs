@@ -8,9 +8,12 @@ use utoipa::ToSchema;
 
 use super::{CalendarPreview, Gateway, Screenshot};
 use crate::domain::{
-    AccountName, Caller, Change, Escalation, ListingId, MessageId, Night, Operation, Press, PressState,
-    Problem, Progress, Quote, Reply, ReplyText, Resolution, State, Step, ThreadId, Work,
+    AccountName, Caller, Change, Escalation, FollowUp, ListingId, MessageId, Night, Operation, Press,
+    PressState, Problem, Progress, Quote, Reply, ReplyText, Resolution, State, Step, ThreadId, Work,
 };
+
+const NO_SECOND_COPY: &str = "this request repeats an earlier one, and no second copy was sent; \
+    to answer a newer message in the same words, name that message as `last_message_id`";
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Operation)]
@@ -30,8 +33,10 @@ pub struct Report {
     pub thread_id: Option<ThreadId>,
     pub reservation_id: Option<String>,
     pub guest: Option<String>,
-    /// The thread's last messages when a reply was drafted, oldest first.
+    /// The thread's last messages when a reply was drafted, oldest first. While it is a draft, our later replies too.
     pub context: Vec<Quote>,
+    /// Of a draft: the operations that have answered its thread since it was made, or are about to.
+    pub answered_since: Vec<String>,
     /// Its listings' names by their ids, as far as they were known when it was drafted.
     #[schema(value_type = BTreeMap<String, String>)]
     pub listing_names: BTreeMap<ListingId, String>,
@@ -76,6 +81,8 @@ pub struct Report {
     pub resolution: Option<Resolution>,
     /// The operation that this one retries, undoes or edits.
     pub linked_to: Option<String>,
+    /// The operations that retried, replaced or undid this one.
+    pub follow_ups: Vec<FollowUp>,
     /// The caller does the clicking, with the fallback tools.
     pub manual: bool,
     /// The press of `presses` for which the permit is lent now.
@@ -102,7 +109,10 @@ impl Gateway {
                 let (preview, warnings) = CalendarPreview::of(work, &presses, operation.state);
                 (Some(work.changes.clone()), preview, warnings)
             }
-            Work::Reply(_) => (None, CalendarPreview::default(), Vec::new()),
+            Work::Reply(reply) => {
+                let no_copy = (duplicate && ended).then(|| NO_SECOND_COPY.to_owned());
+                (None, CalendarPreview::default(), reply.since.warning().into_iter().chain(no_copy).collect())
+            }
         };
         let press = |press: &Press| PressReport {
             what: press.edit.as_ref().map_or("send".into(), ToString::to_string),
@@ -127,8 +137,9 @@ impl Gateway {
             guest: reply.and_then(|reply| reply.guest.clone()),
             context: reply
                 .filter(|_| caller.require_sight().is_ok())
-                .map(|reply| reply.context.clone())
+                .map(|reply| reply.conversation().cloned().collect())
                 .unwrap_or_default(),
+            answered_since: reply.map(|reply| reply.since.answers.clone()).unwrap_or_default(),
             text: reply.map(|reply| reply.text.clone()),
             dedupe_key: reply.map(Reply::dedupe_key),
             message_id: sighting.and_then(|sighting| sighting.message_id.clone()),
@@ -161,6 +172,7 @@ impl Gateway {
             error: operation.error,
             resolution: operation.resolution,
             linked_to: operation.linked_to,
+            follow_ups: operation.follow_ups,
         }
     }
 }

@@ -16,11 +16,14 @@ impl Gateway {
     pub async fn operation(&self, caller: &Caller, id: &str) -> Result<Operation> {
         caller.require_any(&MAY_SEE)?;
         self.expire_overdue().await?;
-        self.store
+        let mut operation = self
+            .store
             .operation(id)
             .await?
             .filter(|operation| caller.sees_operation(operation))
-            .ok_or_else(no_operation)
+            .ok_or_else(no_operation)?;
+        self.catch_up(std::slice::from_mut(&mut operation)).await?;
+        Ok(operation)
     }
 
     /// The operation once it has ended, or as it stands after `patience`. What waits for an approver,

@@ -36,6 +36,7 @@ impl Gateway {
         let mut operations = self.store.search(&search, zone, limit + 1).await?;
         let has_more = operations.len() > limit as usize;
         operations.truncate(limit as usize);
+        self.catch_up(&mut operations).await?;
         Ok(Found { operations, has_more, understood: search })
     }
 

@@ -9,13 +9,13 @@ use utoipa::ToSchema;
 use super::{
     Consent, Failure, Gateway, Link, Result, Submitted,
     retention::PICTURES_REMOVED,
-    submission::{Clearance, check_key},
+    submission::{Clearance, EqualDraft, check_key},
     write::Beside,
 };
 use crate::{
     domain::{
-        Account, Caller, Code, MessageId, MessageKind, Operation, Press, Problem, Quote, Reply, ReplyText,
-        State, Thread, ThreadId, Work, WritePage, contact_warning,
+        Account, Caller, Code, Message, MessageId, MessageKind, Operation, Press, Problem, Quote, Reply,
+        ReplyText, State, Thread, ThreadId, Work, WritePage, check_nobody_wrote, contact_warning,
     },
     pages::{Need, ThreadPage},
     store::Transaction,
@@ -26,17 +26,69 @@ const QUOTED: usize = 4;
 /// The warning of a draft that an approver may want to give `replace_draft`.
 pub const COMPOSER_WAS_TAKEN: &str = "last time, someone had left text in the site's message box";
 
+const SENDS_ANOTHER: &str = "the guest already has the earlier reply; approving this sends another";
+const WRITTEN_MEANWHILE: &str = "a message has come since this text was written; check that it still fits";
+
+/// The message after which nobody may have written when the reply is sent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Basis {
+    /// `last_message_id`, or else the thread's last.
+    AsRead,
+    /// The thread's last, which the approver will see on the card. The writer had read up to this one.
+    AsShown(Option<MessageId>),
+    /// That of an earlier operation.
+    Kept(MessageId),
+}
+
 #[derive(Debug, Clone)]
 pub struct ReplyRequest {
     pub thread_id: ThreadId,
     pub text: ReplyText,
+    /// The last message that the caller has read. If it is newer than a copy of the text, this is a new reply.
     pub last_message_id: Option<MessageId>,
+    pub basis: Basis,
     pub dedupe_key: Option<String>,
     /// An operation that an approver retries does not count as a duplicate.
     pub link: Option<Link>,
     /// Without an approval it stays a draft, even if the account waives approval.
     pub draft_only: bool,
     pub manual: bool,
+}
+
+impl ReplyRequest {
+    /// A plain request for a draft.
+    pub fn new(thread_id: ThreadId, text: ReplyText, last_message_id: Option<MessageId>) -> Self {
+        Self {
+            thread_id,
+            text,
+            last_message_id,
+            basis: Basis::AsRead,
+            dedupe_key: None,
+            link: None,
+            draft_only: true,
+            manual: false,
+        }
+    }
+
+    fn named_basis(&self) -> Option<&MessageId> {
+        match &self.basis {
+            Basis::AsRead => self.last_message_id.as_ref(),
+            Basis::AsShown(_) => None,
+            Basis::Kept(basis) => Some(basis),
+        }
+    }
+
+    /// Whether `sent` answered something earlier than this does. Without the `thread`, whether it may have.
+    fn is_newer_than(&self, sent: &Operation, thread: Option<&Thread>) -> bool {
+        let (Some(last), Some(reply)) = (&self.last_message_id, sent.reply()) else { return false };
+        let marks = [Some(&reply.basis), sent.message_id()];
+        let is_earlier = |message: &Message| {
+            self.text.has_copy_in(message) || message.id.is_some() && marks.contains(&message.id.as_ref())
+        };
+        sent.went_through()
+            && !marks.contains(&Some(last))
+            && thread.is_none_or(|thread| thread.has_moved_on(last, is_earlier))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -67,7 +119,8 @@ impl Gateway {
         // Equal requests made at once find the first one's operation, and load no page.
         let _alone = self.locks.take(format!("draft {} {}", account.site.key(), request.thread_id)).await;
         self.expire_overdue().await?;
-        match self.settle_duplicates(caller, account, &request, clearance).await? {
+        let began = Utc::now();
+        match self.settle_duplicates(caller, account, (&request, None), clearance).await? {
             Break(existing) => return Ok(existing),
             // Rolled back: a draft is replaced only once its successor is certain.
             Continue(transaction) => drop(transaction),
@@ -84,10 +137,15 @@ impl Gateway {
             })
         });
         let (thread, head_start) = read.await?;
-        let operation = self.draft_reply(caller, account, &request, thread).await?;
-        match self.settle_duplicates(caller, account, &request, clearance).await? {
+        let drafted = self.draft_reply(caller, account, &request, &thread, clearance).await;
+        match self.settle_duplicates(caller, account, (&request, Some(&thread)), clearance).await? {
             Break(existing) => Ok(existing),
-            Continue(transaction) => self.submit(transaction, operation, caller, clearance, head_start).await,
+            Continue(transaction) => {
+                // A reply that was pressed during the reading may be missing from it.
+                let operation = Operation { created_at: began, ..drafted? };
+                self.submit(transaction, operation, (caller, request.link.as_ref()), clearance, head_start)
+                    .await
+            }
         }
     }
 
@@ -96,71 +154,91 @@ impl Gateway {
         caller: &Caller,
         account: &Account,
         request: &ReplyRequest,
-        thread: Thread,
+        thread: &Thread,
+        clearance: Clearance,
     ) -> Result<Operation> {
-        let warning = contact_warning(&request.text).filter(|_| thread.reservation_id.is_none());
         let said = thread.messages.iter().filter(|message| message.kind != MessageKind::Card);
         let mut context: Vec<_> = said.rev().take(QUOTED).map(Quote::from).collect();
         context.reverse();
-        let basis = match &request.last_message_id {
-            Some(wanted) => thread.holds(wanted).then(|| wanted.clone()),
-            None => thread.landmark().cloned(),
-        };
-        let unknown = || {
+        let basis = request.named_basis().or(thread.landmark()).filter(|basis| thread.holds(basis));
+        let basis = basis.ok_or_else(|| {
             Failure::new(Code::InvalidRequest, "`last_message_id` is none of this thread's latest messages")
-        };
+        })?;
+        let replies = self.store.replies_to(&account.site.key(), &request.thread_id).await?;
+        let ours = Vec::from_iter(replies.iter().filter_map(Operation::message_id).cloned());
+        if clearance == Clearance::Waits {
+            // Its card would show a message on which its approval aborts.
+            check_nobody_wrote(thread, basis, &ours)?;
+        }
+        let linked =
+            request.link.as_ref().and_then(|link| replies.iter().find(|other| other.id == link.id()));
+        let is_retry = matches!(request.link, Some(Link::Retry(_)));
+        // Only what the approver knows to have arrived is sent again over a copy in the thread.
+        let repeat = linked.is_some_and(|linked| {
+            let was_one =
+                linked.reply().is_some_and(|old| old.repeat && request.text.is_like(old.text.as_str()));
+            was_one && linked.attempted_at().is_none()
+                || is_retry && (linked.went_through() || linked.was_stopped_by(Code::Duplicate))
+        });
+        let is_behind = matches!(&request.basis, Basis::AsShown(Some(read)) if check_nobody_wrote(thread, read, &ours).is_err());
         let reply = Reply {
             thread_id: request.thread_id.clone(),
             text: request.text.clone(),
             caller_key: request.dedupe_key.clone(),
-            guest: thread.guest,
-            reservation_id: thread.reservation_id,
-            basis: basis.ok_or_else(unknown)?,
+            guest: thread.guest.clone(),
+            reservation_id: thread.reservation_id.clone(),
+            basis: basis.clone(),
             replace_draft: false,
-            repeat: false,
-            listing_id: thread.listing_id,
+            repeat,
+            listing_id: thread.listing_id.clone(),
             context,
+            new_after: request.last_message_id.clone(),
+            since: Default::default(),
         };
         let mut operation = Self::new_draft(caller, account, Work::Reply(reply), vec![Press::default()]);
-        if let (Some(Link::Retry(original)), Work::Reply(reply)) = (&request.link, &mut operation.work) {
-            // Only what the approver knows to have arrived is sent again over a copy in the thread.
-            let original = self.load(original).await?;
-            let stopped_by = |code| original.error.as_ref().is_some_and(|error| error.code == code);
-            reply.repeat = original.stands_against_duplicates(Utc::now()) || stopped_by(Code::Duplicate);
-            operation
-                .warnings
-                .extend(stopped_by(Code::DraftInComposer).then(|| COMPOSER_WAS_TAKEN.to_owned()));
-            let warning = "the guest already has the earlier reply; approving this sends another";
-            operation.warnings.extend(reply.repeat.then(|| warning.to_owned()));
-        }
-        (operation.linked_to, operation.manual) = (request.link.as_ref().map(Link::id), request.manual);
-        operation.warnings.extend(warning);
+        let warnings = [
+            (linked.is_some_and(|linked| linked.was_stopped_by(Code::DraftInComposer)), COMPOSER_WAS_TAKEN),
+            (repeat, SENDS_ANOTHER),
+            (is_behind, WRITTEN_MEANWHILE),
+        ];
+        operation
+            .warnings
+            .extend(warnings.iter().filter(|(holds, _)| *holds).map(|(_, words)| words.to_string()));
+        operation.warnings.extend(contact_warning(&request.text).filter(|_| thread.reservation_id.is_none()));
+        operation.manual = request.manual;
         Ok(operation)
     }
 
     /// Breaks with the operation that this request repeats. Otherwise continues with a transaction
-    /// in which the drafts that it supersedes are withdrawn.
+    /// in which the drafts that it supersedes are withdrawn. The `thread` is given once it has been read.
     async fn settle_duplicates(
         &self,
         caller: &Caller,
         account: &Account,
-        request: &ReplyRequest,
+        (request, thread): (&ReplyRequest, Option<&Thread>),
         clearance: Clearance,
     ) -> Result<ControlFlow<Submitted, Transaction>> {
-        let (site, now) = (account.site.key(), Utc::now());
+        let (site, now, link) = (account.site.key(), Utc::now(), request.link.as_ref());
         let key = request.text.dedupe_key(&request.thread_id);
-        let (mut transaction, mut known) =
-            self.begin_proposal(caller, account, &key, request.link.as_ref()).await?;
-        if let Some(key) = &request.dedupe_key {
+        let (mut transaction, mut known) = self.begin_proposal(caller, account, &key, link).await?;
+        known.retain(|earlier| !request.is_newer_than(earlier, thread));
+        // A key of the caller's own means once, whatever the guest has written since.
+        if let Some(key) = request.dedupe_key.as_ref().filter(|own| **own != key) {
             for other in transaction.operations_with_key(key).await? {
                 if other.site == site && known.iter().all(|ours| ours.id != other.id) {
                     known.push(other);
                 }
             }
         }
+        // A request that was carried out is answered by that, whatever has been drafted since.
+        known.sort_by_key(|earlier| earlier.state == State::Drafted);
         for mut earlier in known {
-            let is_retried = matches!(&request.link, Some(Link::Retry(id)) if *id == earlier.id);
-            if is_retried || earlier.reply().is_none() || !earlier.stands_against_duplicates(now) {
+            let is_retried = matches!(link, Some(Link::Retry(id)) if *id == earlier.id)
+                || link.is_some() && earlier.successor().is_some();
+            let is_draft = earlier.state == State::Drafted;
+            let draft = is_draft.then(|| EqualDraft::of(&earlier, account, link, clearance));
+            let is_apart = is_retried || earlier.reply().is_none() || draft == Some(EqualDraft::LeftAlone);
+            if is_apart || !earlier.stands_against_duplicates(now) {
                 continue;
             }
             if !caller.sees_operation(&earlier) {
@@ -171,28 +249,22 @@ impl Gateway {
                 return Err(Problem::lent(&earlier.id).into());
             }
             let reply = earlier.reply().filter(|reply| reply.thread_id == request.thread_id);
-            let is_draft = earlier.state == State::Drafted;
             // A draft made before the message that the caller names could only be aborted.
-            let is_stale = is_draft
-                && reply
-                    .zip(request.last_message_id.as_ref())
-                    .is_some_and(|(reply, last)| reply.basis != *last);
-            let is_outdated = is_stale || is_draft && earlier.manual != request.manual;
+            let wanted =
+                request.named_basis().or(request.last_message_id.as_ref().filter(|_| link.is_none()));
+            let is_stale = reply.zip(wanted).is_some_and(|(reply, last)| reply.basis != *last);
+            let is_outdated = is_draft && (is_stale || earlier.manual != request.manual)
+                || draft == Some(EqualDraft::Replaced);
             match reply.map(|reply| reply.text == request.text && !is_outdated) {
                 Some(true) => {
-                    // A waiver sends nothing from another account, and no draft that is a retry or an edit.
-                    let needs_a_person = earlier.account != account.name || earlier.linked_to.is_some();
-                    let clearance = match clearance {
-                        Clearance::Waived if needs_a_person => Clearance::Waits,
-                        clearance => clearance,
-                    };
+                    let clearance = if draft == Some(EqualDraft::Own) { clearance } else { Clearance::Waits };
                     if is_draft {
                         check_none_queued(&mut transaction, &site, &request.thread_id, clearance).await?;
                     }
                     if let Some(key) = &request.dedupe_key {
                         transaction.add_caller_key(key, &earlier.id).await?;
                     }
-                    return Ok(Break(self.repeat(transaction, earlier, caller, clearance).await?));
+                    return Ok(Break(self.repeat(transaction, earlier, (caller, link), clearance).await?));
                 }
                 Some(false) if is_draft => Self::replace(&mut transaction, &mut earlier, caller).await?,
                 _ => {
@@ -205,6 +277,7 @@ impl Gateway {
                 }
             }
         }
+        Self::check_not_followed(&mut transaction, link).await?;
         if let Some(other) = transaction.unresolved_send(&site, &request.thread_id).await? {
             return Err(Problem::thread_unresolved(&other).into());
         }

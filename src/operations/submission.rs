@@ -5,8 +5,8 @@ use chrono::Utc;
 use super::{Failure, Gateway, Result, write::HeadStart};
 use crate::{
     domain::{
-        Account, Approval, Caller, Code, Event, Operation, Press, Problem, Scope, State, Work,
-        check_not_declined,
+        Account, Approval, Caller, Code, Event, Fate, FollowUp, Operation, Press, Problem, Scope, State,
+        Work, check_not_declined,
     },
     store::Transaction,
 };
@@ -29,13 +29,17 @@ pub struct Consent {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Clearance {
     Waits,
-    Approved { replace_draft: bool },
+    /// `also` sends a reply although the thread has been answered since its draft.
+    Approved {
+        replace_draft: bool,
+        also: bool,
+    },
     Waived,
 }
 
 impl From<Consent> for Clearance {
     fn from(Consent { approval, replace_draft }: Consent) -> Self {
-        approval.map_or(Self::Waits, |_| Self::Approved { replace_draft })
+        approval.map_or(Self::Waits, |_| Self::Approved { replace_draft, also: false })
     }
 }
 
@@ -52,6 +56,28 @@ impl Link {
     pub(super) fn id(&self) -> String {
         let (Self::Retry(id) | Self::Undo(id) | Self::Edit(id)) = self;
         id.clone()
+    }
+}
+
+/// What a request does with an equal draft that is waiting. It approves only one that it would itself have made.
+#[derive(PartialEq, Eq)]
+pub(super) enum EqualDraft {
+    Own,
+    /// Another account's, which would go out as that account.
+    LeftAlone,
+    /// A retry, an undo or an edit, which answers a request that carries no approver's word.
+    Shown,
+    Replaced,
+}
+
+impl EqualDraft {
+    pub fn of(draft: &Operation, account: &Account, link: Option<&Link>, clearance: Clearance) -> Self {
+        match (link, clearance) {
+            _ if draft.account != account.name => Self::LeftAlone,
+            _ if draft.linked_to == link.map(Link::id) => Self::Own,
+            (None, Clearance::Waits | Clearance::Waived) => Self::Shown,
+            _ => Self::Replaced,
+        }
     }
 }
 
@@ -127,15 +153,32 @@ impl Gateway {
         Ok(())
     }
 
+    /// Refuses a retry or an undo of an operation that has had one, in the transaction that would store it.
+    pub(super) async fn check_not_followed(transaction: &mut Transaction, link: Option<&Link>) -> Result<()> {
+        let Some(link @ (Link::Retry(id) | Link::Undo(id))) = link else { return Ok(()) };
+        let original = Self::load_in(transaction, id).await?;
+        let is_retry = matches!(link, Link::Retry(_));
+        for follow_up in [original.undo(), original.successor().filter(|_| is_retry)] {
+            if let Some(later) = transaction.in_force(follow_up).await? {
+                return Err(followed(&original, &later));
+            }
+        }
+        Ok(())
+    }
+
     /// Answers a request with the operation that it repeats, which it clears if that is a draft.
     pub(super) async fn repeat(
         &self,
         mut transaction: Transaction,
         earlier: Operation,
-        caller: &Caller,
+        (caller, link): (&Caller, Option<&Link>),
         clearance: Clearance,
     ) -> Result<Submitted> {
         Self::keep_key(&mut transaction, caller, &earlier).await?;
+        if let Some(Link::Edit(id)) = link {
+            let mut edited = Self::load_in(&mut transaction, id).await?;
+            transaction.follow(&mut edited, &earlier, false, caller.name.as_str()).await?;
+        }
         let operation = if earlier.state == State::Drafted {
             self.commit_draft(transaction, earlier, caller, clearance, None).await?
         } else {
@@ -160,10 +203,11 @@ impl Gateway {
         &self,
         mut transaction: Transaction,
         mut operation: Operation,
-        caller: &Caller,
+        (caller, link): (&Caller, Option<&Link>),
         clearance: Clearance,
         head_start: Option<HeadStart>,
     ) -> Result<Submitted> {
+        operation.linked_to = link.map(Link::id);
         let detail = match operation.reply() {
             Some(reply) => format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis),
             None => operation.draft_text(),
@@ -175,6 +219,7 @@ impl Gateway {
         operation.seal();
         transaction.record(&mut operation, caller.name.as_str(), "drafted", &detail).await?;
         Self::keep_key(&mut transaction, caller, &operation).await?;
+        transaction.link(&operation, matches!(link, Some(Link::Undo(_))), caller.name.as_str()).await?;
         if clearance == Clearance::Waits {
             transaction.add_event(&Event::approval_pending(&operation, self.page_of(&operation))).await?;
         }
@@ -194,17 +239,26 @@ impl Gateway {
         head_start: Option<HeadStart>,
     ) -> Result<Operation> {
         let name = caller.name.as_str();
+        if let Some(reply) = operation.reply() {
+            let replies = transaction.replies_to(&operation.site, &reply.thread_id).await?;
+            operation.catch_up(&replies);
+        }
         let approval = match clearance {
             Clearance::Waits => None,
-            Clearance::Approved { replace_draft: false } => Some((name, false, "APPROVED")),
-            Clearance::Approved { replace_draft: true } => {
-                Some((name, true, "APPROVED, also in place of a draft in the composer"))
+            Clearance::Approved { replace_draft: false, also } => Some((name, false, also, "APPROVED")),
+            Clearance::Approved { replace_draft: true, also } => {
+                Some((name, true, also, "APPROVED, also in place of a draft in the composer"))
             }
             Clearance::Waived => {
-                Some((WAIVED, false, "config.toml waives approval for this account's replies"))
+                Some((WAIVED, false, false, "config.toml waives approval for this account's replies"))
             }
         };
-        if let Some((by, replace_draft, detail)) = approval {
+        if let Some((by, replace_draft, also, detail)) = approval {
+            let detail = match operation.check_unanswered() {
+                Ok(()) => detail.to_owned(),
+                Err(_) if also => format!("{detail}, though the thread has been answered since"),
+                Err(problem) => return Err(problem.into()),
+            };
             operation.approve(by, replace_draft, Utc::now())?;
             self.check_prices(&operation)?;
             if let Some(reply) = operation.reply()
@@ -231,6 +285,13 @@ impl Gateway {
         });
         queue.await.map_err(|error| Failure::new(Code::Internal, error.to_string()))?
     }
+}
+
+pub(super) fn followed(original: &Operation, later: &FollowUp) -> Failure {
+    let is_sent = original.reply().is_some() && later.outcome == Fate::Done;
+    let why =
+        format!("operation {} has been followed up: {}; go on from that one", original.id, later.told());
+    Failure::new(if is_sent { Code::Duplicate } else { Code::Conflict }, why)
 }
 
 pub(super) fn check_key(name: &str, key: &str) -> Result<()> {

@@ -18,6 +18,8 @@ pub enum Bookmark {
     Refs(AccountName),
     #[strum(to_string = "webhook {0}")]
     Webhook(String),
+    #[strum(to_string = "follow-ups")]
+    FollowUps,
 }
 
 impl Store {

@@ -26,6 +26,7 @@ impl Store {
         })?;
         store.prepare_queue().await?;
         store.index_older_operations().await?;
+        store.link_older_operations().await?;
         Ok(store)
     }
 

@@ -8,6 +8,7 @@ mod browser_calls;
 mod connect;
 mod copy;
 mod events;
+mod follow_ups;
 mod former_accounts;
 mod idempotency;
 mod ledger;

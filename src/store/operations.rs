@@ -96,6 +96,10 @@ impl Transaction {
         decode(query_as(BY_KEY).bind(key).fetch_all(&mut *self.0).await?)
     }
 
+    pub async fn replies_to(&mut self, site: &str, thread: &ThreadId) -> Result<Vec<Operation>> {
+        decode(query_as(BY_THREAD).bind(thread.as_str()).bind(site).fetch_all(&mut *self.0).await?)
+    }
+
     pub async fn queued_operations(&mut self) -> Result<Vec<Operation>> {
         decode(query_as(QUEUED).fetch_all(&mut *self.0).await?)
     }
@@ -154,6 +158,20 @@ impl Transaction {
 
     /// Adds a step to the operation and saves both. Returns the step's place in the ledger.
     pub async fn record(
+        &mut self,
+        operation: &mut Operation,
+        actor: &str,
+        step: &str,
+        detail: &str,
+    ) -> Result<i64> {
+        let seq = self.save(operation, actor, step, detail).await?;
+        if operation.state.has_ended() {
+            self.pass_back(operation).await?;
+        }
+        Ok(seq)
+    }
+
+    pub(super) async fn save(
         &mut self,
         operation: &mut Operation,
         actor: &str,

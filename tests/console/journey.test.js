@@ -174,7 +174,47 @@ test('a template drafts a reply from the inbox, and one that is lost is resolved
   await press('Try again');
   await press('Decline');
   await shows('Declined');
+  await page.getByText('The operation that it follows').click();
+  await shows('Unconfirmed, retried');
+  await audit(page, 'retried');
   assert.deepEqual([await world.copies(text), (await world.site('state')).writes.length], [0, 2]);
+});
+
+test('a second answer shows the first, and approved work that is aborted waits until it is dismissed', async () => {
+  const { id } = (await world.site('state')).threads[2];
+  /** @param {string} text */
+  const draft = (text) => world.api(world.agent, '/tools/airbnb/messages/draft', { thread_id: id, text });
+  await world.site('guest-message', { thread_id: id, text: 'May we bring our dog?' });
+  const first = await draft('Yes, of course!');
+  await draft('Dogs are welcome.');
+  await tab('Approvals');
+  await page.getByText('Dogs are welcome.').first().waitFor();
+  await world.api(world.owner, `/approvals/${first.id}/accept`, { approval: 'APPROVED' });
+  await page.getByRole('button', { name: 'Approve and send' }).last().click();
+  await page.getByRole('link', { name: 'See the draft under that answer' }).click();
+  await page.getByText('this would be a second answer').waitFor();
+  assert.deepEqual((await page.locator('.said').allTextContents()).slice(-3), ['May we bring our dog?', 'Yes, of course!', 'Dogs are welcome.']);
+  await audit(page, 'answered-since');
+
+  await page.goto(`/console/inbox/home/${id}`);
+  await page.getByLabel('Your reply').fill('Yes, of course!');
+  await press('Review the reply');
+  await shows('Not sent again');
+  await audit(page, 'repeat');
+
+  await world.site('guest-message', { thread_id: id, text: 'And a cat?' });
+  await tab('Approvals');
+  await press('Send this as well');
+  await shows('Aborted');
+  await audit(page, 'aborted');
+  await tab('Approvals');
+  await page.getByText('There are no drafts').waitFor();
+  await audit(page, 'approvals-needs-you');
+  await page.getByRole('link', { name: 'Look at 1 operation' }).click();
+  await page.locator('.whole').first().click();
+  await press('Dismiss');
+  await shows('Aborted, dismissed');
+  assert.deepEqual([await world.copies('Yes, of course!'), await world.copies('Dogs are welcome.')], [1, 0]);
 });
 
 test('a calendar change takes the word APPROVED, is found by one search, and is undone', async () => {

@@ -69,7 +69,8 @@ async fn a_waiver_sends_replies_but_no_draft_no_calendar_change_and_nothing_that
     );
     assert!(text(&sent["steps"][1]["detail"]).contains("waives approval"));
     let again = world.follow_up(&sent, "retry", json!({})).await.is("drafted");
-    assert_eq!(world.draft(inquiry, "Welcome").await.is("drafted")["id"], again["id"]);
+    assert_eq!(world.draft(inquiry, "Welcome").await.is("confirmed")["id"], sent["id"]);
+    assert_eq!(world.ended(&again).await.body["state"], "drafted");
     assert_eq!(world.site.writes().await, [SEND]);
 }
 

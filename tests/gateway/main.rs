@@ -21,6 +21,7 @@ mod doors;
 mod events;
 mod evidence;
 mod fallback;
+mod follow_ups;
 mod gates;
 mod guard;
 mod harness;

@@ -130,13 +130,19 @@ async fn a_draft_is_aborted_once_a_person_has_written_but_not_by_our_own_reply()
     let old = world.site.state().await["threads"][0]["messages"][1]["id"].clone();
     let stale =
         json!({ "thread_id": thread, "text": "Late", "last_message_id": old, "approval": "APPROVED" });
+    world.post(&format!("{MESSAGES}/draft"), stale.clone()).await.refused(
+        409,
+        "basis_changed",
+        "read the thread again",
+    );
     world.post(&format!("{MESSAGES}/send"), stale).await.stopped("aborted", "basis_changed");
     assert_eq!(world.site.writes().await, [""; 0]);
 
     let second = world.draft(&thread, "Second").await.is("drafted");
     world.send(&thread, "First").await.is("confirmed");
-    world.send(&thread, "Second").await.is("confirmed");
-    world.ended(&second).await.is("confirmed");
+    world.send(&thread, "Second").await.refused(409, "answered_since", "`also`");
+    let also = json!({ "approval": "APPROVED", "also": true });
+    world.post(&format!("/approvals/{}/accept", text(&second["id"])), also).await.is("confirmed");
     assert_eq!(world.site.writes().await, [SEND; 2]);
 }
 

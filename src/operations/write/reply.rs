@@ -66,9 +66,7 @@ async fn check_basis(
         return Err(Problem::thread_unresolved(&other.id).into());
     }
 
-    let confirmed = earlier.iter().filter(|other| other.state == State::Confirmed);
-    let ours: Vec<_> =
-        confirmed.filter_map(|other| other.presses.first()?.reply_sighting()?.message_id.clone()).collect();
+    let ours = Vec::from_iter(earlier.iter().filter_map(Operation::message_id).cloned());
     // The page may show a colleague's reply that came after the responses.
     let shown = reading.dom.iter().filter(|shown| shown.holds(&reply.basis));
     for thread in shown.chain([&reading.value]) {

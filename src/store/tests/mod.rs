@@ -6,6 +6,7 @@ use crate::domain::{
     Account, AccountState, Baseline, Code, Operation, Press, Reply, ReplySighting, Sighting, State, Work,
 };
 
+mod follow_ups;
 mod ownership;
 mod upgrades;
 
@@ -62,6 +63,8 @@ async fn approved(store: &Store, id: &str) -> Operation {
         repeat: false,
         listing_id: None,
         context: Vec::new(),
+        new_after: None,
+        since: Default::default(),
     };
     let mut operation = Operation::draft(
         id.into(),

@@ -15,7 +15,7 @@ use crate::harness::*;
 /// Returns what was asked for, and its operations as they ended.
 pub async fn carry_out(rig: &Rig, planned: &Planned, since: i64) -> (Vec<Asked>, Vec<Value>) {
     let Planned { intent, account, manner, .. } = planned;
-    let (owner, approval) = (&rig.world.owner, json!({ "approval": "APPROVED" }));
+    let (owner, approval) = (&rig.world.owner, json!({ "approval": "APPROVED", "also": true }));
     let mut answers = Vec::new();
     match *manner {
         Manner::AtOnce => answers.push(submit(rig, intent, *account, true).await),
