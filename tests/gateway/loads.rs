@@ -50,7 +50,11 @@ async fn equal_changes_on_neighbouring_rows_are_one_press_and_so_is_their_undo()
     let left_out = chosen.remove(2);
     let run = world.change(&block(&chosen, 200)).await.is("confirmed");
     assert_eq!(each(&run["results"], "result"), ["confirmed"; 46]);
-    assert_eq!((items(&run["presses"]).len(), world.site.writes().await.len()), (2, 2));
+    assert_eq!(
+        (items(&run["presses"]).len(), world.site.writes().await.len()),
+        (2, 4),
+        "ten listings a request"
+    );
     let changed = world.site.changed_nights(&start).await;
     assert!(
         changed.len() == 46
@@ -58,7 +62,7 @@ async fn equal_changes_on_neighbouring_rows_are_one_press_and_so_is_their_undo()
     );
 
     world.follow_up(&run, "undo", json!({ "approval": "APPROVED" })).await.is("confirmed");
-    assert_eq!((world.site.changed_nights(&start).await.len(), world.site.writes().await.len()), (0, 4));
+    assert_eq!((world.site.changed_nights(&start).await.len(), world.site.writes().await.len()), (0, 8));
 }
 
 #[tokio::test]

@@ -76,7 +76,17 @@ impl ThreadPage<'_> {
             thread.has_older |= is_start_far;
             thread.messages.retain(|message| message.id.as_ref().is_none_or(|id| !self.lost.contains(id)));
         }
-        Ok(Shown { thread, rows: tops.len() })
+        let rows = if thread.is_ok() { tops.len() } else { self.rows_like_messages().await? };
+        Ok(Shown { thread, rows })
+    }
+
+    /// Without the list, an override may match other groups too. Where we know the words, the labels tell.
+    async fn rows_like_messages(&self) -> Result<usize> {
+        let pack = &self.visit.pack;
+        let rows = self.visit.all(pack.entry("thread.message")).await?;
+        let labelled =
+            rows.iter().filter(|row| pack.entry("label.parts").is_match(row.attribute("aria-label")));
+        Ok(Some(labelled.count()).filter(|count| *count > 0).unwrap_or(rows.len()))
     }
 
     /// One reading of both, if they meet the need. Take `told` after `shown`, for the page draws what it was told.
