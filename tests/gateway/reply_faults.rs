@@ -74,13 +74,10 @@ async fn a_withheld_reply_fails_with_the_warning_and_leaves_the_thread_free() {
     let failed = send_under(&world, 7, json!({ "send_withheld": true })).await.stopped("failed", "withheld");
     assert!(text(&failed["error"]["detail"]).contains("contact info"), "{failed:#}");
     assert_eq!(world.site.writes().await, [""; 0]);
-    // The page's tracking may fall into the press, and we cannot tell it from a write under a new name.
-    let steps = world.run(&["operations", text(&failed["id"]), "--json"]);
-    assert!(steps.contains("no listed write left"), "{steps}");
-    assert_eq!(failed["unresolved"], steps.contains("unknown requests meanwhile"), "{steps}");
-    if failed["unresolved"] == true {
-        world.follow_up(&failed, "resolve", json!({ "outcome": "did_not_happen" })).await.is("failed");
-    }
+    assert!(
+        failed["steps"].to_string().contains("no write left") && failed["unresolved"] == false,
+        "{failed:#}"
+    );
 
     world.site.faults(json!({})).await;
     world.send(&world.site.thread_id(7).await, "Why risk it? Book here").await.is("confirmed");

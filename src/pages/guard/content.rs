@@ -51,7 +51,8 @@ impl Content {
     }
 
     pub fn changes_nights(&self) -> bool {
-        !self.nights.is_empty() && !(self.states.is_empty() && self.prices.is_empty())
+        let sets_a_value = !self.states.is_empty() || !self.prices.is_empty();
+        sets_a_value && !self.nights.is_empty()
     }
 
     pub fn only_marks_a_thread(&self, pack: &Pack) -> bool {
