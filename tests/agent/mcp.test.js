@@ -124,7 +124,8 @@ test('a calendar change is one call, and under 2 KB of answer', async (context) 
 
   const many = [{ listing_id: COTTAGE, first_night: day(140), last_night: day(200), price: 999 }];
   const large = await owner.raw('change_calendar', { changes: JSON.stringify([{ ...many[0], state: '' }]), approval: null });
-  assert.deepEqual(large.structuredContent.left_out, ['flags']);
+  assert.deepEqual(large.structuredContent.left_out, ['flags', 'inverse']);
+  assert.match(large.structuredContent.warnings.join(), /keep a fixed price/);
   const sizes = [made, large].map((answer) => Buffer.byteLength(JSON.stringify(answer)));
   context.diagnostic(`${sizes.join(' and ')} bytes`);
   assert(Math.max(...sizes) < 2000);
