@@ -43,7 +43,7 @@ async fn forward(gateway: &Gateway, parts: &mut Parts, body: &Bytes) -> Option<R
         ["inbox", name, _, "read"] | ["accounts", name, "check"] | ["live", name, _] => {
             Subject::Account(name)
         }
-        ["operations", id, "recheck"] => Subject::Operation(id),
+        ["operations", id, "recheck" | "news"] => Subject::Operation(id),
         ["inbox", name, _] if proposes => Subject::Account(name),
         ["calendar"] if proposes => Subject::Account(form.text("listing").split_once('/')?.0),
         ["operations", id, "undo" | "retry"] | ["approvals", id, "edit"] if proposes => {

@@ -16,6 +16,7 @@ mod frame;
 mod guard;
 mod inbox;
 mod live_view;
+mod news;
 mod operation;
 mod pictures;
 mod record;
@@ -59,6 +60,7 @@ pub fn router(gateway: Gateway) -> Router {
         .route("/screenshots/{sha256}", get(pictures::whole))
         .route("/screenshots/{sha256}/small", get(pictures::small))
         .route("/screenshots/{sha256}/since/{before}", get(pictures::changes))
+        .route("/operations/{id}/news", get(news::read))
         .route("/inbox", get(inbox::page))
         .route("/inbox/read", get(inbox::read))
         .route("/inbox/{account}/{thread}", get(thread::page).post(thread::propose))

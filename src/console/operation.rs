@@ -53,7 +53,7 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
             (follow_up::forms(&viewer, operation))
             @if !is_draft && drafts > 0 { p { a href="/console" { "Go on to " (count(drafts, "waiting draft")) } } }
             @if is_draft {
-                article.card.stack { (record::content(operation, zone)) (draft::decision(&viewer, operation)) }
+                article.card.stack { (record::content(operation, zone)) (super::news::loading(&viewer, operation)) (draft::decision(&viewer, operation)) }
             }
             @if !operation.screenshots.is_empty() {
                 section.card.stack { h2 { "Screenshots" } (pictures::gallery(operation, zone)) }

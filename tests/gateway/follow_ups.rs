@@ -234,6 +234,10 @@ async fn the_same_words_answer_a_new_message_and_an_edit_rests_on_what_its_card_
 
     let draft = world.draft(&thread, "Anything else?").await.is("drafted");
     guest_writes(&world, 0, "And a parrot?").await;
+    let news = format!("/operations/{}/news", text(&draft["id"]));
+    assert!(page_of(&world, &draft).await.contains(&news));
+    let news = page(&world, &news).await;
+    assert!(news.contains("And a parrot?") && !news.contains("And a cat?"), "{news}");
     let edit = format!("/approvals/{}/edit", text(&draft["id"]));
     let edited = world.post(&edit, json!({ "text": "Any pet is fine" })).await.is("drafted");
     assert_eq!(items(&edited["context"]).last().unwrap()["text"], "And a parrot?");

@@ -1,0 +1,58 @@
+//! What a draft's thread holds now, beyond what its card knew.
+
+use axum::extract::Path;
+use maud::{Markup, html};
+
+use super::{
+    conversation::bubble,
+    frame::{self, Tab, Viewer},
+    trouble::Result,
+};
+use crate::{
+    domain::{Code, Direction, MessageKind, Operation, Quote, Scope},
+    operations::{Failure, ThreadQuery},
+};
+
+/// Nothing, unless it is a reply and the viewer may read.
+pub fn loading(viewer: &Viewer, draft: &Operation) -> Markup {
+    html! {
+        @if draft.reply().is_some() && viewer.caller.require(Scope::Read).is_ok() {
+            (frame::loading(&format!("/console/operations/{}/news", draft.id), "newer messages"))
+        }
+    }
+}
+
+pub async fn read(viewer: Viewer, Path(id): Path<String>) -> Result<Markup> {
+    viewer.caller.require(Scope::Read)?;
+    let (gateway, caller) = (&viewer.gateway, &viewer.caller);
+    let draft = gateway.operation(caller, &id).await?;
+    let reply = draft.reply().ok_or_else(|| Failure::new(Code::NotFound, "only a reply has a thread"))?;
+    let account = gateway.choose_account(caller, Some(&draft.account)).await?;
+    let query = ThreadQuery { id: reply.thread_id.clone(), limit: None, mark_read: false };
+    let messages = gateway.read_thread(&account, &query, false).await?.value.messages;
+    let later =
+        messages.rsplit(|message| message.id.as_ref() == Some(&reply.basis)).next().unwrap_or_default();
+    let is_on_the_card = |quote: &Quote| {
+        reply.since.said.iter().any(|known| (known.direction, &known.text) == (quote.direction, &quote.text))
+    };
+    let said = later
+        .iter()
+        .filter(|message| message.kind != MessageKind::Card && message.direction != Direction::System);
+    let news = Vec::from_iter(said.map(Quote::from).filter(|quote| !is_on_the_card(quote)));
+    let inside = html! {
+        div.stack data-part {
+            @if news.is_empty() { p.quiet { "The site shows no newer message." } }
+            @else {
+                p.notice.warn { "The thread has gone on since this draft, so it would not be sent as it is." }
+                ol.conversation { @for quote in &news { (bubble(quote, None, account.timezone)) } }
+                @if viewer.may_propose() {
+                    (viewer.form(&format!("/approvals/{id}/edit"), "stack", html! {
+                        input type="hidden" name="text" value=(reply.text.as_str());
+                        button.primary { "Review it with these messages" }
+                    }))
+                }
+            }
+        }
+    };
+    Ok(viewer.page(Tab::Approvals, "Newer messages", inside))
+}
