@@ -63,6 +63,18 @@ impl Operation {
         draft.since = since;
     }
 
+    /// For a reply that has ended: none of the thread's other `replies` has arrived since it was drafted.
+    pub fn check_not_answered_by(&self, replies: &[Self]) -> Result<(), Problem> {
+        let is_since = |other: &&Self| other.attempted_at().is_some_and(|at| at > self.created_at);
+        let mut answers = replies.iter().filter(|other| other.id != self.id && other.went_through());
+        answers.find(is_since).map_or(Ok(()), |answer| {
+            Err(Problem::new(
+                Code::AnsweredSince,
+                format!("operation {} has answered this thread since", answer.id),
+            ))
+        })
+    }
+
     /// For a draft that has caught up.
     pub fn check_unanswered(&self) -> Result<(), Problem> {
         let Some(answer) = self.reply().and_then(|reply| reply.since.answers.last()) else { return Ok(()) };

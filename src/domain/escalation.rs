@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Operation, Press, PressState, State};
+use super::{Code, Operation, Press, PressState, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Escalation {
@@ -89,20 +89,29 @@ impl Operation {
                     "Look at the {place} and the screenshots, then decide whether to make a new request."
                 ),
             ),
-            State::Aborted | State::Expired if self.approved_by.is_some() && self.canceled_by.is_none() => (
-                match self.state {
-                    State::Expired => {
-                        "It was approved, but the approval expired before anything was written.".into()
-                    }
-                    _ => format!("It was approved, but nothing was written: {cause}."),
-                },
-                "Do not click through it by another route.",
-                format!(
-                    "If it is still wanted, put the cause right and try again with POST /operations/{0}/retry. \
-                     Otherwise dismiss it with POST /operations/{0}/resolve.",
-                    self.id
-                ),
+            State::Aborted if self.was_stopped_by(Code::Duplicate) => (
+                format!("It was approved, but not sent: {cause}."),
+                "Do not try again: the guest would get it twice.",
+                format!("Look at the thread, then dismiss this with POST /operations/{}/resolve.", self.id),
             ),
+            State::Aborted | State::Expired
+                if self.approved_by.is_some() && (self.canceled_by.is_none() || self.is_overruled) =>
+            {
+                (
+                    match self.state {
+                        State::Expired => {
+                            "It was approved, but the approval expired before anything was written.".into()
+                        }
+                        _ => format!("It was approved, but nothing was written: {cause}."),
+                    },
+                    "Do not click through it by another route.",
+                    format!(
+                        "If it is still wanted, put the cause right and try again with POST /operations/{0}/retry. \
+                     Otherwise dismiss it with POST /operations/{0}/resolve.",
+                        self.id
+                    ),
+                )
+            }
             _ => return None,
         };
         Some(Escalation { what_happened, draft: self.draft_text(), do_not: do_not.into(), human_action })

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -59,11 +60,27 @@ impl StayFixed {
         let nights = priced.flat_map(|change| {
             change.nights().into_iter().flat_map(|nights| before.within(&change.listing_id, nights))
         });
+        let not_fixed = nights.filter(|night| night.price_type != Some(PriceType::Custom));
+        Self::in_runs(not_fixed.map(|night| (&night.listing_id, night.date)))
+    }
+
+    /// Those that an edit or a retry of the undo still prices.
+    pub fn priced_by(&self, changes: &[Change]) -> Self {
+        let nights =
+            self.0.iter().flat_map(|(listing, nights)| nights.dates().map(move |date| (listing, date)));
+        Self::in_runs(nights.filter(|(listing, date)| {
+            let mut own =
+                changes.iter().filter(|change| change.price.is_some() && change.listing_id == **listing);
+            own.any(|change| change.nights().is_ok_and(|nights| nights.contains(*date)))
+        }))
+    }
+
+    fn in_runs<'a>(nights: impl Iterator<Item = (&'a ListingId, NaiveDate)>) -> Self {
         let mut runs: Vec<(ListingId, Nights)> = Vec::new();
-        for night in nights.filter(|night| night.price_type != Some(PriceType::Custom)) {
-            let last = runs.last_mut().filter(|(listing, _)| *listing == night.listing_id);
-            if !last.is_some_and(|(_, run)| run.extend_to(night.date)) {
-                runs.push((night.listing_id.clone(), Nights::one(night.date)));
+        for (listing, date) in nights {
+            let last = runs.last_mut().filter(|(known, _)| known == listing);
+            if !last.is_some_and(|(_, run)| run.extend_to(date)) {
+                runs.push((listing.clone(), Nights::one(date)));
             }
         }
         Self(runs)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Code, Operation, Outcome, State};
+use super::{CalendarWork, Code, NightMap, Operation, Outcome, Problem, State};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -34,6 +34,13 @@ pub struct FollowUp {
     pub kind: FollowUpKind,
     pub operation_id: String,
     pub outcome: Fate,
+}
+
+impl FollowUpKind {
+    /// An undo that was edited may have left some nights as they were, so it is never the whole undo.
+    pub fn outcome(self, fate: Fate, was_edited: bool) -> Fate {
+        if self == Self::Undo && was_edited && fate == Fate::Done { Fate::Doubtful } else { fate }
+    }
 }
 
 impl FollowUp {
@@ -110,6 +117,23 @@ impl Operation {
             _ if self.approved_by.is_none() && self.state != State::Declined => Fate::Lapsed,
             _ => Fate::NotDone,
         }
+    }
+
+    /// Checks that a run's `retry` finds no night changed by something else. One that went through is
+    /// retried for just that reason.
+    pub fn check_retry_finds(&self, retry: &CalendarWork) -> Result<(), Problem> {
+        let Some(work) = self.calendar().filter(|_| !self.went_through()) else { return Ok(()) };
+        let left = work.effect(&self.presses, true).after;
+        let changed = retry.named().find(|(now, setting)| {
+            let is_as_in = |nights: &NightMap| {
+                nights.get(&now.listing_id, now.date).is_some_and(|then| !setting.differs(then, now))
+            };
+            !(setting.holds_for(now) || is_as_in(&work.drafted) || is_as_in(&left))
+        });
+        changed.map_or(Ok(()), |(night, _)| {
+            let why = format!("{} on listing {} has been changed since", night.date, night.listing_id);
+            Err(Problem::new(Code::BasisChanged, why))
+        })
     }
 
     /// Notes `later` as its undo, or else as its successor.

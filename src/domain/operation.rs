@@ -146,6 +146,9 @@ pub struct Operation {
     pub follow_ups: Vec<FollowUp>,
     /// Set to stop before the next press.
     pub canceled_by: Option<String>,
+    /// A person approved it, and a token that may not approve canceled it.
+    #[serde(default)]
+    pub is_overruled: bool,
     /// `content_sha256`, as it was when the draft was stored.
     #[serde(default)]
     pub sealed_sha256: Option<String>,
@@ -204,6 +207,7 @@ impl Operation {
             linked_to: None,
             follow_ups: Vec::new(),
             canceled_by: None,
+            is_overruled: false,
             sealed_sha256: None,
             warnings: Vec::new(),
             doubted_at: None,

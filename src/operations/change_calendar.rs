@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::{
     Caveats, Consent, Failure, Gateway, Link, Read, Result, Submitted,
-    submission::{Clearance, EqualDraft},
+    submission::{Clearance, EqualDraft, review_first},
     write::{Beside, HeadStart},
 };
 use crate::{
@@ -146,13 +146,22 @@ impl Gateway {
         &self,
         caller: &Caller,
         account: &Account,
-        Planned { work, presses, head_start }: Planned,
+        Planned { mut work, presses, head_start }: Planned,
         terms: &Terms,
         clearance: Clearance,
     ) -> Result<Submitted> {
         match self.settle_equal_runs(caller, account, (&work.changes, Some(&work)), terms, clearance).await? {
             Break(existing) => Ok(existing),
-            Continue(transaction) => {
+            Continue(mut transaction) => {
+                if let Some(link @ (Link::Retry(id) | Link::Edit(id))) = &terms.link {
+                    let earlier = Self::load_in(&mut transaction, id).await?;
+                    if matches!(link, Link::Retry(_)) && clearance != Clearance::Waits {
+                        earlier.check_retry_finds(&work).map_err(review_first)?;
+                    }
+                    if let Some(earlier) = earlier.calendar() {
+                        work.stay_fixed = earlier.stay_fixed.priced_by(&work.changes);
+                    }
+                }
                 let mut operation = Self::new_draft(caller, account, Work::Calendar(work), presses);
                 operation.manual = terms.manual;
                 self.submit(transaction, operation, (caller, terms.link.as_ref()), clearance, head_start)

@@ -3,7 +3,8 @@
 use chrono::Utc;
 
 use super::{
-    Basis, Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms, submission::followed,
+    Basis, Consent, Failure, Gateway, Link, ReplyRequest, Result, Submitted, Terms,
+    submission::{WAIVED, followed},
 };
 use crate::domain::{
     Caller, Code, Fate, Operation, Outcome, Problem, ReplyText, Resolution, Scope, State, StayFixed, Work,
@@ -31,6 +32,9 @@ impl Gateway {
         }
         self.operation(caller, id).await?;
         self.update(id, caller.name.as_str(), |operation| {
+            // Work that was never pressed is only dismissed: it must not stand in for a reply that arrived.
+            let is_unwritten = operation.attempted_at().is_none() && operation.voided_at.is_none();
+            let outcome = if is_unwritten { Outcome::DidNotHappen } else { outcome };
             let corrects = operation.resolution.as_ref().is_some_and(|earlier| earlier.outcome != outcome);
             if !operation.state.has_ended() || operation.escalation().is_none() && !corrects {
                 let state = operation
@@ -57,6 +61,8 @@ impl Gateway {
         self.update(id, caller.name.as_str(), |operation| {
             operation.require(&[State::Drafted, State::Approved, State::Attempted], "canceled")?;
             operation.canceled_by = Some(caller.name.to_string());
+            operation.is_overruled = caller.require(Scope::Approve).is_err()
+                && operation.approved_by.as_ref().is_some_and(|approver| approver != WAIVED);
             Ok(match operation.stop(Problem::new(Code::Canceled, format!("canceled by {}", caller.name))) {
                 Ok(()) => (operation.state.to_string(), "canceled".into()),
                 Err(_) => ("canceled".into(), "the press under way is verified, and no other is made".into()),
@@ -101,8 +107,8 @@ impl Gateway {
                     thread_id: reply.thread_id,
                     text: text.map_or(Ok(reply.text), ReplyText::without_fields)?,
                     last_message_id: reply.new_after,
-                    basis: match is_unknown {
-                        // It may have been sent after the backup, and then the thread has moved on from its basis.
+                    // With an approval no card is shown. And one that was sent after a backup has moved the thread on.
+                    basis: match is_unknown || consent.approval.is_some() {
                         true => Basis::Kept(reply.basis),
                         false => Basis::AsShown(Some(reply.basis)),
                     },

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::{
     Consent, Failure, Gateway, Link, Result, Submitted,
     retention::PICTURES_REMOVED,
-    submission::{Clearance, EqualDraft, check_key},
+    submission::{Clearance, EqualDraft, check_key, review_first},
     write::Beside,
 };
 use crate::{
@@ -173,6 +173,13 @@ impl Gateway {
         let linked =
             request.link.as_ref().and_then(|link| replies.iter().find(|other| other.id == link.id()));
         let is_retry = matches!(request.link, Some(Link::Retry(_)));
+        if let Some(retried) =
+            linked.filter(|linked| is_retry && clearance != Clearance::Waits && linked.voided_at.is_none())
+        {
+            check_nobody_wrote(thread, basis, &ours)
+                .and(retried.check_not_answered_by(&replies))
+                .map_err(review_first)?;
+        }
         // Only what the approver knows to have arrived is sent again over a copy in the thread.
         let repeat = linked.is_some_and(|linked| {
             let was_one =

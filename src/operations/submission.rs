@@ -13,7 +13,7 @@ use crate::{
 
 const LONGEST_KEY: usize = 255;
 /// In place of the approver's name. No token can have it.
-const WAIVED: &str = "(waived)";
+pub(super) const WAIVED: &str = "(waived)";
 const BY_HAND: &str =
     "once this is approved, an agent has ten minutes to click it through; only exactly this can leave Chrome";
 
@@ -292,6 +292,11 @@ pub(super) fn followed(original: &Operation, later: &FollowUp) -> Failure {
     let why =
         format!("operation {} has been followed up: {}; go on from that one", original.id, later.told());
     Failure::new(if is_sent { Code::Duplicate } else { Code::Conflict }, why)
+}
+
+/// For a retry that carries its approval, and so is shown on no card.
+pub(super) fn review_first(Problem { code, detail }: Problem) -> Failure {
+    Failure::new(code, format!("{detail}; retry without the approval, and look at the draft"))
 }
 
 pub(super) fn check_key(name: &str, key: &str) -> Result<()> {

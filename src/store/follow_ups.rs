@@ -15,10 +15,11 @@ impl Transaction {
     /// The first of `follow_up` and its successors that is open, or has written or may have.
     pub async fn in_force(&mut self, follow_up: Option<&FollowUp>) -> Result<Option<FollowUp>> {
         let Some(FollowUp { kind, operation_id, .. }) = follow_up.cloned() else { return Ok(None) };
-        let (mut next, mut seen) = (Some(operation_id), BTreeSet::new());
+        let (mut next, mut seen, mut was_edited) = (Some(operation_id), BTreeSet::new(), false);
         while let Some(operation_id) = next.take().filter(|id| seen.insert(id.clone())) {
             let Some(later) = self.operation(&operation_id).await? else { break };
-            let found = FollowUp { kind, operation_id, outcome: later.fate() };
+            was_edited |= later.was_stopped_by(Code::Replaced);
+            let found = FollowUp { kind, operation_id, outcome: kind.outcome(later.fate(), was_edited) };
             if found.is_in_force() && !later.was_stopped_by(Code::Replaced) {
                 return Ok(Some(found));
             }
@@ -82,8 +83,8 @@ impl Transaction {
 
     /// Tells the operations that `ended` follows, and theirs in turn, what became of it.
     pub(super) async fn pass_back(&mut self, ended: &Operation) -> Result<()> {
-        let mut news = vec![(ended.id.clone(), ended.fate())];
-        while let Some((id, fate)) = news.pop() {
+        let mut news = vec![(ended.id.clone(), ended.fate(), ended.was_stopped_by(Code::Replaced))];
+        while let Some((id, fate, was_edited)) = news.pop() {
             let select = query_scalar(
                 "SELECT o.id FROM operation_tags AS t CROSS JOIN operations AS o WHERE o.seq = t.seq AND t.tag = $1",
             );
@@ -91,15 +92,17 @@ impl Transaction {
             for earlier in followed {
                 // One that cannot be read is the audit's to name, and must not keep a verdict from the disk.
                 let Some(mut earlier) = readable(self.operation(&earlier).await)?.flatten() else { continue };
-                let is_outdated = |next: &&mut FollowUp| next.operation_id == id && next.outcome != fate;
+                let is_outdated = |next: &&mut FollowUp| {
+                    next.operation_id == id && next.outcome != next.kind.outcome(fate, was_edited)
+                };
                 let Some(follow_up) = earlier.follow_ups.iter_mut().find(is_outdated) else { continue };
-                follow_up.outcome = fate;
+                follow_up.outcome = follow_up.kind.outcome(fate, was_edited);
                 let detail = follow_up.told();
                 self.save(&mut earlier, GATEWAY, FOLLOWED_UP, &detail).await?;
                 if fate == Fate::Lapsed && !earlier.of_former_account && earlier.escalation().is_some() {
                     self.add_event(&Event::operation_ended(&earlier)).await?;
                 }
-                news.push((earlier.id.clone(), earlier.fate()));
+                news.push((earlier.id.clone(), earlier.fate(), earlier.was_stopped_by(Code::Replaced)));
             }
         }
         Ok(())

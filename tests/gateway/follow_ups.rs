@@ -193,12 +193,19 @@ async fn approved_work_that_is_aborted_needs_a_person_until_it_is_retried_or_dis
     assert!(heard.contains(id) && heard.contains("\"human_action_needed\":true"), "{heard}");
     assert_eq!(world.site.writes().await, [""; 0]);
 
-    world.run(&["resolve", text(&aborted[1]["id"]), "did-not-happen"]);
+    world.run(&["resolve", text(&aborted[1]["id"]), "happened"]);
+    assert_eq!(now(&world, &aborted[1]).await["resolution"]["outcome"], "did_not_happen");
     let withdrawn = world.follow_up(&aborted[0], "retry", json!({})).await.is("drafted");
     assert_eq!(waiting().await["needs_a_person"], json!([]));
     world.follow_up(&withdrawn, "cancel", json!({})).await.is("aborted");
     assert_eq!(each(&waiting().await["needs_a_person"], "id"), [id]);
-    world.follow_up(&aborted[0], "retry", approved()).await.is("confirmed");
+    world.follow_up(&aborted[0], "retry", approved()).await.refused(
+        409,
+        "basis_changed",
+        "without the approval",
+    );
+    let reviewed = world.follow_up(&aborted[0], "retry", json!({})).await.is("drafted");
+    world.accept(&reviewed).await.is("confirmed");
     assert!(page(&world, "").await.contains("Nothing is waiting"));
     assert_eq!((world.site.copies("See you at 3pm!").await, world.site.writes().await.len()), (1, 1));
 }
@@ -251,4 +258,41 @@ async fn the_same_words_answer_a_new_message_and_an_edit_rests_on_what_its_card_
     let pending = world.get("/approvals/pending").await.is("ok");
     world.accept(&pending["approvals"][0]["operation"]).await.is("confirmed");
     assert_eq!((world.site.copies(YES).await, world.site.writes().await.len()), (3, 4));
+}
+
+#[tokio::test]
+async fn a_retry_that_no_card_shows_rests_on_the_old_basis_and_an_edited_undo_is_not_the_whole() {
+    let world = World::new();
+    let (thread, start) = (world.site.thread_id(0).await, world.site.state().await);
+    let price = json!({ "changes": [nights(COTTAGE, 100, 100, "price", 150)] });
+    let drafts = [
+        world.draft(&thread, "Yes you can").await.is("drafted"),
+        world.post(CHANGES, price).await.is("drafted"),
+    ];
+    for draft in &drafts {
+        world.follow_up(draft, "cancel", json!({})).await.is("aborted");
+    }
+    let answer = world.send(&thread, "Sorry, no").await.is("confirmed");
+    let edit =
+        json!({ "listing_id": COTTAGE, "first_night": day(100), "last_night": day(100), "price": 200 });
+    world.site.control("calendar-edit", edit).await;
+    world.follow_up(&drafts[0], "retry", approved()).await.refused(
+        409,
+        "answered_since",
+        text(&answer["id"]),
+    );
+    world.follow_up(&drafts[1], "retry", approved()).await.refused(
+        409,
+        "basis_changed",
+        &day(100).to_string(),
+    );
+    assert_eq!(world.site.writes().await, [SEND]);
+
+    let blocked = world.change(&[nights(COTTAGE, 110, 112, "state", "blocked")]).await.is("confirmed");
+    let undo = world.follow_up(&blocked, "undo", json!({})).await.is("drafted");
+    let less = json!({ "changes": [nights(COTTAGE, 110, 110, "state", "open")], "approval": "APPROVED" });
+    world.post(&format!("/approvals/{}/edit", text(&undo["id"])), less).await.is("confirmed");
+    assert!(!page_of(&world, &blocked).await.contains("Confirmed, undone"));
+    world.follow_up(&blocked, "undo", approved()).await.is("confirmed");
+    assert_eq!(world.site.changed_nights(&start).await, [format!("{COTTAGE} {} open 200", day(100))]);
 }
