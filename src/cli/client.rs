@@ -188,11 +188,12 @@ impl Client {
         self.answer(request.query(&call.query)).await
     }
 
-    /// The operation once it has ended or waits for an agent's click. `watch` sees it on the way.
+    /// The operation once it has ended, or waits for a person or an agent's click. `watch` sees it on the way.
     pub async fn follow(&self, mut operation: Value, mut watch: impl FnMut(&Value)) -> Result<Value> {
         let (route, mut heard) = (format!("/operations/{}", text(&operation["id"])), Instant::now());
         while matches!(state(&operation)?, State::Approved | State::Attempted)
             && operation["awaiting_press"].is_null()
+            && operation["human_action_needed"] != true
         {
             watch(&operation);
             tokio::time::sleep(POLL).await;

@@ -1,6 +1,6 @@
 //! Approved work that waits for its account: a pause, a challenge or a sign-out does not use it up.
 
-use super::{Account, AccountState, Code, Operation, Problem};
+use super::{Account, AccountState, Code, Operation, Problem, State};
 
 impl Code {
     /// Whether work that meets it waits until a person has put the account right.
@@ -13,6 +13,17 @@ impl Operation {
     /// What it waits for, if it does.
     pub fn held_by(&self) -> Option<&Problem> {
         self.error.as_ref().filter(|problem| !self.state.has_ended() && problem.code.holds_work())
+    }
+
+    /// Whether it has not begun, and follows `other` in its account's line for one thread or for the calendar.
+    pub fn is_behind(&self, other: &Self) -> bool {
+        let [thread, others] = [self, other].map(|each| each.reply().map(|reply| &reply.thread_id));
+        self.state == State::Approved
+            && matches!(other.state, State::Approved | State::Attempted)
+            && !(self.manual || other.manual)
+            && (&self.account, thread) == (&other.account, others)
+            // An approval lasts a fixed time.
+            && other.expires_at < self.expires_at
     }
 
     /// Whether what it waits for is still so. Each try loads a page, so none is made until then.

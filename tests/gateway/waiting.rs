@@ -73,3 +73,37 @@ async fn a_reading_that_has_grown_old_by_the_commit_is_made_again() {
     world.ended(&draft).await.stopped("aborted", "basis_changed");
     assert_eq!(world.site.writes().await, [""; 0]);
 }
+
+#[tokio::test]
+async fn all_that_waits_says_so_and_replies_keep_their_order() {
+    let world = World::new();
+    let thread = world.site.thread_id(1).await;
+    let mut drafts = Vec::new();
+    for words in ["The code is 1234", "No, 5678", "No, 9012"] {
+        drafts.push(world.draft(&thread, words).await.is("drafted"));
+    }
+    for night in [100, 110, 120] {
+        let block = json!({ "changes": [nights(COTTAGE, night, night, "state", "blocked")] });
+        drafts.push(world.post(CHANGES, block).await.is("drafted"));
+    }
+    world.site.faults(json!({ "signed_out": true })).await;
+    for draft in &drafts {
+        let told = world.try_run(&["approve", text(&draft["id"]), "--approval", "APPROVED", "--also"]);
+        let printed = String::from_utf8_lossy(&told.stdout);
+        assert!(told.status.code() == Some(4) && printed.contains("waits"), "{printed}");
+    }
+    let cancel = format!("/operations/{}/cancel", text(&drafts.pop().unwrap()["id"]));
+    assert_eq!(
+        world.post_as(&world.agent, &cancel, json!({})).await.is("aborted")["human_action_needed"],
+        true
+    );
+
+    world.site.faults(json!({})).await;
+    world.get("/tools/airbnb/listings").await.is("ok");
+    for draft in &drafts {
+        world.ended(draft).await.is("confirmed");
+    }
+    let said = each(&world.site.state().await["threads"][1]["messages"], "text");
+    assert!(said.ends_with(&each(&json!(drafts[..3]), "text")), "{said:?}");
+    assert_eq!(world.site.writes().await.len(), 5);
+}

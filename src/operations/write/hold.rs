@@ -14,7 +14,37 @@ use crate::{
 const POLL: Duration = Duration::from_secs(1);
 
 impl Gateway {
-    pub(super) async fn hold(&self, id: &str, failure: Failure) -> Result<()> {
+    /// Whatever waits behind it says so too.
+    pub(super) async fn hold(&self, operation: &Operation, failure: Failure) -> Result<()> {
+        let problem = failure.problem.clone();
+        self.note_hold(&operation.id, failure).await?;
+        for other in self.store.queued_operations().await? {
+            if other.is_behind(operation) && other.held_by().is_none() {
+                self.note_hold(&other.id, problem.clone().into()).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For work that was approved after the work ahead of it had begun to wait.
+    pub(super) async fn join_hold(&self, operation: &Operation) -> Result<()> {
+        let ahead = self.ahead_of(operation).await?;
+        match ahead.iter().find_map(Operation::held_by).filter(|_| operation.held_by().is_none()) {
+            Some(problem) => self.note_hold(&operation.id, problem.clone().into()).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn ahead_of(&self, operation: &Operation) -> Result<Vec<Operation>> {
+        let mut others = match operation.reply() {
+            Some(reply) => self.store.replies_to(&operation.site, &reply.thread_id).await?,
+            None => self.store.queued_operations().await?,
+        };
+        others.retain(|other| operation.is_behind(other));
+        Ok(others)
+    }
+
+    async fn note_hold(&self, id: &str, failure: Failure) -> Result<()> {
         let held = self.update(id, GATEWAY, |operation| {
             operation.require(&[State::Approved, State::Attempted], "held")?;
             operation.error = Some(failure.problem.clone());
@@ -27,10 +57,13 @@ impl Gateway {
         }
     }
 
+    /// Replies to one thread go in the order of their approvals, so a correction follows what it corrects.
     pub(super) async fn is_held(&self, operation: &Operation) -> Result<bool> {
-        Ok(operation.held_by().is_some()
-            && !operation.has_expired(Utc::now())
-            && operation.is_still_held(&self.account(&operation.account).await?))
+        if operation.has_expired(Utc::now()) {
+            return Ok(false);
+        }
+        Ok(operation.held_by().is_some() && operation.is_still_held(&self.account(&operation.account).await?)
+            || operation.reply().is_some() && !self.ahead_of(operation).await?.is_empty())
     }
 
     pub(super) async fn end_hold(&self, operation: Operation) -> Result<Operation> {

@@ -55,6 +55,8 @@ impl Gateway {
             self.take_back_later(&operation);
         }
         self.tasks.spawn(async move {
+            // If the store fails here, it only does not say that it waits.
+            gateway.join_hold(&operation).await.ok();
             // One calendar operation at a time joins the account's queue, a press at a time, so a
             // reply waits for one press at most.
             let _lane = match head_start.as_mut().and_then(|start| start.lane.take()) {
@@ -122,7 +124,7 @@ impl Gateway {
         match outcome {
             Ok(tabs) => return Ok(Next::Turn(tabs.map(Box::new))),
             Err(_) if self.stopping.is_cancelled() => {}
-            Err(failure) if failure.problem.code.holds_work() => self.hold(&operation.id, failure).await?,
+            Err(failure) if failure.problem.code.holds_work() => self.hold(&operation, failure).await?,
             Err(failure) => self.abort(&operation.id, failure).await?,
         }
         Ok(Next::Turn(None))

@@ -12,6 +12,7 @@ impl Gateway {
     pub(super) fn enqueue_later(&self, operation: Operation) {
         let gateway = self.clone();
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(async move {
+            gateway.join_hold(&operation).await.ok();
             gateway.outwait_hold(&operation.id).await;
             if let Err(error) =
                 (|| gateway.store.enqueue_turn(&operation)).retry(until_the_store_returns()).await
