@@ -1,5 +1,7 @@
 //! Reading a saved page, response or export, with the readers that the service uses.
 
+use std::cell::OnceCell;
+
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
@@ -86,11 +88,13 @@ pub fn text(bytes: &[u8]) -> Result<String, SavedError> {
 
 /// What the reader for `kind` makes of `text`. If it fails and another reader does not, the error says so.
 pub fn read(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Value, SavedError> {
-    read_as(pack, kind, text, clock).map_err(|error| {
+    let parsed = OnceCell::new();
+    read_as(pack, kind, text, &parsed, clock).map_err(|error| {
         if matches!(&error, SavedError::Unreadable(unreadable) if unreadable.is_past_limit()) {
             return error;
         }
-        let fits = Kind::value_variants().iter().find(|other| read_as(pack, **other, text, clock).is_ok());
+        let fits =
+            Kind::value_variants().iter().find(|other| read_as(pack, **other, text, &parsed, clock).is_ok());
         let other = fits.and_then(|other| Some((other.noun(), other.to_possible_value()?)));
         match (other, text.trim_start().chars().next()) {
             (Some((noun, name)), first) => {
@@ -111,17 +115,24 @@ pub fn read(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Value, 
     })
 }
 
-/// What the reader for `kind` alone makes of `text`.
-pub fn read_as(pack: &Pack, kind: Kind, text: &str, clock: Clock) -> Result<Value, SavedError> {
+/// What the reader for `kind` alone makes of `text`. All readers of HTML share the one page in `parsed`.
+fn read_as(
+    pack: &Pack,
+    kind: Kind,
+    text: &str,
+    parsed: &OnceCell<Result<read::Html, Unreadable>>,
+    clock: Clock,
+) -> Result<Value, SavedError> {
+    let page = || parsed.get_or_init(|| read::document(text)).as_ref().map_err(Unreadable::clone);
     Ok(match kind {
-        Kind::Inbox => json!(read::inbox_html(pack, text, clock)?),
-        Kind::Thread => json!(read::thread_html(pack, text, clock)?),
+        Kind::Inbox => json!(read::inbox_in(pack, page()?, clock)?),
+        Kind::Thread => json!(read::thread_in(pack, page()?, &[], clock)?),
         Kind::InboxResponse => json!(read::inbox_response(&body(text)?)?),
         Kind::ThreadResponse => thread_response(&body(text)?)?,
         Kind::CalendarResponse => calendar_response(&body(text)?)?,
-        Kind::Reservations => bookings(read::reservations_html(pack, text, clock.day_first)?),
+        Kind::Reservations => bookings(read::reservations_in(pack, page()?, text, clock.day_first)?),
         Kind::ReservationsResponse => bookings(read::reservations_response(pack, &body(text)?)?.bookings),
-        Kind::Listings => json!({ "listings": calendar::read::listings(pack, text)? }),
+        Kind::Listings => json!({ "listings": calendar::read::listings_in(pack, page()?)? }),
         Kind::ReservationsCsv => bookings(read::reservations_csv(pack, text, clock.day_first)?),
         Kind::Ical => spans(&read::ical(pack, text)?),
     })

@@ -20,12 +20,16 @@ mod told;
 mod told_tests;
 
 pub use date::{month as month_named, written_date};
-pub use html::{document, inbox_html, thread_html, thread_html_as_drawn};
+#[cfg(test)]
+pub use html::thread_html;
+pub use html::{Html, document, inbox_html, inbox_in, thread_html_as_drawn, thread_in};
 pub use ical::ical;
 pub use intent::intent;
 pub use money::{currencies_of_sign, exact_money, money};
 pub use reconcile::{reconcile_inbox, reconcile_thread};
-pub use reservations::{ToldPage, reservations_csv, reservations_html, reservations_response};
+pub use reservations::{
+    ToldPage, reservations_csv, reservations_html, reservations_in, reservations_response,
+};
 pub use response::{
     holds_an_inbox, inbox_response, inbox_viewer, plain_id, site_errors, thread_refusal, thread_response,
     thread_responses,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use scraper::ElementRef;
+use scraper::{ElementRef, Html};
 use serde_json::Value;
 
 use super::shape::holder_of;
@@ -17,7 +17,10 @@ use crate::{
 
 /// The page names no currency and no nickname.
 pub fn listings(pack: &Pack, html: &str) -> Result<Vec<Listing>, Unreadable> {
-    let page = document(html)?;
+    listings_in(pack, &document(html)?)
+}
+
+pub fn listings_in(pack: &Pack, page: &Html) -> Result<Vec<Listing>, Unreadable> {
     let scripts = pack.entry("listings.data").select(page.root_element());
     let data = scripts
         .iter()

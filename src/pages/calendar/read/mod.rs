@@ -19,7 +19,7 @@ pub use grid_response::{CalendarResponse, Rights, grid_response};
 pub use label::is_selected;
 pub use listing_days::{DrawnDay, listing_day};
 pub use listing_response::listing_response;
-pub use listings::{listings, told_listings};
+pub use listings::{listings, listings_in, told_listings};
 pub use month::option_for;
 pub use seen::{Cell, NightsReading, Seen};
 pub use shown_dates::names_nights;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use scraper::ElementRef;
+use scraper::{ElementRef, Html};
 
 use super::{document, dom, snippet::Snippet};
 use crate::{
@@ -22,7 +22,10 @@ const WORDS_OF_AN_EMPTY_LIST: usize = 4;
 
 /// Reads the conversation list in a page or a fragment, in the page's order.
 pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unreadable> {
-    let page = document(html)?;
+    inbox_in(pack, &document(html)?, clock)
+}
+
+pub fn inbox_in(pack: &Pack, page: &Html, clock: Clock) -> Result<Inbox, Unreadable> {
     let page = page.root_element();
     if says_it_is_empty(pack, page) {
         return Ok(Inbox { viewer: None, threads: Vec::new(), has_more: Some(false) });

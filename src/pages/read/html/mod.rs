@@ -14,6 +14,8 @@ mod tests;
 mod thread;
 mod trip;
 
-pub use document::document;
-pub use inbox::inbox_html;
-pub use thread::{thread_html, thread_html_as_drawn};
+pub use document::{Html, document};
+pub use inbox::{inbox_html, inbox_in};
+#[cfg(test)]
+pub use thread::thread_html;
+pub use thread::{thread_html_as_drawn, thread_in};

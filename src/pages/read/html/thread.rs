@@ -17,11 +17,12 @@ use crate::{
     selectors::Pack,
 };
 
-/// Reads the message list in a page or a fragment.
+#[cfg(test)]
 pub fn thread_html(pack: &Pack, html: &str, clock: Clock) -> Result<Thread, Unreadable> {
     thread_html_as_drawn(pack, html, &[], clock)
 }
 
+/// Reads the message list in a page or a fragment.
 /// `tops` say how far down the screen each message lies, in the markup's order, which need not be the screen's.
 pub fn thread_html_as_drawn(
     pack: &Pack,
@@ -29,7 +30,15 @@ pub fn thread_html_as_drawn(
     tops: &[f64],
     clock: Clock,
 ) -> Result<Thread, Unreadable> {
-    let page = document(html)?;
+    thread_in(pack, &document(html)?, tops, clock)
+}
+
+pub fn thread_in(
+    pack: &Pack,
+    page: &scraper::Html,
+    tops: &[f64],
+    clock: Clock,
+) -> Result<Thread, Unreadable> {
     let page = page.root_element();
     let list = dom::only(pack, pack.entry("thread.list"), page)?;
     let clock = dom::clock_of(page, clock);

@@ -7,4 +7,4 @@ mod table;
 
 pub use export::reservations_csv;
 pub use response::{ToldPage, reservations_response};
-pub use table::reservations_html;
+pub use table::{reservations_html, reservations_in};

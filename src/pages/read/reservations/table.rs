@@ -1,6 +1,6 @@
 //! The reservations table.
 
-use scraper::ElementRef;
+use scraper::{ElementRef, Html};
 
 use super::cells::{Cells, settle};
 use crate::{
@@ -21,18 +21,29 @@ pub fn reservations_html(
     html: &str,
     day_first: Option<bool>,
 ) -> Result<Vec<Reservation>, Unreadable> {
+    reservations_in(pack, &document(html)?, html, day_first)
+}
+
+/// `page` is what `html` was parsed into.
+pub fn reservations_in(
+    pack: &Pack,
+    page: &Html,
+    html: &str,
+    day_first: Option<bool>,
+) -> Result<Vec<Reservation>, Unreadable> {
     let entry = pack.entry("reservations.row");
-    let mut page = document(html)?;
+    let in_table;
+    let mut rows = entry.select(page.root_element());
     // The parser drops rows that were copied without their table.
-    if entry.select(page.root_element()).is_empty() {
-        let in_table = document(&format!("<table>{html}"))?;
-        if entry.select(in_table.root_element()).is_empty() {
-            let problem = format!("not found; this looks like {}", looks_like(pack, page.root_element()));
-            return Err(Unreadable::new(&entry.name, problem));
-        }
-        page = in_table;
+    if rows.is_empty() && ["<tr", "<TR", "<td", "<TD"].iter().any(|tag| html.contains(tag)) {
+        in_table = document(&format!("<table>{html}"))?;
+        rows = entry.select(in_table.root_element());
     }
-    let rows = (1..).zip(entry.select(page.root_element())).map(|(number, row)| cells(pack, number, row));
+    if rows.is_empty() {
+        let problem = format!("not found; this looks like {}", looks_like(pack, page.root_element()));
+        return Err(Unreadable::new(&entry.name, problem));
+    }
+    let rows = (1..).zip(rows).map(|(number, row)| cells(pack, number, row));
     settle(pack, &rows.collect::<Result<Vec<_>, _>>()?, day_first)
 }
 
