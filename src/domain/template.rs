@@ -88,16 +88,26 @@ pub struct NamedTemplate {
 impl ReplyText {
     /// For a text that a caller wrote. A filled template is not asked, since a guest's name may hold braces.
     pub fn without_fields(self) -> Result<Self, Invalid> {
-        let places = PLACE.captures_iter(self.as_str()).map(|place| place.extract::<1>());
-        let found =
-            places.filter(|(_, [name])| field(name).is_ok()).map(|(whole, _)| whole.to_owned()).next();
-        found.map_or(Ok(self), |place| {
-            Err(Invalid(format!(
-                "the text holds the template's field {place}, which would reach the guest as it is; \
-                 write its value, or draft the text as a template"
-            )))
-        })
+        let text = self.as_str();
+        let found = PLACE.find_iter(text).find(|place| {
+            let name = place.as_str().trim_matches(['{', '}']);
+            field(name).is_ok() || is_shaped_like_a_field(name) && !text[..place.start()].ends_with('$')
+        });
+        match found.map(|place| place.as_str().to_owned()) {
+            None => Ok(self),
+            Some(place) => Err(Invalid(format!(
+                "the text holds {place}, which looks like a template's field and would reach the guest as it is; \
+                 write its value, leave out the braces, or draft the text as a template"
+            ))),
+        }
     }
+}
+
+/// One word, such as `name`, `DOOR_CODE` or `line2`. Another tool's template has fields that ours lack.
+fn is_shaped_like_a_field(name: &str) -> bool {
+    let word = name.trim().trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_letter = |c: char| c.is_lowercase() || c.is_uppercase();
+    word.contains(is_letter) && word.chars().all(|c| is_letter(c) || c == '_')
 }
 
 impl Particulars {
@@ -170,10 +180,31 @@ mod tests {
     #[test]
     fn a_plain_text_may_hold_braces_but_no_field() {
         let plain = |text: &str| text.parse::<ReplyText>().unwrap().without_fields();
-        for text in ["Hi {first_name}", "Hi {{ First Name }}!", "Hi {firstName}", "{ {x} {check-in} }"] {
+        for text in [
+            "Hi {first_name}",
+            "Hi {{ First Name }}!",
+            "Hi {firstName}",
+            "{ {1} {check-in} }",
+            "Hi {name}",
+            "Code {door_code}",
+            "{{ DOOR_CODE }}",
+            "{ Prénom }",
+            "{line2}",
+            "${guest}",
+            "${x} {y}",
+        ] {
             assert!(plain(text).unwrap_err().0.contains("template's field"), "{text}");
         }
-        for text in ["The password is {a_b}", ":-{ first_name", "{}", "{{7*7}}"] {
+        for text in [
+            "`${x}`",
+            "The password is {a7_b}",
+            "{4821}",
+            "{see you soon}",
+            "{_}",
+            ":-{ first_name",
+            "{}",
+            "{{7*7}}",
+        ] {
             assert_eq!(plain(text).unwrap().as_str(), text);
         }
     }
