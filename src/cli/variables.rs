@@ -9,8 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, builder::BoolishValueParser, par
 /// The flags that approve something, or accept another person on an account.
 const CONSENTS: [&str; 2] = ["approval", "new-person"];
 /// In a command that has one of those, only these flags have a variable. A new flag has none until it is listed.
-const HARMLESS: [&str; 9] =
-    ["url", "token", "account", "json", "dry-run", "locale", "price", "currency", "template"];
+const HARMLESS: [&str; 5] = ["url", "token", "account", "json", "dry-run"];
 
 pub fn given_to(command: Command) -> Command {
     let consents = command.get_arguments().filter_map(Arg::get_long).any(|long| CONSENTS.contains(&long));
@@ -78,6 +77,26 @@ mod tests {
         for consent in ["approval", "send-again", "replace-draft", "also", "new-person", "last-message-id"] {
             assert!(!flags.contains(&consent), "{consent}");
         }
+    }
+
+    #[test]
+    fn no_variable_gives_what_an_approved_write_holds() {
+        let command = flags::command();
+        let mut checked = Vec::new();
+        for write in command.get_subcommands() {
+            let longs = Vec::from_iter(write.get_arguments().filter_map(Arg::get_long));
+            for content in ["template", "price", "currency", "locale"] {
+                if longs.contains(&"approval") && longs.contains(&content) {
+                    assert!(!with_variables(write).contains(&content), "{} --{content}", write.get_name());
+                    checked.push(content);
+                }
+            }
+        }
+        assert!(checked.len() >= 4, "{checked:?}");
+        let matches = flags::command().get_matches_from(["_", "apply", "prices.csv"]);
+        assert!(
+            unread(&command, &matches, |variable| (variable == name("locale")).then(|| "de".into())).is_err()
+        );
     }
 
     #[test]
