@@ -141,9 +141,16 @@ impl InboxQuery {
                 "the list stopped after its latest {loaded} threads{cause}, so a guest further down may be waiting"
             );
             caveats.lack_gravely(Lack::Threads, why);
-        } else if !is_whole && !is_cut && self.filter == InboxFilter::AwaitingReply {
+        } else if !is_whole
+            && (self.order == InboxOrder::Urgency || self.filter == InboxFilter::AwaitingReply)
+        {
+            let further = if depth < GREATEST_DEPTH {
+                "`offset=0` goes further"
+            } else {
+                "narrow the list by `listing_id`"
+            };
             let why = format!(
-                "only the latest {loaded} threads were searched for waiting guests; a higher `limit` goes further"
+                "only the latest {loaded} threads were searched, so a guest further down may be waiting; {further}"
             );
             caveats.lack(Lack::Threads, why);
         }
@@ -191,8 +198,8 @@ mod tests {
 
     use super::*;
 
-    /// Reads `loaded` answered threads under the waiting filter.
-    fn caveats(loaded: usize, has_more: bool) -> (Vec<Lack>, bool) {
+    /// Reads `loaded` answered threads.
+    fn caveats(filter: InboxFilter, order: InboxOrder, loaded: usize, has_more: bool) -> (Vec<Lack>, bool) {
         let thread = |id: usize| {
             let row = json!({ "thread_id": (id + 1).to_string(), "last": "outbound", "at": "2030-02-01T10:00:00Z", "unread": false });
             serde_json::from_value(row).unwrap()
@@ -207,7 +214,6 @@ mod tests {
             unread: None,
             dom: None,
         };
-        let (filter, order) = (InboxFilter::AwaitingReply, InboxOrder::Urgency);
         let query =
             InboxQuery { limit: None, offset: None, filter, order, listing_id: None, archived: false };
         let mut caveats = Caveats::default();
@@ -217,8 +223,16 @@ mod tests {
 
     #[test]
     fn a_search_that_ends_early_says_so_and_needs_a_person_only_if_the_list_broke_off() {
-        assert_eq!(caveats(15, false), (vec![], false));
-        assert_eq!(caveats(LEAST_DEPTH, true), (vec![Lack::Threads], false));
-        assert_eq!(caveats(15, true), (vec![Lack::Threads], true));
+        for (filter, order) in [
+            (InboxFilter::All, InboxOrder::Urgency),
+            (InboxFilter::Archived, InboxOrder::Urgency),
+            (InboxFilter::AwaitingReply, InboxOrder::Urgency),
+            (InboxFilter::AwaitingReply, InboxOrder::Latest),
+        ] {
+            assert_eq!(caveats(filter, order, LEAST_DEPTH, false), (vec![], false));
+            assert_eq!(caveats(filter, order, LEAST_DEPTH, true), (vec![Lack::Threads], false));
+            assert_eq!(caveats(filter, order, 15, true), (vec![Lack::Threads], true));
+        }
+        assert_eq!(caveats(InboxFilter::All, InboxOrder::Latest, LEAST_DEPTH, true), (vec![], false));
     }
 }
