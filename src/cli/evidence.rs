@@ -55,7 +55,7 @@ pub struct SearchArgs {
     actor: Option<String>,
     #[command(flatten)]
     days: Days,
-    /// What the days are compared with: made, nights or either [default: made for --from and --to, either in a question]
+    /// What the days are compared with: made, nights or either [default: either]
     #[arg(long, value_parser = |text: &str| word::<Dates>("dates", text))]
     dates: Option<Dates>,
     /// [default: every account]
@@ -77,7 +77,7 @@ impl SearchArgs {
             actor: self.actor,
             action: self.action,
             period,
-            dates: self.dates.unwrap_or(if period.is_some() { Dates::Made } else { Dates::Either }),
+            dates: self.dates.unwrap_or_default(),
             ..Search::default()
         };
         Ok(SearchRequest { search, question: self.question.join(" "), limit: None })

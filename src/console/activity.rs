@@ -16,8 +16,24 @@ use crate::{
 
 const FILTERS: [&str; 7] = ["account", "listing", "state", "action", "actor", "from", "to"];
 
+fn search_names() -> Vec<&'static str> {
+    [&["q"][..], &FILTERS].concat()
+}
+
+/// The API spells the listing's filter otherwise.
+fn respelt(query: Fields) -> Fields {
+    query.renamed("listing_id", "listing")
+}
+
+/// The search of an export, which also takes the parameters in `more`. A filter that was ignored would widen it unseen.
+pub fn exact_search(query: &Fields, more: &[&str]) -> std::result::Result<SearchRequest, Invalid> {
+    let query = respelt(query.clone());
+    query.check_names(&[&search_names()[..], more].concat())?;
+    search(&query)
+}
+
 /// Here `to` is the last day, and included.
-pub fn search(query: &Fields) -> std::result::Result<SearchRequest, Invalid> {
+fn search(query: &Fields) -> std::result::Result<SearchRequest, Invalid> {
     let search = Search {
         account: query.parsed("account")?,
         listing: query.parsed("listing")?,
@@ -45,6 +61,7 @@ async fn find(viewer: &Viewer, query: &Fields) -> Result<Vec<(bool, Found)>> {
 }
 
 pub async fn page(viewer: Viewer, query: Fields) -> trouble::Result<Markup> {
+    let query = respelt(query);
     let names = viewer.gateway.listing_names(&viewer.caller).await?;
     let inside = html! {
         div.stack {
@@ -92,7 +109,8 @@ fn search_form(viewer: &Viewer, query: &Fields, names: &Names) -> Markup {
 fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)]) -> Markup {
     let understood = &lists[0].1.understood;
     let is_narrowed = query.has("q") || FILTERS.iter().any(|name| query.has(name));
-    let same = query.query(&[("before", ""), ("urgent", "")]);
+    let exported = query.only(&search_names());
+    let same = exported.query(&[]);
     html! {
         @if is_narrowed {
             p.facts {
@@ -125,7 +143,7 @@ fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)]) -> Markup {
             p.row {
                 a href={ "/console/export/report.html?" (same) } { "Download these as a report" }
                 @if understood.names_someone() {
-                    a href={ "/console/export/report.html?" (query.query(&[("screenshots", "1")])) } {
+                    a href={ "/console/export/report.html?" (exported.query(&[("screenshots", "1")])) } {
                         "With screenshots, which show other guests and listings"
                     }
                 }

@@ -183,14 +183,17 @@ fn download(name: &str, kind: &str, body: impl Into<Body>) -> Response {
     (headers, body.into()).into_response()
 }
 
-pub async fn one(visitor: Visitor, Path(id): Path<String>) -> trouble::Result<Response> {
+pub async fn one(visitor: Visitor, Path(id): Path<String>, query: Fields) -> trouble::Result<Response> {
+    query.check_names(&[])?;
     let report = report(&visitor.gateway, &visitor.caller, Subject::One(id.clone())).await?;
     Ok(download(&format!("{id}.html"), "text/html", report))
 }
 
 pub async fn many(visitor: Visitor, query: Fields) -> trouble::Result<Response> {
-    let subject =
-        Subject::Many { request: Box::new(activity::search(&query)?), screenshots: query.has("screenshots") };
+    let subject = Subject::Many {
+        request: Box::new(activity::exact_search(&query, &["screenshots"])?),
+        screenshots: query.has("screenshots"),
+    };
     Ok(download("report.html", "text/html", report(&visitor.gateway, &visitor.caller, subject).await?))
 }
 
@@ -200,7 +203,8 @@ pub async fn ledger(
     query: Fields,
 ) -> trouble::Result<Response> {
     let format = word("format", &format)?;
-    let rows = visitor.gateway.export_ledger(&visitor.caller, activity::search(&query)?, format).await?;
+    let rows =
+        visitor.gateway.export_ledger(&visitor.caller, activity::exact_search(&query, &[])?, format).await?;
     Ok(match format {
         LedgerFormat::Csv => download("ledger.csv", "text/csv", Body::from_stream(rows)),
         LedgerFormat::Jsonl => download("ledger.jsonl", "application/jsonl", Body::from_stream(rows)),

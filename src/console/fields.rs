@@ -41,6 +41,33 @@ impl Fields {
         self.given(name).map(|text| word(name, text)).transpose()
     }
 
+    /// Refuses a field that would be ignored: one that is not `known`, or is given twice.
+    pub fn check_names(&self, known: &[&str]) -> Result<(), Invalid> {
+        for (place, (name, _)) in self.0.iter().enumerate() {
+            if !known.contains(&name.as_str()) {
+                let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+                return Err(Invalid::value(
+                    name,
+                    &format!("is no parameter of this address, which takes {known}"),
+                ));
+            }
+            if self.0[..place].iter().any(|(earlier, _)| earlier == name) {
+                return Err(Invalid::value(name, "is given twice"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The first field of each of these names.
+    pub fn only(&self, names: &[&str]) -> Self {
+        Self(names.iter().filter_map(|name| self.0.iter().find(|(key, _)| key == name)).cloned().collect())
+    }
+
+    pub fn renamed(mut self, from: &str, to: &str) -> Self {
+        self.0.iter_mut().filter(|(key, _)| key == from).for_each(|(key, _)| *key = to.to_owned());
+        self
+    }
+
     /// As a query, with `changes` in place of the fields that they name. Empty fields are left out.
     pub fn query(&self, changes: &[(&str, &str)]) -> String {
         let own = self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()));

@@ -10,8 +10,12 @@ use super::{
 };
 
 const LONGEST_QUESTION: usize = 200;
-const FILLERS: &str = "a all an and at been by calendar change changed changes did do for from has have in is it \
-    made me my night nights of on s show that the to was we were what when which who why with";
+const FILLERS: &str = "a all been calendar change changed changes did has have is it made me night nights s show \
+    that the was we were what when which who why";
+/// These also join a name to its days, so they do not make a question a sentence.
+const JOINERS: &str = "and at by for from in of on to with";
+/// People are called so. Only in a sentence are these fillers or kinds.
+const ALSO_NAMES: &str = "an block do my price";
 /// The most words that a date is written in: `16 June 2027`.
 const LONGEST_DATE: usize = 3;
 
@@ -79,7 +83,7 @@ pub fn period(first: Option<NaiveDate>, last: Option<NaiveDate>) -> Result<Optio
 }
 
 impl Search {
-    /// Adds what `question` asks. Parts that are set already stay.
+    /// Adds what `question` asks. Parts that are set already stay. No question but an empty one finds everything.
     pub fn understand(&mut self, question: &str, today: NaiveDate) -> Result<(), Invalid> {
         if question.chars().count() > LONGEST_QUESTION {
             return Err(Invalid(format!("a search is at most {LONGEST_QUESTION} characters")));
@@ -87,7 +91,7 @@ impl Search {
         let question = question.to_lowercase();
         let parts: Vec<_> =
             question.split_whitespace().map(|part| part.trim_matches(['?', '!', '"', ','])).collect();
-        let (mut rest, mut periods) = (&parts[..], Vec::new());
+        let (mut rest, mut periods, mut words) = (&parts[..], Vec::new(), Vec::new());
         while let [first, ..] = rest {
             let mut lengths = (1..=LONGEST_DATE.min(rest.len())).rev();
             match lengths.find_map(|length| Some((length, days(&rest[..length].join(" "), today)?))) {
@@ -96,34 +100,44 @@ impl Search {
                     rest = &rest[length..];
                 }
                 None => {
-                    plain_words(first).into_iter().for_each(|word| self.take(word));
+                    words.extend(plain_words(first));
                     rest = &rest[1..];
                 }
             }
         }
         let (first, last) =
             (periods.iter().map(|days| days.first()).min(), periods.iter().map(|days| days.last()).max());
-        self.period = self.period.or(period(first, last)?);
+        let mut asked = Self { period: period(first, last)?, ..Self::default() };
+        let is_sentence = words.iter().any(|word| {
+            !is_among(ALSO_NAMES, word)
+                && (is_among(FILLERS, word) || action(word).is_some() || word.parse::<State>().is_ok())
+        });
+        for word in &words {
+            asked.take(word, is_sentence);
+        }
+        if asked == Self::default() && !parts.is_empty() {
+            match &words[..] {
+                [] => return Err(Invalid("the search holds no word and no date".into())),
+                [word] if word.parse::<State>().is_ok() => asked.state = word.parse().ok(),
+                _ => asked.words = words,
+            }
+        }
+        self.period = self.period.or(asked.period);
+        self.action = self.action.or(asked.action);
+        self.state = self.state.or(asked.state);
+        self.words.extend(asked.words);
         Ok(())
     }
 
-    fn take(&mut self, word: String) {
-        let action = match word.as_str() {
-            "block" | "blocks" | "blocked" | "closed" => Some(Action::Block),
-            "open" | "opened" | "unblocked" => Some(Action::Open),
-            "price" | "prices" | "priced" => Some(Action::Price),
-            "reply" | "replies" | "replied" | "sent" | "wrote" | "answered" | "message" | "messages" => {
-                Some(Action::Reply)
-            }
-            _ => None,
-        };
-        match (action, word.parse::<State>()) {
+    fn take(&mut self, word: &str, is_sentence: bool) {
+        match (action(word), word.parse::<State>()) {
+            _ if !is_sentence && is_among(ALSO_NAMES, word) => self.words.push(word.to_owned()),
             (Some(action), _) => self.action = self.action.or(Some(action)),
             // In "who approved this?" these are steps, which most operations have long passed.
             (_, Ok(State::Drafted | State::Approved | State::Attempted)) => {}
             (_, Ok(state)) => self.state = self.state.or(Some(state)),
-            _ if FILLERS.split_whitespace().any(|filler| filler == word) => {}
-            _ => self.words.push(word),
+            _ if [FILLERS, JOINERS, ALSO_NAMES].iter().any(|list| is_among(list, word)) => {}
+            _ => self.words.push(word.to_owned()),
         }
     }
 
@@ -133,6 +147,22 @@ impl Search {
         let listing = self.listing.iter().map(|id| format!("listing:{id}"));
         let actor = self.actor.iter().map(|name| format!("actor:{}", name.trim().to_lowercase()));
         words.chain(listing).chain(actor).chain(self.action.map(|action| format!("did:{action}"))).collect()
+    }
+}
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+fn action(word: &str) -> Option<Action> {
+    match word {
+        "block" | "blocks" | "blocked" | "closed" => Some(Action::Block),
+        "open" | "opened" | "unblocked" => Some(Action::Open),
+        "price" | "prices" | "priced" => Some(Action::Price),
+        "reply" | "replies" | "replied" | "sent" | "wrote" | "answered" | "message" | "messages" => {
+            Some(Action::Reply)
+        }
+        _ => None,
     }
 }
 
@@ -165,7 +195,7 @@ impl Operation {
     pub fn tags(&self) -> BTreeSet<String> {
         let actors = self.steps.iter().map(|step| step.actor.as_str()).chain(self.approved_by.as_deref());
         let (actors, listings) = (BTreeSet::from_iter(actors), self.listings());
-        let mut names = vec![self.id.as_str(), self.account.as_str()];
+        let mut names = vec![self.id.as_str()];
         names.extend(&actors);
         names.extend(listings.iter().map(|id| id.as_str()));
         names.extend(self.listing_names.values().map(String::as_str));
@@ -235,6 +265,26 @@ mod tests {
             ("", ""),
         ] {
             assert_eq!(understood(question).as_deref(), Ok(expected), "{question}");
+        }
+    }
+
+    #[test]
+    fn a_name_that_is_also_a_word_is_a_name_and_no_question_finds_everything() {
+        for (question, expected) in [
+            ("An", "word:an"),
+            ("To", "word:to"),
+            ("an nguyen", "word:an, word:nguyen"),
+            ("Price", "word:price"),
+            ("Maya Block in June 2027", "word:maya, word:block, 2027-06-01 to 2027-06-30"),
+            ("prices", "did:price"),
+            ("who made an open", "did:open"),
+            ("show all", "word:show, word:all"),
+            ("drafted", "drafted"),
+        ] {
+            assert_eq!(understood(question).as_deref(), Ok(expected), "{question}");
+        }
+        for question in ["?", "*", "🙂"] {
+            assert!(understood(question).unwrap_err().0.contains("no word"), "{question}");
         }
     }
 

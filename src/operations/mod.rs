@@ -96,7 +96,7 @@ use crate::{
     browser::{self, Pool},
     domain::NodeName,
     evidence::Evidence,
-    store::Store,
+    store::{Store, Usage},
 };
 
 pub type Result<T> = std::result::Result<T, Failure>;
@@ -145,8 +145,17 @@ impl Deref for Gateway {
 impl Gateway {
     /// Starts no Chrome and resumes no work.
     pub async fn open(dir: DataDir, settings: Settings, database_url: Option<&str>) -> Result<Self> {
+        Self::open_as(Usage::Live, dir, settings, database_url).await
+    }
+
+    async fn open_as(
+        usage: Usage,
+        dir: DataDir,
+        settings: Settings,
+        database_url: Option<&str>,
+    ) -> Result<Self> {
         let (pack, node_name) = (live_pack::LivePack::load(&dir)?, dir.node_name(&settings, database_url)?);
-        let store = Store::open(database_url, &dir.database()).await?;
+        let store = Store::open_as(usage, database_url, &dir.database()).await?;
         Ok(Self(Arc::new(Parts {
             pack,
             node: dir.node_in(&store, &node_name).await?,

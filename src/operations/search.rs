@@ -61,11 +61,19 @@ impl Gateway {
         caller.require_any(&MAY_SEE)?;
         self.expire_overdue().await?;
         let accounts = match named {
+            Some(name) if caller.account.is_none() && self.was_removed(name).await? => Vec::new(),
             Some(_) => vec![self.choose_account(caller, named).await?],
             None => self.accounts_of(caller).await?,
         };
         let shared = accounts.first().map(|first| first.timezone);
         let shared = shared.filter(|zone| accounts.iter().all(|account| account.timezone == *zone));
         Ok((named.or(caller.account.as_ref()).cloned(), shared.unwrap_or(Tz::UTC)))
+    }
+
+    /// Whether only operations still bear this name.
+    async fn was_removed(&self, name: &AccountName) -> Result<bool> {
+        let its_own = Search { account: Some(name.clone()), ..Search::default() };
+        Ok(self.store.account(name).await?.is_none()
+            && !self.store.search(&its_own, Tz::UTC, 1).await?.is_empty())
     }
 }

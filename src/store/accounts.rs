@@ -102,6 +102,7 @@ impl Store {
         transaction.forget_watching(name).await?;
         for forget in [
             "DELETE FROM listings WHERE account = $1",
+            "DELETE FROM markup_failures WHERE account = $1",
             "DELETE FROM reply_templates WHERE account = $1",
             "UPDATE reply_templates SET sole_account = NULL WHERE sole_account = $1",
         ] {

@@ -7,7 +7,7 @@ use sqlx::{
 };
 use url::Url;
 
-use super::{Backend, Result, Store, StoreError};
+use super::{Backend, Result, Store, StoreError, Usage};
 
 /// A commit must be on the disk itself before the press that it announces.
 const SQLITE: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
@@ -19,15 +19,41 @@ const POSTGRES: &str = "SET idle_in_transaction_session_timeout = '10s'; SET loc
 impl Store {
     /// Opens the database at `url`, or else in `file`, creating and migrating it as needed.
     pub async fn open(url: Option<&str>, file: &Path) -> Result<Self> {
-        let store = Self::connect(url, file).await?;
+        Self::open_as(Usage::Live, url, file).await
+    }
+
+    pub async fn open_as(usage: Usage, url: Option<&str>, file: &Path) -> Result<Self> {
+        let mut store = Self::connect(url, file).await?;
+        store.2 = usage;
         sqlx::migrate!().run(&store.0).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => StoreError::Newer,
             error => StoreError::Migration(error),
         })?;
         store.prepare_queue().await?;
         store.index_older_operations().await?;
-        store.link_older_operations().await?;
+        if usage == Usage::Live {
+            store.link_older_operations().await?;
+        }
         Ok(store)
+    }
+
+    /// Whether opening it would take it from the release that wrote it.
+    pub async fn has_older_format(url: Option<&str>, file: &Path) -> Result<bool> {
+        let store = Self::connect(url, file).await?;
+        let listed = match store.is_shared() {
+            true => "SELECT 1 WHERE to_regclass('_sqlx_migrations') IS NOT NULL",
+            false => "SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'",
+        };
+        let format = async {
+            if sqlx::query(listed).fetch_optional(&store.0).await?.is_none() {
+                return Ok(None);
+            }
+            let newest = "SELECT version FROM _sqlx_migrations ORDER BY version DESC LIMIT 1";
+            sqlx::query_scalar::<_, i64>(newest).fetch_optional(&store.0).await
+        };
+        let format = format.await;
+        store.close().await;
+        Ok(format?.is_some_and(|format| sqlx::migrate!().iter().any(|migration| migration.version > format)))
     }
 
     /// Leaves it in the format that it has.
@@ -42,11 +68,16 @@ impl Store {
                 Self(
                     pool(&format!("sqlite:{path}?mode=rwc&{query}"), 1, SQLITE).await?,
                     Backend::Sqlite(file),
+                    Usage::Live,
                 )
             }
             Some(("postgres" | "postgresql", _)) => {
                 let queue = pool(&url, 4, POSTGRES).await?;
-                Self(pool(&url, 6, POSTGRES).await?, Backend::Postgres { queue, writing: Default::default() })
+                Self(
+                    pool(&url, 6, POSTGRES).await?,
+                    Backend::Postgres { queue, writing: Default::default() },
+                    Usage::Live,
+                )
             }
             _ => return Err(StoreError::Unsupported),
         })

@@ -42,6 +42,8 @@ pub use nodes::Node;
 pub use passes::Pass;
 pub use queue::{Job, Shift};
 pub use search::Backlog;
+#[cfg(test)]
+pub use tests::upgrades::write_fixture;
 pub use tokens::TokenRecord;
 
 /// The actor of the steps that no token takes. No token can have this name.
@@ -84,7 +86,14 @@ impl From<sqlx::Error> for StoreError {
 type Result<T> = std::result::Result<T, StoreError>;
 
 #[derive(Clone)]
-pub struct Store(AnyPool, Backend);
+pub struct Store(AnyPool, Backend, Usage);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    Live,
+    /// A private copy that stands for its original, so its ledger must gain no row.
+    Copy,
+}
 
 #[derive(Clone)]
 enum Backend {

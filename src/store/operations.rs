@@ -27,6 +27,9 @@ const COUNT_DRAFTS: &str = "SELECT COUNT(*) FROM operations WHERE state = 'draft
 
 impl Store {
     pub async fn has_overdue(&self, now: DateTime<Utc>) -> Result<bool> {
+        if self.2 == super::Usage::Copy {
+            return Ok(false);
+        }
         Ok(query(OVERDUE).bind(time(now)).fetch_optional(&self.0).await?.is_some())
     }
 

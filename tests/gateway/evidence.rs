@@ -162,6 +162,12 @@ async fn an_export_follows_the_search_and_tells_an_owner_of_no_other_listing() {
             vec!["Door code", COTTAGE, name_of(COTTAGE)],
         ),
         (format!("from={night}&to={night}"), vec![night.as_str()], vec![id, "377"], vec!["Door code"]),
+        (
+            format!("listing_id={COTTAGE}&from={night}&to={night}&unknown=1"),
+            vec!["--listing", COTTAGE, "--from", &night, "--to", &night],
+            vec![id],
+            [&of_the_studio[..], &["cedar"]].concat(),
+        ),
         (String::new(), vec![], vec!["cedar", "birch", id], vec![]),
     ] {
         let fetch = async |path: &str| {
@@ -187,4 +193,23 @@ async fn an_export_follows_the_search_and_tells_an_owner_of_no_other_listing() {
     assert!(world.run(&["evidence", "report", "--listing", COTTAGE, "--screenshots"]).contains("data:image"));
     let unknown = world.try_run(&["evidence", "export", "csv", "--listing", "Nowhere"]);
     assert!(!unknown.status.success() && unknown.stdout.is_empty());
+
+    let export = async |query: &str| {
+        let request = http().get(format!("{}/console/export/{query}", world.url)).bearer_auth(&world.owner);
+        let answer = request.send().await.unwrap();
+        (answer.status().is_client_error(), answer.text().await.unwrap())
+    };
+    let (_, rows) = export(&format!("ledger.jsonl?listing_id={COTTAGE}")).await;
+    assert!(rows.contains("cedar") && !rows.contains("birch"));
+    for (query, cause) in [
+        ("ledger.csv?listingid=1", "listingid"),
+        ("report.html?guest=zoe", "guest"),
+        ("ledger.jsonl?listing=&listing_id=1", "twice"),
+    ] {
+        let (is_refused, said) = export(query).await;
+        assert!(is_refused && said.contains(cause), "{query}: {said}");
+    }
+    for name in ["An", "Price", "home"] {
+        assert_eq!(world.run(&["evidence", "export", "jsonl", name]), "", "{name}");
+    }
 }

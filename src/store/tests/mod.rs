@@ -8,7 +8,7 @@ use crate::domain::{
 
 mod follow_ups;
 mod ownership;
-mod upgrades;
+pub(super) mod upgrades;
 
 /// A new SQLite file, or under `make test-cluster` a new database on PostgreSQL.
 struct Place {

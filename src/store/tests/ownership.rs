@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::domain::{AccountName, Search, Shot, TokenName};
+use crate::domain::{AccountName, Search, Shot, TokenName, WritePage};
 
 async fn add(store: &Store, name: &str) -> AccountName {
     let account = account(name);
@@ -48,8 +48,10 @@ async fn no_account_inherits_rows_however_often_its_name_was_used() {
         store.add_browser_call(&home, &TokenName::local(), "eval", &json!({})).await.unwrap();
         assert!(!store.add_account(&account("home")).await.unwrap());
         assert!(store.has_screenshot("ab", Some(&home)).await.unwrap());
+        store.add_markup_failure(&home, WritePage::Thread).await.unwrap();
         store.remove_account(&home, None).await.unwrap();
         add(&store, "home").await;
+        assert_eq!(store.markup_failures(&home, WritePage::Thread).await.unwrap(), 0);
         assert!(!store.has_screenshot("ab", Some(&home)).await.unwrap());
         assert!(store.browser_calls(&home, i64::MAX, 9).await.unwrap().is_empty());
     }

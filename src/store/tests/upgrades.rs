@@ -18,21 +18,28 @@ async fn a_store_from_a_newer_release_is_refused() {
 
 const FIRST_ON_POSTGRES: i64 = 6;
 
-/// The fixture of that format, with `more` SQL run on it, as this release opens it. If `place` is on
-/// PostgreSQL, the rows are first put into a database of the same format, so that it is migrated there.
-async fn upgraded(place: &Place, format: i64, more: &str) -> Store {
+/// Makes `file` the store of that format, with `more` SQL run on it.
+pub async fn write_fixture(file: &Path, format: i64, more: &str) {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/stores/format-{format}.sql"));
-    let file = place.folder.path().join("gateway.db");
-    let options = SqliteConnectOptions::new().filename(&file).create_if_missing(true);
+    let options = SqliteConnectOptions::new().filename(file).create_if_missing(true);
     let old = SqlitePool::connect_with(options).await.unwrap();
     raw_sql(AssertSqlSafe(std::fs::read_to_string(fixture).unwrap() + more)).execute(&old).await.unwrap();
     old.close().await;
+}
+
+/// The fixture of that format, with `more` SQL run on it, as this release opens it. If `place` is on
+/// PostgreSQL, the rows are first put into a database of the same format, so that it is migrated there.
+async fn upgraded(place: &Place, format: i64, more: &str) -> Store {
+    let file = place.folder.path().join("gateway.db");
+    write_fixture(&file, format, more).await;
     if let Some(url) = &place.url {
         let old = Store::connect(None, &file).await.unwrap();
         let shared = Store::connect(Some(url), &file).await.unwrap();
         sqlx::migrate!().run_to(format, &shared.0).await.unwrap();
         old.copy_into(&shared, None).await.unwrap().0.commit().await.unwrap();
     }
+    let is_older = Store::has_older_format(place.url.as_deref(), &file).await.unwrap();
+    assert_eq!(is_older, format < sqlx::migrate!().iter().count() as i64);
     place.open().await.unwrap()
 }
 
@@ -115,6 +122,8 @@ async fn check_whole(store: &Store, format: i64) {
     for (question, dates, count) in [
         ("", Dates::Either, 3),
         ("demo", Dates::Either, 3),
+        // The account's name.
+        ("practice", Dates::Either, 0),
         ("who blocked this week", Dates::Either, 1),
         ("who blocked this week", Dates::Nights, 0),
         ("april 2027", Dates::Either, 2),
