@@ -43,9 +43,11 @@ impl<'a> Watch<'a> {
             gates::check(self.visit).await?;
             self.checked = Some((Instant::now(), answers));
         }
-        if tab.faults() == 0 || tab.is_fetching() {
+        // A poll that brings us nothing is waited for, but gives the page no more time to recover.
+        if tab.faults() == 0 || tab.is_reading() {
             self.idle_since = None;
-        } else if self.idle_since.get_or_insert_with(Instant::now).elapsed() >= RECOVERY {
+        } else if self.idle_since.get_or_insert_with(Instant::now).elapsed() >= RECOVERY && !tab.is_fetching()
+        {
             let status = (500..600).find(|status| tab.anything_refused_with(*status));
             let what = status.map_or("lost its answer".into(), |status| format!("got HTTP {status}"));
             return Err(PageError::new(Code::SiteError, format!("the page did not load: a request {what}")));
