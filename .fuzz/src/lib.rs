@@ -41,7 +41,7 @@ fn now() -> DateTime<Utc> {
 pub fn parse(kind: Kind, bytes: &[u8]) {
     let day_first = [None, Some(true), Some(false)][bytes.len() % 3];
     let clock = saved::Clock { now: now(), zone: chrono_tz::Europe::Paris, day_first };
-    let _ = saved::text(bytes).and_then(|text| saved::read_as(&PACK, kind, &text, clock));
+    let _ = saved::text(bytes).and_then(|text| saved::read(&PACK, kind, &text, clock));
 }
 
 /// Both calendars as drawn. Each line is a cell: its label, then its other texts, with `|` between them.
