@@ -31,7 +31,7 @@ pub fn forms(viewer: &Viewer, operation: &Operation) -> Markup {
         && !is_followed
         && !operation.is_unresolved();
     let may_resolve = viewer.may_approve() && ended && operation.escalation().is_some();
-    let may_have_written = was_pressed || operation.voided_at.is_some();
+    let may_have_written = !operation.was_never_pressed();
     let mistaken = operation.resolution.as_ref().map(|resolution| resolution.outcome).filter(|outcome| {
         viewer.may_approve()
             && operation.state != State::Confirmed

@@ -143,8 +143,7 @@ pub fn badge(operation: &Operation) -> Markup {
 
 /// A person has let go of work that was never pressed.
 pub fn is_dismissed(operation: &Operation) -> bool {
-    let is_unwritten = operation.attempted_at().is_none() && operation.voided_at.is_none();
-    operation.resolution.is_some() && is_unwritten && !operation.went_through()
+    operation.resolution.is_some() && operation.was_never_pressed() && !operation.went_through()
 }
 
 pub fn outcome(outcome: Outcome) -> &'static str {

@@ -1,5 +1,7 @@
 //! What our own replies have added to a thread since a draft was made.
 
+use chrono::{DateTime, Utc};
+
 use super::{Code, Direction, Operation, Problem, Quote, State, Work};
 
 /// Never stored: it is worked out whenever a draft is shown or approved.
@@ -25,13 +27,16 @@ impl Since {
 }
 
 impl Operation {
+    fn arrived_after(&self, moment: DateTime<Utc>) -> bool {
+        self.went_through() && self.attempted_at().is_some_and(|at| at > moment)
+    }
+
     /// Brings a reply's draft up to date. `replies` are every account's to its thread, newest first.
     pub fn catch_up(&mut self, replies: &[Self]) {
         let (Work::Reply(draft), State::Drafted) = (&mut self.work, self.state) else { return };
         let is_since = |other: &&Self| {
             let is_on_its_way = matches!(other.state, State::Approved | State::Attempted);
-            let was_pressed_since = other.attempted_at().is_some_and(|at| at > self.created_at);
-            is_on_its_way || other.went_through() && was_pressed_since
+            is_on_its_way || other.arrived_after(self.created_at)
         };
         let mut answers = Vec::from_iter(replies.iter().rev().filter(is_since));
         answers.sort_by_key(|other| (other.attempted_at().is_none(), other.attempted_at()));
@@ -65,14 +70,15 @@ impl Operation {
 
     /// For a reply that has ended: none of the thread's other `replies` has arrived since it was drafted.
     pub fn check_not_answered_by(&self, replies: &[Self]) -> Result<(), Problem> {
-        let is_since = |other: &&Self| other.attempted_at().is_some_and(|at| at > self.created_at);
-        let mut answers = replies.iter().filter(|other| other.id != self.id && other.went_through());
-        answers.find(is_since).map_or(Ok(()), |answer| {
-            Err(Problem::new(
-                Code::AnsweredSince,
-                format!("operation {} has answered this thread since", answer.id),
-            ))
-        })
+        replies.iter().find(|other| other.id != self.id && other.arrived_after(self.created_at)).map_or(
+            Ok(()),
+            |answer| {
+                Err(Problem::new(
+                    Code::AnsweredSince,
+                    format!("operation {} has answered this thread since", answer.id),
+                ))
+            },
+        )
     }
 
     /// For a draft that has caught up.

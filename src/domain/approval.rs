@@ -70,8 +70,12 @@ impl Operation {
 
     /// It was open in a restored backup, so any of it may have been approved and pressed since.
     pub fn is_unknown_since_backup(&self) -> bool {
-        let is_restored = self.error.as_ref().is_some_and(|problem| problem.code == Code::Restored);
-        is_restored && self.resolution.is_none()
+        self.was_stopped_by(Code::Restored) && self.resolution.is_none()
+    }
+
+    /// No press was made, not even after a backup that this store was restored from.
+    pub fn was_never_pressed(&self) -> bool {
+        self.attempted_at().is_none() && self.voided_at.is_none()
     }
 
     /// For whoever reads of it. Only a press that this ledger holds also closes a thread.

@@ -33,8 +33,7 @@ impl Gateway {
         self.operation(caller, id).await?;
         self.update(id, caller.name.as_str(), |operation| {
             // Work that was never pressed is only dismissed: it must not stand in for a reply that arrived.
-            let is_unwritten = operation.attempted_at().is_none() && operation.voided_at.is_none();
-            let outcome = if is_unwritten { Outcome::DidNotHappen } else { outcome };
+            let outcome = if operation.was_never_pressed() { Outcome::DidNotHappen } else { outcome };
             let corrects = operation.resolution.as_ref().is_some_and(|earlier| earlier.outcome != outcome);
             if !operation.state.has_ended() || operation.escalation().is_none() && !corrects {
                 let state = operation
