@@ -78,7 +78,7 @@ fn some_things_are_done_in_one_place_only() {
         ("tab.permit(Permit", "src/pages/press.rs"),
         (".let_go(", "src/pages/fallback/held.rs"),
         ("sqlx::", "src/store/"),
-        ("chromiumoxide::", "src/browser/"),
+        ("chromiumoxide_", "src/browser/"),
     ] {
         let users: Vec<_> = sources("src")
             .into_iter()

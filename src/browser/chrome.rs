@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use chromiumoxide::cdp::browser_protocol::{browser::CloseParams, target::SetDiscoverTargetsParams};
+use chromiumoxide_cdp::cdp::browser_protocol::{browser::CloseParams, target::SetDiscoverTargetsParams};
 use tokio::{net::unix::pipe, process::Child};
 use tokio_util::task::TaskTracker;
 

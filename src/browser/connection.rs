@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use chromiumoxide::{Command, Method, types::MethodId};
+use chromiumoxide_types::{Command, Method, MethodId};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::{

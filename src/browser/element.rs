@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use chromiumoxide::cdp::{
+use chromiumoxide_cdp::cdp::{
     browser_protocol::page::CreateIsolatedWorldParams,
     js_protocol::runtime::{
         CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId, RemoteObjectId,

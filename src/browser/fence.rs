@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use chromiumoxide::cdp::browser_protocol::{
+use chromiumoxide_cdp::cdp::browser_protocol::{
     fetch::{
         FulfillRequestParams, GetResponseBodyParams, HeaderEntry, RequestId, RequestPattern, RequestStage,
     },

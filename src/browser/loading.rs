@@ -1,6 +1,6 @@
 //! What a tab fetches anew, and what it goes without.
 
-use chromiumoxide::cdp::browser_protocol::{
+use chromiumoxide_cdp::cdp::browser_protocol::{
     fetch::{HeaderEntry, RequestPattern},
     network::ResourceType,
 };

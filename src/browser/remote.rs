@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use chromiumoxide::cdp::browser_protocol::{
+use chromiumoxide_cdp::cdp::browser_protocol::{
     input::{DispatchMouseEventParams, DispatchMouseEventType, MouseButton},
     page::{CaptureScreenshotFormat, CaptureScreenshotParams},
 };

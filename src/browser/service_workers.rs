@@ -6,7 +6,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use chromiumoxide::cdp::browser_protocol::network::SetBypassServiceWorkerParams;
+use chromiumoxide_cdp::cdp::browser_protocol::network::SetBypassServiceWorkerParams;
 use serde_json::{Value, json};
 
 use super::{

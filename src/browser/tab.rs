@@ -7,7 +7,7 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use chromiumoxide::cdp::browser_protocol::{
+use chromiumoxide_cdp::cdp::browser_protocol::{
     fetch::{self, RequestPattern},
     page::{CaptureScreenshotParams, NavigateParams},
     target::TargetId,

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use chromiumoxide::cdp::{
+use chromiumoxide_cdp::cdp::{
     browser_protocol::{
         emulation::{
             SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams, SetScriptExecutionDisabledParams,

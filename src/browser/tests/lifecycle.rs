@@ -31,7 +31,7 @@ async fn a_tab_that_was_open_when_chrome_closed_does_not_come_back_unguarded() {
     drop(left_open);
     bench.pool = Bench::new().await.pool;
     let (_lease, tab) = bench.open("one", "/sign-in", "p").await;
-    let targets = chromiumoxide::cdp::browser_protocol::target::GetTargetsParams::default();
+    let targets = chromiumoxide_cdp::cdp::browser_protocol::target::GetTargetsParams::default();
     let targets = tab.connection.call(targets).await.unwrap().target_infos;
     let pages: Vec<_> =
         targets.iter().filter(|target| target.url.starts_with("http")).map(|target| &target.url).collect();

@@ -82,7 +82,7 @@ async fn input_that_would_go_astray_is_an_error() {
 async fn a_page_that_never_answers_times_out_and_can_be_closed() {
     let bench = Bench::new().await;
     let (_lease, tab) = bench.page().await;
-    let forever = chromiumoxide::cdp::js_protocol::runtime::EvaluateParams::new("while (true);");
+    let forever = chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams::new("while (true);");
     let outcome = tab.connection.call_within(Duration::from_millis(200), forever).await;
     assert!(matches!(outcome, Err(BrowserError::Timeout(_))));
     let page = tab.connection.clone();
@@ -96,7 +96,7 @@ async fn a_page_that_never_answers_times_out_and_can_be_closed() {
 async fn a_crashed_renderer_is_an_error_and_the_next_tab_works() {
     let bench = Bench::new().await;
     let (_lease, tab) = bench.page().await;
-    tab.connection.notify(chromiumoxide::cdp::browser_protocol::page::CrashParams::default());
+    tab.connection.notify(chromiumoxide_cdp::cdp::browser_protocol::page::CrashParams::default());
     eventually("the crash is seen", async || !tab.is_open()).await;
     assert_eq!(tab.html().await, Err(BrowserError::Gone));
     let pending = bench.profile("one").join(command::CRASH_DUMPS).join("pending");
