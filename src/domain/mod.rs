@@ -1,93 +1,81 @@
 //! Ids, money, nights, threads and the life of an operation. Pure: no I/O and nothing async.
 
 mod account;
-mod answered;
-mod approval;
-mod bounds;
 mod calendar;
-mod calendar_work;
-mod change;
-mod contact;
 mod dates;
-mod doubt;
-mod edit;
-mod escalation;
 mod event;
-mod excerpt;
-mod feed;
-mod feed_check;
-mod fixed_price;
-mod flags;
-mod follow_up;
 mod harmless;
-mod hold;
 mod ids;
-mod inbox;
-mod inbox_marks;
 mod invalid;
 mod locale;
-mod merge;
+mod messaging;
 mod money;
-mod night_map;
 mod operation;
-mod plan;
-mod press;
 mod problem;
 #[cfg(test)]
 mod property_tests;
-mod reply;
-mod reservation;
-mod reservation_check;
-mod results;
-#[cfg(test)]
-pub mod run_samples;
-mod search;
+mod reservations;
 mod sheet;
-mod stay_marks;
-mod template;
-mod thread;
-mod token;
-mod write_page;
 
-pub use account::*;
-pub use answered::*;
-pub use approval::*;
-pub use bounds::*;
-pub use calendar::*;
-pub use calendar_work::*;
-pub use change::*;
-pub use contact::*;
-pub use dates::*;
-pub use edit::*;
-pub use escalation::*;
-pub use event::*;
-pub use excerpt::*;
-pub use feed::*;
-pub use feed_check::*;
-pub use fixed_price::*;
-pub use flags::*;
-pub use follow_up::*;
-pub use harmless::*;
-pub use ids::*;
-pub use inbox::*;
-pub use inbox_marks::*;
-pub use invalid::*;
-pub use locale::*;
-pub use merge::*;
-pub use money::*;
-pub use night_map::*;
-pub use operation::*;
-pub use plan::*;
-pub use press::*;
-pub use problem::*;
-pub use reply::*;
-pub use reservation::*;
-pub use reservation_check::*;
-pub use results::*;
-pub use search::*;
-pub use sheet::*;
-pub use stay_marks::*;
-pub use template::*;
-pub use thread::*;
-pub use token::*;
-pub use write_page::*;
+pub use account::{
+    caller::{Approval, Caller, IdempotencyKey, Scope},
+    site::{AIRBNB, Account, AccountState, Site},
+};
+pub use calendar::run::{
+    change::{
+        Availability, Change, Fault, MOST_NIGHTS, changes_key, check_changes, faults, horizon, impossible,
+    },
+    edit::{Edit, NightsSighting, Setting},
+    fixed_price::{StayFixed, detour_of, with_detours},
+    merge::{Rows, merge},
+    plan::{inverse, plan, unplannable},
+    results::{NightOutcome, NightResult, Progress},
+    work::{CalendarWork, Effect, still_ahead},
+};
+pub use calendar::{
+    bounds::{PriceBounds, large_move},
+    feed::FeedEvent,
+    feed_check::{FeedDifference, feed_differences, is_in_a_feed},
+    flags::{Flag, FlagKind, flags},
+    night::{BlockReason, Listing, Night, NightState, Nights, PriceType, Span, Stay, listing_label, spans},
+    night_map::NightMap,
+};
+#[cfg(test)]
+pub use calendar::{night::samples, run::samples as run_samples};
+pub use dates::{Day, readings};
+pub use event::{Event, EventFilter, EventType, StoredEvent};
+pub use harmless::{harmless, harmless_lines};
+pub use ids::{
+    AccountName, ListingId, MessageId, NodeName, PersonId, ReservationCode, TemplateName, ThreadId, TokenName,
+};
+pub use invalid::{Invalid, word};
+pub use locale::Locale;
+pub use messaging::{
+    contact::contact_warning,
+    inbox::{Inbox, ThreadSummary, prioritise},
+    inbox_marks::{InboxMarks, ThreadMark},
+    reply::{DEDUPE_WINDOW, Reply, ReplySighting, ReplyText, check_nobody_wrote, copies},
+    template::{Field, NamedTemplate, Particulars, Template},
+    thread::{
+        Direction, Intent, Message, MessageDetails, MessageKind, Quote, Role, Source, Thread, Trip, landmark,
+    },
+};
+pub use money::{Amount, Currency};
+pub use operation::{
+    answered::Since,
+    approval::{DECLINE_WINDOW, check_not_declined},
+    escalation::Escalation,
+    excerpt::Excerpt,
+    follow_up::{Fate, FollowUp, FollowUpKind, follow_up_tag},
+    press::{Attempt, Baseline, Press, PressState, Reaction, Sighting},
+    record::{KeptOn, LOAN, Operation, Outcome, Resolution, Shot, State, Step, VALIDITY, Work},
+    search::{Action, Dates, Search, period, picture_tag, plain_words},
+    write_page::WritePage,
+};
+pub use problem::{Code, Problem};
+pub use reservations::{
+    reconcile::reconcile_reservations,
+    reservation::{Reservation, ReservationStatus, sort_by_check_in, unread_texts},
+    stay_marks::{StayChange, StayMark, StayMarks},
+};
+pub use sheet::{Row, Sheet};

@@ -4,7 +4,7 @@ use chrono::{Datelike, Days};
 use fastrand::Rng;
 use serde_json::json;
 
-use super::{calendar::samples::*, *};
+use super::{samples::*, *};
 
 #[test]
 fn any_amount_is_exact_to_the_hundredth_in_json_and_in_print() {

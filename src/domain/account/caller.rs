@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::{AccountName, Code, Invalid, Operation, Problem, TokenName};
+use crate::domain::{AccountName, Code, Invalid, Operation, Problem, TokenName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]

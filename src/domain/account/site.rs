@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use serde::Serialize;
 use url::{Host, Url};
 
-use super::{AccountName, Invalid, NodeName, PersonId};
+use crate::domain::{AccountName, Invalid, NodeName, PersonId};
 
 pub const AIRBNB: &str = "https://www.airbnb.com";
 

@@ -1,6 +1,6 @@
 //! The prices that a host allows for a listing, and moves that deserve a second look.
 
-use super::{Amount, Change, Code, Flag, FlagKind, Night, Problem};
+use crate::domain::{Amount, Change, Code, Flag, FlagKind, Night, Problem};
 
 /// Both ends are allowed.
 #[derive(Debug, Clone, Copy, Default)]

@@ -4,7 +4,7 @@ use chrono::{Days, NaiveDate};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{FeedEvent, Night, NightState};
+use crate::domain::{FeedEvent, Night, NightState};
 
 /// A feed begins today and ends a year on.
 const FEED_DAYS: Days = Days::new(365);
@@ -63,11 +63,8 @@ pub fn feed_differences(nights: &[Night], events: &[FeedEvent], today: NaiveDate
 
 #[cfg(test)]
 mod tests {
-    use super::{
-        super::{BlockReason, samples::*},
-        NightState::*,
-        *,
-    };
+    use super::{NightState::*, *};
+    use crate::domain::{BlockReason, samples::*};
 
     #[test]
     fn a_feed_differs_by_state_or_by_stay_and_says_nothing_of_the_past() {

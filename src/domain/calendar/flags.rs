@@ -4,7 +4,7 @@ use chrono::{Datelike, NaiveDate, Weekday};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{ListingId, Night, NightState, Stay};
+use crate::domain::{ListingId, Night, NightState, Stay};
 
 /// The most open nights between two stays that are hard to sell.
 const LONGEST_GAP: usize = 2;
@@ -147,7 +147,7 @@ fn ratio(a: f64, b: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::calendar::samples::{date, night};
+    use crate::domain::samples::{date, night};
 
     /// Eight weeks from Monday 7 January 2030, priced by their index.
     fn priced(price: impl Fn(usize) -> f64) -> Vec<Night> {

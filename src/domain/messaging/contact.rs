@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::ReplyText;
+use crate::domain::ReplyText;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")

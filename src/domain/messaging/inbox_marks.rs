@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Message, MessageId, Thread, ThreadId, ThreadSummary};
+use crate::domain::{Message, MessageId, Thread, ThreadId, ThreadSummary};
 
 /// At pauses that double from a minute: for about 17 hours.
 const MOST_TRIES: u32 = 10;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use super::{
+use crate::domain::{
     Code, Direction, Invalid, ListingId, Message, MessageId, MessageKind, PersonId, Problem, Quote, Since,
     Thread, ThreadId,
 };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 use utoipa::ToSchema;
 
-use super::{AccountName, Invalid, ReplyText, TemplateName, Trip};
+use crate::domain::{AccountName, Invalid, ReplyText, TemplateName, Trip};
 
 static PLACE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{([^{}]*)\}\}|\{([^{}]*)\}").expect("a valid pattern"));

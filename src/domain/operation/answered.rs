@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{Code, Direction, Operation, Problem, Quote, State, Work};
+use crate::domain::{Code, Direction, Operation, Problem, Quote, State, Work};
 
 /// Never stored: it is worked out whenever a draft is shown or approved.
 #[derive(Debug, Clone, Default, PartialEq)]

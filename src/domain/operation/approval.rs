@@ -4,7 +4,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Code, Operation, Outcome, Press, PressState, Problem, State, Work, changes_key};
+use crate::domain::{Code, Operation, Outcome, Press, PressState, Problem, State, Work, changes_key};
 
 /// How long a declined proposal is refused.
 pub const DECLINE_WINDOW: TimeDelta = TimeDelta::days(14);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Code, Operation, Press, PressState, State};
+use crate::domain::{Code, Operation, Press, PressState, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Escalation {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CalendarWork, Edit, Effect, ListingId, NightMap, Operation, Search, plain_words};
+use crate::domain::{CalendarWork, Edit, Effect, ListingId, NightMap, Operation, Search, plain_words};
 
 /// Its steps' details, its warnings and its errors can name any listing of the run, so they have no place here.
 pub struct Excerpt {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CalendarWork, Code, NightMap, Operation, Outcome, Problem, State};
+use crate::domain::{CalendarWork, Code, NightMap, Operation, Outcome, Problem, State};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]

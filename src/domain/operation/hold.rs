@@ -1,6 +1,6 @@
 //! Approved work that waits for its account: a pause, a challenge or a sign-out does not use it up.
 
-use super::{Account, AccountState, Code, Operation, Problem, State};
+use crate::domain::{Account, AccountState, Code, Operation, Problem, State};
 
 impl Code {
     /// Whether work that meets it waits until a person has put the account right.

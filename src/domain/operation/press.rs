@@ -3,7 +3,7 @@
 use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Edit, MessageId, NightMap, NightsSighting, PersonId, Problem, ReplySighting};
+use crate::domain::{Code, Edit, MessageId, NightMap, NightsSighting, PersonId, Problem, ReplySighting};
 
 /// Proof that `attempted` is on disk. The function that presses consumes it, and only the
 /// store's commit makes one, so no press can come before its record or happen twice.

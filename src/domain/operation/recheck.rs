@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::Operation;
+use crate::domain::Operation;
 
 impl Operation {
     /// `schedule` counts from the operation's end. Looks that were missed become one.

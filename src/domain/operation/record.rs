@@ -11,7 +11,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{
+use crate::domain::{
     Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, FollowUp, ListingId, MessageId,
     NodeName, Press, PressState, Problem, Reply, Sighting, Since,
 };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{Datelike, Days, Months, NaiveDate, Weekday};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use super::{
+use crate::domain::{
     AccountName, Availability, Day, Invalid, ListingId, Nights, Operation, Setting, State, follow_up_tag,
 };
 
@@ -181,10 +181,10 @@ fn days(text: &str, today: NaiveDate) -> Option<Result<Nights, Invalid>> {
         "this month" => month_from(month),
         "last month" => month_from(month - Months::new(1)),
         "next month" => month_from(month + Months::new(1)),
-        _ if !super::readings(text).is_empty() => text.parse().map(|Day(day)| Nights::one(day)),
+        _ if !crate::domain::readings(text).is_empty() => text.parse().map(|Day(day)| Nights::one(day)),
         // A month with its year, but not one with a day: `june 2027`.
         _ if text.starts_with(char::is_alphabetic) => {
-            month_from(*super::readings(&format!("1 {text}")).first()?)
+            month_from(*crate::domain::readings(&format!("1 {text}")).first()?)
         }
         _ => return None,
     })

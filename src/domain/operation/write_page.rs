@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Operation, Setting};
+use crate::domain::{Operation, Setting};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]

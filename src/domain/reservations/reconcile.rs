@@ -1,6 +1,6 @@
 //! Comparing two readings of the reservations. The sentences hold codes, and never a guest's name.
 
-use super::{Reservation, ReservationStatus};
+use crate::domain::{Reservation, ReservationStatus};
 
 /// The responses' reservations, then those that only the table has, and the material disagreements.
 pub fn reconcile_reservations(
@@ -49,7 +49,8 @@ impl Reservation {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::samples::date, *};
+    use super::*;
+    use crate::domain::samples::date;
 
     fn stay(code: &str, guest: &str, payout: f64) -> Reservation {
         Reservation {

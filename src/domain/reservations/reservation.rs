@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Amount, Currency, ListingId, ThreadId, plain_words};
+use crate::domain::{Amount, Currency, ListingId, ThreadId, plain_words};
 
 #[derive(
     Debug,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{ListingId, Reservation, ReservationStatus};
+use crate::domain::{ListingId, Reservation, ReservationStatus};
 
 /// What counts as a change of a stay.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

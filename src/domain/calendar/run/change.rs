@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use super::{Amount, Code, Currency, Day, Invalid, ListingId, Nights, Problem, Setting};
+use crate::domain::{Amount, Code, Currency, Day, Invalid, ListingId, Nights, Problem, Setting};
 
 pub const MOST_NIGHTS: usize = 20_000;
 

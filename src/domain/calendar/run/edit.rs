@@ -5,7 +5,9 @@ use std::fmt;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Availability, Code, ListingId, Night, NightMap, NightState, Nights, PriceType, Problem};
+use crate::domain::{
+    Amount, Availability, Code, ListingId, Night, NightMap, NightState, Nights, PriceType, Problem,
+};
 
 /// What one press sets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{
+use crate::domain::{
     Amount, Change, Code, Edit, ListingId, NightMap, Nights, Press, PriceBounds, PriceType, Problem, Setting,
 };
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Availability, Code, Edit, ListingId, Operation, Press, PressState, Problem, Setting};
+use crate::domain::{Availability, Code, Edit, ListingId, Operation, Press, PressState, Problem, Setting};
 
 /// As many as one picture shows.
 const MOST_ROWS: usize = 36;

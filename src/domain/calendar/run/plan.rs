@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{
+use crate::domain::{
     Availability, BlockReason, Change, Code, Day, Edit, Fault, ListingId, Night, NightMap, NightState,
     Nights, Problem, Setting, faults,
 };

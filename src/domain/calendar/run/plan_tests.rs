@@ -2,9 +2,8 @@ use serde_json::json;
 
 use super::*;
 use crate::domain::{
-    PriceType,
-    calendar::samples::{blocked, date, night},
-    check_changes,
+    PriceType, check_changes,
+    samples::{blocked, date, night},
 };
 
 fn change(first: &str, last: &str, fields: serde_json::Value) -> Change {

@@ -9,7 +9,9 @@ use chrono::NaiveDate;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{CalendarWork, ListingId, Night, NightMap, NightState, Press, PressState, Setting, State};
+use crate::domain::{
+    CalendarWork, ListingId, Night, NightMap, NightState, Press, PressState, Setting, State,
+};
 
 /// Of a night's two fields, the later of these speaks for the night.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]

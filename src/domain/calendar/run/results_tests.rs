@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{NightOutcome::*, *};
-use crate::domain::{Change, Code, Day, Operation, Problem, calendar::samples::night, run_samples::*};
+use crate::domain::{Change, Code, Day, Operation, Problem, run_samples::*, samples::night};
 
 fn outcomes(run: &Operation) -> Vec<NightOutcome> {
     work(run).results(&run.presses, run.state).iter().map(|night| night.result).collect()

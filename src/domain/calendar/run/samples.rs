@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-use super::{calendar::samples::date, *};
+use crate::domain::{samples::date, *};
 
 pub const NOW: DateTime<Utc> = DateTime::UNIX_EPOCH;
 
@@ -21,7 +21,7 @@ pub fn day(of_february: u8) -> chrono::NaiveDate {
 
 /// Its nights, all open at 100.
 pub fn february() -> NightMap {
-    (1..=28).map(|n| calendar::samples::night(&day(n).to_string())).collect()
+    (1..=28).map(|n| samples::night(&day(n).to_string())).collect()
 }
 
 pub fn drafted(changes: Vec<Change>, live: &NightMap) -> Operation {

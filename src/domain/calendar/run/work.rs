@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{
+use crate::domain::{
     Availability, Baseline, BlockReason, Change, Code, Day, Flag, ListingId, Night, NightMap, NightState,
     Press, PressState, PriceType, Problem, Rows, Setting, StayFixed, detour_of, inverse, large_move, merge,
     plan,

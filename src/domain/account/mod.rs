@@ -1,0 +1,4 @@
+//! Accounts, and who may use them.
+
+pub mod caller;
+pub mod site;

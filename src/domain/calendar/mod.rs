@@ -1,0 +1,9 @@
+//! Listings and their nights.
+
+pub mod bounds;
+pub mod feed;
+pub mod feed_check;
+pub mod flags;
+pub mod night;
+pub mod night_map;
+pub mod run;

@@ -1,0 +1,8 @@
+//! Threads, the inbox, replies and their templates.
+
+pub mod contact;
+pub mod inbox;
+pub mod inbox_marks;
+pub mod reply;
+pub mod template;
+pub mod thread;

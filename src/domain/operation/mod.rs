@@ -1,0 +1,13 @@
+//! The life of an operation, from its draft to its end.
+
+pub mod answered;
+pub mod approval;
+pub mod escalation;
+pub mod excerpt;
+pub mod follow_up;
+mod hold;
+pub mod press;
+mod recheck;
+pub mod record;
+pub mod search;
+pub mod write_page;

@@ -1,0 +1,5 @@
+//! Reservations, and what has changed in them.
+
+pub mod reconcile;
+pub mod reservation;
+pub mod stay_marks;
