@@ -45,6 +45,8 @@ pub struct Settings {
     /// How long a page may take to show any one thing that is waited for.
     #[serde(with = "humantime_serde")]
     pub page_timeout: Duration,
+    /// How long after the site's answer a press is looked for again, if the first fresh load does not show it.
+    pub verify_after: Vec<humantime_serde::Serde<Duration>>,
     /// How long after an unresolved end the gateway looks again by itself.
     pub rechecks: Vec<humantime_serde::Serde<Duration>>,
     /// Whether equal changes on neighbouring rows of the grid are one press.
@@ -71,6 +73,7 @@ impl Default for Settings {
             max_browsers: NonZeroU16::new(4).expect("four is not zero"),
             idle_stop: Duration::from_secs(600),
             page_timeout: Duration::from_secs(20),
+            verify_after: [2, 5, 10].map(|seconds| Duration::from_secs(seconds).into()).into(),
             rechecks: [1, 5, 20, 60].map(|minutes| Duration::from_mins(minutes).into()).into(),
             merge_presses: true,
             limits: Limits::default(),

@@ -18,9 +18,6 @@ use crate::{
     store::GATEWAY,
 };
 
-/// Seconds after the site's answer. What is stored can take a moment to show.
-const LOOKS: [u64; 4] = [0, 2, 5, 10];
-
 impl Gateway {
     /// Judges a press that an earlier run, or an earlier turn, left attempted.
     pub(super) async fn verify(&self, operation: &Operation, index: usize) -> Result<()> {
@@ -49,11 +46,12 @@ impl Gateway {
             Err(failure) => note_failure(failure),
             Ok(session) => {
                 let (answered, mut latest) = (Instant::now(), None);
-                for delay in LOOKS {
-                    tokio::time::sleep_until(answered + Duration::from_secs(delay)).await;
+                let later = self.settings.verify_after.iter().map(|after| **after);
+                for delay in Vec::from_iter([Duration::ZERO].into_iter().chain(later)) {
+                    tokio::time::sleep_until(answered + delay).await;
                     session.count_load()?;
                     let look = || async {
-                        match goes_on && delay == 0 && may_look_ahead(&session, operation, index) {
+                        match goes_on && delay.is_zero() && may_look_ahead(&session, operation, index) {
                             true => look_ahead(&session, operation, index).await,
                             false => Ok((look(&session, operation, index).await?, None)),
                         }
