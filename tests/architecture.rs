@@ -74,7 +74,7 @@ fn imports_point_one_way() {
 #[test]
 fn some_things_are_done_in_one_place_only() {
     for (marker, home) in [
-        ("Attempt::committed(", "src/store/attempts.rs"),
+        ("Attempt::committed(", "src/store/operations/attempts.rs"),
         ("tab.permit(Permit", "src/pages/press.rs"),
         (".let_go(", "src/pages/fallback/held.rs"),
         ("sqlx::", "src/store/"),

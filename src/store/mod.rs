@@ -1,31 +1,12 @@
 //! The database: accounts, tokens, operations and the ledger. The same SQL serves SQLite and PostgreSQL.
 
 mod accounts;
-mod attempts;
-mod backup;
-mod bookmarks;
-mod browser_calls;
-mod connect;
-mod copy;
+mod cluster;
+mod database;
 mod events;
-mod follow_ups;
-mod former_accounts;
-mod idempotency;
-mod ledger;
-mod listings;
-mod markup_failures;
-mod nodes;
 mod operations;
-mod passes;
-mod queue;
-mod screenshots;
-mod search;
-mod sql;
-mod templates;
 #[cfg(test)]
 mod tests;
-mod tokens;
-mod unwritable;
 
 use std::{fmt::Display, path::PathBuf, str::FromStr, sync::Arc};
 
@@ -33,18 +14,20 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use sqlx::{Any, AnyPool, PgPool, Row, any::AnyRow, migrate::MigrateError};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-pub use attempts::Mark;
-pub use backup::Contents;
-pub use bookmarks::Bookmark;
-pub use browser_calls::BrowserCall;
-pub use ledger::{Audit, Damage, Entry};
-pub use nodes::Node;
-pub use passes::Pass;
-pub use queue::{Job, Shift};
-pub use search::Backlog;
+pub use accounts::{browser_calls::BrowserCall, passes::Pass, tokens::TokenRecord};
+pub use cluster::{
+    nodes::Node,
+    queue::{Job, Shift},
+};
+pub use database::backup::Contents;
+pub use events::bookmarks::Bookmark;
+pub use operations::{
+    attempts::Mark,
+    ledger::{Audit, Damage, Entry},
+    search::Backlog,
+};
 #[cfg(test)]
 pub use tests::upgrades::write_fixture;
-pub use tokens::TokenRecord;
 
 /// The actor of the steps that no token takes. No token can have this name.
 pub const GATEWAY: &str = "(gateway)";

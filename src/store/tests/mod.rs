@@ -85,7 +85,7 @@ async fn save(store: &Store, operation: &mut Operation) {
     transaction.commit().await.unwrap();
 }
 
-async fn commit(store: &Store, id: &str, mark: attempts::Mark) -> std::result::Result<(), Code> {
+async fn commit(store: &Store, id: &str, mark: Mark) -> std::result::Result<(), Code> {
     let baseline = Baseline::Thread { last_message: "10".parse().unwrap(), sender: "1".parse().unwrap() };
     store.commit_attempt(id, 0, baseline, mark, None).await.unwrap().map(drop).map_err(|problem| problem.code)
 }

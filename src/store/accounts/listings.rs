@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::{query, query_as};
 
-use super::{Result, Store, Transaction, parsed};
-use crate::domain::{AccountName, Listing, ListingId};
+use crate::{
+    domain::{AccountName, Listing, ListingId},
+    store::{Result, Store, Transaction, parsed},
+};
 
 const LISTINGS: &str =
     "SELECT listing_id, name, nickname, currency FROM listings WHERE $1 IS NULL OR account = $1";

@@ -5,8 +5,10 @@ use std::pin::pin;
 use futures_util::TryStreamExt;
 use sqlx::{Row, any::AnyRow, query, query_as};
 
-use super::{Result, Store, StoreError, Transaction, sql::Sql};
-use crate::domain::NodeName;
+use crate::{
+    domain::NodeName,
+    store::{Result, Store, StoreError, Transaction, database::Sql},
+};
 
 const BATCH: usize = 100;
 
@@ -21,7 +23,7 @@ type Column = (String, String, String);
 impl Store {
     /// Puts one snapshot into `target`. What names no node yet becomes `node`'s.
     /// Returns the transaction that is left to commit, and how many rows it holds.
-    pub(super) async fn copy_into(
+    pub(in crate::store) async fn copy_into(
         &self,
         target: &Self,
         node: Option<&NodeName>,

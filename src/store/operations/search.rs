@@ -6,10 +6,13 @@ use chrono_tz::Tz;
 use futures_util::TryStreamExt;
 use sqlx::{Row, query, query_as};
 
-use super::{
-    Result, Store, Transaction, former_accounts::is_former, operations::decode, parsed, sql::Sql, time,
+use crate::{
+    domain::{AccountName, Dates, Operation, Search, State},
+    store::{
+        Result, Store, Transaction, accounts::former::is_former, database::Sql, operations::decode, parsed,
+        time,
+    },
 };
-use crate::domain::{AccountName, Dates, Operation, Search, State};
 
 /// Rows to a statement, and older operations to a transaction.
 const BATCH: usize = 500;
@@ -67,7 +70,7 @@ impl Store {
     }
 
     /// Indexes what an earlier format stored. A record that cannot be read is left for the audit to name.
-    pub(super) async fn index_older_operations(&self) -> Result<()> {
+    pub(in crate::store) async fn index_older_operations(&self) -> Result<()> {
         const OLDER: &str =
             "SELECT seq, record FROM operations WHERE created_at IS NULL AND seq > $1 ORDER BY seq LIMIT $2";
         let older = |after: i64| query_as::<_, (i64, String)>(OLDER).bind(after).bind(BATCH as i64);
@@ -165,7 +168,7 @@ fn of_the_same_change(sql: &mut Sql, search: &Search) {
 }
 
 impl Transaction {
-    pub(super) async fn add_tags(&mut self, seq: i64, operation: &Operation) -> Result<()> {
+    pub(in crate::store) async fn add_tags(&mut self, seq: i64, operation: &Operation) -> Result<()> {
         for tags in Vec::from_iter(operation.tags()).chunks(BATCH) {
             let mut insert = Sql::new("INSERT INTO operation_tags (tag, seq) ");
             insert.push_rows(tags, |row, tag| {
@@ -177,7 +180,7 @@ impl Transaction {
         Ok(())
     }
 
-    pub(super) async fn add_nights(&mut self, seq: i64, operation: &Operation) -> Result<()> {
+    pub(in crate::store) async fn add_nights(&mut self, seq: i64, operation: &Operation) -> Result<()> {
         for named in Vec::from_iter(operation.named_nights()).chunks(BATCH) {
             let mut insert =
                 Sql::new("INSERT INTO operation_nights (seq, listing_id, action, first_night, last_night) ");

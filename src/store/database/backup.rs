@@ -5,8 +5,10 @@ use std::path::Path;
 use chrono::Utc;
 use sqlx::{query, query_scalar};
 
-use super::{GATEWAY, Result, Store};
-use crate::domain::NodeName;
+use crate::{
+    domain::NodeName,
+    store::{GATEWAY, Result, Store},
+};
 
 /// What a backup holds.
 pub struct Contents {

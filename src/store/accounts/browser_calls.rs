@@ -6,8 +6,10 @@ use serde_json::Value;
 use sqlx::{Row, any::AnyRow, query, query_scalar};
 use utoipa::ToSchema;
 
-use super::{Result, Store, column, optional_column, time};
-use crate::domain::{AccountName, TokenName};
+use crate::{
+    domain::{AccountName, TokenName},
+    store::{Result, Store, column, optional_column, time},
+};
 
 #[derive(Serialize, ToSchema)]
 pub struct BrowserCall {

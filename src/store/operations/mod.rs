@@ -1,11 +1,20 @@
 //! Operations. Every change to one is also a row of the ledger.
 
+pub(super) mod attempts;
+mod follow_ups;
+mod idempotency;
+pub(super) mod ledger;
+mod screenshots;
+pub(super) mod search;
+
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use sqlx::{query, query_as, query_scalar};
 
-use super::{GATEWAY, Result, Store, StoreError, Transaction, former_accounts::is_former, time};
-use crate::domain::{AccountName, Event, Operation, Search, State, Step, ThreadId};
+use crate::{
+    domain::{AccountName, Event, Operation, Search, State, Step, ThreadId},
+    store::{GATEWAY, Result, Store, StoreError, Transaction, accounts::former::is_former, time},
+};
 
 const BY_ID: &str = "SELECT record, account FROM operations WHERE id = $1";
 const BY_KEY: &str = "SELECT record, account FROM operations WHERE dedupe_key = $1 OR caller_key = $1
@@ -27,7 +36,7 @@ const COUNT_DRAFTS: &str = "SELECT COUNT(*) FROM operations WHERE state = 'draft
 
 impl Store {
     pub async fn has_overdue(&self, now: DateTime<Utc>) -> Result<bool> {
-        if self.2 == super::Usage::Copy {
+        if self.2 == crate::store::Usage::Copy {
             return Ok(false);
         }
         Ok(query(OVERDUE).bind(time(now)).fetch_optional(&self.0).await?.is_some())
@@ -174,7 +183,7 @@ impl Transaction {
         Ok(seq)
     }
 
-    pub(super) async fn save(
+    pub(in crate::store) async fn save(
         &mut self,
         operation: &mut Operation,
         actor: &str,
@@ -224,7 +233,7 @@ impl Transaction {
 }
 
 /// Each row is a `record` and an `account`.
-pub(super) fn decode(rows: Vec<(String, String)>) -> Result<Vec<Operation>> {
+pub(in crate::store) fn decode(rows: Vec<(String, String)>) -> Result<Vec<Operation>> {
     let decode = |(record, account): (String, String)| {
         let operation =
             serde_json::from_str(&record).map_err(|error| StoreError::Unreadable(error.to_string()))?;

@@ -3,8 +3,10 @@
 use chrono::{DateTime, Utc};
 use sqlx::{query, query_scalar};
 
-use super::{Result, Store, time};
-use crate::domain::{Caller, TokenName};
+use crate::{
+    domain::{Caller, TokenName},
+    store::{Result, Store, time},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]

@@ -2,8 +2,10 @@
 
 use sqlx::{query, query_as};
 
-use super::{Result, Store, parsed};
-use crate::domain::{AccountName, NamedTemplate, Template, TemplateName};
+use crate::{
+    domain::{AccountName, NamedTemplate, Template, TemplateName},
+    store::{Result, Store, parsed},
+};
 
 /// The `account` of a template that is for none in particular.
 const GENERAL: &str = "";

@@ -2,8 +2,10 @@
 
 use sqlx::{query, query_scalar};
 
-use super::{Result, Store};
-use crate::domain::{AccountName, WritePage};
+use crate::{
+    domain::{AccountName, WritePage},
+    store::{Result, Store},
+};
 
 impl Store {
     pub async fn markup_failures(&self, account: &AccountName, page: WritePage) -> Result<i64> {

@@ -2,8 +2,10 @@
 
 use sqlx::{query, query_as};
 
-use super::{Result, Store, Transaction};
-use crate::domain::{IdempotencyKey, TokenName};
+use crate::{
+    domain::{IdempotencyKey, TokenName},
+    store::{Result, Store, Transaction},
+};
 
 impl Store {
     /// The hash of the request that first used the key, and its operation's id.

@@ -12,8 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::{AnyConnection, PgPool, query, query_scalar};
 
-use super::{Backend, Bookmark, Result, Store, StoreError, Transaction, time};
-use crate::domain::{AccountName, NodeName, Operation, VALIDITY};
+use crate::{
+    domain::{AccountName, NodeName, Operation, VALIDITY},
+    store::{Backend, Bookmark, Result, Store, StoreError, Transaction, time},
+};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// After this long without a heartbeat a node is down, and its jobs are put back.
@@ -64,11 +66,11 @@ impl TaskHandler for Job {
 }
 
 impl Store {
-    pub(super) async fn prepare_queue(&self) -> Result<()> {
+    pub(in crate::store) async fn prepare_queue(&self) -> Result<()> {
         if self.is_shared() { self.utils()?.migrate().await.map_err(failed) } else { Ok(()) }
     }
 
-    pub(super) async fn living_workers(&self) -> Result<HashSet<String>> {
+    pub(in crate::store) async fn living_workers(&self) -> Result<HashSet<String>> {
         let workers = self.utils()?.list_active_workers(SILENCE).await.map_err(failed)?;
         Ok(workers.into_iter().filter(|worker| !worker.is_stale).map(|worker| worker.worker_id).collect())
     }

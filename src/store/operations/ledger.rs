@@ -6,8 +6,10 @@ use futures_util::TryStreamExt;
 use sha2::{Digest, Sha256};
 use sqlx::{FromRow, query, query_as};
 
-use super::{GATEWAY, Result, Store, Transaction, sql::Sql, time};
-use crate::domain::{Operation, Shot, Step};
+use crate::{
+    domain::{Operation, Shot, Step},
+    store::{GATEWAY, Result, Store, Transaction, database::Sql, time},
+};
 
 const FOUND_ALTERED: &str = "found_altered";
 
@@ -57,7 +59,12 @@ pub struct Audit {
 
 impl Transaction {
     /// A row vouches for the whole record, so an alteration that it would cover gets a row of its own first.
-    pub(super) async fn append(&mut self, operation: &Operation, step: &Step, record: &str) -> Result<i64> {
+    pub(in crate::store) async fn append(
+        &mut self,
+        operation: &Operation,
+        step: &Step,
+        record: &str,
+    ) -> Result<i64> {
         if let Some((stored, false)) = self.stored_record(&operation.id).await?
             // One that cannot be read is not where `record` came from.
             && serde_json::from_str::<Operation>(&stored).is_ok()

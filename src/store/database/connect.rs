@@ -7,7 +7,7 @@ use sqlx::{
 };
 use url::Url;
 
-use super::{Backend, Result, Store, StoreError, Usage};
+use crate::store::{Backend, Result, Store, StoreError, Usage};
 
 /// A commit must be on the disk itself before the press that it announces.
 const SQLITE: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
@@ -57,7 +57,7 @@ impl Store {
     }
 
     /// Leaves it in the format that it has.
-    pub(super) async fn connect(url: Option<&str>, file: &Path) -> Result<Self> {
+    pub(in crate::store) async fn connect(url: Option<&str>, file: &Path) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let url = url.map_or_else(|| file_url(file), |url| Ok(url.trim().to_owned()))?;
         Ok(match url.split_once(':') {
@@ -84,7 +84,7 @@ impl Store {
     }
 }
 
-pub(super) fn file_url(file: &Path) -> Result<String> {
+pub(in crate::store) fn file_url(file: &Path) -> Result<String> {
     let unusable = |why: &dyn Display| StoreError::Unreadable(format!("{}: {why}", file.display()));
     let file = std::path::absolute(file).map_err(|error| unusable(&error))?;
     Ok(format!("sqlite:{}", Url::from_file_path(file).map_err(|()| unusable(&"no file's name"))?.path()))

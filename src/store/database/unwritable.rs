@@ -8,7 +8,7 @@ use std::{
 
 use sqlx::{ConnectOptions, Connection, query, sqlite::SqliteConnectOptions};
 
-use super::{Result, Store, StoreError, connect::file_url};
+use crate::store::{Result, Store, StoreError, database::connect::file_url};
 
 impl Store {
     /// The file that [`Store::open`] would use. PostgreSQL has none.

@@ -3,8 +3,10 @@
 use chrono::{DateTime, Utc};
 use sqlx::{Row, any::AnyRow, query};
 
-use super::{Result, Store, column, optional_column, parsed, time};
-use crate::domain::{AccountName, Caller, TokenName};
+use crate::{
+    domain::{AccountName, Caller, TokenName},
+    store::{Result, Store, column, optional_column, parsed, time},
+};
 
 pub struct TokenRecord {
     pub caller: Caller,

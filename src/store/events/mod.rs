@@ -1,14 +1,18 @@
 //! Events. Each is stored in the transaction of the change that it tells of.
 
+pub(super) mod bookmarks;
+
 use chrono::{DateTime, Utc};
 use sqlx::{Row, any::AnyRow, query, query_scalar};
 
-use super::{
-    Result, Store, Transaction, column,
-    former_accounts::{account_name, is_former},
-    time,
+use crate::{
+    domain::{Event, StoredEvent},
+    store::{
+        Result, Store, Transaction,
+        accounts::former::{account_name, is_former},
+        column, time,
+    },
 };
-use crate::domain::{Event, StoredEvent};
 
 const LAST: &str = "SELECT COALESCE(MAX(id), 0) FROM events";
 

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Bookmark, GATEWAY, Result, Store, StoreError, Transaction};
-use crate::domain::{Code, Event, Fate, FollowUp, Operation, follow_up_tag};
+use crate::{
+    domain::{Code, Event, Fate, FollowUp, Operation, follow_up_tag},
+    store::{Bookmark, GATEWAY, Result, Store, StoreError, Transaction},
+};
 
 const FOLLOWED_UP: &str = "followed_up";
 /// Older operations to a transaction.
@@ -82,7 +84,7 @@ impl Transaction {
     }
 
     /// Tells the operations that `ended` follows, and theirs in turn, what became of it.
-    pub(super) async fn pass_back(&mut self, ended: &Operation) -> Result<()> {
+    pub(in crate::store) async fn pass_back(&mut self, ended: &Operation) -> Result<()> {
         let mut news = vec![(ended.id.clone(), ended.fate(), ended.was_stopped_by(Code::Replaced))];
         while let Some((id, fate, was_edited)) = news.pop() {
             let select = query_scalar(
@@ -131,7 +133,7 @@ impl Transaction {
 
 impl Store {
     /// Once, for a store that began before operations knew their follow-ups.
-    pub(super) async fn link_older_operations(&self) -> Result<()> {
+    pub(in crate::store) async fn link_older_operations(&self) -> Result<()> {
         const NOT_PLAIN: &str = r#"SELECT seq, id FROM operations AS o WHERE seq > $1
             AND (state <> 'confirmed' OR record NOT LIKE '%"linked_to":null%'
                  OR EXISTS (SELECT 1 FROM operations WHERE dedupe_key = o.dedupe_key AND seq < o.seq))

@@ -3,8 +3,10 @@
 use chrono::{DateTime, Utc};
 use sqlx::{query, query_scalar};
 
-use super::{GATEWAY, Result, Store, StoreError, Transaction};
-use crate::domain::{Attempt, Baseline, Code, Operation, Problem};
+use crate::{
+    domain::{Attempt, Baseline, Code, Operation, Problem},
+    store::{GATEWAY, Result, Store, StoreError, Transaction},
+};
 
 /// The ledger's end at the moment when a page began to be read again.
 #[derive(Debug, Clone, Copy)]

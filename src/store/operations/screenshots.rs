@@ -3,8 +3,10 @@
 use chrono::{DateTime, Utc};
 use sqlx::{query, query_as, query_scalar};
 
-use super::{Result, Store, Transaction, parsed, time};
-use crate::domain::{AccountName, NodeName, Shot, picture_tag};
+use crate::{
+    domain::{AccountName, NodeName, Shot, picture_tag},
+    store::{Result, Store, Transaction, parsed, time},
+};
 
 impl Store {
     pub async fn add_screenshot(&self, account: &AccountName, shot: &Shot) -> Result<()> {

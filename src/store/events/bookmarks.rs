@@ -4,8 +4,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 use sqlx::{query, query_scalar};
 
-use super::{Result, Store, StoreError, Transaction};
-use crate::domain::{AccountName, Event};
+use crate::{
+    domain::{AccountName, Event},
+    store::{Result, Store, StoreError, Transaction},
+};
 
 /// Its text is stored.
 #[derive(strum::Display)]
@@ -57,7 +59,7 @@ impl Store {
 
 impl Transaction {
     /// The next look is a first one, as it must be at another person's inbox.
-    pub(super) async fn forget_watching(&mut self, account: &AccountName) -> Result<()> {
+    pub(in crate::store) async fn forget_watching(&mut self, account: &AccountName) -> Result<()> {
         let [inbox, stays] =
             [Bookmark::Inbox, Bookmark::Stays].map(|bookmark| bookmark(account.clone()).to_string());
         query("DELETE FROM bookmarks WHERE name IN ($1, $2)")

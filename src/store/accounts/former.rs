@@ -5,14 +5,16 @@
 
 use sqlx::query;
 
-use super::{Result, Transaction, parsed, sql::Sql};
-use crate::domain::AccountName;
+use crate::{
+    domain::AccountName,
+    store::{Result, Transaction, database::Sql, parsed},
+};
 
 const MARK: &str = " (removed)";
 
 impl Transaction {
     /// For a name that has just been taken: whatever is stored under it is a predecessor's.
-    pub(super) async fn set_aside_rows_of(&mut self, name: &AccountName) -> Result<()> {
+    pub(in crate::store) async fn set_aside_rows_of(&mut self, name: &AccountName) -> Result<()> {
         let marked = format!("{name}{MARK}");
         let twice = query(
             "DELETE FROM screenshots WHERE account = $1
@@ -28,11 +30,11 @@ impl Transaction {
     }
 }
 
-pub(super) fn is_former(column: &str) -> bool {
+pub(in crate::store) fn is_former(column: &str) -> bool {
     column.ends_with(MARK)
 }
 
 /// The name in an `account` column, with or without the mark.
-pub(super) fn account_name(column: &str) -> Result<AccountName> {
+pub(in crate::store) fn account_name(column: &str) -> Result<AccountName> {
     parsed(column.strip_suffix(MARK).unwrap_or(column))
 }

@@ -1,5 +1,13 @@
 //! Accounts.
 
+pub(super) mod browser_calls;
+pub(super) mod former;
+mod listings;
+mod markup_failures;
+pub(super) mod passes;
+mod templates;
+pub(super) mod tokens;
+
 use chrono::Utc;
 use sqlx::{
     Any, Row,
@@ -8,8 +16,10 @@ use sqlx::{
     query::Query,
 };
 
-use super::{Result, Store, Transaction, column, optional_column, time};
-use crate::domain::{Account, AccountName, AccountState, Event, NodeName, PersonId};
+use crate::{
+    domain::{Account, AccountName, AccountState, Event, NodeName, PersonId},
+    store::{Result, Store, Transaction, column, optional_column, time},
+};
 
 /// sqlx cannot pass on SQLite's booleans as they are.
 macro_rules! accounts {

@@ -6,8 +6,10 @@ use chrono::{DateTime, Utc};
 use sqlx::{Row, query, query_scalar};
 use url::Url;
 
-use super::{Result, Store, Transaction, column, optional_column, parsed, time};
-use crate::domain::{AccountName, Caller, Code, NodeName, Problem, TokenName};
+use crate::{
+    domain::{AccountName, Caller, Code, NodeName, Problem, TokenName},
+    store::{Result, Store, Transaction, column, optional_column, parsed, time},
+};
 
 pub struct Node {
     pub name: NodeName,
