@@ -12,8 +12,10 @@ mod mcp;
 mod operations;
 mod pages;
 mod practice;
+mod runtime;
 mod selectors;
 mod store;
+mod wire;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -4,7 +4,7 @@
 
 #![allow(dead_code, unused_imports, reason = "the rest of the product is not here to use them")]
 
-#[path = "../../src/operations/change_sheet/mod.rs"]
+#[path = "../../src/operations/import/change_sheet/mod.rs"]
 mod change_sheet;
 #[path = "../../src/domain/mod.rs"]
 mod domain;
@@ -18,8 +18,8 @@ mod pages {
 
     pub use unreadable::Unreadable;
 }
-#[path = "../../src/operations/saved.rs"]
-mod saved;
+#[path = "../../src/operations/import/parse.rs"]
+mod parse;
 #[path = "../../src/selectors/mod.rs"]
 mod selectors;
 
@@ -28,7 +28,7 @@ use std::sync::LazyLock;
 use chrono::{DateTime, Days, Utc};
 use domain::Listing;
 use pages::calendar::read::{DrawnCell, DrawnDay, grid_cells, is_selected, listing_day, option_for};
-pub use saved::Kind;
+pub use parse::Kind;
 use selectors::Pack;
 
 static PACK: LazyLock<Pack> = LazyLock::new(Pack::built_in);
@@ -40,8 +40,8 @@ fn now() -> DateTime<Utc> {
 /// `parse KIND`. The input's length chooses the order of day and month.
 pub fn parse(kind: Kind, bytes: &[u8]) {
     let day_first = [None, Some(true), Some(false)][bytes.len() % 3];
-    let clock = saved::Clock { now: now(), zone: chrono_tz::Europe::Paris, day_first };
-    let _ = saved::text(bytes).and_then(|text| saved::read(&PACK, kind, &text, clock));
+    let clock = parse::Clock { now: now(), zone: chrono_tz::Europe::Paris, day_first };
+    let _ = parse::text(bytes).and_then(|text| parse::read(&PACK, kind, &text, clock));
 }
 
 /// Both calendars as drawn. Each line is a cell: its label, then its other texts, with `|` between them.
@@ -67,7 +67,7 @@ pub fn calendar_cells(bytes: &[u8]) {
 /// The sheet of `apply`. The input's length chooses the locale. What is read must be fit to send.
 pub fn apply_sheet(bytes: &[u8]) {
     let locale = ["", "en-US", "de"][bytes.len() % 3].parse().ok();
-    let Ok(text) = saved::text(bytes) else { return };
+    let Ok(text) = parse::text(bytes) else { return };
     let Ok(sheet) = change_sheet::ChangeSheet::read(&PACK, &text, locale.as_ref()) else { return };
     let listings =
         [("1284467390215573841", "Sample Cottage"), ("41730211", "Sample Studio")].map(|(id, name)| {

@@ -11,7 +11,9 @@ use utoipa::ToSchema;
 use super::{extract::Writer, problem::Result};
 use crate::{
     domain::{AccountName, Caller, Operation},
-    operations::{self, Caveats, Gateway, Lack, Read, Report, Screenshot, Submitted},
+    operations::{Gateway, Submitted},
+    runtime::{self, Read},
+    wire::{Caveats, Lack, Report, Screenshot},
 };
 
 const PATH_USED: &str = "airbnb-endpoint";
@@ -93,8 +95,8 @@ pub struct OperationAnswer {
 
 impl OperationAnswer {
     pub fn of(gateway: &Gateway, caller: &Caller, operation: Operation, duplicate: bool) -> Self {
-        let tier = if operation.reply().is_some() { "WRITE" } else { "MUTATE-CAL" };
-        let report = gateway.report(caller, operation, duplicate);
+        let tier = operation.tier();
+        let report = gateway.reports.of(caller, operation, duplicate);
         Self { op: report.kind, tier, path_used: PATH_USED, report, enqueued: None }
     }
 
@@ -106,9 +108,9 @@ impl OperationAnswer {
     pub async fn submitted(
         gateway: &Gateway,
         writer: &Writer,
-        submit: impl Future<Output = operations::Result<Submitted>>,
+        submit: impl Future<Output = runtime::Result<Submitted>>,
     ) -> Result<Self> {
-        let submitted = gateway.once(&writer.caller, Box::pin(submit)).await?;
+        let submitted = gateway.writes.once(&writer.caller, Box::pin(submit)).await?;
         Ok(Self::awaited(gateway, writer, submitted).await)
     }
 
@@ -117,7 +119,7 @@ impl OperationAnswer {
         Self::of(
             gateway,
             &writer.caller,
-            gateway.wait_for(submitted.operation, writer.wait).await,
+            gateway.ledger.wait_for(submitted.operation, writer.wait).await,
             submitted.duplicate,
         )
     }

@@ -56,7 +56,7 @@ pub async fn pending(
     Bearer(caller): Bearer,
     Params(params): Params<PendingParams>,
 ) -> Result<Json<ReadAnswer<PendingApprovals>>> {
-    let drafts = gateway.pending_approvals(&caller, params.account.as_ref()).await?;
+    let drafts = gateway.history.pending_approvals(&caller, params.account.as_ref()).await?;
     let approvals = drafts.into_iter().map(|draft| {
         let (display_name, offered_at, expires_at) = (draft.title(), draft.created_at, draft.expires_at);
         let operation = OperationAnswer::of(&gateway, &caller, draft, false);
@@ -70,13 +70,16 @@ pub async fn pending(
         }
     });
     let search = Search { account: params.account.clone(), needs_a_person: Some(true), ..Search::default() };
-    let unsettled =
-        gateway.operations(&caller, SearchRequest { search, ..SearchRequest::default() }).await?.operations;
+    let unsettled = gateway
+        .history
+        .search(&caller, SearchRequest { search, ..SearchRequest::default() })
+        .await?
+        .operations;
     let needs_a_person =
         unsettled.iter().map(|each| Unsettled { id: each.id.clone(), display_name: each.title() });
     let approvals =
         PendingApprovals { approvals: approvals.collect(), needs_a_person: needs_a_person.collect() };
-    let account = gateway.choose_account(&caller, params.account.as_ref()).await.ok();
+    let account = gateway.accounts.choose(&caller, params.account.as_ref()).await.ok();
     let answer = ReadAnswer::plain("pending_approvals", account.map(|account| account.name), approvals);
     Ok(ReadAnswer::needing_a_person(answer, !unsettled.is_empty()))
 }
@@ -108,7 +111,7 @@ pub async fn accept(
     let submit = async {
         let AcceptBody { approval, replace_draft, also, .. } = body;
         let terms = Acceptance { replace_draft, also, content_sha256: body.content_sha256.as_deref() };
-        let operation = gateway.accept(&writer.caller, &slug, approval, terms).await?;
+        let operation = gateway.writes.accept(&writer.caller, &slug, approval, terms).await?;
         Ok(Submitted { operation, duplicate: false })
     };
     let mut answer = OperationAnswer::submitted(&gateway, &writer, submit).await?;
@@ -147,7 +150,7 @@ pub async fn edit(
         _ => return Err(Invalid("give either `text` or `changes`".into()).into()),
     };
     let consent = Consent { approval: body.approval, replace_draft: body.replace_draft };
-    let submit = gateway.edit(&writer.caller, &slug, amendment, consent);
+    let submit = gateway.writes.edit(&writer.caller, &slug, amendment, consent);
     OperationAnswer::submitted(&gateway, &writer, submit).await
 }
 
@@ -159,5 +162,5 @@ pub async fn decline(
     Bearer(caller): Bearer,
     Segment(slug): Segment,
 ) -> Result<OperationAnswer> {
-    Ok(OperationAnswer::of(&gateway, &caller, gateway.decline(&caller, &slug).await?, false))
+    Ok(OperationAnswer::of(&gateway, &caller, gateway.writes.decline(&caller, &slug).await?, false))
 }

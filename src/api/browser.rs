@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::ReadAnswer,
-    extract::{Bearer, Body, Driver, Params, ReadParams, Reader, switch},
+    extract::{Bearer, Body, Driver, Params, ReadParams, Reading, switch},
     problem::{Problems, Result},
 };
 use crate::{
@@ -31,12 +31,13 @@ pub struct ToolAnswer {
 
 async fn answer(
     gateway: &Gateway,
-    driver: Reader,
+    driver: Driver,
     (op, path_used): (&'static str, &'static str),
     tool: Tool,
     raw: &Value,
 ) -> Answer {
-    let read = gateway.use_tool(&driver.caller, &driver.account, tool, raw, driver.screenshot).await?;
+    let read =
+        gateway.fallback.use_tool(&driver.caller, &driver.account, tool, raw, driver.screenshot).await?;
     let (state, shot) = (read.value.state(), read.screenshots.first().cloned());
     let (screenshot, screenshot_url) = shot.map(|shot| (shot.path, shot.url)).unzip();
     let answer = ReadAnswer::of(
@@ -52,10 +53,10 @@ async fn answer(
     responses((status = 200, description = "How it stands", body = ReadAnswer<BrowserStatus>), Problems))]
 pub async fn status(
     State(gateway): State<Gateway>,
-    reader: Reader,
+    reading: Reading,
 ) -> Result<Json<ReadAnswer<BrowserStatus>>> {
-    let read = gateway.browser_status(&reader.account).await?;
-    Ok(ReadAnswer::by_way_of(ReadAnswer::of("browser_status", reader.account.name, read), BROWSER, "ok"))
+    let read = gateway.fallback.status(&reading.reader).await?;
+    Ok(ReadAnswer::by_way_of(ReadAnswer::of("browser_status", reading.account(), read), BROWSER, "ok"))
 }
 
 #[derive(Serialize, Deserialize, IntoParams)]
@@ -77,14 +78,14 @@ pub struct SnapshotParams {
     responses((status = 200, description = "The nodes", content_type = "text/plain", body = String), Problems))]
 pub async fn snapshot(
     State(gateway): State<Gateway>,
-    Driver(driver): Driver,
+    driver: Driver,
     Params(params): Params<SnapshotParams>,
 ) -> Result<String> {
     let (raw, given) = (json!(params), |text: Option<String>| text.filter(|text| !text.trim().is_empty()));
     let SnapshotParams { find, scope, interactive, max_bytes } = params;
     let tool =
         Tool::Snapshot(SnapshotQuery { find: given(find), scope: given(scope), interactive, max_bytes });
-    let read = gateway.use_tool(&driver.caller, &driver.account, tool, &raw, false).await?;
+    let read = gateway.fallback.use_tool(&driver.caller, &driver.account, tool, &raw, false).await?;
     let notes = read.caveats.warnings.iter().map(|warning| format!("# {warning}\n"));
     Ok(notes.chain(read.value.result.as_str().map(str::to_owned)).collect())
 }
@@ -127,7 +128,7 @@ impl ActionBody {
     responses((status = 200, description = "What came of it", body = ReadAnswer<ToolAnswer>), Problems))]
 pub async fn navigate(
     State(gateway): State<Gateway>,
-    Driver(driver): Driver,
+    driver: Driver,
     Body(body, raw): Body<NavigateBody>,
 ) -> Answer {
     answer(&gateway, driver, ("browser_navigate", BROWSER), Tool::Navigate(body.url), &raw).await
@@ -138,7 +139,7 @@ pub async fn navigate(
     responses((status = 200, description = "What came of it", body = ReadAnswer<ToolAnswer>), Problems))]
 pub async fn action(
     State(gateway): State<Gateway>,
-    Driver(driver): Driver,
+    driver: Driver,
     Body(body, raw): Body<ActionBody>,
 ) -> Answer {
     answer(&gateway, driver, ("browser_action", BROWSER), body.tool()?, &raw).await
@@ -149,7 +150,7 @@ pub async fn action(
     responses((status = 200, description = "What came of it", body = ReadAnswer<ToolAnswer>), Problems))]
 pub async fn eval(
     State(gateway): State<Gateway>,
-    Driver(driver): Driver,
+    driver: Driver,
     Body(body, raw): Body<ScriptBody>,
 ) -> Answer {
     answer(&gateway, driver, ("browser_eval", BROWSER), Tool::Eval(body.script), &raw).await
@@ -160,7 +161,7 @@ pub async fn eval(
     responses((status = 200, description = "What came of it", body = ReadAnswer<ToolAnswer>), Problems))]
 pub async fn devtools_navigate(
     State(gateway): State<Gateway>,
-    Driver(driver): Driver,
+    driver: Driver,
     Body(body, raw): Body<NavigateBody>,
 ) -> Answer {
     answer(&gateway, driver, ("devtools_navigate", DEVTOOLS), Tool::Navigate(body.url), &raw).await
@@ -171,7 +172,7 @@ pub async fn devtools_navigate(
     responses((status = 200, description = "What came of it", body = ReadAnswer<ToolAnswer>), Problems))]
 pub async fn evaluate(
     State(gateway): State<Gateway>,
-    Driver(driver): Driver,
+    driver: Driver,
     Body(body, raw): Body<ScriptBody>,
 ) -> Answer {
     answer(&gateway, driver, ("devtools_evaluate", DEVTOOLS), Tool::Inspect(body.script), &raw).await
@@ -185,8 +186,8 @@ pub struct Tabs {
 /// The fallback tab, if it is open.
 #[utoipa::path(get, path = "/tools/devtools/tabs", params(ReadParams),
     responses((status = 200, description = "The tabs", body = ReadAnswer<Tabs>), Problems))]
-pub async fn tabs(State(gateway): State<Gateway>, Driver(driver): Driver) -> Result<Json<ReadAnswer<Tabs>>> {
-    let tabs = Tabs { tabs: gateway.fallback_tabs(&driver.caller, &driver.account).await? };
+pub async fn tabs(State(gateway): State<Gateway>, driver: Driver) -> Result<Json<ReadAnswer<Tabs>>> {
+    let tabs = Tabs { tabs: gateway.fallback.open_tabs(&driver.caller, &driver.account).await? };
     Ok(ReadAnswer::by_way_of(
         ReadAnswer::plain("devtools_tabs", Some(driver.account.name), tabs),
         DEVTOOLS,
@@ -219,7 +220,8 @@ pub async fn calls(
     Bearer(caller): Bearer,
     Params(params): Params<CallsParams>,
 ) -> Result<Json<ReadAnswer<Calls>>> {
-    let account = gateway.choose_account(&caller, params.account.as_ref()).await?;
-    let calls = Calls { calls: gateway.browser_calls(&caller, &account, params.before, params.limit).await? };
+    let account = gateway.accounts.choose(&caller, params.account.as_ref()).await?;
+    let calls =
+        Calls { calls: gateway.fallback.calls(&caller, &account, params.before, params.limit).await? };
     Ok(ReadAnswer::by_way_of(ReadAnswer::plain("browser_calls", Some(account.name), calls), BROWSER, "ok"))
 }

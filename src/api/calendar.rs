@@ -10,12 +10,13 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer},
-    extract::{Params, ReadParams, Reader, Write, WriteParams, switch},
+    extract::{Params, ReadParams, Reading, Write, WriteParams, switch},
     problem::{Problems, Result},
 };
 use crate::{
     domain::{Approval, Change, Day, ListingId},
-    operations::{CalendarPreview, CalendarQuery, CalendarResult, Consent, Gateway, ListingsResult, Terms},
+    operations::{CalendarQuery, ChangeOptions, Consent, Gateway},
+    wire::{CalendarPreview, CalendarResult, ListingsResult},
 };
 
 /// The account's listings.
@@ -23,10 +24,10 @@ use crate::{
     responses((status = 200, description = "The listings", body = ReadAnswer<ListingsResult>), Problems))]
 pub async fn listings(
     State(gateway): State<Gateway>,
-    reader: Reader,
+    reading: Reading,
 ) -> Result<Json<ReadAnswer<ListingsResult>>> {
-    let read = gateway.list_listings(&reader.account, reader.screenshot).await?;
-    Ok(ReadAnswer::of("list_listings", reader.account.name, read))
+    let read = gateway.reads.listings(&reading.reader, reading.screenshot).await?;
+    Ok(ReadAnswer::of("list_listings", reading.account(), read))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -50,13 +51,13 @@ pub struct CalendarParams {
     responses((status = 200, description = "The calendar", body = ReadAnswer<CalendarResult>), Problems))]
 pub async fn inspect(
     State(gateway): State<Gateway>,
-    reader: Reader,
+    reading: Reading,
     Params(params): Params<CalendarParams>,
 ) -> Result<Json<ReadAnswer<CalendarResult>>> {
     let CalendarParams { from, to, listing_id, nights } = params;
     let query = CalendarQuery { from: from.map(|day| day.0), to: to.map(|day| day.0), listing_id, nights };
-    let read = gateway.inspect_calendar(&reader.account, &query, reader.screenshot).await?;
-    Ok(ReadAnswer::of("inspect_calendar", reader.account.name, read))
+    let read = gateway.reads.calendar(&reading.reader, &query, reading.screenshot).await?;
+    Ok(ReadAnswer::of("inspect_calendar", reading.account(), read))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -103,14 +104,14 @@ pub async fn change(
     State(gateway): State<Gateway>,
     Write(writer, body): Write<ChangesBody>,
 ) -> Result<Response> {
-    let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
+    let account = gateway.accounts.choose(&writer.caller, writer.account.as_ref()).await?;
     if body.dry_run {
-        let preview = gateway.preview_calendar(&writer.caller, &account, body.changes).await?;
+        let preview = gateway.writes.preview_calendar(&writer.caller, &account, body.changes).await?;
         let dry_run = preview.map(|preview| DryRun { dry_run: true, preview });
         return Ok(ReadAnswer::of("change_calendar", account.name, dry_run).into_response());
     }
     let consent = Consent { approval: body.approval, replace_draft: false };
-    let terms = Terms { link: None, manual: body.manual, unless_unresolved: body.unless_unresolved };
-    let submit = gateway.change_calendar(&writer.caller, &account, body.changes, terms, consent);
+    let terms = ChangeOptions { link: None, manual: body.manual, unless_unresolved: body.unless_unresolved };
+    let submit = gateway.writes.change_calendar(&writer.caller, &account, body.changes, terms, consent);
     Ok(OperationAnswer::submitted(&gateway, &writer, submit).await?.into_response())
 }

@@ -53,7 +53,7 @@ pub async fn follow(
     let types =
         types.map(|name| EventType::try_from(name.to_owned())).collect::<std::result::Result<_, _>>()?;
     let (start, events) =
-        gateway.follow_events(token(&headers)?.to_owned(), EventFilter { types, account }, after).await?;
+        gateway.events.follow(token(&headers)?.to_owned(), EventFilter { types, account }, after).await?;
     // An id without data is no event, but lets a client that has had none yet resume from here.
     let opening = stream::iter([Event::default().comment("following").id(start.to_string())]);
     let events = events.map(|stored| {

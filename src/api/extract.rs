@@ -17,8 +17,9 @@ use utoipa::IntoParams;
 
 use super::problem::{ApiError, Result};
 use crate::{
-    domain::{Account, AccountName, Caller, Code, IdempotencyKey, Invalid, Scope},
-    operations::{Failure, Forwarded, Gateway},
+    domain::{Account, AccountName, Caller, Code, IdempotencyKey, Invalid},
+    operations::{Forwarded, Gateway, Reader},
+    runtime::Failure,
 };
 
 const DEFAULT_WAIT: u16 = 60;
@@ -38,7 +39,7 @@ impl FromRequestParts<Gateway> for Bearer {
         if let Some(Forwarded(caller)) = parts.extensions.get() {
             return Ok(Self(caller.clone()));
         }
-        Ok(Self(gateway.authenticate(token(&parts.headers)?).await?))
+        Ok(Self(gateway.access.authenticate(token(&parts.headers)?).await?))
     }
 }
 
@@ -85,38 +86,46 @@ pub struct ReadParams {
     screenshot: bool,
 }
 
-/// A caller who may read, and the account to read.
-pub struct Reader {
+/// A request to read an account.
+pub struct Reading {
+    pub reader: Reader,
+    pub screenshot: bool,
+}
+
+impl Reading {
+    pub fn account(&self) -> AccountName {
+        self.reader.account().name.clone()
+    }
+}
+
+impl FromRequestParts<Gateway> for Reading {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
+        let Params(ReadParams { account, screenshot }) = Params::from_request_parts(parts, gateway).await?;
+        Ok(Self { reader: gateway.reads.reader(&caller, account.as_ref()).await?, screenshot })
+    }
+}
+
+/// A request to the fallback tools.
+pub struct Driver {
     pub caller: Caller,
     pub account: Account,
     pub screenshot: bool,
 }
 
-impl FromRequestParts<Gateway> for Reader {
-    type Rejection = ApiError;
-
-    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
-        Self::with(Scope::Read, parts, gateway).await
-    }
-}
-
-impl Reader {
-    async fn with(scope: Scope, parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
-        let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
-        caller.require(scope)?;
-        let Params(ReadParams { account, screenshot }) = Params::from_request_parts(parts, gateway).await?;
-        Ok(Self { account: gateway.choose_account(&caller, account.as_ref()).await?, caller, screenshot })
-    }
-}
-
-/// A caller who may use the fallback tools.
-pub struct Driver(pub Reader);
-
 impl FromRequestParts<Gateway> for Driver {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
-        Reader::with(Scope::Browser, parts, gateway).await.map(Self)
+        let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
+        let Params(ReadParams { account, screenshot }) = Params::from_request_parts(parts, gateway).await?;
+        Ok(Self {
+            account: gateway.fallback.account_for(&caller, account.as_ref()).await?,
+            caller,
+            screenshot,
+        })
     }
 }
 

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     domain::{Caller, NodeName},
-    operations::{Gateway, Submitted},
+    operations::{Gateway, Subject, Submitted},
 };
 
 struct Errand {
@@ -31,7 +31,7 @@ struct Errand {
 /// write repeats, and otherwise says that the node is down.
 pub async fn route(State(gateway): State<Gateway>, request: Request, next: Next) -> Result<Response> {
     let (mut parts, body) = request.into_parts();
-    let forwarded = gateway.admit_forwarded(&parts.headers).await?;
+    let forwarded = gateway.peers.admit_forwarded(&parts.headers).await?;
     let errand = if forwarded.is_none() { errand(&gateway, &mut parts).await } else { None };
     forwarded.map(|forwarded| parts.extensions.insert(forwarded));
     let Some(errand) = errand else { return Ok(next.run(Request::from_parts(parts, body)).await) };
@@ -44,7 +44,7 @@ pub async fn route(State(gateway): State<Gateway>, request: Request, next: Next)
 
 /// `None` also for a request that is wrong, which its own handler refuses in the usual words.
 async fn errand(gateway: &Gateway, parts: &mut Parts) -> Option<Errand> {
-    gateway.node()?;
+    gateway.node.name()?;
     let path = parts.uri.path().to_owned();
     let (id, writes) = match path.split('/').skip(1).collect::<Vec<_>>()[..] {
         ["tools", "airbnb", "messages", "dedupe", _] | ["tools", "browser", "calls"] => return None,
@@ -58,16 +58,13 @@ async fn errand(gateway: &Gateway, parts: &mut Parts) -> Option<Errand> {
     };
     let may_press =
         writes || parts.method != Method::GET && !path.starts_with("/tools/airbnb/") && id.is_none();
-    if may_press && gateway.settings().read_only {
-        return None;
-    }
     let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await.ok()?;
-    let name = match id {
-        Some(id) => Some(gateway.operation(&caller, id).await.ok()?.account),
+    let account = match id {
+        Some(_) => None,
         None => Params::<ReadParams>::from_request_parts(parts, gateway).await.ok()?.0.account,
     };
-    let account = gateway.choose_account(&caller, name.as_ref()).await.ok()?;
-    let home = gateway.elsewhere(&account)?.clone();
+    let subject = id.map_or(Subject::Account(account.as_ref()), Subject::Operation);
+    let home = gateway.peers.destination(&caller, subject, may_press).await?;
     let writer = if writes { Some(Writer::from_request_parts(parts, gateway).await.ok()?) } else { None };
     Some(Errand { caller, home, writer })
 }
@@ -90,10 +87,10 @@ impl Errand {
         if let Some(key) = parts.headers.get("idempotency-key") {
             request = request.header("idempotency-key", key);
         }
-        let answer = gateway.forward(&self.home, &self.caller, request.body(body).ok()?).await.ok()?;
+        let answer = gateway.peers.forward(&self.home, &self.caller, request.body(body).ok()?).await.ok()?;
         if let Some(writer) = self.writer.as_ref().filter(|_| answer.status() == StatusCode::ACCEPTED)
             && let Ok(Open { id, duplicate }) = serde_json::from_slice(answer.body())
-            && let Ok(operation) = gateway.operation(&self.caller, &id).await
+            && let Ok(operation) = gateway.ledger.operation(&self.caller, &id).await
         {
             let submitted = Submitted { operation, duplicate };
             return Some(OperationAnswer::awaited(gateway, writer, submitted).await.into_response());

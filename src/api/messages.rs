@@ -6,15 +6,13 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     answer::{OperationAnswer, ReadAnswer, WriteAnswers},
-    extract::{Body, Params, ReadParams, Reader, Segment, Write, WriteParams, switch},
+    extract::{Body, Params, ReadParams, Reading, Segment, Write, WriteParams, switch},
     problem::{Problems, Result},
 };
 use crate::{
-    domain::{Approval, Invalid, ListingId, MessageId, ReplyText, Scope, ThreadId, word},
-    operations::{
-        Consent, DedupeResult, Gateway, InboxFilter, InboxOrder, InboxQuery, InboxResult, ReplyRequest,
-        ThreadQuery, ThreadResult, VerifyResult,
-    },
+    domain::{Approval, Invalid, ListingId, MessageId, ReplyText, ThreadId, word},
+    operations::{Consent, Gateway, InboxFilter, InboxOrder, InboxQuery, ReplyRequest, ThreadQuery},
+    wire::{DedupeResult, InboxResult, ThreadResult, VerifyResult},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -54,23 +52,22 @@ pub enum Messages {
     responses((status = 200, description = "The reading", body = ReadAnswer<Messages>), Problems))]
 pub async fn read(
     State(gateway): State<Gateway>,
-    reader: Reader,
+    reading: Reading,
     Params(params): Params<MessagesParams>,
 ) -> Result<Json<ReadAnswer<Messages>>> {
-    let Reader { caller, account, screenshot } = reader;
     let MessagesParams { thread_id, mark_read, limit, offset, filter, order, listing_id, archived } = params;
     if let Some(id) = thread_id {
         if offset.is_some_and(|offset| offset > 0) {
             let why = "`offset` pages the inbox; for a thread's older messages raise `limit`";
             return Err(Invalid(why.into()).into());
         }
-        if mark_read {
-            caller.require_any(&[Scope::Propose, Scope::Approve])?;
-        }
-        let read = gateway.read_thread(&account, &ThreadQuery { id, limit, mark_read }, screenshot).await?;
+        let read = gateway
+            .reads
+            .thread(&reading.reader, &ThreadQuery { id, limit, mark_read }, reading.screenshot)
+            .await?;
         return Ok(ReadAnswer::of(
             "read_thread",
-            account.name,
+            reading.account(),
             read.map(|thread| Messages::Thread(Box::new(thread))),
         ));
     }
@@ -79,8 +76,8 @@ pub async fn read(
     let order =
         order.filter(|text| !text.is_empty()).map_or(Ok(InboxOrder::Urgency), |text| word("order", &text))?;
     let query = InboxQuery { limit, offset, filter, order, listing_id, archived };
-    let read = gateway.check_inbox(&account, &query, screenshot).await?;
-    Ok(ReadAnswer::of("check_inbox", account.name, read.map(Messages::Inbox)))
+    let read = gateway.reads.inbox(&reading.reader, &query, reading.screenshot).await?;
+    Ok(ReadAnswer::of("check_inbox", reading.account(), read.map(Messages::Inbox)))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -111,7 +108,7 @@ pub async fn send(
     State(gateway): State<Gateway>,
     Write(writer, body): Write<SendBody>,
 ) -> Result<OperationAnswer> {
-    let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
+    let account = gateway.accounts.choose(&writer.caller, writer.account.as_ref()).await?;
     let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft, manual } = body;
     let text = text.without_fields()?;
     let request = ReplyRequest {
@@ -120,7 +117,8 @@ pub async fn send(
         manual,
         ..ReplyRequest::new(thread_id, text, last_message_id)
     };
-    let submit = gateway.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
+    let submit =
+        gateway.writes.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
     OperationAnswer::submitted(&gateway, &writer, submit).await
 }
 
@@ -155,19 +153,19 @@ pub async fn draft(
     State(gateway): State<Gateway>,
     Write(writer, body): Write<DraftBody>,
 ) -> Result<OperationAnswer> {
-    let account = gateway.choose_account(&writer.caller, writer.account.as_ref()).await?;
+    let account = gateway.accounts.choose(&writer.caller, writer.account.as_ref()).await?;
     let DraftBody { thread_id, text, template, last_message_id, dedupe_key, manual, .. } = body;
     let submit = async {
         let text = match (text, template) {
             (Some(text), None) => text.without_fields()?,
             (None, Some(template)) => {
-                gateway.fill_template(&writer.caller, &account, &thread_id, &template).await?
+                gateway.templates.fill(&writer.caller, &account, &thread_id, &template).await?
             }
             _ => return Err(Invalid("give either `text` or `template`".into()).into()),
         };
         let request =
             ReplyRequest { dedupe_key, manual, ..ReplyRequest::new(thread_id, text, last_message_id) };
-        gateway.send_reply(&writer.caller, &account, request, Consent::default()).await
+        gateway.writes.send_reply(&writer.caller, &account, request, Consent::default()).await
     };
     OperationAnswer::submitted(&gateway, &writer, submit).await
 }
@@ -183,11 +181,12 @@ pub struct VerifyBody {
     responses((status = 200, description = "What was found", body = ReadAnswer<VerifyResult>), Problems))]
 pub async fn verify(
     State(gateway): State<Gateway>,
-    reader: Reader,
+    reading: Reading,
     Body(body, _): Body<VerifyBody>,
 ) -> Result<Json<ReadAnswer<VerifyResult>>> {
-    let read = gateway.verify_sent(&reader.account, &body.thread_id, &body.text, reader.screenshot).await?;
-    Ok(ReadAnswer::of("verify_sent", reader.account.name, read))
+    let read =
+        gateway.reads.verify_sent(&reading.reader, &body.thread_id, &body.text, reading.screenshot).await?;
+    Ok(ReadAnswer::of("verify_sent", reading.account(), read))
 }
 
 /// What the ledger knows of a dedupe key.
@@ -195,9 +194,9 @@ pub async fn verify(
     responses((status = 200, description = "What is known", body = ReadAnswer<DedupeResult>), Problems))]
 pub async fn dedupe(
     State(gateway): State<Gateway>,
-    reader: Reader,
+    reading: Reading,
     Segment(key): Segment,
 ) -> Result<Json<ReadAnswer<DedupeResult>>> {
-    let result = gateway.dedupe_check(&reader.caller, &reader.account, &key).await?;
-    Ok(ReadAnswer::plain("dedupe_check", Some(reader.account.name), result))
+    let result = gateway.writes.dedupe_check(&reading.reader, &key).await?;
+    Ok(ReadAnswer::plain("dedupe_check", Some(reading.account()), result))
 }

@@ -82,11 +82,12 @@ pub async fn list(
     Params(params): Params<ListParams>,
 ) -> Result<Json<ReadAnswer<Operations>>> {
     let named = params.account.clone();
-    let Found { operations: found, has_more, .. } = gateway.operations(&caller, params.try_into()?).await?;
+    let Found { operations: found, has_more, .. } =
+        gateway.history.search(&caller, params.try_into()?).await?;
     let operations: Vec<_> =
         found.into_iter().map(|operation| OperationAnswer::of(&gateway, &caller, operation, false)).collect();
     let needs_a_person = operations.iter().any(|operation| operation.report.human_action_needed);
-    let account = gateway.choose_account(&caller, named.as_ref()).await.ok();
+    let account = gateway.accounts.choose(&caller, named.as_ref()).await.ok();
     let answer = ReadAnswer::plain(
         "report_status",
         account.map(|account| account.name),
@@ -111,9 +112,9 @@ pub async fn show(
     Segment(id): Segment,
     Params(ShowParams { wait }): Params<ShowParams>,
 ) -> Result<Json<OperationAnswer>> {
-    let mut operation = gateway.operation(&caller, &id).await?;
+    let mut operation = gateway.ledger.operation(&caller, &id).await?;
     if let Some(seconds) = wait {
-        operation = gateway.wait_for(operation, patience(seconds)?).await;
+        operation = gateway.ledger.wait_for(operation, patience(seconds)?).await;
     }
     Ok(OperationAnswer::status(&gateway, &caller, operation))
 }
@@ -126,7 +127,7 @@ pub async fn recheck(
     Bearer(caller): Bearer,
     Segment(id): Segment,
 ) -> Result<OperationAnswer> {
-    Ok(OperationAnswer::of(&gateway, &caller, gateway.recheck(&caller, &id).await?, false))
+    Ok(OperationAnswer::of(&gateway, &caller, gateway.rechecks.recheck(&caller, &id).await?, false))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -148,7 +149,7 @@ pub async fn resolve(
     Segment(id): Segment,
     Body(body, _): Body<ResolveBody>,
 ) -> Result<OperationAnswer> {
-    let resolved = gateway.resolve(&caller, &id, word("outcome", &body.outcome)?, body.note).await?;
+    let resolved = gateway.writes.resolve(&caller, &id, word("outcome", &body.outcome)?, body.note).await?;
     Ok(OperationAnswer::of(&gateway, &caller, resolved, false))
 }
 
@@ -159,7 +160,7 @@ pub async fn cancel(
     Bearer(caller): Bearer,
     Segment(id): Segment,
 ) -> Result<OperationAnswer> {
-    Ok(OperationAnswer::of(&gateway, &caller, gateway.cancel(&caller, &id).await?, false))
+    Ok(OperationAnswer::of(&gateway, &caller, gateway.writes.cancel(&caller, &id).await?, false))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -204,7 +205,8 @@ pub async fn retry(
     Segment(id): Segment,
     Write(writer, RetryBody { text, send_again, approval, replace_draft }): Write<RetryBody>,
 ) -> Result<OperationAnswer> {
-    let retry = gateway.retry(&writer.caller, &id, text, send_again, Consent { approval, replace_draft });
+    let retry =
+        gateway.writes.retry(&writer.caller, &id, text, send_again, Consent { approval, replace_draft });
     OperationAnswer::submitted(&gateway, &writer, retry).await
 }
 
@@ -216,5 +218,5 @@ pub async fn undo(
     Segment(id): Segment,
     Write(writer, body): Write<FollowUpBody>,
 ) -> Result<OperationAnswer> {
-    OperationAnswer::submitted(&gateway, &writer, gateway.undo(&writer.caller, &id, body.into())).await
+    OperationAnswer::submitted(&gateway, &writer, gateway.writes.undo(&writer.caller, &id, body.into())).await
 }

@@ -11,7 +11,9 @@ use utoipa::ToSchema;
 
 use crate::{
     domain::{Code, Escalation, Fault},
-    operations::{Failure, Gateway, Screenshot},
+    operations::Gateway,
+    runtime::Failure,
+    wire::Screenshot,
 };
 
 #[derive(Clone)]
@@ -82,7 +84,7 @@ pub async fn render(State(gateway): State<Gateway>, mut response: Response) -> R
         retry_safe: code.is_retry_safe(),
         human_action_needed: code.needs_a_person(),
         errors: failure.faults,
-        screenshots: failure.screenshot.iter().map(|shot| gateway.describe(shot)).collect(),
+        screenshots: failure.screenshot.iter().map(|shot| gateway.screenshots.describe(shot)).collect(),
         escalation: escalation.map(|escalation| *escalation),
     };
     let mut response =

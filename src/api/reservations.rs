@@ -6,12 +6,13 @@ use utoipa::IntoParams;
 
 use super::{
     answer::ReadAnswer,
-    extract::{Params, ReadParams, Reader},
+    extract::{Params, ReadParams, Reading},
     problem::{Problems, Result},
 };
 use crate::{
     domain::{Day, ListingId, ReservationCode, word},
-    operations::{BookingsQuery, BookingsResult, Gateway},
+    operations::{BookingsQuery, Gateway},
+    wire::BookingsResult,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -43,7 +44,7 @@ pub struct ReservationsParams {
     responses((status = 200, description = "The reservations", body = ReadAnswer<BookingsResult>), Problems))]
 pub async fn reservations(
     State(gateway): State<Gateway>,
-    reader: Reader,
+    reading: Reading,
     Params(params): Params<ReservationsParams>,
 ) -> Result<Json<ReadAnswer<BookingsResult>>> {
     let op =
@@ -58,6 +59,6 @@ pub async fn reservations(
         limit: params.limit,
         offset: params.offset.unwrap_or(0),
     };
-    let read = gateway.bookings(&reader.account, &query, reader.screenshot).await?;
-    Ok(ReadAnswer::of(op, reader.account.name, read))
+    let read = gateway.reads.bookings(&reading.reader, &query, reading.screenshot).await?;
+    Ok(ReadAnswer::of(op, reading.account(), read))
 }

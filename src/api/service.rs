@@ -34,8 +34,8 @@ pub async fn screenshot(
     forwarded: Option<Extension<Forwarded>>,
 ) -> Result<impl IntoResponse> {
     let png = match forwarded {
-        Some(_) => gateway.own_screenshot(&caller, &sha256).await?,
-        None => gateway.screenshot(&caller, &sha256).await?,
+        Some(_) => gateway.screenshots.load_own(&caller, &sha256).await?,
+        None => gateway.screenshots.load(&caller, &sha256).await?,
     };
     Ok(([(header::CONTENT_TYPE, "image/png")], png))
 }
@@ -54,7 +54,7 @@ pub struct Health {
     (status = 200, description = "It is up", body = Health),
     (status = 503, description = "It could not record a write", body = Health)))]
 pub async fn health(State(gateway): State<Gateway>) -> (StatusCode, Json<Health>) {
-    let problems = gateway.health_problems().await;
+    let problems = gateway.monitor.health_problems().await;
     let (code, status) = if problems.is_empty() {
         (StatusCode::OK, "ok")
     } else {
@@ -68,7 +68,7 @@ pub async fn health(State(gateway): State<Gateway>) -> (StatusCode, Json<Health>
     responses((status = 200, description = "OpenMetrics text", content_type = "application/openmetrics-text"), Problems))]
 pub async fn metrics(State(gateway): State<Gateway>, Bearer(caller): Bearer) -> Result<impl IntoResponse> {
     let format = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    Ok(([(header::CONTENT_TYPE, format)], gateway.metrics(&caller).await?))
+    Ok(([(header::CONTENT_TYPE, format)], gateway.monitor.metrics(&caller).await?))
 }
 
 pub async fn measure(
@@ -80,7 +80,7 @@ pub async fn measure(
     let began = Instant::now();
     let response = next.run(request).await;
     let (route, status) = (route.as_ref().map_or("unknown", MatchedPath::as_str), response.status().as_u16());
-    gateway.note_request(route, status, began.elapsed());
+    gateway.meters.note_request(route, status, began.elapsed());
     tracing::debug!(route, status, ms = began.elapsed().as_millis() as u64, "request");
     response
 }

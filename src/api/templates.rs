@@ -23,5 +23,9 @@ pub async fn list(
     State(gateway): State<Gateway>,
     Bearer(caller): Bearer,
 ) -> Result<Json<ReadAnswer<Templates>>> {
-    Ok(ReadAnswer::plain("list_templates", None, Templates { templates: gateway.templates(&caller).await? }))
+    Ok(ReadAnswer::plain(
+        "list_templates",
+        None,
+        Templates { templates: gateway.templates.seen_by(&caller).await? },
+    ))
 }

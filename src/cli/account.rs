@@ -65,7 +65,7 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
                 }
             }
             let account =
-                gateway.add_account(name, site_url, timezone.unwrap_or_else(local_zone), node).await?;
+                gateway.admin.add(name, site_url, timezone.unwrap_or_else(local_zone), node).await?;
             println!("Added `{}` on {}, in time zone {}.", account.name, account.site, account.timezone);
             if let Some(node) = &account.node {
                 println!("It lives on node `{node}`.");
@@ -73,7 +73,7 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
             println!("Next: airbnb-gateway account login {}", account.name);
         }
         Command::List => {
-            let statuses = gateway.account_statuses(&Caller::local()).await?;
+            let statuses = gateway.admin.statuses(&Caller::local()).await?;
             let rows = statuses.iter().map(|status @ AccountStatus { account, .. }| {
                 [
                     account.name.to_string(),
@@ -84,7 +84,7 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
                     account.node.as_ref().map_or("-".into(), ToString::to_string),
                 ]
             });
-            match gateway.node() {
+            match gateway.node.name() {
                 Some(_) => table::print(["NAME", "STATE", "SITE", "TIME ZONE", "PERSON", "NODE"], rows),
                 None => table::print(
                     ["NAME", "STATE", "SITE", "TIME ZONE", "PERSON"],
@@ -93,19 +93,19 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
             }
         }
         Command::Login { name, new_person } => {
-            let person = gateway.sign_in(&name, new_person, wait_for_the_person()).await?;
+            let person = gateway.admin.sign_in(&name, new_person, wait_for_the_person()).await?;
             println!("`{name}` is signed in, as person {person}.");
         }
         Command::Pause { name } => {
-            gateway.pause_account(&name).await?;
+            gateway.admin.pause(&name).await?;
             println!("`{name}` is paused: it reads, and makes no writes.");
         }
         Command::Resume { name } => {
-            gateway.resume_account(&name).await?;
+            gateway.admin.resume(&name).await?;
             println!("`{name}` is resumed.");
         }
         Command::Move { name, node } => {
-            gateway.move_account(&name, &node).await?;
+            gateway.nodes.move_account(&name, &node).await?;
             println!(
                 "`{name}` now lives on node `{node}`, and is signed out. Its old node deletes its profile."
             );
@@ -114,7 +114,7 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
             );
         }
         Command::Remove { name } => {
-            gateway.remove_account(&name).await?;
+            gateway.admin.remove(&name).await?;
             println!("Removed `{name}` and its Chrome profile.");
         }
     }

@@ -18,10 +18,11 @@ use super::{
 };
 use crate::{
     domain::{Change, Code, Locale, State, harmless},
-    operations::{
+    operations::import::{
         change_sheet::{BadRow, ChangeSheet, Place},
-        files, saved,
+        parse,
     },
+    runtime::files,
     selectors::Pack,
 };
 
@@ -103,7 +104,7 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
 
 fn read(file: &Path, pack: &Pack, locale: Option<&Locale>) -> Result<ChangeSheet> {
     let bytes = files::read(file, files::LARGEST_INPUT_MIB)?;
-    Ok(ChangeSheet::read(pack, &saved::text(&bytes)?, locale)?)
+    Ok(ChangeSheet::read(pack, &parse::text(&bytes)?, locale)?)
 }
 
 /// Moves the rows that `problem` refuses to `bad`. False if it names none.

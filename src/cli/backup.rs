@@ -20,8 +20,8 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
 }
 
 async fn back_up(file: &Path, gateway: &Gateway) -> Result<()> {
-    let held = gateway.back_up(file).await?;
-    let restore = match gateway.node() {
+    let held = gateway.backups.back_up(file).await?;
+    let restore = match gateway.node.name() {
         Some(_) => {
             "stop every node, and run `airbnb-gateway copy-store` on this file with a new, empty database."
         }

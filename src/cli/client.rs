@@ -13,7 +13,8 @@ use super::{Options, terminal};
 use crate::{
     domain::{AccountName, Code, Listing, ListingId, State},
     mcp::Call,
-    operations::{DataDir, LocalService, change_sheet::listing::Names},
+    operations::import::change_sheet::listing::Names,
+    runtime::{DataDir, LocalService},
 };
 
 const DEFAULT_URL: &str = "http://127.0.0.1:3201";

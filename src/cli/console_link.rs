@@ -17,7 +17,7 @@ pub struct Args {
 
 pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
     if args.sign_out {
-        println!("Sessions and links ended: {}.", gateway.end_console_sessions(None).await?);
+        println!("Sessions and links ended: {}.", gateway.access.end_console_sessions(None).await?);
     } else {
         println!("{}", link(gateway, args.holder).await?);
         terminal::note(
@@ -28,5 +28,9 @@ pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
 }
 
 pub async fn link(gateway: &Gateway, holder: Option<TokenName>) -> Result<String> {
-    Ok(format!("{}/sign-in?link={}", gateway.console_url(), gateway.create_link(holder).await?))
+    Ok(format!(
+        "{}/sign-in?link={}",
+        gateway.address.console_url(),
+        gateway.access.create_link(holder).await?
+    ))
 }

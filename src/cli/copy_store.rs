@@ -18,7 +18,7 @@ pub struct Args {
 
 pub async fn run(args: Args, options: &Options) -> Result<()> {
     let gateway = options.open(|settings| settings.node = args.node.or(settings.node.take())).await?;
-    let copied = gateway.copy_store(args.file.as_deref()).await;
+    let copied = gateway.backups.copy_store(args.file.as_deref()).await;
     gateway.stop().await;
     let (rows, open) = copied?;
     println!("Copied {rows} rows. From now on, give every command the same --database-url.");

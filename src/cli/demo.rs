@@ -11,8 +11,8 @@ use tokio::net::TcpListener;
 use super::{Options, console_link, interrupted, serve};
 use crate::{
     domain::{Caller, Scope},
-    operations::Window,
     practice,
+    runtime::Window,
 };
 
 const ANY_PORT: &str = "127.0.0.1:0";
@@ -40,10 +40,10 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
     let site = TcpListener::bind(ANY_PORT).await?;
     let site_url = format!("http://{}", site.local_addr()?);
     tokio::spawn(practice::serve(site, practice::Options { signed_in: true, ..Default::default() }));
-    gateway.add_account("practice".parse()?, site_url.parse()?, Tz::UTC, None).await?;
+    gateway.admin.add("practice".parse()?, site_url.parse()?, Tz::UTC, None).await?;
     let owner = Caller::new("demo".parse()?, vec![Scope::Read, Scope::Propose, Scope::Approve], None);
-    let token = gateway.create_token(owner).await?;
-    let listener = match TcpListener::bind(gateway.settings().listen).await {
+    let token = gateway.access.create_token(owner).await?;
+    let listener = match TcpListener::bind(gateway.settings.listen).await {
         Err(error) if error.kind() == ErrorKind::AddrInUse => TcpListener::bind(ANY_PORT).await?,
         bound => bound?,
     };
@@ -57,7 +57,7 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
     println!("Data           {}", folder.display());
 
     let _serving = gateway.resume(listener.local_addr()?).await?;
-    let _announced = gateway.announce(listener.local_addr()?)?;
+    let _announced = gateway.address.announce(listener.local_addr()?)?;
     let show = async {
         client.main_job().await?;
         if !args.exit {

@@ -14,8 +14,8 @@ use crate::{
     operations::{
         Gateway,
         doctor::{Checkup, Comparison, EntryFinding, PageState, Presence, WriteFinding},
-        files,
     },
+    runtime::files,
 };
 
 /// Of a candidate in the table. `selectors` and `--json` have it whole.
@@ -49,10 +49,16 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
-    let chrome = gateway.check_machine().await?;
+    let chrome = gateway.doctor.check_machine().await?;
     let accounts = match &args.account {
-        Some(name) => vec![gateway.account(name).await?],
-        None => gateway.accounts().await?.into_iter().filter(|account| gateway.is_here(account)).collect(),
+        Some(name) => vec![gateway.accounts.get(name).await?],
+        None => gateway
+            .accounts
+            .all()
+            .await?
+            .into_iter()
+            .filter(|account| gateway.node.is_here(account))
+            .collect(),
     };
     if let Some(file) = &args.against {
         let [account] = &accounts[..] else { bail!("say whose export this is, with --account NAME") };
@@ -64,7 +70,7 @@ pub async fn run(args: Args, gateway: &Gateway) -> Result<()> {
     let mut checkups = Vec::new();
     for account in &accounts {
         eprintln!("Visiting the pages of `{}`. Nothing is written.", account.name);
-        let checkup = gateway.check_up(account, args.bundle.is_some()).await?;
+        let checkup = gateway.doctor.check_up(account, args.bundle.is_some()).await?;
         if !args.json {
             print(&checkup);
         }
@@ -92,9 +98,10 @@ async fn compare(gateway: &Gateway, account: &Account, file: &Path, args: &Args)
     let failed = || format!("cannot read {}", file.display());
     let day_first = args.locale.as_ref().and_then(Locale::day_first);
     let export = gateway
+        .doctor
         .read_export(&files::read(file, files::LARGEST_INPUT_MIB).with_context(failed)?, day_first)
         .with_context(failed)?;
-    let comparison = gateway.compare(account, &export, args.listing.as_ref()).await?;
+    let comparison = gateway.doctor.compare(account, &export, args.listing.as_ref()).await?;
     let Comparison { compared, unit, differences, notes } = &comparison;
     if args.json {
         terminal::json(&json!(comparison))?;

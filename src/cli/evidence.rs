@@ -66,7 +66,7 @@ pub struct SearchArgs {
 impl SearchArgs {
     async fn request(self, gateway: &Gateway) -> Result<SearchRequest> {
         let listing = match &self.listing {
-            Some(given) => Some(gateway.remembered_listing(self.account.as_ref(), given).await?),
+            Some(given) => Some(gateway.listing_names.find(self.account.as_ref(), given).await?),
             None => None,
         };
         let period = period(self.days.from.map(|day| day.0), self.days.to.map(|day| day.0))?;
@@ -110,7 +110,7 @@ async fn print_report(search: SearchArgs, screenshots: bool, gateway: &Gateway) 
 
 async fn export(format: LedgerFormat, search: SearchArgs, gateway: &Gateway) -> Result<()> {
     let request = search.request(gateway).await?;
-    let mut pieces = pin!(gateway.export_ledger(&Caller::local(), request, format).await?);
+    let mut pieces = pin!(gateway.history.export(&Caller::local(), request, format).await?);
     while let Some(piece) = pieces.try_next().await? {
         terminal::raw(&piece)?;
     }
@@ -118,14 +118,14 @@ async fn export(format: LedgerFormat, search: SearchArgs, gateway: &Gateway) -> 
 }
 
 async fn prune(gateway: &Gateway) -> Result<()> {
-    if let calls @ 1.. = gateway.prune_browser_calls().await? {
+    if let calls @ 1.. = gateway.pruner.prune_browser_calls().await? {
         terminal::note(format!("Removed {calls} old calls of the fallback tools."));
     }
     ensure!(
-        gateway.settings().retention.is_set(),
+        gateway.settings.retention.is_set(),
         "config.toml sets no `max_age` or `max_size` under [retention], so every screenshot is kept"
     );
-    let pruned = gateway.prune().await?;
+    let pruned = gateway.pruner.prune().await?;
     println!(
         "Removed {} screenshots, and spared {} that an operation still needs. The rest take {}.",
         pruned.removed,
@@ -136,7 +136,7 @@ async fn prune(gateway: &Gateway) -> Result<()> {
 }
 
 async fn verify(gateway: &Gateway) -> Result<()> {
-    let (audit, unchecked) = gateway.verify_evidence().await?;
+    let (audit, unchecked) = gateway.screenshots.verify_evidence().await?;
     for damage in &audit.damage {
         terminal::print(format!("{}: {}", damage.operation_id.escape_debug(), damage.what))?;
     }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     domain::{MessageId, ThreadId, harmless},
-    operations::files,
+    runtime::files,
 };
 
 const MESSAGES: &str = "/tools/airbnb/messages";

@@ -43,7 +43,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     domain::Availability,
-    operations::{DataDir, Gateway, Inspection, Settings, Window},
+    operations::{Gateway, Inspection},
+    runtime::{DataDir, Settings, Window},
 };
 
 /// Runs your own Airbnb account through a real Chrome, and proves every write.

@@ -16,7 +16,7 @@ pub enum Command {
 pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
     match command {
         Command::List => {
-            let rows = gateway.node_statuses().await?.into_iter().map(|status| {
+            let rows = gateway.nodes.statuses().await?.into_iter().map(|status| {
                 let state = if status.node.is_up { "up" } else { "down" };
                 let url = status.node.url.map_or("-".into(), |url| url.origin().ascii_serialization());
                 [status.node.name.to_string(), state.into(), status.accounts.to_string(), url]
@@ -24,7 +24,7 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
             table::print(["NAME", "STATE", "ACCOUNTS", "ADDRESS"], rows);
         }
         Command::Forget { name } => {
-            gateway.forget_node(&name).await?;
+            gateway.nodes.forget(&name).await?;
             println!(
                 "Forgot `{name}`. Its accounts wait for a new node of that name, or for `account move`."
             );

@@ -9,10 +9,8 @@ use chrono_tz::Tz;
 use super::{local_zone, terminal, zone};
 use crate::{
     domain::Locale,
-    operations::{
-        files,
-        saved::{self, Clock, Kind},
-    },
+    operations::import::parse::{self, Clock, Kind},
+    runtime::files,
     selectors::Pack,
 };
 
@@ -40,9 +38,9 @@ pub fn run(args: Args, pack: &Pack) -> anyhow::Result<()> {
         day_first: args.locale.and_then(|locale| locale.day_first()),
     };
     let failed = || format!("cannot read {}", args.file.display());
-    let text = saved::text(&files::read(&args.file, files::LARGEST_INPUT_MIB).with_context(failed)?)
+    let text = parse::text(&files::read(&args.file, files::LARGEST_INPUT_MIB).with_context(failed)?)
         .with_context(failed)?;
-    let reading = saved::read(pack, args.kind, &text, clock).with_context(failed)?;
+    let reading = parse::read(pack, args.kind, &text, clock).with_context(failed)?;
     Ok(terminal::json(&reading)?)
 }
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     domain::{Change, Listing, ListingId},
-    operations::change_sheet::Place,
+    operations::import::change_sheet::Place,
 };
 
 /// Each of a spreadsheet's rows, and how the run stands.

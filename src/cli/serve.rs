@@ -44,7 +44,7 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
         })
         .await?;
     gateway.check_chrome()?;
-    let listener = bind(gateway.settings().listen).await?;
+    let listener = bind(gateway.settings.listen).await?;
     let address = listener.local_addr()?;
     if !address.ip().is_loopback() {
         tracing::warn!(
@@ -52,17 +52,17 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
         );
     }
     let _serving = gateway.resume(address).await?;
-    let _announced = gateway.announce(address)?;
+    let _announced = gateway.address.announce(address)?;
     println!("The gateway is at http://{address}");
-    println!("Its console is at {}", gateway.console_url());
+    println!("Its console is at {}", gateway.address.console_url());
     println!("Its data is in {}", options.data_dir()?.path().display());
-    match (gateway.node(), &gateway.settings().node) {
+    match (gateway.node.name(), &gateway.settings.node) {
         (Some(node), _) => println!("It is node `{node}`"),
         (None, Some(_)) => tracing::warn!("--node has no effect without a postgres:// --database-url"),
         (None, None) => {}
     }
-    let accounts = gateway.accounts().await?;
-    for name in gateway.settings().accounts.keys() {
+    let accounts = gateway.accounts.all().await?;
+    for name in gateway.settings.accounts.keys() {
         if accounts.iter().all(|account| account.name != *name) {
             tracing::warn!("config.toml has settings for `{name}`, and there is no such account");
         }
@@ -75,7 +75,7 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
             "prints a link to the console, where you sign in to Airbnb and approve",
         ),
         (
-            gateway.tokens().await?.is_empty(),
+            gateway.access.tokens().await?.is_empty(),
             "token create agent",
             "makes a token with which an agent reads and proposes",
         ),
@@ -86,7 +86,7 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
     let done = async {
         tokio::select! {
             () = interrupted => Ok(()),
-            why = gateway.replaced() => Err(why.into()),
+            why = gateway.worker.replaced() => Err(why.into()),
         }
     };
     until(&gateway, listener, done).await?

@@ -43,14 +43,17 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
                 let account = account.map_or("(general)".into(), |account| account.to_string());
                 [name.to_string(), account, text.as_str().replace('\n', " ")]
             };
-            table::print(["NAME", "ACCOUNT", "TEXT"], gateway.templates(caller).await?.into_iter().map(row));
+            table::print(
+                ["NAME", "ACCOUNT", "TEXT"],
+                gateway.templates.seen_by(caller).await?.into_iter().map(row),
+            );
         }
         Command::Set { name, text, owner } => {
-            gateway.set_template(caller, owner.account.as_ref(), &name, Some(&text)).await?;
+            gateway.templates.set(caller, owner.account.as_ref(), &name, Some(&text)).await?;
             println!("Saved `{name}`.");
         }
         Command::Remove { name, owner } => {
-            gateway.set_template(caller, owner.account.as_ref(), &name, None).await?;
+            gateway.templates.set(caller, owner.account.as_ref(), &name, None).await?;
             println!("Removed `{name}`.");
         }
     }

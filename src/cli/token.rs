@@ -29,10 +29,10 @@ pub enum Command {
 pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
     match command {
         Command::Create { name, scope, account } => {
-            println!("{}", gateway.create_token(Caller::new(name, scope, account)).await?);
+            println!("{}", gateway.access.create_token(Caller::new(name, scope, account)).await?);
         }
         Command::List => {
-            let rows = gateway.tokens().await?.into_iter().map(|token| {
+            let rows = gateway.access.tokens().await?.into_iter().map(|token| {
                 let scopes: Vec<_> = token.caller.scopes.iter().map(ToString::to_string).collect();
                 [
                     token.caller.name.to_string(),
@@ -45,7 +45,7 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
             table::print(["NAME", "SCOPES", "ACCOUNT", "CREATED", "REVOKED"], rows);
         }
         Command::Revoke { name } => {
-            gateway.revoke_token(&name).await?;
+            gateway.access.revoke_token(&name).await?;
             println!("Revoked `{name}`.");
         }
     }

@@ -68,8 +68,8 @@ fn card(
             dl {
                 dt { "Site" } dd { (account.site) @if account.site.is_practice() { " (practice)" } }
                 dt { "Time zone" } dd { (account.timezone) }
-                @if let Some(node) = viewer.gateway.node().and(account.node.as_ref()) { dt { "Node" } dd { (node) } }
-                @if viewer.gateway.is_here(account) {
+                @if let Some(node) = viewer.gateway.node.name().and(account.node.as_ref()) { dt { "Node" } dd { (node) } }
+                @if viewer.gateway.node.is_here(account) {
                     dt { "Last check" }
                     dd { @match checked_at { Some(at) => { (words::length(Utc::now() - *at)) " ago" }, None => "None since the gateway started" } }
                 }
@@ -85,7 +85,7 @@ fn card(
                     a.button.primary[tone == "bad" && !node_is_down] href={ "/console/live/" (account.name) } { "Sign in to the site" }
                     @if account.paused { (form("resume", "Resume")) } @else { (form("pause", "Pause")) }
                     // Only the account's own node knows whether one is open.
-                    @if signing_in.is_some() || !node_is_down && !viewer.gateway.is_here(account) { (viewer.form(&format!("/live/{}/close", account.name), "", html! { button { "Close the live view" } })) }
+                    @if signing_in.is_some() || !node_is_down && !viewer.gateway.node.is_here(account) { (viewer.form(&format!("/live/{}/close", account.name), "", html! { button { "Close the live view" } })) }
                 }
                 @if signing_in.is_none() { (form("check", "Check now")) }
             }
@@ -99,8 +99,8 @@ pub async fn act(
 ) -> Result<Redirect> {
     let (gateway, caller, name) = (&visitor.gateway, &visitor.caller, &name.parse()?);
     match action.as_str() {
-        "pause" | "resume" => gateway.set_paused(caller, name, action == "pause").await?,
-        "check" => gateway.check_account(caller, name).await?,
+        "pause" | "resume" => gateway.admin.set_paused(caller, name, action == "pause").await?,
+        "check" => gateway.admin.check(caller, name).await?,
         _ => return Err(no_page().await),
     }
     Ok(Redirect::to("/console/accounts"))

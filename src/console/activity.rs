@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     domain::{Action, Invalid, Operation, Search, State, period},
-    operations::{Found, Result, SearchRequest},
+    operations::{Found, SearchRequest},
+    runtime::Result,
 };
 
 const FILTERS: [&str; 7] = ["account", "listing", "state", "action", "actor", "from", "to"];
@@ -54,7 +55,7 @@ async fn find(viewer: &Viewer, query: &Fields) -> Result<Vec<(bool, Found)>> {
             let mut request = search(query)?;
             request.search.needs_a_person = Some(needs_a_person);
             request.search.before = query.given("before").map(str::to_owned);
-            lists.push((needs_a_person, viewer.gateway.operations(&viewer.caller, request).await?));
+            lists.push((needs_a_person, viewer.gateway.history.search(&viewer.caller, request).await?));
         }
     }
     Ok(lists)
@@ -62,7 +63,7 @@ async fn find(viewer: &Viewer, query: &Fields) -> Result<Vec<(bool, Found)>> {
 
 pub async fn page(viewer: Viewer, query: Fields) -> trouble::Result<Markup> {
     let query = respelt(query);
-    let names = viewer.gateway.listing_names(&viewer.caller).await?;
+    let names = viewer.gateway.listing_names.seen_by(&viewer.caller).await?;
     let inside = html! {
         div.stack {
             h1 { "Activity" }

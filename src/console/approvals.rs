@@ -21,7 +21,7 @@ use crate::{
 const MOST_SHOWN: usize = 25;
 
 pub async fn page(viewer: Viewer) -> Result<Markup> {
-    let drafts = viewer.gateway.pending_approvals(&viewer.caller, None).await?;
+    let drafts = viewer.gateway.history.pending_approvals(&viewer.caller, None).await?;
     let (unsure, stopped) = (viewer.waiting(Tab::Activity) as usize, viewer.waiting(Tab::Accounts) as usize);
     let inside = html! {
         // Only while it is empty: a card must never move under a finger.
@@ -69,15 +69,17 @@ pub async fn accept(Path(id): Path<String>, Posted(visitor, form): Posted) -> Re
         also: form.has("also"),
         content_sha256: Some(form.text("content_sha256")),
     };
-    Ok(shown(&visitor.gateway.accept(&visitor.caller, &id, form.text("approval").parse()?, terms).await?))
+    Ok(shown(
+        &visitor.gateway.writes.accept(&visitor.caller, &id, form.text("approval").parse()?, terms).await?,
+    ))
 }
 
 pub async fn decline(Path(id): Path<String>, Posted(visitor, _): Posted) -> Result<Redirect> {
-    Ok(shown(&visitor.gateway.decline(&visitor.caller, &id).await?))
+    Ok(shown(&visitor.gateway.writes.decline(&visitor.caller, &id).await?))
 }
 
 pub async fn edit(Path(id): Path<String>, Posted(visitor, form): Posted) -> Result<Redirect> {
-    let draft = visitor.gateway.operation(&visitor.caller, &id).await?;
+    let draft = visitor.gateway.ledger.operation(&visitor.caller, &id).await?;
     let edit = async {
         let amendment = match draft.reply() {
             Some(reply) => Amendment::Reply {
@@ -86,7 +88,7 @@ pub async fn edit(Path(id): Path<String>, Posted(visitor, form): Posted) -> Resu
             },
             None => amended_changes(&form)?,
         };
-        visitor.gateway.edit(&visitor.caller, &id, amendment, Consent::default()).await
+        visitor.gateway.writes.edit(&visitor.caller, &id, amendment, Consent::default()).await
     };
     edit.await
         .map(submitted)

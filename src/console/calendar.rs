@@ -16,7 +16,8 @@ use super::{
 };
 use crate::{
     domain::{Account, BlockReason, Flag, Night, NightState, Nights, Scope},
-    operations::{Consent, Lack, Terms},
+    operations::{ChangeOptions, Consent, Reader},
+    wire::Lack,
 };
 
 const DAYS: u64 = 28;
@@ -72,14 +73,12 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
 }
 
 pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
-    viewer.caller.require(Scope::Read)?;
+    let readers = viewer.gateway.reads.readers(&viewer.caller).await?;
     let days = days(&viewer, &query)?;
-    let readings = join_all(
-        viewer.accounts().map(|account| viewer.gateway.flagged_nights(&viewer.caller, account, days)),
-    )
-    .await;
-    let (names, mut rows) = (&viewer.gateway.listing_names(&viewer.caller).await?, Vec::new());
-    for (account, reading) in viewer.accounts().zip(&readings) {
+    let readings =
+        join_all(readers.iter().map(|reader| viewer.gateway.overview.flagged_nights(reader, days))).await;
+    let (names, mut rows) = (&viewer.gateway.listing_names.seen_by(&viewer.caller).await?, Vec::new());
+    for (account, reading) in readers.iter().map(Reader::account).zip(&readings) {
         let Ok(read) = reading else { continue };
         let listings = read.value.nights.chunk_by(|a, b| a.listing_id == b.listing_id);
         rows.extend(listings.map(|nights| Row { account, nights, flags: &read.value.flags }));
@@ -92,7 +91,7 @@ pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
     });
     let inside = html! {
         div.stack data-part {
-            @for (account, reading) in viewer.accounts().zip(&readings) {
+            @for (account, reading) in readers.iter().map(Reader::account).zip(&readings) {
                 @match reading {
                     Ok(read) => (viewer.caveats(account, &read.caveats, names)),
                     Err(failure) => { p { strong { "Account " (account.name) " could not be read" } } (trouble::problem(failure, names)) }
@@ -217,11 +216,14 @@ fn proposal(viewer: &Viewer, rows: &[Row<'_>], names: &Names) -> Markup {
 pub async fn propose(Posted(visitor, form): Posted) -> Result<Redirect> {
     let (gateway, caller) = (&visitor.gateway, &visitor.caller);
     let (account, listing) = form.text("listing").split_once('/').unwrap_or_default();
-    let account = gateway.choose_account(caller, Some(&account.parse()?)).await?;
+    let account = gateway.accounts.choose(caller, Some(&account.parse()?)).await?;
     let change = change::read(&form, 0, listing)?.ok_or_else(change::nothing_set)?;
-    match gateway.change_calendar(caller, &account, vec![change], Terms::default(), Consent::default()).await
+    match gateway
+        .writes
+        .change_calendar(caller, &account, vec![change], ChangeOptions::default(), Consent::default())
+        .await
     {
         Ok(draft) => Ok(submitted(draft)),
-        Err(failure) => Err(Trouble::from(failure).naming(gateway.listing_names(caller).await?)),
+        Err(failure) => Err(Trouble::from(failure).naming(gateway.listing_names.seen_by(caller).await?)),
     }
 }

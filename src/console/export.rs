@@ -16,7 +16,8 @@ use super::{
 };
 use crate::{
     domain::{Caller, Code, Excerpt, Operation, Search, Shot, word},
-    operations::{Failure, Gateway, LedgerFormat, Result, SearchRequest},
+    operations::{Gateway, LedgerFormat, SearchRequest},
+    runtime::{Failure, Result},
 };
 
 const MOST_OPERATIONS: u32 = 200;
@@ -35,10 +36,11 @@ pub enum Subject {
 /// One HTML file with its pictures inside. It holds no script, and loads nothing.
 pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Result<String> {
     let (operations, search, has_pictures) = match subject {
-        Subject::One(id) => (vec![gateway.operation(caller, &id).await?], Search::default(), true),
+        Subject::One(id) => (vec![gateway.ledger.operation(caller, &id).await?], Search::default(), true),
         Subject::Many { request, screenshots } => {
             let found = gateway
-                .operations(caller, SearchRequest { limit: Some(MOST_OPERATIONS), ..*request })
+                .history
+                .search(caller, SearchRequest { limit: Some(MOST_OPERATIONS), ..*request })
                 .await?;
             if found.has_more {
                 let why =
@@ -49,7 +51,7 @@ pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Res
             (found.operations, found.understood, has_pictures)
         }
     };
-    let (accounts, mut sections) = (gateway.accounts_of(caller).await?, Vec::new());
+    let (accounts, mut sections) = (gateway.accounts.seen_by(caller).await?, Vec::new());
     let mut album = Album { gateway, caller, room: MOST_PICTURE_BYTES };
     for operation in operations.iter().rev() {
         let account = accounts.iter().find(|account| account.name == operation.account);
@@ -159,10 +161,12 @@ impl Album<'_> {
                 "left out: the report already holds 64 MiB of screenshots",
             ));
         }
-        let png = self.gateway.screenshot(self.caller, &shot.sha256).await?;
+        let png = self.gateway.screenshots.load(self.caller, &shot.sha256).await?;
         self.room = self.room.saturating_sub(png.len());
         let difference = match before {
-            Some(before) => self.gateway.difference(self.caller, &before.sha256, &shot.sha256).await.ok(),
+            Some(before) => {
+                self.gateway.screenshots.difference(self.caller, &before.sha256, &shot.sha256).await.ok()
+            }
             None => None,
         };
         let picture = html! {
@@ -204,7 +208,7 @@ pub async fn ledger(
 ) -> trouble::Result<Response> {
     let format = word("format", &format)?;
     let rows =
-        visitor.gateway.export_ledger(&visitor.caller, activity::exact_search(&query, &[])?, format).await?;
+        visitor.gateway.history.export(&visitor.caller, activity::exact_search(&query, &[])?, format).await?;
     Ok(match format {
         LedgerFormat::Csv => download("ledger.csv", "text/csv", Body::from_stream(rows)),
         LedgerFormat::Jsonl => download("ledger.jsonl", "application/jsonl", Body::from_stream(rows)),

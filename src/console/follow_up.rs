@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     domain::{Code, FollowUp, Operation, Outcome, State, word},
-    operations::{Consent, Failure},
+    operations::Consent,
+    runtime::Failure,
 };
 
 pub fn forms(viewer: &Viewer, operation: &Operation) -> Markup {
@@ -77,16 +78,16 @@ pub async fn act(
     Posted(visitor, form): Posted,
 ) -> Result<Redirect> {
     let (gateway, caller) = (&visitor.gateway, &visitor.caller);
-    let names = gateway.operation(caller, &id).await?.listing_names;
+    let names = gateway.ledger.operation(caller, &id).await?.listing_names;
     let done = async {
         Ok(match action.as_str() {
-            "recheck" => shown(&gateway.recheck(caller, &id).await?),
-            "cancel" => shown(&gateway.cancel(caller, &id).await?),
-            "undo" => submitted(gateway.undo(caller, &id, Consent::default()).await?),
-            "retry" => submitted(gateway.retry(caller, &id, None, false, Consent::default()).await?),
+            "recheck" => shown(&gateway.rechecks.recheck(caller, &id).await?),
+            "cancel" => shown(&gateway.writes.cancel(caller, &id).await?),
+            "undo" => submitted(gateway.writes.undo(caller, &id, Consent::default()).await?),
+            "retry" => submitted(gateway.writes.retry(caller, &id, None, false, Consent::default()).await?),
             "resolve" => {
                 let (outcome, note) = (word("outcome", form.text("outcome"))?, form.text("note").trim());
-                shown(&gateway.resolve(caller, &id, outcome, note.to_owned()).await?)
+                shown(&gateway.writes.resolve(caller, &id, outcome, note.to_owned()).await?)
             }
             _ => return Err(Failure::new(Code::NotFound, "there is no such action")),
         })

@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{
     domain::{Account, AccountName, AccountState},
-    operations::{AccountStatus, Caveats, Gateway},
+    operations::{AccountStatus, Gateway},
+    wire::Caveats,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -47,7 +48,7 @@ impl FromRequestParts<Gateway> for Viewer {
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self, Response> {
         let visitor = Visitor::from_request_parts(parts, gateway).await?;
-        let statuses = gateway.account_statuses(&visitor.caller).await;
+        let statuses = gateway.admin.statuses(&visitor.caller).await;
         Ok(Self { statuses: statuses.map_err(|failure| Trouble::from(failure).into_response())?, visitor })
     }
 }
@@ -118,7 +119,7 @@ impl Viewer {
                     }
                 }
                 main #main {
-                    @if self.gateway.settings().read_only {
+                    @if self.gateway.settings.read_only {
                         p.notice.warn { "The gateway is running read-only, so nothing can be sent or changed." }
                     }
                     (inside)

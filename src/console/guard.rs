@@ -8,10 +8,7 @@ use axum::{
 };
 
 use super::trouble::Trouble;
-use crate::{
-    domain::Code,
-    operations::{Gateway, Settings},
-};
+use crate::{domain::Code, operations::Gateway, runtime::Settings};
 
 const HEADERS: [(&str, &str); 6] = [
     (
@@ -28,8 +25,8 @@ const HEADERS: [(&str, &str); 6] = [
 ];
 
 pub async fn check(State(gateway): State<Gateway>, mut request: Request, next: Next) -> Response {
-    let (settings, headers) = (gateway.settings(), request.headers());
-    let mut response = if let Some(forwarded) = gateway.admit_forwarded(headers).await.transpose() {
+    let (settings, headers) = (&gateway.settings, request.headers());
+    let mut response = if let Some(forwarded) = gateway.peers.admit_forwarded(headers).await.transpose() {
         // The node that passes a request on has made these checks.
         match forwarded.map(|forwarded| request.extensions_mut().insert(forwarded)) {
             Ok(_) => next.run(request).await,

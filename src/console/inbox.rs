@@ -11,7 +11,9 @@ use super::{
 };
 use crate::{
     domain::{Account, Reservation, ReservationStatus, Scope, ThreadId, ThreadSummary, listing_label},
-    operations::{self, Lack, LatestThreads, Read, Stays},
+    operations::{LatestThreads, Reader, Stays},
+    runtime::{self, Read},
+    wire::Lack,
 };
 
 const THREADS: usize = 200;
@@ -34,22 +36,22 @@ pub async fn page(viewer: Viewer) -> Markup {
 
 struct Reading<'a> {
     account: &'a Account,
-    inbox: operations::Result<Read<LatestThreads>>,
+    inbox: runtime::Result<Read<LatestThreads>>,
     /// Not tried if the inbox could not be read.
-    stays: Option<operations::Result<Read<Stays>>>,
+    stays: Option<runtime::Result<Read<Stays>>>,
 }
 
-async fn read_account<'a>(viewer: &Viewer, account: &'a Account) -> Reading<'a> {
-    let (gateway, caller) = (&viewer.gateway, &viewer.caller);
-    let inbox = gateway.latest_threads(caller, account, THREADS).await;
-    let stays = if inbox.is_ok() { Some(gateway.todays_stays(caller, account).await) } else { None };
+async fn read_account<'a>(viewer: &Viewer, reader: &'a Reader) -> Reading<'a> {
+    let (gateway, account) = (&viewer.gateway, reader.account());
+    let inbox = gateway.overview.latest_threads(reader, THREADS).await;
+    let stays = if inbox.is_ok() { Some(gateway.overview.todays_stays(reader).await) } else { None };
     Reading { account, inbox, stays }
 }
 
 pub async fn read(viewer: Viewer) -> Result<Markup> {
-    viewer.caller.require(Scope::Read)?;
-    let readings = join_all(viewer.accounts().map(|account| read_account(&viewer, account))).await;
-    let names = &viewer.gateway.listing_names(&viewer.caller).await?;
+    let readers = viewer.gateway.reads.readers(&viewer.caller).await?;
+    let readings = join_all(readers.iter().map(|reader| read_account(&viewer, reader))).await;
+    let names = &viewer.gateway.listing_names.seen_by(&viewer.caller).await?;
     let (mut threads, mut stays) = (Vec::new(), Vec::new());
     for Reading { account, inbox, stays: booked } in &readings {
         let oldest_first = inbox.iter().flat_map(|read| read.value.threads.iter().rev());

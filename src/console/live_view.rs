@@ -16,7 +16,7 @@ use crate::domain::{Code, Scope};
 
 pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
     viewer.caller.require(Scope::Approve)?;
-    let account = viewer.gateway.choose_account(&viewer.caller, Some(&name.parse()?)).await?;
+    let account = viewer.gateway.accounts.choose(&viewer.caller, Some(&name.parse()?)).await?;
     let path = |action: &str| format!("/live/{}/{action}", account.name);
     let inside = html! {
         div.stack {
@@ -55,7 +55,7 @@ pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
 }
 
 pub async fn picture(visitor: Visitor, Path(name): Path<String>) -> Result<impl IntoResponse> {
-    let frame = visitor.gateway.live_frame(&visitor.caller, &name.parse()?).await?;
+    let frame = visitor.gateway.live_views.frame(&visitor.caller, &name.parse()?).await?;
     let (kind, blocked) = ("image/jpeg".to_owned(), frame.blocked.join(", "));
     Ok(([("content-type", kind), ("page-origin", frame.origin), ("blocked-requests", blocked)], frame.jpeg))
 }
@@ -69,16 +69,16 @@ pub async fn act(
     match action.as_str() {
         "open" => {
             let width = form.text("width").parse().unwrap_or(u16::MAX);
-            gateway.open_live_view(caller, visitor.session_id.clone(), name, width).await?;
+            gateway.live_views.open(caller, visitor.session_id.clone(), name, width).await?;
         }
         "gesture" => {
             // The parser's own message would quote the keys.
             let gesture = serde_json::from_str(form.text("gesture"));
             let gesture = gesture.map_err(|_| Trouble::new(Code::InvalidRequest, "that is no gesture"))?;
-            gateway.live_gesture(caller, name, &gesture).await?;
+            gateway.live_views.perform(caller, name, &gesture).await?;
         }
-        "finish" => drop(gateway.finish_live_view(caller, name, form.has("new_person")).await?),
-        "close" => gateway.close_live_view(caller, name).await?,
+        "finish" => drop(gateway.live_views.finish(caller, name, form.has("new_person")).await?),
+        "close" => gateway.live_views.close(caller, name).await?,
         _ => return Err(no_page().await),
     }
     Ok(match action.as_str() {

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     domain::{Code, Direction, MessageKind, Operation, Quote, Scope},
-    operations::{Failure, ThreadQuery},
+    operations::ThreadQuery,
+    runtime::Failure,
 };
 
 /// Nothing, unless it is a reply and the viewer may read.
@@ -23,13 +24,12 @@ pub fn loading(viewer: &Viewer, draft: &Operation) -> Markup {
 }
 
 pub async fn read(viewer: Viewer, Path(id): Path<String>) -> Result<Markup> {
-    viewer.caller.require(Scope::Read)?;
     let (gateway, caller) = (&viewer.gateway, &viewer.caller);
-    let draft = gateway.operation(caller, &id).await?;
+    let draft = gateway.ledger.operation(caller, &id).await?;
     let reply = draft.reply().ok_or_else(|| Failure::new(Code::NotFound, "only a reply has a thread"))?;
-    let account = gateway.choose_account(caller, Some(&draft.account)).await?;
+    let reader = gateway.reads.reader(caller, Some(&draft.account)).await?;
     let query = ThreadQuery { id: reply.thread_id.clone(), limit: None, mark_read: false };
-    let messages = gateway.read_thread(&account, &query, false).await?.value.messages;
+    let messages = gateway.reads.thread(&reader, &query, false).await?.value.messages;
     let later =
         messages.rsplit(|message| message.id.as_ref() == Some(&reply.basis)).next().unwrap_or_default();
     let is_on_the_card = |quote: &Quote| {

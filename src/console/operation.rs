@@ -26,7 +26,7 @@ pub fn submitted(Submitted { operation, duplicate }: Submitted) -> Redirect {
 }
 
 pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Result<Markup> {
-    let operation = &viewer.gateway.operation(&viewer.caller, id.trim()).await?;
+    let operation = &viewer.gateway.ledger.operation(&viewer.caller, id.trim()).await?;
     let (zone, title) = (viewer.zone(&operation.account), record::title(operation));
     let (is_draft, drafts) = (operation.state == State::Drafted, viewer.waiting(Tab::Approvals) as usize);
     let is_running = !is_draft && !operation.state.has_ended();

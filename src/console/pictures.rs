@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::{trouble::Result, visitor::Visitor, words::moment};
 use crate::{
-    domain::{Operation, Shot},
+    domain::{Operation, Shot, ShotKind},
     operations::Difference,
 };
 
@@ -15,23 +15,24 @@ const MOST_PAIRS: usize = 3;
 
 /// Each press's first picture, with the one that its verdict rests on.
 pub fn pairs(operation: &Operation) -> Vec<(&Shot, &Shot)> {
-    let presses = operation.screenshots.chunk_by(|_, next| next.step != "before");
-    let pairs = presses.filter(|shots| shots[0].step == "before").filter_map(|shots| {
-        let settles =
-            |shot: &&Shot| shot.step == "after" || shot.step == "recheck" && operation.doubted_at.is_some();
+    let presses = operation.screenshots.chunk_by(|_, next| next.step != ShotKind::Before);
+    let pairs = presses.filter(|shots| shots[0].step == ShotKind::Before).filter_map(|shots| {
+        let settles = |shot: &&Shot| {
+            shot.step == ShotKind::After || shot.step == ShotKind::Recheck && operation.doubted_at.is_some()
+        };
         Some((&shots[0], shots.iter().rfind(settles)?))
     });
     pairs.filter(|(before, after)| before.removed_at.or(after.removed_at).is_none()).collect()
 }
 
 pub fn label(shot: &Shot) -> &str {
-    match shot.step.as_str() {
-        "before" => "Before",
-        "before_press" => "Just before the press",
-        "after" => "After, on a fresh load",
-        "recheck" => "Checked again",
-        "failure" => "When it stopped",
-        other => other,
+    match shot.step {
+        ShotKind::Before => "Before",
+        ShotKind::BeforePress => "Just before the press",
+        ShotKind::After => "After, on a fresh load",
+        ShotKind::Recheck => "Checked again",
+        ShotKind::Failure => "When it stopped",
+        ShotKind::Read | ShotKind::Browser => "The page",
     }
 }
 
@@ -80,17 +81,20 @@ pub fn marks(Difference { width, height, regions }: &Difference) -> Markup {
 }
 
 pub async fn whole(visitor: Visitor, Path(sha256): Path<String>) -> Result<impl IntoResponse> {
-    Ok(([(CONTENT_TYPE, "image/png")], visitor.gateway.screenshot(&visitor.caller, &sha256).await?))
+    Ok(([(CONTENT_TYPE, "image/png")], visitor.gateway.screenshots.load(&visitor.caller, &sha256).await?))
 }
 
 pub async fn small(visitor: Visitor, Path(sha256): Path<String>) -> Result<impl IntoResponse> {
-    Ok(([(CONTENT_TYPE, "image/jpeg")], visitor.gateway.thumbnail(&visitor.caller, &sha256).await?))
+    Ok((
+        [(CONTENT_TYPE, "image/jpeg")],
+        visitor.gateway.screenshots.thumbnail(&visitor.caller, &sha256).await?,
+    ))
 }
 
 pub async fn changes(
     visitor: Visitor,
     Path((after, before)): Path<(String, String)>,
 ) -> Result<impl IntoResponse> {
-    let difference = visitor.gateway.difference(&visitor.caller, &before, &after).await?;
+    let difference = visitor.gateway.screenshots.difference(&visitor.caller, &before, &after).await?;
     Ok(([(CONTENT_TYPE, "image/svg+xml")], marks(&difference).into_string()))
 }

@@ -8,7 +8,7 @@ use super::{
     frame::warnings,
     words::{self, count, explained, moment, typed},
 };
-use crate::domain::{CalendarWork, Nights, Operation, Press, State, Work};
+use crate::domain::{CalendarWork, Nights, Operation, Press, State, StepKind, Work};
 
 pub fn title(operation: &Operation) -> String {
     match &operation.work {
@@ -81,7 +81,7 @@ pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
             }
         }
         @for later in &operation.follow_ups { p.notice { (explained(&later.told(), names)) } }
-        @if let Some(recheck) = operation.steps.iter().rfind(|step| step.step == "rechecked") {
+        @if let Some(recheck) = operation.steps.iter().rfind(|step| step.step == StepKind::Rechecked) {
             p.notice.warn[operation.held_at_recheck == Some(false)] {
                 strong { "Checked again on " (moment(recheck.at, zone)) ". " } (explained(&recheck.detail, names))
             }
@@ -135,7 +135,7 @@ pub fn timeline(operation: &Operation, zone: Tz) -> Markup {
             @for step in &operation.steps {
                 li {
                     p {
-                        strong { (words::capitalised(&step.step.replace('_', " "))) } " by " (step.actor)
+                        strong { (words::capitalised(&step.step.to_string().replace('_', " "))) } " by " (step.actor)
                         time.quiet datetime=(step.at.to_rfc3339()) { (step.at.with_timezone(&zone).format("%-d %b, %H:%M:%S")) }
                     }
                     @if !step.detail.is_empty() { p.quiet { (explained(&step.detail, Some(&operation.listing_names))) } }

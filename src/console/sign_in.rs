@@ -61,10 +61,10 @@ fn by_token(why: &str, next: &str) -> Markup {
 pub async fn enter(State(gateway): State<Gateway>, headers: HeaderMap, body: Bytes) -> Result<Response> {
     let form = Fields::of(&body);
     let caller = match form.given("link") {
-        Some(link) => gateway.use_link(link).await?,
-        None => gateway.authenticate(form.text("token").trim()).await?,
+        Some(link) => gateway.access.use_link(link).await?,
+        None => gateway.access.authenticate(form.text("token").trim()).await?,
     };
-    let session = gateway.begin_console_session(&caller).await?;
+    let session = gateway.access.begin_console_session(&caller).await?;
     let is_ours = |path: &&str| path.starts_with("/console") && path.bytes().all(|b| b.is_ascii_graphic());
     let next = form.given("next").filter(is_ours).unwrap_or("/console");
     Ok(with_cookie(&headers, session, SESSION_LIFETIME.num_seconds(), next))
@@ -72,7 +72,7 @@ pub async fn enter(State(gateway): State<Gateway>, headers: HeaderMap, body: Byt
 
 pub async fn leave(headers: HeaderMap, Posted(visitor, _): Posted) -> Result<Response> {
     if let Some(session) = &visitor.session {
-        visitor.gateway.end_console_sessions(Some(session)).await?;
+        visitor.gateway.access.end_console_sessions(Some(session)).await?;
     }
     Ok(with_cookie(&headers, String::new(), 0, "/console/sign-in"))
 }

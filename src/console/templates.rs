@@ -13,11 +13,11 @@ use super::{
 };
 use crate::{
     domain::{AccountName, Code, Field, NamedTemplate, Template, TemplateName},
-    operations::Failure,
+    runtime::Failure,
 };
 
 pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
-    let templates = viewer.gateway.templates(&viewer.caller).await?;
+    let templates = viewer.gateway.templates.seen_by(&viewer.caller).await?;
     let limited_to = viewer.caller.account.as_ref();
     let accounts = Vec::from_iter(viewer.accounts().map(|account| account.name.to_string()));
     let inside = html! {
@@ -76,12 +76,12 @@ pub async fn save(Posted(visitor, form): Posted) -> Result<Redirect> {
         let name: TemplateName = form.text("name").parse()?;
         let account: Option<AccountName> = form.parsed("account")?;
         let is_this = |stored: &NamedTemplate| stored.name == name && stored.account == account;
-        if form.has("new") && gateway.templates(caller).await?.iter().any(is_this) {
+        if form.has("new") && gateway.templates.seen_by(caller).await?.iter().any(is_this) {
             return Err(Failure::new(Code::Conflict, format!("there is already a template `{name}`")));
         }
         let template: Option<Template> =
             (!form.has("remove")).then(|| form.text("text").parse()).transpose()?;
-        gateway.set_template(caller, account.as_ref(), &name, template.as_ref()).await?;
+        gateway.templates.set(caller, account.as_ref(), &name, template.as_ref()).await?;
         let owner = account.map(|account| format!("&account={account}")).unwrap_or_default();
         Ok(Redirect::to(&format!("/console/templates?saved={name}{owner}")))
     };

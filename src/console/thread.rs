@@ -13,13 +13,14 @@ use super::{
 };
 use crate::{
     domain::{Account, Quote, ReplyText, Scope, ThreadId, landmark},
-    operations::{self, Basis, Consent, Read, ReplyRequest, ThreadQuery},
+    operations::{Basis, Consent, ReplyRequest, ThreadQuery},
+    runtime::{self, Read},
 };
 
 type Place = Path<(String, String)>;
 
-async fn find(visitor: &Visitor, Path((account, thread)): Place) -> operations::Result<(Account, ThreadId)> {
-    Ok((visitor.gateway.choose_account(&visitor.caller, Some(&account.parse()?)).await?, thread.parse()?))
+async fn find(visitor: &Visitor, Path((account, thread)): Place) -> runtime::Result<(Account, ThreadId)> {
+    Ok((visitor.gateway.accounts.choose(&visitor.caller, Some(&account.parse()?)).await?, thread.parse()?))
 }
 
 fn framed(viewer: &Viewer, inside: Markup) -> Markup {
@@ -36,14 +37,14 @@ pub async fn page(viewer: Viewer, place: Place) -> Result<Markup> {
 }
 
 pub async fn read(viewer: Viewer, place: Place) -> Result<Markup> {
-    viewer.caller.require(Scope::Read)?;
     let ((account, id), gateway) = (find(&viewer, place).await?, &viewer.gateway);
+    let reader = gateway.reads.reader(&viewer.caller, Some(&account.name)).await?;
     let path = format!("/inbox/{}/{id}", account.name);
     let query = ThreadQuery { id, limit: None, mark_read: false };
-    let Read { value: thread, caveats, .. } = gateway.read_thread(&account, &query, false).await?;
+    let Read { value: thread, caveats, .. } = gateway.reads.thread(&reader, &query, false).await?;
     let (names, templates) = (
-        gateway.listing_names(&viewer.caller).await?,
-        gateway.templates_for(&viewer.caller, &account.name).await?,
+        gateway.listing_names.seen_by(&viewer.caller).await?,
+        gateway.templates.for_account(&viewer.caller, &account.name).await?,
     );
     let stay = thread.reservation.and_then(|trip| trip.check_in.zip(trip.check_out));
     // It tells an answer to a new message from a repeat.
@@ -98,13 +99,13 @@ pub async fn propose(place: Place, Posted(visitor, form): Posted) -> Result<Redi
     let draft = async {
         let (account, thread_id) = find(&visitor, place).await?;
         let text = match form.given("template") {
-            Some(template) => gateway.fill_template(caller, &account, &thread_id, template).await?,
+            Some(template) => gateway.templates.fill(caller, &account, &thread_id, template).await?,
             None => form.text("text").parse::<ReplyText>()?.without_fields()?,
         };
         let read = form.parsed("last_message_id")?;
         let request =
             ReplyRequest { basis: Basis::AsShown(read.clone()), ..ReplyRequest::new(thread_id, text, read) };
-        gateway.send_reply(caller, &account, request, Consent::default()).await
+        gateway.writes.send_reply(caller, &account, request, Consent::default()).await
     };
     draft.await.map(submitted).map_err(|failure| Trouble::from(failure).keeping(&form))
 }

@@ -11,7 +11,7 @@ use super::{
     frame,
     words::{Names, explained},
 };
-use crate::{domain::Code, operations::Failure};
+use crate::{domain::Code, runtime::Failure};
 
 pub struct Trouble {
     failure: Box<Failure>,

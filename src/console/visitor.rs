@@ -13,7 +13,8 @@ use sha2::{Digest, Sha256};
 use super::{fields::Fields, guard, sign_in, trouble::Trouble};
 use crate::{
     domain::{Caller, Code, Scope},
-    operations::{Failure, Forwarded, Gateway, SessionId},
+    operations::{Forwarded, Gateway, SessionId},
+    runtime::Failure,
 };
 
 /// The header in which a node passes on a visitor's form key.
@@ -41,10 +42,10 @@ impl Visitor {
         }
         let bearer = guard::text(headers, "authorization").split_once(' ');
         let (caller, session) = match bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            Some((_, token)) => (gateway.authenticate(token.trim()).await?, None),
+            Some((_, token)) => (gateway.access.authenticate(token.trim()).await?, None),
             None => {
                 let session = session_in(headers).ok_or_else(|| Failure::new(Code::Unauthorized, ""))?;
-                (gateway.console_session(&session).await?, Some(session))
+                (gateway.access.console_session(&session).await?, Some(session))
             }
         };
         caller.require_sight()?;

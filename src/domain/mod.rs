@@ -68,8 +68,10 @@ pub use operation::{
     excerpt::Excerpt,
     follow_up::{Fate, FollowUp, FollowUpKind, follow_up_tag},
     press::{Attempt, Baseline, Press, PressState, Reaction, Sighting},
-    record::{KeptOn, LOAN, Operation, Outcome, Resolution, Shot, State, Step, VALIDITY, Work},
+    record::{LOAN, Operation, Outcome, Resolution, State, VALIDITY},
     search::{Action, Dates, Search, period, picture_tag, plain_words},
+    step::{KeptOn, Shot, ShotKind, Step, StepKind},
+    work::Work,
     write_page::WritePage,
 };
 pub use problem::{Code, Problem};

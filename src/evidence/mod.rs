@@ -29,7 +29,7 @@ pub enum EvidenceError {
 }
 
 /// A screenshot's file.
-pub struct Kept {
+pub struct PictureFile {
     pub sha256: String,
     pub bytes: u64,
     /// When the same picture was last taken.
@@ -98,28 +98,28 @@ impl Evidence {
     }
 
     /// Oldest first.
-    pub async fn all(&self) -> Result<Vec<Kept>, EvidenceError> {
+    pub async fn all(&self) -> Result<Vec<PictureFile>, EvidenceError> {
         let folder = self.folder.clone();
         blocking(move || {
             fs::create_dir_all(&folder)?;
-            let kept = |entry: io::Result<fs::DirEntry>| {
+            let file = |entry: io::Result<fs::DirEntry>| {
                 let entry = entry.ok()?;
                 let sha256 = entry.file_name().to_str()?.strip_suffix(".png")?.to_owned();
                 let facts =
                     entry.metadata().ok().filter(|_| sha256.len() == 64 && hex::decode(&sha256).is_ok())?;
-                Some(Kept { sha256, bytes: facts.len(), written: facts.modified().ok()? })
+                Some(PictureFile { sha256, bytes: facts.len(), written: facts.modified().ok()? })
             };
-            let mut all: Vec<_> = fs::read_dir(folder)?.filter_map(kept).collect();
-            all.sort_by_key(|kept| kept.written);
+            let mut all: Vec<_> = fs::read_dir(folder)?.filter_map(file).collect();
+            all.sort_by_key(|file| file.written);
             Ok(all)
         })
         .await
     }
 
     /// Deletes the file, unless the same picture has been taken again since it was listed.
-    pub fn remove(&self, kept: &Kept) -> Result<(), EvidenceError> {
-        let path = self.path(&kept.sha256);
-        if fs::metadata(&path).and_then(|facts| facts.modified()).is_ok_and(|written| written == kept.written)
+    pub fn remove(&self, file: &PictureFile) -> Result<(), EvidenceError> {
+        let path = self.path(&file.sha256);
+        if fs::metadata(&path).and_then(|facts| facts.modified()).is_ok_and(|written| written == file.written)
         {
             fs::remove_file(path)?;
         }

@@ -21,7 +21,8 @@ use super::{Call, Relay, Server, problem};
 use crate::{
     api::{self, ApiError},
     domain::Code,
-    operations::{Failure, Gateway},
+    operations::Gateway,
+    runtime::Failure,
 };
 
 pub fn router(gateway: Gateway) -> Router {
@@ -47,7 +48,7 @@ pub fn router(gateway: Gateway) -> Router {
 }
 
 async fn admit(State(gateway): State<Gateway>, request: Request, next: Next) -> Response {
-    let (settings, headers) = (gateway.settings(), request.headers());
+    let (settings, headers) = (&gateway.settings, request.headers());
     let text = |name: HeaderName| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = text(header::HOST).unwrap_or_default();
     let forbidden = |why| ApiError::from(Failure::new(Code::Forbidden, why)).into_response();
@@ -59,7 +60,8 @@ async fn admit(State(gateway): State<Gateway>, request: Request, next: Next) -> 
     if text(header::ORIGIN).is_some_and(|origin| !settings.allows_origin(origin, host)) {
         return forbidden("this request came from another site's page");
     }
-    if let Err(refusal) = async { Ok::<_, ApiError>(gateway.authenticate(api::token(headers)?).await?) }.await
+    if let Err(refusal) =
+        async { Ok::<_, ApiError>(gateway.access.authenticate(api::token(headers)?).await?) }.await
     {
         return refusal.into_response();
     }

@@ -1,33 +1,49 @@
 //! Keeping reply templates, and filling one for a thread.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Consent, Failure, Gateway, Result, ThreadQuery};
-use crate::domain::{
-    Account, AccountName, Caller, Code, Field, NamedTemplate, Particulars, ReplyText, Scope, Template,
-    TemplateName, ThreadId,
+use super::{Consent, Reads, ThreadQuery};
+use crate::{
+    domain::{
+        Account, AccountName, Caller, Code, Field, NamedTemplate, Particulars, ReplyText, Scope, Template,
+        TemplateName, ThreadId,
+    },
+    runtime::{Accounts, Failure, Result, Runtime, Settings},
+    store::Store,
 };
 
-impl Gateway {
+pub struct Templates {
+    store: Store,
+    settings: Arc<Settings>,
+    accounts: Accounts,
+    reads: Arc<Reads>,
+}
+
+impl Templates {
+    pub fn new(runtime: &Runtime, reads: Arc<Reads>) -> Arc<Self> {
+        let Runtime { store, settings, accounts, .. } = runtime.clone();
+        Arc::new(Self { store, settings, accounts, reads })
+    }
+
     /// All that the caller may see. A template can hold a door code.
-    pub async fn templates(&self, caller: &Caller) -> Result<Vec<NamedTemplate>> {
+    pub async fn seen_by(&self, caller: &Caller) -> Result<Vec<NamedTemplate>> {
         caller.require_sight()?;
         Ok(self.store.templates(caller.account.as_ref()).await?)
     }
 
     /// Those for a reply on `account`. Its own takes the place of a general one of the same name.
-    pub async fn templates_for(
+    pub async fn for_account(
         &self,
         caller: &Caller,
         account: &AccountName,
     ) -> Result<BTreeMap<TemplateName, Template>> {
-        let mut seen = self.templates(caller).await?;
+        let mut seen = self.seen_by(caller).await?;
         seen.retain(|template| template.account.as_ref().is_none_or(|own| own == account));
         Ok(seen.into_iter().map(|template| (template.name, template.text)).collect())
     }
 
     /// Sets an account's template or a general one, or without a `template` removes it.
-    pub async fn set_template(
+    pub async fn set(
         &self,
         caller: &Caller,
         account: Option<&AccountName>,
@@ -36,7 +52,7 @@ impl Gateway {
     ) -> Result<()> {
         caller.require(Scope::Approve)?;
         if account.is_some() {
-            self.choose_account(caller, account).await?;
+            self.accounts.choose(caller, account).await?;
         } else if caller.account.is_some() {
             let why = "a general template serves every account, and this token is limited to one";
             return Err(Failure::new(Code::Forbidden, why));
@@ -55,21 +71,21 @@ impl Gateway {
     }
 
     /// `template` is a stored one's name, or else a template's own text.
-    pub async fn fill_template(
+    pub async fn fill(
         &self,
         caller: &Caller,
         account: &Account,
         thread: &ThreadId,
         template: &str,
     ) -> Result<ReplyText> {
-        self.check_writable(caller, account, Consent::default())?;
-        caller.require_sight()?;
-        let template = self.find_template(caller, &account.name, template).await?;
+        Consent::default().check(caller, account, &self.settings)?;
+        let reader = Reads::reader_for_draft(caller, account)?;
+        let template = self.find(caller, &account.name, template).await?;
         let query = ThreadQuery { id: thread.clone(), limit: None, mark_read: false };
-        let thread = self.read_thread(account, &query, false).await?.value;
+        let thread = self.reads.thread(&reader, &query, false).await?.value;
         let mut listing = None;
         if let Some(id) = thread.listing_id.filter(|_| template.uses(Field::Listing)) {
-            let listings = self.list_listings(account, false).await?.value.listings;
+            let listings = self.reads.listings(&reader, false).await?.value.listings;
             listing =
                 listings.into_iter().find(|listing| listing.listing_id == id).map(|listing| listing.name);
         }
@@ -82,12 +98,12 @@ impl Gateway {
         })?)
     }
 
-    async fn find_template(&self, caller: &Caller, account: &AccountName, given: &str) -> Result<Template> {
+    async fn find(&self, caller: &Caller, account: &AccountName, given: &str) -> Result<Template> {
         // Without a field it would be a misspelt name that reached the guest.
         if given.contains('{') {
             return Ok(given.parse()?);
         }
-        let mut stored = self.templates_for(caller, account).await?;
+        let mut stored = self.for_account(caller, account).await?;
         given.parse().ok().and_then(|name: TemplateName| stored.remove(&name)).ok_or_else(|| {
             let names = Vec::from_iter(stored.keys().map(TemplateName::as_str)).join(", ");
             let known = if names.is_empty() {

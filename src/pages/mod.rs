@@ -17,12 +17,15 @@ mod sources;
 mod unreadable;
 mod visit;
 mod watch;
+pub mod writing;
 
 pub use error::PageError;
-pub use messaging::{Composer, InboxPage, InboxView, Need, ThreadPage};
-pub use press::Ready;
+pub use guard::BlockedRequest;
+use messaging::Composer;
+pub use messaging::{InboxPage, InboxView, Need, ThreadPage};
+use press::Ready;
 pub use reservations::ReservationsPage;
 pub use sign_in::{SignInPage, sign_in_url};
 pub use sources::Reading;
 pub use unreadable::Unreadable;
-pub use visit::{Purpose, Visit};
+pub use visit::{Pace, Purpose, Visit};

@@ -13,7 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 pub(super) use super::watch::Watch;
-use super::{PageError, Unreadable, error::Result, fallback::SiteFence, guard::SiteRules};
+use super::{PageError, Unreadable, calendar::Shown, error::Result, fallback::SiteFence, guard::SiteRules};
 use crate::{
     browser::{BrowserError, Element, Handle, Lease, Loading, Tab},
     domain::{Code, Site},
@@ -50,6 +50,7 @@ pub struct Visit {
     asked: Mutex<(String, bool)>,
     /// By the wall clock, which unlike the other goes on while the machine sleeps.
     read_since: Mutex<DateTime<Utc>>,
+    kept_calendar: Mutex<Option<Shown>>,
 }
 
 impl Visit {
@@ -81,21 +82,9 @@ impl Visit {
             pace,
             has_loaded: AtomicBool::new(false),
             asked: Mutex::default(),
+            kept_calendar: Mutex::default(),
             read_since: Mutex::new(Utc::now()),
         })
-    }
-
-    pub async fn screenshot(&self) -> Result<Vec<u8>> {
-        Ok(self.tab.screenshot().await?)
-    }
-
-    pub async fn end(self) {
-        self.tab.close().await;
-    }
-
-    /// Ends a visit that went well, without waiting. Its window serves a later one.
-    pub fn leave(self) {
-        self.tab.leave();
     }
 
     /// Nothing that the tab has told is older than this.
@@ -110,7 +99,7 @@ impl Visit {
     }
 
     /// The page that is loaded serves once more, if the next one asked for is the same.
-    pub fn keep_page(&self) {
+    pub(super) fn keep_page(&self) {
         self.asked().1 = true;
     }
 
@@ -139,6 +128,10 @@ impl Visit {
 
     fn asked(&self) -> std::sync::MutexGuard<'_, (String, bool)> {
         self.asked.lock().expect("no code panics while noting a path")
+    }
+
+    pub(super) fn kept_calendar(&self) -> std::sync::MutexGuard<'_, Option<Shown>> {
+        self.kept_calendar.lock().expect("no code panics while keeping a calendar")
     }
 
     /// Waits for the turn of one more load.

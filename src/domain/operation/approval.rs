@@ -1,34 +1,13 @@
 //! What an approval is bound to, how long a refusal stands, and what a backup does to both.
 
 use chrono::{DateTime, TimeDelta, Utc};
-use serde_json::json;
-use sha2::{Digest, Sha256};
 
-use crate::domain::{Code, Operation, Outcome, Press, PressState, Problem, State, Work, changes_key};
+use crate::domain::{Code, Operation, Outcome, Press, PressState, Problem, State, StepKind};
 
 /// How long a declined proposal is refused.
 pub const DECLINE_WINDOW: TimeDelta = TimeDelta::days(14);
 
 impl Operation {
-    /// The hash of all that an approver agrees to. It is stored, so what goes into it is spelt out
-    /// here: a new field of `Reply` or `Edit` must not void the approvals that are waiting.
-    pub fn content_sha256(&self) -> String {
-        let content = match &self.work {
-            Work::Reply(reply) => {
-                let content = json!([reply.thread_id, reply.text, reply.basis, reply.repeat]);
-                if reply.new_after.is_some() { json!([content, reply.new_after]) } else { content }
-            }
-            Work::Calendar(work) => {
-                let edits = self.presses.iter().filter_map(|press| press.edit.as_ref());
-                let edits = edits
-                    .flat_map(|edit| edit.listings().map(|listing| (listing, edit.nights, edit.setting)));
-                json!([changes_key(&work.changes), edits.collect::<Vec<_>>()])
-            }
-        };
-        let content = if self.manual { json!([content, "manual"]) } else { content };
-        hex::encode(Sha256::digest(json!([self.account, self.site, content]).to_string()))
-    }
-
     /// Fixes the content as it is now, unless that was done before.
     pub fn seal(&mut self) {
         if self.sealed_sha256.is_none() {
@@ -46,14 +25,6 @@ impl Operation {
         }
         let why = format!("operation {} does not hold the content that was shown for approval", self.id);
         Err(Problem::new(Code::ContentDiffers, why))
-    }
-
-    /// What equal proposals share.
-    pub fn proposal_key(&self) -> String {
-        match &self.work {
-            Work::Reply(reply) => reply.dedupe_key(),
-            Work::Calendar(work) => changes_key(&work.changes),
-        }
     }
 
     /// For the copy in a backup, which cannot know what is done after it. Nothing more is pressed;
@@ -108,8 +79,11 @@ impl Operation {
 /// Refuses a proposal if the last word on it was a recent no.
 pub fn check_not_declined(equal: &[Operation], now: DateTime<Utc>) -> Result<(), Problem> {
     let last_word = |operation: &Operation| {
-        let step = operation.steps.iter().rfind(|step| ["approved", "declined"].contains(&&*step.step))?;
-        Some((step.at, step.step == "declined"))
+        operation.steps.iter().rev().find_map(|step| match step.step {
+            StepKind::Became(State::Approved) => Some((step.at, false)),
+            StepKind::Became(State::Declined) => Some((step.at, true)),
+            _ => None,
+        })
     };
     match equal.iter().filter_map(last_word).max() {
         Some((at, true)) if now - at < DECLINE_WINDOW => {

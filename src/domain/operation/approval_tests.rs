@@ -1,4 +1,6 @@
 use super::*;
+use serde_json::json;
+
 use crate::domain::{Baseline, NightMap, Setting, Step, run_samples::*};
 
 fn two_prices() -> Operation {
@@ -41,7 +43,12 @@ fn the_same_nights_are_the_same_proposal_however_they_are_cut_and_ordered() {
 fn a_decline_stands_for_fourteen_days_or_until_an_approver_says_otherwise() {
     let decided = |step: &str, day| {
         let at = NOW + TimeDelta::days(day);
-        let steps = vec![Step { at, step: step.into(), actor: "owner".into(), detail: String::new() }];
+        let steps = vec![Step {
+            at,
+            step: StepKind::Became(step.parse().unwrap()),
+            actor: "owner".into(),
+            detail: String::new(),
+        }];
         Operation { steps, ..two_prices() }
     };
     let stands = |equal: &[Operation], day| check_not_declined(equal, NOW + TimeDelta::days(day)).is_err();

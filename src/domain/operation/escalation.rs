@@ -15,32 +15,6 @@ pub struct Escalation {
 }
 
 impl Operation {
-    /// A line by which a person can tell one draft from another.
-    pub fn title(&self) -> String {
-        match (self.reply(), &self.presses[..]) {
-            (Some(reply), _) => {
-                format!("reply to {}", reply.guest.clone().unwrap_or(format!("thread {}", reply.thread_id)))
-            }
-            (None, []) => self.draft_text(),
-            (None, presses) => {
-                let edits = presses.iter().filter_map(|press| press.edit.as_ref());
-                match &Vec::from_iter(edits.map(|edit| format!("{edit:#}")))[..] {
-                    [first, _, _, ..] => format!("{first}, and {} more changes", presses.len() - 1),
-                    few => few.join("; "),
-                }
-            }
-        }
-    }
-
-    /// The reply's text, or the presses in words.
-    pub fn draft_text(&self) -> String {
-        match self.reply() {
-            Some(reply) => reply.text.as_str().to_owned(),
-            None if self.presses.is_empty() => "nothing to change: the nights are already as asked".into(),
-            None => edits(&self.presses),
-        }
-    }
-
     /// Whether a person may yet have to decide by its pictures.
     pub fn needs_its_pictures(&self) -> bool {
         !self.state.has_ended() || self.is_unresolved() || self.escalation().is_some()
@@ -53,7 +27,7 @@ impl Operation {
         let cause = self.error.as_ref().map_or("", |problem| &problem.detail);
         let copies =
             self.presses.first().and_then(Press::reply_sighting).map_or(0, |sighting| sighting.copies);
-        let place = if self.reply().is_some() { "thread" } else { "calendar" };
+        let place = self.place();
         let (what_happened, do_not, human_action) = match self.state {
             _ if self.held_by().is_some() => (
                 format!("{}It is approved, and waits: {cause}.", self.progress()),
@@ -125,10 +99,11 @@ impl Operation {
             Some(_) => "Not pressed when the backup was made, but perhaps since",
             None => "Not pressed",
         };
-        let part = |title, state| match edits(self.presses.iter().filter(|press| press.state == state)) {
-            list if list.is_empty() => list,
-            list => format!("{title}: {list}. "),
-        };
+        let part =
+            |title, state| match Press::listed(self.presses.iter().filter(|press| press.state == state)) {
+                list if list.is_empty() => list,
+                list => format!("{title}: {list}. "),
+            };
         [
             part("Done", PressState::Confirmed),
             part("Pressed and not confirmed", PressState::Unconfirmed),
@@ -137,9 +112,4 @@ impl Operation {
         ]
         .concat()
     }
-}
-
-fn edits<'a>(presses: impl IntoIterator<Item = &'a Press>) -> String {
-    let edits = presses.into_iter().filter_map(|press| press.edit.as_ref());
-    edits.map(ToString::to_string).collect::<Vec<_>>().join("; ")
 }

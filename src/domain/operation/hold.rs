@@ -3,6 +3,16 @@
 use crate::domain::{Account, AccountState, Code, Operation, Problem, State};
 
 impl Code {
+    /// The state that it shows its account to be in. Asking again makes each of these worse.
+    pub fn account_state(self) -> Option<AccountState> {
+        match self {
+            Self::SignedOut => Some(AccountState::SignedOut),
+            Self::Challenged => Some(AccountState::Challenged),
+            Self::RateLimited => Some(AccountState::RateLimited),
+            _ => None,
+        }
+    }
+
     /// Whether work that meets it waits until a person has put the account right.
     pub fn holds_work(self) -> bool {
         matches!(self, Self::Paused | Self::Challenged | Self::SignedOut)

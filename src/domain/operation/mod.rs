@@ -10,4 +10,6 @@ pub mod press;
 mod recheck;
 pub mod record;
 pub mod search;
+pub mod step;
+pub mod work;
 pub mod write_page;

@@ -106,6 +106,12 @@ pub struct Press {
 }
 
 impl Press {
+    /// Their edits in words.
+    pub fn listed<'a>(presses: impl IntoIterator<Item = &'a Self>) -> String {
+        let edits = presses.into_iter().filter_map(|press| press.edit.as_ref());
+        edits.map(ToString::to_string).collect::<Vec<_>>().join("; ")
+    }
+
     pub fn never_left(&self) -> bool {
         matches!(self.reaction, Some(Reaction::NeverLeft(_)))
     }

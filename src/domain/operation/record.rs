@@ -5,15 +5,15 @@
 //!    └────────────┴─> declined | expired | aborted        (nothing was written, unless a backup voided it)
 //! ```
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Account, AccountName, Baseline, CalendarWork, Code, DEDUPE_WINDOW, FollowUp, ListingId, MessageId,
-    NodeName, Press, PressState, Problem, Reply, Sighting, Since,
+    Account, AccountName, Baseline, Code, DEDUPE_WINDOW, FollowUp, ListingId, MessageId, Press, PressState,
+    Problem, Shot, Sighting, Since, Step, Work,
 };
 
 /// How long a draft, and then its approval, stays good.
@@ -53,40 +53,6 @@ impl State {
     pub fn has_ended(self) -> bool {
         !matches!(self, Self::Drafted | Self::Approved | Self::Attempted)
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Work {
-    Reply(Reply),
-    Calendar(CalendarWork),
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Step {
-    pub at: DateTime<Utc>,
-    pub step: String,
-    pub actor: String,
-    pub detail: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Shot {
-    pub step: String,
-    pub sha256: String,
-    pub at: DateTime<Utc>,
-    /// When retention removed the picture.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub removed_at: Option<DateTime<Utc>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub kept_on: Option<KeptOn>,
-}
-
-/// Where a picture is, among several nodes.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct KeptOn {
-    pub node: NodeName,
-    pub path: String,
 }
 
 #[derive(
@@ -220,27 +186,6 @@ impl Operation {
         }
     }
 
-    pub fn reply(&self) -> Option<&Reply> {
-        match &self.work {
-            Work::Reply(reply) => Some(reply),
-            Work::Calendar(_) => None,
-        }
-    }
-
-    pub fn calendar(&self) -> Option<&CalendarWork> {
-        match &self.work {
-            Work::Calendar(work) => Some(work),
-            Work::Reply(_) => None,
-        }
-    }
-
-    pub fn listings(&self) -> BTreeSet<&ListingId> {
-        match &self.work {
-            Work::Reply(reply) => reply.listing_id.iter().collect(),
-            Work::Calendar(work) => work.changes.iter().map(|change| &change.listing_id).collect(),
-        }
-    }
-
     pub fn attempted_at(&self) -> Option<DateTime<Utc>> {
         self.presses.iter().find_map(|press| press.attempted_at)
     }
@@ -254,11 +199,6 @@ impl Operation {
     /// The first press that is not confirmed: the one under way, or the one that ended it all.
     pub fn current_press(&self) -> Option<(usize, &Press)> {
         self.presses.iter().enumerate().find(|(_, press)| press.state != PressState::Confirmed)
-    }
-
-    /// `send_reply` or `change_calendar`.
-    pub fn kind(&self) -> &'static str {
-        if self.reply().is_some() { "send_reply" } else { "change_calendar" }
     }
 
     /// Its next press is for the fallback tab's page to make.
@@ -382,15 +322,5 @@ impl Operation {
 
     pub fn confirm(&mut self, now: DateTime<Utc>) {
         (self.state, self.visible_at, self.verified_at) = (State::Confirmed, Some(now), Some(now));
-    }
-
-    /// What press `index` writes to, as the commit's compare-and-set names it.
-    pub fn targets(&self, index: usize) -> Vec<String> {
-        match (&self.presses[index].edit, self.reply()) {
-            (Some(edit), _) => {
-                edit.places().map(|(listing, date)| format!("night:{listing}:{date}")).collect()
-            }
-            (None, reply) => reply.iter().map(|reply| format!("thread:{}", reply.thread_id)).collect(),
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::domain::{Operation, Setting};
+use crate::domain::Setting;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -28,11 +28,5 @@ impl WritePage {
             Self::Availability => "blocking and opening",
             Self::PriceForm => "prices",
         }
-    }
-}
-
-impl Operation {
-    pub fn page_of(&self, press: usize) -> WritePage {
-        self.presses[press].edit.as_ref().map_or(WritePage::Thread, |edit| WritePage::of(edit.setting))
     }
 }

@@ -3,13 +3,18 @@
 use chrono::{Days, NaiveDate, Utc};
 use serde::Serialize;
 
+use super::Doctor;
 use crate::{
     domain::{
         Account, Code, FeedEvent, Listing, ListingId, Nights, Reservation, ReservationStatus,
         feed_differences,
     },
-    operations::{BookingsQuery, Failure, Gateway, Result, bookings::read_bookings, saved},
+    operations::{
+        import::parse,
+        read::reservations::{BookingsQuery, read_bookings},
+    },
     pages::{Purpose, Visit, calendar::Calendar, read},
+    runtime::{Failure, Loads, Result},
 };
 
 /// A feed ends about a year after it was made, so its last days prove nothing.
@@ -29,11 +34,11 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
-impl Gateway {
+impl Doctor {
     /// Fails for an empty one, which would agree with anything.
     pub fn read_export(&self, bytes: &[u8], day_first: Option<bool>) -> Result<Export> {
         let invalid = |why: String| Failure::new(Code::InvalidRequest, why);
-        let (pack, text) = (self.pack.get(), saved::text(bytes).map_err(|error| invalid(error.to_string()))?);
+        let (pack, text) = (self.pack.get(), parse::text(bytes).map_err(|error| invalid(error.to_string()))?);
         let export = match text.to_ascii_uppercase().contains("BEGIN:VCALENDAR") {
             true => read::ical(&pack, &text).map(Export::Feed),
             false => read::reservations_csv(&pack, &text, day_first).map(Export::Reservations),
@@ -55,7 +60,8 @@ impl Gateway {
     ) -> Result<Comparison> {
         let today = account.today(Utc::now());
         self.with_profile(account, async |session| {
-            let visit = session.visit(Purpose::Fresh).await?;
+            session.pace_read().await?;
+            let visit = session.visit(Purpose::Fresh, Loads::Paced).await?;
             let outcome = match export {
                 Export::Reservations(rows) => compare_reservations(&visit, rows, today).await,
                 Export::Feed(events) => compare_feed(&visit, events, listing, today).await,

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::Checkup;
 use crate::{
     domain::WritePage,
-    operations::Screenshot,
     pages::checkup::{Stop, Structure},
     selectors::{Entry, Grade},
+    wire::Screenshot,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]

@@ -12,13 +12,16 @@ use strum::VariantArray;
 pub use against::Comparison;
 pub use findings::{EntryFinding, PageFinding, PageState, Presence, WriteFinding};
 
-use super::{Gateway, Result, session::Session};
+use super::write::suspension::Suspensions;
 use crate::{
+    browser::Lease,
     domain::{Account, AccountName, AccountState, Code, PersonId, WritePage},
     pages::{
         Purpose,
         checkup::{Stop, Tour},
     },
+    runtime::{Chromes, DataDir, LivePack, Loads, Pictures, Result, Runtime, Session, Sessions},
+    store::Store,
 };
 
 #[derive(Serialize)]
@@ -41,11 +44,26 @@ impl Checkup {
     }
 }
 
-impl Gateway {
+pub struct Doctor {
+    dir: DataDir,
+    store: Store,
+    pack: Arc<LivePack>,
+    pictures: Arc<Pictures>,
+    chromes: Arc<Chromes>,
+    sessions: Arc<Sessions>,
+    suspensions: Arc<Suspensions>,
+}
+
+impl Doctor {
+    pub fn new(runtime: &Runtime, suspensions: Arc<Suspensions>) -> Arc<Self> {
+        let Runtime { dir, store, pack, pictures, chromes, sessions, .. } = runtime.clone();
+        Arc::new(Self { dir, store, pack, pictures, chromes, sessions, suspensions })
+    }
+
     /// Checks the store, and returns where Chrome is.
     pub async fn check_machine(&self) -> Result<PathBuf> {
         self.store.check().await?;
-        self.check_chrome()
+        self.chromes.locate()
     }
 
     /// Its only lasting effects are on the account's state and its suspensions, and screenshots of what failed.
@@ -67,7 +85,7 @@ impl Gateway {
         let mut writes = Vec::new();
         for &page in WritePage::VARIANTS {
             let lacking: Vec<_> = tour.lacking(&pack, page).into_iter().map(str::to_owned).collect();
-            let was_suspended = self.is_suspended(&account.name, page).await?;
+            let was_suspended = self.suspensions.is_suspended(&account.name, page).await?;
             let possible = lacking.is_empty() && tour.rehearsed.contains(&page);
             if possible {
                 self.store.clear_markup_failures(&account.name, page).await?;
@@ -82,13 +100,13 @@ impl Gateway {
     /// Fails only for what would stand in front of every other page too.
     async fn check_page(
         &self,
-        session: &Session<'_>,
+        session: &Session<'_, Lease>,
         tour: &mut Tour,
         stop: Stop,
         keep_structure: bool,
     ) -> Result<PageFinding> {
         session.pace().await?;
-        let visit = session.begin(Purpose::Fresh, true).await?;
+        let visit = session.visit(Purpose::Fresh, Loads::Paced).await?;
         let sought_before = tour.sought.len();
         let outcome = tour.check(stop, &visit).await.map_err(Into::into);
         let missing = tour.sought.iter().skip(sought_before).cloned().collect();
@@ -101,11 +119,11 @@ impl Gateway {
             Ok(None) => (PageState::Ok, None, None),
             Ok(Some(why)) => (PageState::Skipped, Some(why.to_owned()), None),
             Err(failure) => match failure.problem.code {
-                Code::SignedOut | Code::Challenged | Code::RateLimited | Code::UnknownHost => {
+                code if code.account_state().is_some() || code == Code::UnknownHost => {
                     return Err(failure);
                 }
                 _ => {
-                    let screenshot = failure.screenshot.map(|shot| self.describe(&shot));
+                    let screenshot = failure.screenshot.map(|shot| self.pictures.describe(&shot));
                     (PageState::Broken, Some(failure.problem.detail), screenshot)
                 }
             },
@@ -128,13 +146,12 @@ impl Gateway {
     async fn with_profile<T>(
         &self,
         account: &Account,
-        work: impl AsyncFnOnce(&mut Session<'_>) -> Result<T>,
+        work: impl AsyncFnOnce(&mut Session<'_, Lease>) -> Result<T>,
     ) -> Result<T> {
-        self.check_may_load(account)?;
-        let profile = self.dir.profile(&account.name);
-        self.pool.claim(&profile).await?;
-        let outcome = async { work(&mut self.unchecked_session(account.clone()).await?).await }.await;
-        self.pool.release(&profile).await;
+        self.sessions.check_may_load(account)?;
+        self.chromes.claim(&account.name).await?;
+        let outcome = async { work(&mut self.sessions.open_unchecked(account.clone()).await?).await }.await;
+        self.chromes.release(&account.name).await;
         outcome
     }
 }

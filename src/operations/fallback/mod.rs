@@ -4,19 +4,26 @@ mod status;
 mod tab;
 mod turn;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 use utoipa::ToSchema;
 
 pub use status::{BrowserStatus, FallbackTab};
-pub(super) use tab::Tabs;
+use tab::Tabs;
 
-use super::{Failure, Gateway, Read, Result};
+use super::write::permits::Permits;
 use crate::{
     browser::Effects,
-    domain::{Account, Caller, Code, Scope},
+    domain::{Account, AccountName, Caller, Code, Scope},
     pages::fallback::{Action, Blocked, BlockedKind, SnapshotQuery, destination},
+    runtime::{
+        Accounts, Chromes, Failure, Locks, Pictures, Read, Result, Runtime, Sessions, Settings, Tasks,
+        ThisNode,
+    },
+    store::Store,
 };
 
 const LARGEST_INPUT: usize = 64 << 10;
@@ -90,10 +97,52 @@ impl Tool {
     }
 }
 
-impl Gateway {
+pub struct Fallback {
+    store: Store,
+    settings: Arc<Settings>,
+    accounts: Accounts,
+    node: Arc<ThisNode>,
+    pictures: Arc<Pictures>,
+    chromes: Arc<Chromes>,
+    sessions: Arc<Sessions>,
+    tasks: Tasks,
+    permits: Arc<Permits>,
+    turns: Locks,
+    tabs: Tabs,
+}
+
+impl Fallback {
+    pub fn new(runtime: &Runtime, permits: Arc<Permits>) -> Arc<Self> {
+        let Runtime { store, settings, accounts, node, pictures, chromes, sessions, tasks, .. } =
+            runtime.clone();
+        Arc::new(Self {
+            store,
+            settings,
+            accounts,
+            node,
+            pictures,
+            chromes,
+            sessions,
+            tasks,
+            permits,
+            turns: Default::default(),
+            tabs: Default::default(),
+        })
+    }
+
+    /// The account whose tab the caller may steer.
+    pub async fn account_for(&self, caller: &Caller, name: Option<&AccountName>) -> Result<Account> {
+        caller.require(Scope::Browser)?;
+        self.accounts.choose(caller, name).await
+    }
+
+    pub fn close_tab(&self, account: &AccountName) {
+        self.tabs.close(account);
+    }
+
     /// `input` is the request as it came, for the record. A call that cannot be recorded is not made.
     pub async fn use_tool(
-        &self,
+        self: &Arc<Self>,
         caller: &Caller,
         account: &Account,
         tool: Tool,
@@ -106,10 +155,10 @@ impl Gateway {
         }
         let id = self.store.add_browser_call(&account.name, &caller.name, tool.name(), input).await?;
         tracing::info!(account = %account.name, by = %caller.name, tool = tool.name(), call = id, "a fallback tool is used");
-        // On a task of its own, so that a caller who hangs up leaves no button half pressed.
-        let (gateway, account) = (self.clone(), account.clone());
-        let call = self.tasks.spawn(async move {
-            let outcome = async { gateway.take_turn(&account, tool.job(&account)?, screenshot).await }.await;
+        // A caller who hangs up must leave no button half pressed.
+        let (fallback, account) = (self.clone(), account.clone());
+        let call = self.tasks.detached(async move {
+            let outcome = async { fallback.take_turn(&account, tool.job(&account)?, screenshot).await }.await;
             let record = match &outcome {
                 Ok(Read { value, screenshots, .. }) => json!({
                     "state": value.state(),
@@ -120,11 +169,11 @@ impl Gateway {
                 }),
                 Err(failure) => json!({ "code": failure.problem.code }),
             };
-            if let Err(error) = gateway.store.end_browser_call(id, &record).await {
+            if let Err(error) = fallback.store.end_browser_call(id, &record).await {
                 tracing::warn!(%error, call = id, "the call's outcome could not be recorded");
             }
             outcome
         });
-        call.await.map_err(|error| Failure::new(Code::Internal, error.to_string()))?
+        call.await
     }
 }

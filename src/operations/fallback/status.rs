@@ -3,9 +3,13 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Fallback;
 use crate::{
     domain::{Account, Caller, Code, PersonId, Scope},
-    operations::{BrowserCall, Caveats, Failure, Gateway, Read, Result},
+    operations::Reader,
+    runtime::{Failure, Read, Result},
+    store::BrowserCall,
+    wire::Caveats,
 };
 
 const MOST_CALLS: u16 = 1000;
@@ -31,13 +35,13 @@ pub struct FallbackTab {
     pub title: String,
 }
 
-impl Gateway {
+impl Fallback {
     /// Loads a page, starting Chrome if need be.
-    pub async fn browser_status(&self, account: &Account) -> Result<Read<BrowserStatus>> {
-        let mut person = None;
+    pub async fn status(&self, reader: &Reader) -> Result<Read<BrowserStatus>> {
+        let (account, mut person) = (reader.account(), None);
         let checked = async {
-            self.check_may_load(account)?;
-            let mut session = self.unchecked_session(account.clone()).await?;
+            self.sessions.check_may_load(account)?;
+            let mut session = self.sessions.open_unchecked(account.clone()).await?;
             let viewer = session.identify().await?;
             session.require_person(person.insert(viewer)).await
         };
@@ -46,7 +50,7 @@ impl Gateway {
         let detail = problem.map(|problem| problem.detail);
         let warnings = Vec::from_iter(detail.clone().filter(|_| code.is_some_and(Code::needs_a_person)));
         let status = BrowserStatus {
-            alive: self.pool.is_running(&self.dir.profile(&account.name)).await,
+            alive: self.chromes.is_running(&account.name).await,
             signed_in: if person.is_some() {
                 Some(true)
             } else {
@@ -54,7 +58,7 @@ impl Gateway {
             },
             account_state: match code {
                 Some(down @ Code::NodeDown) => down.to_string(),
-                _ => self.account(&account.name).await?.state().to_string(),
+                _ => self.accounts.get(&account.name).await?.state().to_string(),
             },
             person,
             code,
@@ -64,15 +68,15 @@ impl Gateway {
     }
 
     /// The fallback tab, if it is open. The gateway's own tabs are not for a caller to know of.
-    pub async fn fallback_tabs(&self, caller: &Caller, account: &Account) -> Result<Vec<FallbackTab>> {
+    pub async fn open_tabs(&self, caller: &Caller, account: &Account) -> Result<Vec<FallbackTab>> {
         caller.require(Scope::Browser)?;
-        self.check_is_here(account)?;
-        let Some(tab) = self.fallback_tabs.of(&account.name) else { return Ok(Vec::new()) };
+        self.node.check_is_here(account)?;
+        let Some(tab) = self.tabs.of(&account.name) else { return Ok(Vec::new()) };
         let standing = tab.page.standing().await?;
         Ok(vec![FallbackTab { url: standing.url, title: standing.title }])
     }
 
-    pub async fn browser_calls(
+    pub async fn calls(
         &self,
         caller: &Caller,
         account: &Account,

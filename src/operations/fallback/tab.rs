@@ -9,14 +9,15 @@ use std::{
 use tokio::{sync::mpsc::UnboundedReceiver, time::Instant};
 use tokio_util::sync::CancellationToken;
 
+use super::Fallback;
 use crate::{
     browser::Lease,
     domain::{Account, AccountName},
-    operations::{Gateway, Result},
     pages::{
         Purpose,
         fallback::{FallbackPage, HeldWrite, Refs},
     },
+    runtime::{Loads, Result},
     store::Bookmark,
 };
 
@@ -64,40 +65,45 @@ impl Tabs {
     }
 }
 
-impl Gateway {
+impl Fallback {
     /// The caller holds the account's turn at the fallback tools.
-    pub(super) async fn fallback_tab(&self, account: &Account) -> Result<Arc<OpenTab>> {
-        self.check_may_load(account)?;
-        if let Some(tab) = self.fallback_tabs.of(&account.name) {
+    pub(super) async fn tab(self: &Arc<Self>, account: &Account) -> Result<Arc<OpenTab>> {
+        self.sessions.check_may_load(account)?;
+        if let Some(tab) = self.tabs.of(&account.name) {
             return Ok(tab);
         }
         let last_ref = self.store.bookmark(&Bookmark::Refs(account.name.clone())).await?;
-        let session = self.session(&account.name).await?;
-        let (page, writes) = FallbackPage::of(session.unpaced_visit(Purpose::Fallback).await?);
+        let session = self.sessions.open(&account.name).await?;
+        let (page, writes) = FallbackPage::of(*session.visit(Purpose::Fallback, Loads::AtOnce).await?);
         let tab = Arc::new(OpenTab {
             page,
             refs: Refs::after(last_ref.unwrap_or_default()).into(),
-            lease: session.lease.clone(),
+            lease: session.browser.clone(),
             pressed: None.into(),
-            closed: self.stopping.child_token(),
+            closed: self.tasks.until_stop(),
             last_used: Mutex::new(Instant::now()),
         });
-        lock(&self.fallback_tabs.0).insert(account.name.clone(), tab.clone());
+        lock(&self.tabs.0).insert(account.name.clone(), tab.clone());
         self.tasks.spawn(self.clone().keep(account.name.clone(), tab.clone(), writes));
         Ok(tab)
     }
 
     /// Decides on the tab's writes, one at a time, until it is to be closed.
-    async fn keep(self, account: AccountName, tab: Arc<OpenTab>, mut writes: UnboundedReceiver<HeldWrite>) {
+    async fn keep(
+        self: Arc<Self>,
+        account: AccountName,
+        tab: Arc<OpenTab>,
+        mut writes: UnboundedReceiver<HeldWrite>,
+    ) {
         while !tab.closed.is_cancelled() && !tab.is_done_with(self.settings.idle_stop) {
             if let Ok(Some(write)) = tokio::time::timeout(TENDING, writes.recv()).await {
                 let mut pressed = tab.pressed.lock().await;
-                *pressed = self.lend_permit(&account, &tab.page.visit, write).await.or(pressed.take());
+                *pressed = self.permits.lend(&account, &tab.page.visit, write).await.or(pressed.take());
             }
         }
         drop(writes);
         tab.closed.cancel();
-        lock(&self.fallback_tabs.0).retain(|_, other| !Arc::ptr_eq(other, &tab));
+        lock(&self.tabs.0).retain(|_, other| !Arc::ptr_eq(other, &tab));
     }
 }
 

@@ -1,20 +1,18 @@
 //! One call's turn at the tab.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
 use url::Url;
 
-use super::{Job, ToolResult, tab::OpenTab};
+use super::{Fallback, Job, ToolResult, tab::OpenTab};
 use crate::{
-    browser::{Effects, Wait},
-    domain::{Account, AccountState, Code},
-    operations::{
-        Caveats, Failure, Gateway, Read, Result,
-        session::{READ_PATIENCE, Session},
-    },
+    browser::{Effects, Lease, Wait},
+    domain::{Account, AccountState, Code, ShotKind},
     pages::fallback::{Refs, Standing},
+    runtime::{Failure, READ_PATIENCE, Read, Result, Session},
     store::Bookmark,
+    wire::Caveats,
 };
 
 /// How long an answer waits for the decision on a write, which takes a fresh load and may queue.
@@ -23,34 +21,33 @@ const ENDS_THE_TAB: [Code; 4] =
     [Code::SignedOut, Code::Challenged, Code::RateLimited, Code::BrowserUnavailable];
 
 struct Turn<'a> {
-    gateway: &'a Gateway,
-    session: &'a Session<'a>,
+    fallback: &'a Fallback,
+    session: &'a Session<'a, Lease>,
     tab: &'a OpenTab,
     refs: &'a mut Refs,
     warnings: Vec<String>,
 }
 
-impl Gateway {
+impl Fallback {
     pub(super) async fn take_turn(
-        &self,
+        self: &Arc<Self>,
         account: &Account,
         job: Job,
         screenshot: bool,
     ) -> Result<Read<ToolResult>> {
-        let turn =
-            tokio::time::timeout(READ_PATIENCE, self.locks.take(format!("fallback {}", account.name))).await;
+        let turn = tokio::time::timeout(READ_PATIENCE, self.turns.take(account.name.to_string())).await;
         let _turn =
             turn.map_err(|_| Failure::new(Code::Overloaded, "other calls are using this account's tab"))?;
-        let account = self.account(&account.name).await?;
+        let account = self.accounts.get(&account.name).await?;
         if account.health != AccountState::Ready {
-            self.fallback_tabs.close(&account.name);
+            self.tabs.close(&account.name);
         }
-        let tab = self.fallback_tab(&account).await?;
+        let tab = self.tab(&account).await?;
         let mut refs = tab.refs.lock().await;
-        let mut session = self.session_on(account, tab.lease.clone());
+        let mut session = self.sessions.on(account, tab.lease.clone());
         session.pictures_failures = screenshot || matches!(job, Job::Go(_) | Job::Act(_));
         let turn =
-            Turn { gateway: self, session: &session, tab: &tab, refs: &mut refs, warnings: Vec::new() };
+            Turn { fallback: self, session: &session, tab: &tab, refs: &mut refs, warnings: Vec::new() };
         let outcome = turn.take(&job, session.pictures_failures).await;
         let outcome = session.note(&tab.page.visit, outcome).await;
         tab.touch();
@@ -80,8 +77,11 @@ impl Turn<'_> {
         let seen = async {
             let result = result?;
             page.check_gates().await?;
-            let shot =
-                if screenshot { Some(self.session.shoot(&page.visit, "browser").await?) } else { None };
+            let shot = if screenshot {
+                Some(self.session.shoot(&page.visit, ShotKind::Browser).await?)
+            } else {
+                None
+            };
             Ok::<_, Failure>((result, page.standing().await?, shot))
         };
         let (result, Standing { url, title, .. }, shot) = match seen.await {
@@ -98,7 +98,7 @@ impl Turn<'_> {
         Ok(Read {
             value: ToolResult { url, title, result, blocked, operation_id: decided.flatten() },
             caveats: Caveats { blocked_requests, ..Caveats::of_doubts(self.warnings) },
-            screenshots: shot.iter().map(|shot| self.gateway.describe(shot)).collect(),
+            screenshots: shot.iter().map(|shot| self.fallback.pictures.describe(shot)).collect(),
         })
     }
 
@@ -125,14 +125,14 @@ impl Turn<'_> {
             Job::Snapshot(query) => {
                 let text = page.snapshot(self.refs, query).await?;
                 let bookmark = Bookmark::Refs(self.session.account.name.clone());
-                self.gateway.store.move_bookmark(&bookmark, &self.refs.last, &[]).await?;
+                self.fallback.store.move_bookmark(&bookmark, &self.refs.last, &[]).await?;
                 text.into()
             }
         })
     }
 
     async fn go(&self, url: &Url) -> Result<()> {
-        tokio::time::sleep_until(self.gateway.book_load(&self.session.account, READ_PATIENCE)?).await;
+        self.session.pace_read().await?;
         Ok(self.tab.page.navigate(url).await?)
     }
 

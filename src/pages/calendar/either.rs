@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub struct Calendar<'a> {
-    visit: &'a Visit,
+    pub(in crate::pages) visit: &'a Visit,
     kind: Kind<'a>,
 }
 
@@ -38,7 +38,7 @@ pub enum Way {
 }
 
 /// What a calendar has shown, for whoever goes on with its tab.
-pub struct Kept(Known);
+pub(in crate::pages) struct Shown(Known);
 
 enum Known {
     Grid(grid::Known),
@@ -63,20 +63,20 @@ impl<'a> Calendar<'a> {
         Ok(Self { visit, kind })
     }
 
-    pub fn keep(self) -> Kept {
-        Kept(match self.kind {
+    /// Leaves what it has shown with its tab, for [`Self::resume`].
+    pub fn keep(self) {
+        *self.visit.kept_calendar() = Some(Shown(match self.kind {
             Kind::Grid(grid) => Known::Grid(grid.known),
             Kind::Listing(calendar) => Known::Listing(calendar.known),
-        })
+        }));
     }
 
-    /// `visit` is the one from which it was kept.
-    pub fn resume(visit: &'a Visit, kept: Kept) -> Self {
-        let kind = match kept.0 {
+    pub fn resume(visit: &'a Visit) -> Option<Self> {
+        let kind = match visit.kept_calendar().take()?.0 {
             Known::Grid(known) => Kind::Grid(Grid { visit, known }),
             Known::Listing(known) => Kind::Listing(ListingCalendar { visit, known }),
         };
-        Self { visit, kind }
+        Some(Self { visit, kind })
     }
 
     /// Empty unless there is a grid on which nights can be selected.
@@ -251,15 +251,8 @@ impl<'a> Calendar<'a> {
         }
     }
 
-    /// Enters the edit and reads it back. `form` is a tab that has set out for the price form, and
-    /// `standing` are the nights as they have just been read.
-    pub async fn prepare(
-        self,
-        edit: &'a Edit,
-        standing: &NightMap,
-        way: Way,
-        form: Option<&Visit>,
-    ) -> Result<Ready> {
+    /// Enters the edit and reads it back. `standing` are the nights as they have just been read.
+    pub async fn prepare(self, edit: &'a Edit, standing: &NightMap, way: Way) -> Result<Ready> {
         let (visit, write) = (self.visit, Write::Nights(edit.clone(), standing.clone()));
         match (edit.setting, self.kind, way) {
             (Setting::State(_), Kind::Grid(grid), Way::Usual)
@@ -272,7 +265,7 @@ impl<'a> Calendar<'a> {
                     Selection::open(visit, visit.pack.entry("address.listing_nights"), edit).await?;
                 availability::find_control(&selection, state, write).await
             }
-            (Setting::Price(price), ..) => price_form::enter(form.unwrap_or(visit), edit, price, write).await,
+            (Setting::Price(price), ..) => price_form::enter(visit, edit, price, write).await,
         }
     }
 

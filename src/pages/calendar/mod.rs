@@ -7,7 +7,7 @@ mod either;
 mod grid;
 mod listing;
 mod panel;
-pub mod price_form;
+pub(super) mod price_form;
 pub mod read;
 mod rows;
 mod scroll;
@@ -16,6 +16,7 @@ mod selection;
 mod view;
 
 pub(super) use availability::SecondStep;
-pub use either::{Calendar, Kept, Way};
+pub(super) use either::Shown;
+pub use either::{Calendar, Way};
 use grid::Grid;
 pub use view::View;

@@ -20,7 +20,12 @@ pub fn set_out(visit: &Visit, edit: &Edit) {
 
 /// Enters the price and reads the form back. Its controls show before they respond, so each
 /// shortfall is an error only once the page has settled.
-pub(super) async fn enter(visit: &Visit, edit: &Edit, price: Amount, write: Write) -> Result<Ready> {
+pub(in crate::pages) async fn enter(
+    visit: &Visit,
+    edit: &Edit,
+    price: Amount,
+    write: Write,
+) -> Result<Ready> {
     let pack = &visit.pack;
     let selection = Selection::open(visit, pack.entry("address.price_form"), edit).await?;
     let absence = || missing(pack.entry("price_form.input"), "waiting for the price form").into();

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::fence::{State, blocked_write};
 use crate::{
     browser::{Held, Inspection},
-    domain::{Attempt, NightMap, Operation, Reaction},
+    domain::{Attempt, NightMap, Operation, Reaction, Work},
     pages::guard::Write,
     selectors::Pack,
 };
@@ -63,8 +63,10 @@ impl HeldWrite {
 
 /// The nights are read only after the comparison, so a request may repeat nothing of them.
 fn press_of(operation: &Operation) -> Option<Write> {
-    match operation.reply() {
-        Some(reply) => Some(Write::Reply(reply.thread_id.clone(), reply.text.clone())),
-        None => Some(Write::Nights(operation.current_press()?.1.edit.clone()?, NightMap::default())),
+    match &operation.work {
+        Work::Reply(reply) => Some(Write::Reply(reply.thread_id.clone(), reply.text.clone())),
+        Work::Calendar(_) => {
+            Some(Write::Nights(operation.current_press()?.1.edit.clone()?, NightMap::default()))
+        }
     }
 }

@@ -9,5 +9,5 @@ mod rules;
 mod tests;
 mod write;
 
-pub use rules::SiteRules;
+pub use rules::{BlockedRequest, SiteRules};
 pub use write::{Approvable, Write};

@@ -30,20 +30,24 @@ pub struct Composer<'a> {
 }
 
 impl<'a> Composer<'a> {
-    pub async fn of(page: &'a ThreadPage<'a>) -> Result<Self> {
-        let composer = Self { page };
-        composer.field().await?;
+    pub fn on(page: &'a ThreadPage<'a>) -> Self {
+        Self { page }
+    }
+
+    /// What the box holds once it is there and free, which may be a draft that a person left.
+    pub async fn settled_text(&self) -> Result<String> {
+        let page = self.page;
+        self.field().await?;
         gates::require_no_dialog(page.visit).await?;
         let keys = page.visit.pack.entry("composer.drafts").filled(&[]);
         // A stored draft may return a moment after the box, and would then replace our text.
         if page.visit.tab.run(HAS_STORED_DRAFT, json!({ "keys": keys, "thread": page.id })).await? {
-            composer.comes_to_hold(|held| !held.is_empty()).await?;
+            self.comes_to_hold(|held| !held.is_empty()).await?;
         }
-        Ok(composer)
+        self.text().await
     }
 
-    /// What the box holds, which may be a draft that a person left.
-    pub async fn text(&self) -> Result<String> {
+    async fn text(&self) -> Result<String> {
         Ok(self.field().await?.value.trim().to_owned())
     }
 

@@ -36,7 +36,7 @@ pub enum Need {
 }
 
 pub struct ThreadPage<'a> {
-    pub(super) visit: &'a Visit,
+    pub(in crate::pages) visit: &'a Visit,
     pub(super) id: &'a ThreadId,
     path: String,
     /// Messages that only the page's cache holds, as we know.

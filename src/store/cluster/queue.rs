@@ -140,7 +140,7 @@ impl Transaction {
         let Some(node) = self.account(&operation.account).await?.and_then(|account| account.node) else {
             return Ok(());
         };
-        let (priority, since) = (operation.calendar().is_some().into(), operation.expires_at - VALIDITY);
+        let (priority, since) = (operation.is_a_run().into(), operation.expires_at - VALIDITY);
         let place = Place { queue: queue(&operation.account), flag: flag(&node), priority, since };
         place.add(&mut self.0, Job::Press(operation.id.clone())).await
     }

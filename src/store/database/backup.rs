@@ -53,7 +53,7 @@ impl Store {
         let mut transaction = self.begin().await?;
         for operation in &mut open {
             operation.void(Utc::now());
-            transaction.record(operation, GATEWAY, "voided", why).await?;
+            transaction.record(operation, GATEWAY, crate::domain::StepKind::Voided, why).await?;
         }
         transaction.commit().await.map(|()| open.len())
     }

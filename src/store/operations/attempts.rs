@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use sqlx::{query, query_scalar};
 
 use crate::{
-    domain::{Attempt, Baseline, Code, Operation, Problem},
+    domain::{Attempt, Baseline, Code, Operation, Problem, State, StepKind},
     store::{GATEWAY, Result, Store, StoreError, Transaction},
 };
 
@@ -60,7 +60,8 @@ impl Store {
             return Ok(Err(Problem::thread_unresolved(&other)));
         }
         let detail = format!("press {} of {}", index + 1, operation.presses.len());
-        let seq = transaction.record(&mut operation, GATEWAY, "attempted", &detail).await?;
+        let seq =
+            transaction.record(&mut operation, GATEWAY, StepKind::Became(State::Attempted), &detail).await?;
         for target in operation.targets(index) {
             if let Some(other) = transaction.rival(&operation, &target, read_from).await? {
                 return Ok(Err(Problem::new(

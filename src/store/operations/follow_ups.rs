@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use sqlx::{query, query_as, query_scalar};
 
 use crate::{
-    domain::{Code, Event, Fate, FollowUp, Operation, follow_up_tag},
+    domain::{Code, Event, Fate, FollowUp, Operation, StepKind, follow_up_tag},
     store::{Bookmark, GATEWAY, Result, Store, StoreError, Transaction},
 };
 
-const FOLLOWED_UP: &str = "followed_up";
 /// Older operations to a transaction.
 const BATCH: i64 = 200;
 
@@ -80,7 +79,7 @@ impl Transaction {
         actor: &str,
     ) -> Result<()> {
         let detail = earlier.follow_with(later, is_undo).told();
-        self.record(earlier, actor, FOLLOWED_UP, &detail).await.map(drop)
+        self.record(earlier, actor, StepKind::FollowedUp, &detail).await.map(drop)
     }
 
     /// Tells the operations that `ended` follows, and theirs in turn, what became of it.
@@ -100,7 +99,7 @@ impl Transaction {
                 let Some(follow_up) = earlier.follow_ups.iter_mut().find(is_outdated) else { continue };
                 follow_up.outcome = follow_up.kind.outcome(fate, was_edited);
                 let detail = follow_up.told();
-                self.save(&mut earlier, GATEWAY, FOLLOWED_UP, &detail).await?;
+                self.save(&mut earlier, GATEWAY, StepKind::FollowedUp, &detail).await?;
                 if fate == Fate::Lapsed && !earlier.of_former_account && earlier.escalation().is_some() {
                     self.add_event(&Event::operation_ended(&earlier)).await?;
                 }

@@ -7,11 +7,9 @@ use sha2::{Digest, Sha256};
 use sqlx::{FromRow, query, query_as};
 
 use crate::{
-    domain::{Operation, Shot, Step},
+    domain::{Operation, Shot, Step, StepKind},
     store::{GATEWAY, Result, Store, Transaction, database::Sql, time},
 };
-
-const FOUND_ALTERED: &str = "found_altered";
 
 #[derive(FromRow)]
 pub struct Entry {
@@ -71,7 +69,7 @@ impl Transaction {
         {
             let found = Step {
                 at: step.at,
-                step: FOUND_ALTERED.into(),
+                step: StepKind::FoundAltered,
                 actor: GATEWAY.into(),
                 detail: String::new(),
             };
@@ -90,7 +88,7 @@ impl Transaction {
             operation_id: operation.id.clone(),
             at: time(step.at),
             actor: step.actor.clone(),
-            step: step.step.clone(),
+            step: step.step.to_string(),
             state: operation.state.to_string(),
             // PostgreSQL takes no NUL. The record has it, escaped.
             detail: step.detail.replace('\0', "\u{FFFD}"),
@@ -112,8 +110,9 @@ impl Transaction {
 
     /// The operation, unless it is altered or was ever found so.
     pub async fn intact_operation(&mut self, id: &str) -> Result<Option<Operation>> {
-        let found =
-            query("SELECT 1 FROM ledger WHERE operation_id = $1 AND step = $2").bind(id).bind(FOUND_ALTERED);
+        let found = query("SELECT 1 FROM ledger WHERE operation_id = $1 AND step = $2")
+            .bind(id)
+            .bind(StepKind::FoundAltered.to_string());
         let was_altered = found.fetch_optional(&mut *self.0).await?.is_some();
         let intact = self.stored_record(id).await?.filter(|(_, is_intact)| *is_intact && !was_altered);
         Ok(intact.and_then(|(record, _)| serde_json::from_str(&record).ok()))
@@ -161,7 +160,7 @@ impl Store {
                     format!("the row before ledger row {} was removed or replaced", entry.seq),
                 );
             }
-            if entry.step == FOUND_ALTERED {
+            if entry.step == StepKind::FoundAltered.to_string() {
                 damaged(
                     &entry.operation_id,
                     format!("its record was altered before ledger row {}", entry.seq),

@@ -12,7 +12,7 @@ use chrono_tz::Tz;
 use sqlx::{query, query_as, query_scalar};
 
 use crate::{
-    domain::{AccountName, Event, Operation, Search, State, Step, ThreadId},
+    domain::{AccountName, Event, Operation, Search, State, Step, StepKind, ThreadId},
     store::{GATEWAY, Result, Store, StoreError, Transaction, accounts::former::is_former, time},
 };
 
@@ -173,7 +173,7 @@ impl Transaction {
         &mut self,
         operation: &mut Operation,
         actor: &str,
-        step: &str,
+        step: StepKind,
         detail: &str,
     ) -> Result<i64> {
         let seq = self.save(operation, actor, step, detail).await?;
@@ -187,10 +187,10 @@ impl Transaction {
         &mut self,
         operation: &mut Operation,
         actor: &str,
-        step: &str,
+        step: StepKind,
         detail: &str,
     ) -> Result<i64> {
-        let step = Step { at: Utc::now(), step: step.into(), actor: actor.into(), detail: detail.into() };
+        let step = Step { at: Utc::now(), step, actor: actor.into(), detail: detail.into() };
         operation.steps.push(step.clone());
         let record =
             serde_json::to_string(operation).map_err(|error| StoreError::Unreadable(error.to_string()))?;

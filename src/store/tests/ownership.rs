@@ -39,8 +39,13 @@ async fn a_general_template_reaches_a_limited_token_only_if_it_was_saved_for_a_s
 #[tokio::test]
 async fn no_account_inherits_rows_however_often_its_name_was_used() {
     let (_place, store) = store().await;
-    let shot =
-        Shot { step: "read".into(), sha256: "ab".into(), at: Utc::now(), removed_at: None, kept_on: None };
+    let shot = Shot {
+        step: crate::domain::ShotKind::Read,
+        sha256: "ab".into(),
+        at: Utc::now(),
+        removed_at: None,
+        kept_on: None,
+    };
     let home = add(&store, "home").await;
     let mut operation = approved(&store, "home").await;
     for _ in 0..2 {

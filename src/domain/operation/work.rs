@@ -1,0 +1,148 @@
+//! The kinds of write, and all that the stored record says differently of each. Every match here names them all.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::domain::{CalendarWork, ListingId, Operation, Press, Reply, WritePage, changes_key};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    Reply(Reply),
+    Calendar(CalendarWork),
+}
+
+impl Operation {
+    pub fn reply(&self) -> Option<&Reply> {
+        if let Work::Reply(reply) = &self.work { Some(reply) } else { None }
+    }
+
+    pub fn calendar(&self) -> Option<&CalendarWork> {
+        if let Work::Calendar(work) = &self.work { Some(work) } else { None }
+    }
+
+    /// Its name in the API.
+    pub fn kind(&self) -> &'static str {
+        match self.work {
+            Work::Reply(_) => "send_reply",
+            Work::Calendar(_) => "change_calendar",
+        }
+    }
+
+    pub fn tier(&self) -> &'static str {
+        match self.work {
+            Work::Reply(_) => "WRITE",
+            Work::Calendar(_) => "MUTATE-CAL",
+        }
+    }
+
+    /// Where a person looks for it on the site.
+    pub fn place(&self) -> &'static str {
+        match self.work {
+            Work::Reply(_) => "thread",
+            Work::Calendar(_) => "calendar",
+        }
+    }
+
+    /// A run may take many presses. An account has one under way at a time, and other work goes between its presses.
+    pub fn is_a_run(&self) -> bool {
+        match self.work {
+            Work::Reply(_) => false,
+            Work::Calendar(_) => true,
+        }
+    }
+
+    pub fn listings(&self) -> BTreeSet<&ListingId> {
+        match &self.work {
+            Work::Reply(reply) => reply.listing_id.iter().collect(),
+            Work::Calendar(work) => work.changes.iter().map(|change| &change.listing_id).collect(),
+        }
+    }
+
+    /// The pages on which the presses from `first` on are made.
+    pub fn pages_from(&self, first: usize) -> impl Iterator<Item = WritePage> {
+        self.presses[first..].iter().filter_map(|press| match self.work {
+            Work::Reply(_) => Some(WritePage::Thread),
+            Work::Calendar(_) => Some(WritePage::of(press.edit.as_ref()?.setting)),
+        })
+    }
+
+    /// What press `index` writes to, as the commit's compare-and-set names it.
+    pub fn targets(&self, index: usize) -> Vec<String> {
+        match &self.work {
+            Work::Reply(reply) => vec![format!("thread:{}", reply.thread_id)],
+            Work::Calendar(_) => {
+                let places = self.presses[index].edit.iter().flat_map(|edit| edit.places());
+                places.map(|(listing, date)| format!("night:{listing}:{date}")).collect()
+            }
+        }
+    }
+
+    /// A line by which a person can tell one draft from another.
+    pub fn title(&self) -> String {
+        match &self.work {
+            Work::Reply(reply) => {
+                format!("reply to {}", reply.guest.clone().unwrap_or(format!("thread {}", reply.thread_id)))
+            }
+            Work::Calendar(_) => {
+                let edits = self.presses.iter().filter_map(|press| press.edit.as_ref()).take(3);
+                match &Vec::from_iter(edits.map(|edit| format!("{edit:#}")))[..] {
+                    [] => self.draft_text(),
+                    [first, _, _] => format!("{first}, and {} more changes", self.presses.len() - 1),
+                    few => few.join("; "),
+                }
+            }
+        }
+    }
+
+    /// The reply's text, or the presses in words.
+    pub fn draft_text(&self) -> String {
+        match &self.work {
+            Work::Reply(reply) => reply.text.as_str().to_owned(),
+            Work::Calendar(_) if self.presses.is_empty() => {
+                "nothing to change: the nights are already as asked".into()
+            }
+            Work::Calendar(_) => Press::listed(&self.presses),
+        }
+    }
+
+    /// The detail of its first step.
+    pub fn summary(&self) -> String {
+        match &self.work {
+            Work::Reply(reply) => {
+                format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis)
+            }
+            Work::Calendar(_) => self.draft_text(),
+        }
+    }
+
+    /// What equal proposals share.
+    pub fn proposal_key(&self) -> String {
+        match &self.work {
+            Work::Reply(reply) => reply.dedupe_key(),
+            Work::Calendar(work) => changes_key(&work.changes),
+        }
+    }
+
+    /// The hash of all that an approver agrees to. It is stored, so what goes into it is spelt out
+    /// here: a new field of `Reply` or `Edit` must not void the approvals that are waiting.
+    pub fn content_sha256(&self) -> String {
+        let content = match &self.work {
+            Work::Reply(reply) => {
+                let content = json!([reply.thread_id, reply.text, reply.basis, reply.repeat]);
+                if reply.new_after.is_some() { json!([content, reply.new_after]) } else { content }
+            }
+            Work::Calendar(work) => {
+                let edits = self.presses.iter().filter_map(|press| press.edit.as_ref());
+                let edits = edits
+                    .flat_map(|edit| edit.listings().map(|listing| (listing, edit.nights, edit.setting)));
+                json!([changes_key(&work.changes), edits.collect::<Vec<_>>()])
+            }
+        };
+        let content = if self.manual { json!([content, "manual"]) } else { content };
+        hex::encode(Sha256::digest(json!([self.account, self.site, content]).to_string()))
+    }
+}

@@ -1,0 +1,159 @@
+//! Adding, pausing, checking and removing accounts, and signing in to them.
+
+pub mod access;
+pub mod live_view;
+pub mod status;
+
+use std::sync::Arc;
+
+use chrono::Utc;
+use chrono_tz::Tz;
+
+use self::{access::Access, live_view::LiveViews};
+use super::Ledger;
+use crate::{
+    domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Scope, Site},
+    pages::sign_in_url,
+    runtime::{Accounts, Chromes, Failure, LivePack, Result, Runtime, Sessions, ThisNode, has_display},
+    store::Store,
+};
+
+pub struct AccountAdmin {
+    store: Store,
+    accounts: Accounts,
+    node: Arc<ThisNode>,
+    pack: Arc<LivePack>,
+    chromes: Arc<Chromes>,
+    sessions: Arc<Sessions>,
+    ledger: Arc<Ledger>,
+    access: Arc<Access>,
+    live_views: Arc<LiveViews>,
+}
+
+impl AccountAdmin {
+    pub fn new(
+        runtime: &Runtime,
+        ledger: Arc<Ledger>,
+        access: Arc<Access>,
+        live_views: Arc<LiveViews>,
+    ) -> Arc<Self> {
+        let Runtime { store, accounts, node, pack, chromes, sessions, .. } = runtime.clone();
+        Arc::new(Self { store, accounts, node, pack, chromes, sessions, ledger, access, live_views })
+    }
+
+    /// A real account starts signed out. A practice site may need no sign-in, so it starts ready.
+    /// On PostgreSQL it lives on `node`, or else on this one.
+    pub async fn add(
+        &self,
+        name: AccountName,
+        site: Site,
+        timezone: Tz,
+        node: Option<NodeName>,
+    ) -> Result<Account> {
+        let health = if site.is_practice() { AccountState::Ready } else { AccountState::SignedOut };
+        let node = self.node.name().map(|_| node.unwrap_or_else(|| self.node.wanted_name.clone()));
+        let account = Account {
+            name,
+            site,
+            timezone,
+            health,
+            health_since: Utc::now(),
+            paused: false,
+            person: None,
+            node,
+        };
+        if !self.store.add_account(&account).await? {
+            return Err(Failure::new(
+                Code::Conflict,
+                format!("there is already an account `{}`", account.name),
+            ));
+        }
+        Ok(account)
+    }
+
+    pub async fn pause(&self, name: &AccountName) -> Result<()> {
+        self.accounts.get(name).await?;
+        Ok(self.store.set_paused(name, true).await?)
+    }
+
+    /// Also a person's word that a challenge is over: the next use checks the sign-in again.
+    pub async fn resume(&self, name: &AccountName) -> Result<()> {
+        if matches!(
+            self.accounts.get(name).await?.health,
+            AccountState::Challenged | AccountState::RateLimited
+        ) {
+            self.store.set_health(name, AccountState::SignedOut).await?;
+        }
+        Ok(self.store.set_paused(name, false).await?)
+    }
+
+    /// Loads a page to see who is signed in.
+    pub async fn check(&self, caller: &Caller, name: &AccountName) -> Result<()> {
+        caller.require(Scope::Read)?;
+        let was_ready = self.accounts.choose(caller, Some(name)).await?.health == AccountState::Ready;
+        let mut session = self.sessions.open(name).await?;
+        // Any other account has just been checked, to make the session.
+        if was_ready {
+            let person = session.identify().await?;
+            session.require_person(&person).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn set_paused(&self, caller: &Caller, name: &AccountName, paused: bool) -> Result<()> {
+        caller.require(Scope::Approve)?;
+        self.accounts.choose(caller, Some(name)).await?;
+        tracing::info!(account = %name, by = %caller.name, paused);
+        // Unlike `account resume`, this says nothing of a challenge, which has a button of its own.
+        Ok(self.store.set_paused(name, paused).await?)
+    }
+
+    /// Deletes the profile, and with it the sign-in, and its own templates. The ledger and its evidence stay.
+    pub async fn remove(&self, name: &AccountName) -> Result<()> {
+        let account = self.accounts.get(name).await?;
+        if self.store.queued_operations().await?.iter().any(|operation| operation.account == *name) {
+            return Err(Failure::new(
+                Code::Conflict,
+                format!("`{name}` has approved work; let it end, or cancel it"),
+            ));
+        }
+        for draft in self.store.drafts(Some(name)).await? {
+            self.ledger.abort(&draft.id, Failure::new(Code::Canceled, "its account was removed")).await?;
+        }
+        let home = self.node.elsewhere(&account);
+        if home.is_none() {
+            self.chromes.claim(name).await?;
+            self.chromes.delete_profile(name).await?;
+        }
+        self.store.remove_account(name, home).await?;
+        self.access.share_revocations().await
+    }
+
+    /// Opens an ordinary window on the profile, and checks who is signed in once it has closed.
+    /// `prompt` is awaited while the window is open, and closes it by resolving.
+    pub async fn sign_in(
+        &self,
+        name: &AccountName,
+        replace_person: bool,
+        prompt: impl Future<Output = ()>,
+    ) -> Result<PersonId> {
+        let account = self.accounts.get(name).await?;
+        self.node.check_is_here(&account)?;
+        if !has_display() {
+            let why = "signing in needs a screen, and DISPLAY is not set; run this on the desktop, or sign in under Accounts in the console (`airbnb-gateway console`)";
+            return Err(Failure::new(Code::BrowserUnavailable, why));
+        }
+        self.chromes.claim(name).await?;
+        self.chromes
+            .sign_in_window(name, &sign_in_url(&self.pack.get(), &account.site))
+            .await?
+            .wait(prompt)
+            .await?;
+
+        self.sessions
+            .open_unchecked(account)
+            .await?
+            .admit(replace_person, "repeat this with --new-person")
+            .await
+    }
+}

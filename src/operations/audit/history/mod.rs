@@ -1,0 +1,111 @@
+//! Searching the operations.
+
+pub mod export;
+
+use std::sync::Arc;
+
+use chrono::Utc;
+use chrono_tz::Tz;
+
+use crate::{
+    domain::{AccountName, Caller, Code, Operation, Search},
+    operations::{Ledger, ledger::MAY_SEE},
+    runtime::{Accounts, Failure, Result, Runtime},
+    store::Store,
+};
+
+const DEFAULT_LIMIT: u32 = 50;
+const LARGEST_LIMIT: u32 = 1000;
+
+#[derive(Clone, Default)]
+pub struct SearchRequest {
+    pub search: Search,
+    /// In a person's words.
+    pub question: String,
+    pub limit: Option<u32>,
+}
+
+pub struct Found {
+    /// Newest first.
+    pub operations: Vec<Operation>,
+    pub has_more: bool,
+    /// The search, with what the question added.
+    pub understood: Search,
+}
+
+/// The operations and the ledger, as lists and exports.
+pub struct History {
+    store: Store,
+    accounts: Accounts,
+    ledger: Arc<Ledger>,
+}
+
+impl History {
+    pub fn new(runtime: &Runtime, ledger: Arc<Ledger>) -> Arc<Self> {
+        let Runtime { store, accounts, .. } = runtime.clone();
+        Arc::new(Self { store, accounts, ledger })
+    }
+
+    /// Oldest first.
+    pub async fn pending_approvals(
+        &self,
+        caller: &Caller,
+        account: Option<&AccountName>,
+    ) -> Result<Vec<Operation>> {
+        let mut drafts = self.store.drafts(self.accounts_to_list(caller, account).await?.0.as_ref()).await?;
+        drafts.reverse();
+        self.ledger.catch_up(&mut drafts).await?;
+        Ok(drafts)
+    }
+
+    /// Over every account that the caller sees, unless one is named.
+    pub async fn search(&self, caller: &Caller, request: SearchRequest) -> Result<Found> {
+        let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
+        if !(1..=LARGEST_LIMIT).contains(&limit) {
+            return Err(Failure::new(Code::InvalidRequest, format!("`limit` is from 1 to {LARGEST_LIMIT}")));
+        }
+        let (search, zone) = self.understand(caller, request).await?;
+        let mut operations = self.store.search(&search, zone, limit + 1).await?;
+        let has_more = operations.len() > limit as usize;
+        operations.truncate(limit as usize);
+        self.ledger.catch_up(&mut operations).await?;
+        Ok(Found { operations, has_more, understood: search })
+    }
+
+    /// The search with what its question adds, kept to what the caller sees, and the zone of its days.
+    async fn understand(&self, caller: &Caller, request: SearchRequest) -> Result<(Search, Tz)> {
+        let SearchRequest { mut search, question, .. } = request;
+        let (account, zone) = self.accounts_to_list(caller, search.account.as_ref()).await?;
+        if let Some(id) = &search.before {
+            self.ledger.operation(caller, id).await?;
+        }
+        search.understand(&question, Utc::now().with_timezone(&zone).date_naive())?;
+        Ok((Search { account, ..search }, zone))
+    }
+
+    /// The one account that a list is limited to, if any, and the zone in which its days begin:
+    /// that of its accounts, or UTC if they differ.
+    async fn accounts_to_list(
+        &self,
+        caller: &Caller,
+        named: Option<&AccountName>,
+    ) -> Result<(Option<AccountName>, Tz)> {
+        caller.require_any(&MAY_SEE)?;
+        self.ledger.expire_overdue().await?;
+        let accounts = match named {
+            Some(name) if caller.account.is_none() && self.was_removed(name).await? => Vec::new(),
+            Some(_) => vec![self.accounts.choose(caller, named).await?],
+            None => self.accounts.seen_by(caller).await?,
+        };
+        let shared = accounts.first().map(|first| first.timezone);
+        let shared = shared.filter(|zone| accounts.iter().all(|account| account.timezone == *zone));
+        Ok((named.or(caller.account.as_ref()).cloned(), shared.unwrap_or(Tz::UTC)))
+    }
+
+    /// Whether only operations still bear this name.
+    async fn was_removed(&self, name: &AccountName) -> Result<bool> {
+        let its_own = Search { account: Some(name.clone()), ..Search::default() };
+        Ok(self.store.account(name).await?.is_none()
+            && !self.store.search(&its_own, Tz::UTC, 1).await?.is_empty())
+    }
+}

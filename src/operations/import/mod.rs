@@ -1,0 +1,4 @@
+//! Reading the files that users bring. Pure.
+
+pub mod change_sheet;
+pub mod parse;

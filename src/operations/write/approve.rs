@@ -1,0 +1,125 @@
+//! Approving and declining drafts. Approved means durably queued.
+
+use chrono::Utc;
+
+use super::{
+    Writes,
+    consent::{Clearance, WAIVED},
+    idempotency::keep_key,
+    kinds::kind_of,
+    queue::HeadStart,
+};
+use crate::{
+    domain::{AccountName, Approval, Caller, Code, Operation, Problem, Scope, State, StepKind},
+    operations::ledger::load_in,
+    runtime::{Failure, Result},
+    store::Transaction,
+};
+
+/// What an approver may say with the word.
+#[derive(Clone, Copy)]
+pub struct Acceptance<'a> {
+    pub replace_draft: bool,
+    /// Sends a reply although its thread has been answered since the draft was made.
+    pub also: bool,
+    /// That of the draft which the approver was shown.
+    pub content_sha256: Option<&'a str>,
+}
+
+impl Writes {
+    pub async fn accept(
+        &self,
+        caller: &Caller,
+        id: &str,
+        _: Approval,
+        Acceptance { replace_draft, also, content_sha256 }: Acceptance<'_>,
+    ) -> Result<Operation> {
+        caller.require(Scope::Approve)?;
+        self.settings
+            .check_not_stopped(&self.accounts.of(&self.ledger.operation(caller, id).await?).await?)?;
+        let mut transaction = self.store.begin().await?;
+        let operation = load_in(&mut transaction, id).await?;
+        content_sha256.map_or(Ok(()), |shown| operation.check_content(shown))?;
+        keep_key(&mut transaction, caller, &operation).await?;
+        self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft, also }, None)
+            .await
+    }
+
+    pub async fn decline(&self, caller: &Caller, id: &str) -> Result<Operation> {
+        caller.require(Scope::Approve)?;
+        self.ledger.operation(caller, id).await?;
+        self.ledger
+            .update(id, caller.name.as_str(), |operation| {
+                operation.require(&[State::Drafted, State::Approved], "declined")?;
+                operation.state = State::Declined;
+                Ok((StepKind::Became(State::Declined), String::new()))
+            })
+            .await
+    }
+
+    /// Commits, first approving the draft if it is cleared.
+    pub(super) async fn commit_draft(
+        &self,
+        mut transaction: Transaction,
+        mut operation: Operation,
+        caller: &Caller,
+        clearance: Clearance,
+        head_start: Option<HeadStart>,
+    ) -> Result<Operation> {
+        let name = caller.name.as_str();
+        if let Some(reply) = operation.reply() {
+            let replies = transaction.replies_to(&operation.site, &reply.thread_id).await?;
+            operation.catch_up(&replies);
+        }
+        let approval = match clearance {
+            Clearance::Waits => None,
+            Clearance::Approved { replace_draft: false, also } => Some((name, false, also, "APPROVED")),
+            Clearance::Approved { replace_draft: true, also } => {
+                Some((name, true, also, "APPROVED, also in place of a draft in the composer"))
+            }
+            Clearance::Waived => {
+                Some((WAIVED, false, false, "config.toml waives approval for this account's replies"))
+            }
+        };
+        if let Some((by, replace_draft, also, detail)) = approval {
+            let detail = match operation.check_unanswered() {
+                Ok(()) => detail.to_owned(),
+                Err(_) if also => format!("{detail}, though the thread has been answered since"),
+                Err(problem) => return Err(problem.into()),
+            };
+            operation.approve(by, replace_draft, Utc::now())?;
+            kind_of(&operation).check_settings(&self.settings, &operation.account)?;
+            if let Some(reply) = operation.reply()
+                && let Some(other) = transaction.unresolved_send(&operation.site, &reply.thread_id).await?
+            {
+                return Err(Problem::thread_unresolved(&other).into());
+            }
+            self.check_room(&mut transaction, &operation.account, clearance).await?;
+            let detail = format!("{detail}; content {}", operation.content_sha256());
+            transaction.record(&mut operation, name, StepKind::Became(State::Approved), &detail).await?;
+        }
+        self.queue.commit(transaction, operation, head_start).await
+    }
+
+    /// Refuses one more draft, or if it is cleared one more write, than the account may have waiting.
+    pub(super) async fn check_room(
+        &self,
+        transaction: &mut Transaction,
+        account: &AccountName,
+        clearance: Clearance,
+    ) -> Result<()> {
+        let limits = &self.settings.limits;
+        let (waiting, most, what) = match clearance {
+            Clearance::Waits => (
+                transaction.draft_count(account).await?,
+                limits.pending_drafts,
+                "drafts waiting for approval",
+            ),
+            _ => (transaction.queue_length(account).await?, limits.queued_writes, "writes queued"),
+        };
+        if waiting >= most.get().into() {
+            return Err(Failure::new(Code::Overloaded, format!("this account already has {most} {what}")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! A reply to a guest.
+
+use async_trait::async_trait;
+use chrono::Utc;
+
+use super::{Kind, PersonCheck, Stage, never_made};
+use crate::{
+    domain::{
+        Baseline, Code, MessageId, Operation, Press, Problem, Reaction, Reply, ShotKind, Sighting, State,
+        StepKind, copies,
+    },
+    pages::{
+        Need,
+        calendar::Way,
+        writing::{Button, Conversation, Pages},
+    },
+    runtime::{Failure, Result},
+};
+
+#[async_trait]
+impl Kind for Reply {
+    /// The message box holds the agent's text, and the markup need not be known.
+    async fn read_basis(&self, stage: Stage<'_>, _: PersonCheck) -> Result<Baseline> {
+        let page = stage.pages.thread(&self.thread_id).await?;
+        let (before, _) = check_basis(stage, self, &*page, Need::Responses).await?;
+        stage.record(StepKind::Read, ShotKind::Before, as_drafted(self)).await?;
+        Ok(before)
+    }
+
+    async fn prepare<'a>(
+        &'a self,
+        stage: Stage<'a>,
+        _: PersonCheck,
+        _: Way,
+        _: Option<&'a dyn Pages>,
+    ) -> Result<(Box<dyn Button + 'a>, Baseline)> {
+        let page = stage.pages.thread(&self.thread_id).await?;
+        let (before, earlier) = check_basis(stage, self, &*page, Need::Everything).await?;
+        let (held, mut detail) = (page.unsent_text().await?, as_drafted(self));
+        let write = async { Ok(page.write(&self.text).await?) };
+        if held.is_empty() {
+            return Ok((stage.record_during(StepKind::Read, ShotKind::Before, detail, write).await?, before));
+        }
+        let approved = earlier.iter().filter(|other| other.approved_by.is_some());
+        if !approved.filter_map(Operation::reply).any(|other| other.text.is_like(&held)) {
+            if !self.replace_draft {
+                let why = "a person left a draft in the composer; send or clear it, or approve with `replace_draft`";
+                return Err(Failure::new(Code::DraftInComposer, why));
+            }
+            detail += &format!("; this draft in the composer is being replaced: {held}");
+        }
+        // What a person wrote is on record before it is replaced.
+        stage.record(StepKind::Read, ShotKind::Before, detail).await?;
+        Ok((write.await?, before))
+    }
+
+    /// If this fails, the next reply to the thread knows the text from the ledger.
+    async fn withdraw(&self, pages: &dyn Pages) {
+        pages.withdraw(&self.text).await.ok();
+    }
+
+    async fn prove(&self, pages: &dyn Pages, press: &Press) -> Result<Sighting> {
+        let Some(Baseline::Thread { last_message: last, sender }) = &press.baseline else {
+            return Err(never_made());
+        };
+        let id = match &press.reaction {
+            Some(Reaction::Accepted { message_id }) => message_id.as_ref(),
+            _ => None,
+        };
+        let thread = pages.thread(&self.thread_id).await?.read_back_to(last).await?;
+        let not_seen = |why| Failure::new(Code::NotSeen, why);
+        let sighting = self
+            .find(&thread, last, sender, id)
+            .ok_or_else(|| not_seen("the thread's latest messages no longer reach back to the press"))?;
+        let since =
+            thread.messages.rsplit(|message| message.id.as_ref() == Some(last)).next().unwrap_or_default();
+        // That is neither a proof nor an absence.
+        if sighting.copies == 0 && copies(since, &self.text).any(|copy| copy.sender_id.is_none()) {
+            return Err(not_seen(
+                "the page shows the reply from its own cache, and none of the site's answers has it",
+            ));
+        }
+        Ok(Sighting::Reply(sighting))
+    }
+
+    fn describe(&self, _: &Press, sighting: &Sighting) -> (String, Option<&'static str>) {
+        (format!("the reply is {}in the thread", if sighting.confirms() { "" } else { "not " }), None)
+    }
+}
+
+fn as_drafted(reply: &Reply) -> String {
+    format!("nobody has written since message {}", reply.basis)
+}
+
+/// Also returns every account's replies to the thread.
+async fn check_basis(
+    stage: Stage<'_>,
+    reply: &Reply,
+    page: &dyn Conversation<'_>,
+    need: Need,
+) -> Result<(Baseline, Vec<Operation>)> {
+    let mut reading = page.read(need, Vec::new()).await?;
+    let earlier = stage.store.replies_to(&stage.operation.site, &reply.thread_id).await?;
+    let lost: Vec<_> = earlier.iter().filter_map(lost_message).collect();
+    if !lost.is_empty() {
+        reading = page.read(need, lost).await?;
+    }
+    let (Some(sender), Some(last_message)) = (reading.viewer, reading.value.landmark().cloned()) else {
+        return Err(Failure::new(Code::MarkupChanged, "the thread's responses name no viewer or no message"));
+    };
+    stage.session.require_person(&sender).await?;
+    if let Some(other) = earlier.iter().find(|other| other.is_unresolved()) {
+        return Err(Problem::thread_unresolved(&other.id).into());
+    }
+
+    let ours = Vec::from_iter(earlier.iter().filter_map(Operation::message_id).cloned());
+    // The page may show a colleague's reply that came after the responses.
+    let shown = reading.dom.iter().filter(|shown| shown.holds(&reply.basis));
+    for thread in shown.chain([&reading.value]) {
+        reply.check_basis(thread, &ours, Utc::now())?;
+    }
+    if !reading.disagreements.is_empty() {
+        let what = reading.disagreements.join("; ");
+        return Err(Failure::new(
+            Code::MarkupChanged,
+            format!("the page and its responses disagree: {what}"),
+        ));
+    }
+    Ok((Baseline::Thread { last_message, sender }, earlier))
+}
+
+/// The id that the site gave to a reply which it then did not store. The page's cache may still show it.
+fn lost_message(operation: &Operation) -> Option<MessageId> {
+    match operation.presses.first()?.reaction.as_ref()? {
+        Reaction::Accepted { message_id } if operation.state != State::Confirmed => message_id.clone(),
+        _ => None,
+    }
+}

@@ -1,0 +1,81 @@
+//! Listings, their calendars, and a change to them.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    domain::{Change, FeedDifference, Flag, Listing, ListingId, Night, NightResult, Source, Span},
+    pages::calendar::read::Cell,
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct ListingsResult {
+    pub listings: Vec<Listing>,
+}
+
+/// `to` is exclusive.
+#[derive(Clone, Copy, Serialize, ToSchema)]
+pub struct Range {
+    pub from: NaiveDate,
+    pub to: NaiveDate,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct CalendarResult {
+    pub range: Range,
+    pub spans: Vec<Span>,
+    pub flags: Vec<Flag>,
+    /// The listings' titles by their ids, as far as they are known, each with its nickname in brackets.
+    #[schema(value_type = BTreeMap<String, String>)]
+    pub listing_names: BTreeMap<ListingId, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nights: Option<Vec<Night>>,
+    pub source: Source,
+    /// The cells that disagree with the page's responses, which the rest follows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dom_nights: Vec<Cell>,
+    /// One for each listing whose iCal feed is in the settings.
+    pub feeds: Vec<FeedCheck>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FeedState {
+    Agrees,
+    Differs,
+    /// It holds no event although nights are taken. That is no word of any cancellation.
+    Empty,
+    Unavailable,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FeedCheck {
+    pub listing_id: ListingId,
+    pub state: FeedState,
+    /// Why it is unavailable.
+    pub detail: Option<String>,
+    pub differences: Vec<FeedDifference>,
+}
+
+/// A body for `POST /tools/airbnb/calendar/changes`.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct CalendarRequest {
+    pub changes: Vec<Change>,
+}
+
+#[derive(Default, Serialize, ToSchema)]
+pub struct CalendarPreview {
+    pub before: Vec<Night>,
+    /// As planned until the operation ends, and then as seen. A night that was pressed and never
+    /// seen again is left out.
+    pub after: Vec<Night>,
+    /// Restores each night's own earlier value. Null if nothing was, or would be, written.
+    pub inverse: Option<CalendarRequest>,
+    /// What became, or is to become, of each named night.
+    pub results: Vec<NightResult>,
+    /// Prices that move by more than half.
+    pub flags: Vec<Flag>,
+}
