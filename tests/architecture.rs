@@ -10,20 +10,24 @@ use std::{
 use regex::Regex;
 
 /// Each module, and the others that it may use.
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("domain", &[]),
     ("browser", &[]),
     ("selectors", &[]),
     ("evidence", &[]),
     ("practice", &[]),
+    ("wire", &["domain"]),
     ("store", &["domain"]),
     ("pages", &["domain", "browser", "selectors"]),
-    ("operations", &["domain", "browser", "selectors", "pages", "store", "evidence"]),
-    ("api", &["domain", "operations"]),
-    ("console", &["domain", "operations"]),
-    ("mcp", &["domain", "operations", "api"]),
-    ("cli", &["domain", "operations", "selectors", "api", "mcp", "console", "practice"]),
+    ("runtime", &["domain", "wire", "browser", "selectors", "pages", "store", "evidence"]),
+    ("operations", &["domain", "wire", "browser", "selectors", "pages", "store", "evidence", "runtime"]),
+    ("api", &["domain", "wire", "runtime", "operations"]),
+    ("console", &["domain", "wire", "runtime", "operations"]),
+    ("mcp", &["domain", "wire", "runtime", "operations", "api"]),
+    ("cli", &["domain", "wire", "runtime", "operations", "selectors", "api", "mcp", "console", "practice"]),
 ];
+const ADAPTERS: [&str; 4] = ["src/api", "src/cli", "src/console", "src/mcp"];
+const MOST_LOOSE_FILES: usize = 15;
 
 fn sources(folder: impl AsRef<Path>) -> Vec<(PathBuf, String)> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
@@ -77,6 +81,9 @@ fn some_things_are_done_in_one_place_only() {
         ("Attempt::committed(", "src/store/operations/attempts.rs"),
         ("tab.permit(Permit", "src/pages/press.rs"),
         (".let_go(", "src/pages/fallback/held.rs"),
+        (".commit_attempt(&", "src/operations/write/press/mod.rs"),
+        ("impl Kind for", "src/operations/write/kinds/"),
+        ("impl Gateway {", "src/operations/gateway.rs"),
         ("sqlx::", "src/store/"),
         ("chromiumoxide_", "src/browser/"),
     ] {
@@ -101,6 +108,56 @@ fn some_things_are_done_in_one_place_only() {
         sources("src").into_iter().filter(|(path, _)| !path.to_string_lossy().contains("src/practice"))
     {
         assert!(!source.contains("__practice"), "{} knows the practice site's controls", path.display());
+    }
+}
+
+/// Fails if a line of these folders matches, outside the files that are `excepted`.
+#[track_caller]
+fn assert_absent(pattern: &str, folders: &[&str], excepted: &[&str]) {
+    let pattern = Regex::new(pattern).unwrap();
+    for (path, source) in folders.iter().flat_map(sources) {
+        let found = source.lines().find(|line| pattern.is_match(line));
+        assert!(found.is_none() || excepted.iter().any(|file| path.ends_with(file)), "{}: {found:?}", path.display());
+    }
+}
+
+#[test]
+fn a_service_holds_only_what_it_uses() {
+    let builders = ["operations/gateway.rs", "operations/mod.rs", "audit/inspection.rs"];
+    assert_absent(r"\bGateway\b", &["src/operations", "src/runtime"], &builders);
+    assert_absent(r": (Arc<)?Runtime\b", &["src/operations"], &builders);
+    assert_absent(r"\b(Runtime|Sessions|Chromes)\b::", &ADAPTERS, &[]);
+    // What answers a caller can queue a write, and only the queue and the permits can have one pressed.
+    let pressers = ["gateway.rs", "queue/mod.rs", "write/permits.rs", "press/mod.rs"];
+    assert_absent(r"Arc<Presser>|Presser::new", &["src/operations"], &pressers);
+}
+
+#[test]
+fn the_write_path_knows_no_kind_of_write_and_no_page_object() {
+    let path = ["src/operations/write/queue", "src/operations/write/press"];
+    assert_absent(r"\bWork::|\.calendar\(\)", &path, &[]);
+    assert_absent(r"\b(Visit|ThreadPage|InboxPage|Lease|Calendar::)", &["src/operations/write"], &[]);
+    assert_absent(r"is_shared\(|node\.name\(", &["src/operations/write"], &["queue/mod.rs"]);
+}
+
+#[test]
+fn adapters_decide_no_scope() {
+    assert_absent(r"\.require(_any|_sight)?\(.*\)\?", &ADAPTERS, &[]);
+}
+
+#[test]
+fn nothing_is_exported_by_a_glob() {
+    assert_absent(r"^\s*pub(\(.*\))? use .*\*", &["src"], &[]);
+}
+
+#[test]
+fn no_folder_is_crowded() {
+    let mut folders = Vec::from(["src", "tests"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
+    while let Some(folder) = folders.pop() {
+        let entries = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+        let (inner, files): (Vec<_>, Vec<_>) = entries.partition(|path| path.is_dir());
+        assert!(files.len() <= MOST_LOOSE_FILES, "{} has {} files", folder.display(), files.len());
+        folders.extend(inner);
     }
 }
 
