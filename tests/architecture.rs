@@ -117,7 +117,11 @@ fn assert_absent(pattern: &str, folders: &[&str], excepted: &[&str]) {
     let pattern = Regex::new(pattern).unwrap();
     for (path, source) in folders.iter().flat_map(sources) {
         let found = source.lines().find(|line| pattern.is_match(line));
-        assert!(found.is_none() || excepted.iter().any(|file| path.ends_with(file)), "{}: {found:?}", path.display());
+        assert!(
+            found.is_none() || excepted.iter().any(|file| path.ends_with(file)),
+            "{}: {found:?}",
+            path.display()
+        );
     }
 }
 
@@ -152,7 +156,8 @@ fn nothing_is_exported_by_a_glob() {
 
 #[test]
 fn no_folder_is_crowded() {
-    let mut folders = Vec::from(["src", "tests"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
+    let mut folders =
+        Vec::from(["src", "tests"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
     while let Some(folder) = folders.pop() {
         let entries = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
         let (inner, files): (Vec<_>, Vec<_>) = entries.partition(|path| path.is_dir());

@@ -202,7 +202,6 @@ impl Options {
 pub async fn main() -> ExitCode {
     // Whatever we and Chrome write is for this user alone, wherever it is put.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
-    rustls::crypto::ring::default_provider().install_default().ok();
     let matches = flags::command().get_matches();
     match variables::unread(&flags::command(), &matches, |name| std::env::var_os(name)) {
         Ok(warnings) => warnings.iter().for_each(terminal::note),

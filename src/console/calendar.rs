@@ -15,7 +15,7 @@ use super::{
     words::{self, Names},
 };
 use crate::{
-    domain::{Account, BlockReason, Flag, Night, NightState, Nights, Scope},
+    domain::{Account, BlockReason, Flag, Night, NightState, Nights},
     operations::{ChangeOptions, Consent, Reader},
     wire::Lack,
 };

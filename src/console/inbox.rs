@@ -10,7 +10,7 @@ use super::{
     words::{self, Names, typed},
 };
 use crate::{
-    domain::{Account, Reservation, ReservationStatus, Scope, ThreadId, ThreadSummary, listing_label},
+    domain::{Account, Reservation, ReservationStatus, ThreadId, ThreadSummary, listing_label},
     operations::{LatestThreads, Reader, Stays},
     runtime::{self, Read},
     wire::Lack,

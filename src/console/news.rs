@@ -44,7 +44,7 @@ pub async fn read(viewer: Viewer, Path(id): Path<String>) -> Result<Markup> {
             @if news.is_empty() { p.quiet { "The site shows no newer message." } }
             @else {
                 p.notice.warn { "The thread has gone on since this draft, so it would not be sent as it is." }
-                ol.conversation { @for quote in &news { (bubble(quote, None, account.timezone)) } }
+                ol.conversation { @for quote in &news { (bubble(quote, None, reader.account().timezone)) } }
                 @if viewer.may_propose() {
                     (viewer.form(&format!("/approvals/{id}/edit"), "stack", html! {
                         input type="hidden" name="text" value=(reply.text.as_str());

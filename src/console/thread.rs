@@ -12,7 +12,7 @@ use super::{
     words,
 };
 use crate::{
-    domain::{Account, Quote, ReplyText, Scope, ThreadId, landmark},
+    domain::{Account, Quote, ReplyText, ThreadId, landmark},
     operations::{Basis, Consent, ReplyRequest, ThreadQuery},
     runtime::{self, Read},
 };

@@ -22,14 +22,12 @@ pub use account::{
     site::{AIRBNB, Account, AccountState, Site},
 };
 pub use calendar::run::{
-    change::{
-        Availability, Change, Fault, MOST_NIGHTS, changes_key, check_changes, faults, horizon, impossible,
-    },
+    change::{Availability, Change, Fault, changes_key, check_changes, faults, horizon, impossible},
     edit::{Edit, NightsSighting, Setting},
     fixed_price::{StayFixed, detour_of, with_detours},
     merge::{Rows, merge},
     plan::{inverse, plan, unplannable},
-    results::{NightOutcome, NightResult, Progress},
+    results::{NightResult, Progress},
     work::{CalendarWork, Effect, still_ahead},
 };
 pub use calendar::{
@@ -40,8 +38,6 @@ pub use calendar::{
     night::{BlockReason, Listing, Night, NightState, Nights, PriceType, Span, Stay, listing_label, spans},
     night_map::NightMap,
 };
-#[cfg(test)]
-pub use calendar::{night::samples, run::samples as run_samples};
 pub use dates::{Day, readings};
 pub use event::{Event, EventFilter, EventType, StoredEvent};
 pub use harmless::{harmless, harmless_lines};
@@ -63,12 +59,12 @@ pub use messaging::{
 pub use money::{Amount, Currency};
 pub use operation::{
     answered::Since,
-    approval::{DECLINE_WINDOW, check_not_declined},
+    approval::check_not_declined,
     escalation::Escalation,
     excerpt::Excerpt,
-    follow_up::{Fate, FollowUp, FollowUpKind, follow_up_tag},
+    follow_up::{Fate, FollowUp, follow_up_tag},
     press::{Attempt, Baseline, Press, PressState, Reaction, Sighting},
-    record::{LOAN, Operation, Outcome, Resolution, State, VALIDITY},
+    record::{Operation, Outcome, Resolution, State, VALIDITY},
     search::{Action, Dates, Search, period, picture_tag, plain_words},
     step::{KeptOn, Shot, ShotKind, Step, StepKind},
     work::Work,
@@ -78,6 +74,14 @@ pub use problem::{Code, Problem};
 pub use reservations::{
     reconcile::reconcile_reservations,
     reservation::{Reservation, ReservationStatus, sort_by_check_in, unread_texts},
-    stay_marks::{StayChange, StayMark, StayMarks},
+    stay_marks::StayMarks,
 };
 pub use sheet::{Row, Sheet};
+#[cfg(test)]
+pub use {
+    calendar::{
+        night::samples,
+        run::{results::NightOutcome, samples as run_samples},
+    },
+    operation::follow_up::FollowUpKind,
+};

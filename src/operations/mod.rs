@@ -57,4 +57,4 @@ pub use self::{
         },
     },
 };
-pub use crate::{browser::Gesture, evidence::Difference, pages::fallback::SnapshotQuery, store::BrowserCall};
+pub use crate::{evidence::Difference, pages::fallback::SnapshotQuery, store::BrowserCall};

@@ -18,8 +18,6 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-#[cfg(test)]
-pub use self::sessions::chromes::TabSetup;
 pub use self::{
     accounts::{Accounts, no_account},
     data_dir::{
@@ -39,7 +37,7 @@ pub use self::{
     secrets::{hash, secret},
     sessions::{
         Sessions,
-        chromes::{Browser, Browsers, Chromes},
+        chromes::{Browser, Browsers, Chromes, TabSetup},
         reading::{Read, caveats_of, with_second_tries},
         session::{Loads, READ_PATIENCE, Session},
         sharing::Sharing,

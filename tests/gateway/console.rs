@@ -12,7 +12,8 @@ pub struct Session {
 }
 
 fn request(world: &World, path: &str, form: Option<&[(&str, &str)]>) -> RequestBuilder {
-    let client = crate::harness::http_builder().redirect(Policy::none()).build().unwrap();
+    let client =
+        reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
     let address = format!("{}/console{path}", world.url);
     form.map_or(client.get(&address), |fields| {
         client

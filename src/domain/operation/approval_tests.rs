@@ -1,7 +1,7 @@
 use super::*;
 use serde_json::json;
 
-use crate::domain::{Baseline, NightMap, Setting, Step, run_samples::*};
+use crate::domain::{Baseline, NightMap, Setting, Step, changes_key, run_samples::*};
 
 fn two_prices() -> Operation {
     drafted(vec![change(1, 2, json!({ "price": 120 })), change(5, 5, json!({ "price": 130 }))], &february())

@@ -5,12 +5,12 @@ use std::{sync::Arc, time::Duration};
 use chrono::Utc;
 use tokio::time::Instant;
 
-use super::{Sessions, call_a_person, chromes::TabSetup};
+use super::{Sessions, call_a_person};
 use crate::{
     browser::Lease,
     domain::{Account, AccountState, Code, PersonId, Shot, ShotKind},
     pages::{Purpose, Visit, writing::Pages},
-    runtime::{Browser, Failure, Result},
+    runtime::{Browser, Failure, Result, TabSetup},
     selectors::Pack,
 };
 

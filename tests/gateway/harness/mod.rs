@@ -256,12 +256,7 @@ pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
 }
 
 pub fn http() -> reqwest::Client {
-    http_builder().build().unwrap()
-}
-
-pub fn http_builder() -> reqwest::ClientBuilder {
-    rustls::crypto::ring::default_provider().install_default().ok();
-    reqwest::Client::builder().no_proxy().tls_certs_only([])
+    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
 
 #[track_caller]

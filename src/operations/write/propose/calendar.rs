@@ -183,13 +183,13 @@ impl Writes {
         // Without a grid each listing is a load, and a press's reading does not wait for the pace.
         let is_one_listing = changes.iter().all(|change| change.listing_id == changes[0].listing_id);
         let for_press = is_one_listing.then_some(ExtraTabs { inbox: true, price_form: price.as_ref() });
-        let read = self.first_reading(proposal, for_press, true, |_, pages| {
+        let read = self.first_reading(proposal, for_press, true, |pages| {
             Box::pin(async move {
                 let mut calendar = pages.calendar(View::of_changes(changes)).await?;
                 let (nights, rows) = (calendar.named_nights(changes).await?, calendar.rows());
                 self.listing_names.remember(account, calendar.listings_seen()).await;
                 calendar.keep();
-                Ok((nights, rows, caveats_of(pages, Vec::new())))
+                Ok(((nights, rows, caveats_of(pages, Vec::new())), None))
             })
         });
         let ((nights, rows, caveats), head_start) = read.await?;

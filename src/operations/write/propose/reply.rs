@@ -107,13 +107,12 @@ impl Writes {
         if !manual {
             self.suspensions.check(&account.name, &[WritePage::Thread]).await?;
         }
-        let read = self.first_reading(proposal, Some(ExtraTabs::default()), false, |session, pages| {
+        let read = self.first_reading(proposal, Some(ExtraTabs::default()), false, |pages| {
             Box::pin(async move {
                 let page = pages.thread(id).await?;
                 let reading = page.read(Need::Responses, Vec::new()).await?;
                 page.keep();
-                session.warnings(reading.viewer.as_ref(), Vec::new()).await?;
-                Ok(reading.value)
+                Ok((reading.value, reading.viewer))
             })
         });
         let (thread, head_start) = read.await?;
