@@ -15,6 +15,8 @@ mod practice;
 mod runtime;
 mod selectors;
 mod store;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 fn main() -> std::process::ExitCode {

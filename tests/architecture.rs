@@ -89,7 +89,7 @@ fn some_things_are_done_in_one_place_only() {
     ] {
         let users: Vec<_> = sources("src")
             .into_iter()
-            .filter(|(_, source)| source.contains(marker))
+            .filter(|(path, source)| source.contains(marker) && !path.ends_with("tests/harness/service.rs"))
             .map(|(path, _)| path)
             .collect();
         assert!(
