@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::{change, frame::Viewer, words};
 use crate::{
-    domain::{CalendarWork, Operation, Work},
+    domain::{Operation, Work},
     operations::COMPOSER_WAS_TAKEN,
 };
 
@@ -72,11 +72,11 @@ fn editor(draft: &Operation) -> Markup {
             label { "Your reply" textarea name="text" rows="6" required dir="auto" { (reply.text.as_str()) } }
             (review)
         },
-        Work::Calendar(CalendarWork { changes, .. }) if changes.len() > MOST_EDITED => html! {
+        Work::Calendar(work) if work.changes.len() > MOST_EDITED => html! {
             p { "A run of more than " (MOST_EDITED) " changes is not edited here. Decline it, and apply its spreadsheet again." }
         },
-        Work::Calendar(CalendarWork { changes, .. }) => html! {
-            @for (row, each) in changes.iter().enumerate() {
+        Work::Calendar(work) => html! {
+            @for (row, each) in work.changes.iter().enumerate() {
                 fieldset.fields {
                     legend { bdi { (words::listing(&each.listing_id, &draft.listing_names)) } }
                     input type="hidden" name={ "listing." (row) } value=(each.listing_id);
@@ -84,7 +84,7 @@ fn editor(draft: &Operation) -> Markup {
                     (change::fields(row, Some(each)))
                 }
             }
-            @if changes.len() > 1 { p.quiet { "A change that sets neither is dropped." } }
+            @if work.changes.len() > 1 { p.quiet { "A change that sets neither is dropped." } }
             (review)
         },
     }

@@ -15,12 +15,13 @@ const MOST_PAIRS: usize = 3;
 
 /// Each press's first picture, with the one that its verdict rests on.
 pub fn pairs(operation: &Operation) -> Vec<(&Shot, &Shot)> {
-    let presses = operation.screenshots.chunk_by(|_, next| next.step != ShotKind::Before);
+    let shots = Vec::from_iter(&operation.screenshots);
+    let presses = shots.chunk_by(|_, next| next.step != ShotKind::Before);
     let pairs = presses.filter(|shots| shots[0].step == ShotKind::Before).filter_map(|shots| {
         let settles = |shot: &&Shot| {
             shot.step == ShotKind::After || shot.step == ShotKind::Recheck && operation.doubted_at.is_some()
         };
-        Some((&shots[0], shots.iter().rfind(settles)?))
+        Some((shots[0], shots.iter().copied().rfind(settles)?))
     });
     pairs.filter(|(before, after)| before.removed_at.or(after.removed_at).is_none()).collect()
 }

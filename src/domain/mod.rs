@@ -66,8 +66,9 @@ pub use operation::{
     press::{Attempt, Baseline, Press, PressState, Reaction, Sighting},
     record::{Operation, Outcome, Resolution, State, VALIDITY},
     search::{Action, Dates, Search, period, picture_tag, plain_words},
+    shared::{List, Shared},
     step::{KeptOn, Shot, ShotKind, Step, StepKind},
-    work::Work,
+    work::{Hashed, Work},
     write_page::WritePage,
 };
 pub use problem::{Code, Problem};

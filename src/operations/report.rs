@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    domain::{CalendarWork, Caller, Operation, Press, Progress, Reply, State, Work},
+    domain::{CalendarWork, Caller, List, Operation, Press, Progress, Reply, State, Work},
     runtime::{Address, Pictures, Runtime, Settings},
     wire::{CalendarPreview, CalendarRequest, PressReport, Report},
 };
@@ -91,7 +91,7 @@ impl Reports {
             visible_at: operation.visible_at,
             verified_at: operation.verified_at,
             held_at_recheck: operation.held_at_recheck,
-            steps: operation.steps,
+            steps: operation.steps.to_vec(),
             error: operation.error,
             resolution: operation.resolution,
             linked_to: operation.linked_to,
@@ -101,7 +101,7 @@ impl Reports {
 }
 
 /// The preview, and its warnings.
-pub fn preview(work: &CalendarWork, presses: &[Press], state: State) -> (CalendarPreview, Vec<String>) {
+pub fn preview(work: &CalendarWork, presses: &List<Press>, state: State) -> (CalendarPreview, Vec<String>) {
     let (effect, results) = (work.effect(presses, state.has_ended()), work.results(presses, state));
     let inverse =
         Some(CalendarRequest { changes: effect.inverse }).filter(|inverse| !inverse.changes.is_empty());

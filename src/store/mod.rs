@@ -14,6 +14,8 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use sqlx::{Any, AnyPool, PgPool, Row, any::AnyRow, migrate::MigrateError};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use self::operations::records::Cache;
+
 pub use accounts::{browser_calls::BrowserCall, passes::Pass, tokens::TokenRecord};
 pub use cluster::{
     nodes::Node,
@@ -66,10 +68,16 @@ impl From<sqlx::Error> for StoreError {
     }
 }
 
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
+}
+
 type Result<T> = std::result::Result<T, StoreError>;
 
 #[derive(Clone)]
-pub struct Store(AnyPool, Backend, Usage);
+pub struct Store(AnyPool, Backend, Usage, Cache);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Usage {
@@ -93,19 +101,20 @@ enum Backend {
 pub struct Transaction(
     sqlx::Transaction<'static, Any>,
     #[expect(dead_code, reason = "only held")] Option<OwnedMutexGuard<()>>,
+    Cache,
 );
 
 impl Store {
     /// SQLite has one connection: make no other call on the store until this ends.
     pub async fn begin(&self) -> Result<Transaction> {
         let Backend::Postgres { writing, .. } = &self.1 else {
-            return Ok(Transaction(self.0.begin_with("BEGIN IMMEDIATE").await?, None));
+            return Ok(Transaction(self.0.begin_with("BEGIN IMMEDIATE").await?, None, self.3.clone()));
         };
         let turn = tokio::time::timeout(self.0.options().get_acquire_timeout(), writing.clone().lock_owned());
         let turn = turn.await.map_err(|_| StoreError::Unreachable)?;
         // The ledger is one chain, so its writers take turns. Any numbers would do.
         let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT 1 FROM pg_advisory_xact_lock(3201, 1)";
-        Ok(Transaction(self.0.begin_with(begin).await?, Some(turn)))
+        Ok(Transaction(self.0.begin_with(begin).await?, Some(turn), self.3.clone()))
     }
 
     /// One view of everything, without the write lock, so that a running service goes on.
@@ -163,6 +172,14 @@ fn time(at: DateTime<Utc>) -> String {
 
 fn parsed<T: FromStr<Err: Display>>(text: &str) -> Result<T> {
     text.parse().map_err(|error: T::Err| StoreError::Unreadable(error.to_string()))
+}
+
+/// `None` for what cannot be read, which is the audit's to name.
+fn readable<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(StoreError::Unreadable(_)) => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 fn column<T: FromStr<Err: Display>>(row: &AnyRow, name: &str) -> Result<T> {

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use crate::domain::{Code, Operation, Outcome, Press, PressState, Problem, State, StepKind};
+use crate::domain::{Code, List, Operation, Outcome, Press, PressState, Problem, State, StepKind};
 
 /// How long a declined proposal is refused.
 pub const DECLINE_WINDOW: TimeDelta = TimeDelta::days(14);
@@ -55,7 +55,7 @@ impl Operation {
     }
 
     /// For whoever reads of it: a press that was still to come in a restored backup may have been made.
-    pub fn presses_as_known(&self) -> Vec<Press> {
+    pub fn presses_as_known(&self) -> List<Press> {
         let is_denied = self.resolution.as_ref().is_some_and(|word| word.outcome == Outcome::DidNotHappen);
         let mut presses = self.presses.clone();
         if self.voided_at.is_some() && !is_denied {

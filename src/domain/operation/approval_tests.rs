@@ -18,7 +18,9 @@ fn content_that_changes_after_the_draft_is_neither_approved_nor_pressed() {
 
     let mut approved = two_prices();
     approved.approve("owner", false, NOW).unwrap();
+    approved.remember_content();
     assert_eq!(approved.may_press(0, NOW), Ok(()));
+    assert!(Operation { manual: true, ..approved.clone() }.check_seal().is_err());
     alter(&mut approved);
     assert_eq!(approved.may_press(0, NOW).unwrap_err().code, Code::ContentDiffers);
 }
@@ -49,7 +51,7 @@ fn a_decline_stands_for_fourteen_days_or_until_an_approver_says_otherwise() {
             actor: "owner".into(),
             detail: String::new(),
         }];
-        Operation { steps, ..two_prices() }
+        Operation { steps: steps.into(), ..two_prices() }
     };
     let stands = |equal: &[Operation], day| check_not_declined(equal, NOW + TimeDelta::days(day)).is_err();
     assert!(stands(&[decided("drafted", 2), decided("declined", 1), decided("approved", 0)], 14));

@@ -10,6 +10,7 @@ pub mod press;
 mod recheck;
 pub mod record;
 pub mod search;
+pub mod shared;
 pub mod step;
 pub mod work;
 pub mod write_page;

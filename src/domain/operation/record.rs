@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Account, AccountName, Baseline, Code, DEDUPE_WINDOW, FollowUp, ListingId, MessageId, Press, PressState,
-    Problem, Shot, Sighting, Since, Step, Work,
+    Account, AccountName, Baseline, Code, DEDUPE_WINDOW, FollowUp, Hashed, List, ListingId, MessageId, Press,
+    PressState, Problem, Shot, Sighting, Since, Step, Work,
 };
 
 /// How long a draft, and then its approval, stays good.
@@ -92,7 +92,7 @@ pub struct Operation {
     pub site: String,
     pub state: State,
     pub work: Work,
-    pub presses: Vec<Press>,
+    pub presses: List<Press>,
     pub operator: String,
     pub approved_by: Option<String>,
     pub created_at: DateTime<Utc>,
@@ -101,8 +101,8 @@ pub struct Operation {
     pub visible_at: Option<DateTime<Utc>>,
     /// When a fresh load was last completed.
     pub verified_at: Option<DateTime<Utc>>,
-    pub steps: Vec<Step>,
-    pub screenshots: Vec<Shot>,
+    pub steps: List<Step>,
+    pub screenshots: List<Shot>,
     pub error: Option<Problem>,
     pub resolution: Option<Resolution>,
     /// The operation that this one retries, undoes or edits.
@@ -142,6 +142,8 @@ pub struct Operation {
     /// Its account was removed, and another has taken the name. The store knows this, and the record does not.
     #[serde(skip)]
     pub of_former_account: bool,
+    #[serde(skip)]
+    pub hashed: Hashed,
 }
 
 impl Operation {
@@ -150,7 +152,7 @@ impl Operation {
         account: &Account,
         operator: &str,
         work: Work,
-        presses: Vec<Press>,
+        presses: impl Into<List<Press>>,
         now: DateTime<Utc>,
     ) -> Self {
         Self {
@@ -159,15 +161,15 @@ impl Operation {
             site: account.site.key(),
             state: State::Drafted,
             work,
-            presses,
+            presses: presses.into(),
             operator: operator.to_owned(),
             approved_by: None,
             created_at: now,
             expires_at: now + VALIDITY,
             visible_at: None,
             verified_at: None,
-            steps: Vec::new(),
-            screenshots: Vec::new(),
+            steps: List::default(),
+            screenshots: List::default(),
             error: None,
             resolution: None,
             linked_to: None,
@@ -183,6 +185,7 @@ impl Operation {
             listing_names: BTreeMap::new(),
             manual: false,
             of_former_account: false,
+            hashed: Hashed::default(),
         }
     }
 

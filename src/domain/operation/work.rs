@@ -1,18 +1,29 @@
 //! The kinds of write, and all that the stored record says differently of each. Every match here names them all.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::domain::{CalendarWork, ListingId, Operation, Press, Reply, WritePage, changes_key};
+use crate::domain::{CalendarWork, ListingId, Operation, Press, Reply, Shared, WritePage, changes_key};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
     Reply(Reply),
-    Calendar(CalendarWork),
+    Calendar(Shared<CalendarWork>),
+}
+
+/// An earlier copy of an operation, with its `content_sha256`. It spares a long run the hashing at each press.
+#[derive(Debug, Clone, Default)]
+pub struct Hashed(Option<Arc<(Operation, String)>>);
+
+/// It is no part of the operation.
+impl PartialEq for Hashed {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Operation {
@@ -64,7 +75,7 @@ impl Operation {
 
     /// The pages on which the presses from `first` on are made.
     pub fn pages_from(&self, first: usize) -> impl Iterator<Item = WritePage> {
-        self.presses[first..].iter().filter_map(|press| match self.work {
+        self.presses.iter().skip(first).filter_map(|press| match self.work {
             Work::Reply(_) => Some(WritePage::Thread),
             Work::Calendar(_) => Some(WritePage::of(press.edit.as_ref()?.setting)),
         })
@@ -130,6 +141,17 @@ impl Operation {
     /// The hash of all that an approver agrees to. It is stored, so what goes into it is spelt out
     /// here: a new field of `Reply` or `Edit` must not void the approvals that are waiting.
     pub fn content_sha256(&self) -> String {
+        if let Some((earlier, sha256)) = self.hashed.0.as_deref()
+            && (&self.account, &self.site, self.manual, &self.work)
+                == (&earlier.account, &earlier.site, earlier.manual, &earlier.work)
+            && self.presses.len() == earlier.presses.len()
+            && self
+                .presses
+                .changed_from(&earlier.presses)
+                .all(|(at, press)| press.edit == earlier.presses[at].edit)
+        {
+            return sha256.clone();
+        }
         let content = match &self.work {
             Work::Reply(reply) => {
                 let content = json!([reply.thread_id, reply.text, reply.basis, reply.repeat]);
@@ -144,5 +166,11 @@ impl Operation {
         };
         let content = if self.manual { json!([content, "manual"]) } else { content };
         hex::encode(Sha256::digest(json!([self.account, self.site, content]).to_string()))
+    }
+
+    /// Makes [`Self::content_sha256`] quick for this operation and its copies, while their content stays the same.
+    pub fn remember_content(&mut self) {
+        let sha256 = self.content_sha256();
+        self.hashed = Hashed(Some(Arc::new((Self { hashed: Hashed::default(), ..self.clone() }, sha256))));
     }
 }

@@ -197,7 +197,7 @@ impl Writes {
             Work::Calendar(work) => {
                 let options =
                     ChangeOptions { link: Some(Link::Retry(original.id)), ..ChangeOptions::default() };
-                self.change_calendar(caller, &account, work.changes, options, consent).await
+                self.change_calendar(caller, &account, work.changes.clone(), options, consent).await
             }
         }
     }

@@ -6,7 +6,7 @@ use chrono::Utc;
 use sqlx::{query, query_scalar};
 
 use crate::{
-    domain::NodeName,
+    domain::{NodeName, StepKind},
     store::{GATEWAY, Result, Store},
 };
 
@@ -53,7 +53,7 @@ impl Store {
         let mut transaction = self.begin().await?;
         for operation in &mut open {
             operation.void(Utc::now());
-            transaction.record(operation, GATEWAY, crate::domain::StepKind::Voided, why).await?;
+            transaction.record(operation, GATEWAY, StepKind::Voided, why).await?;
         }
         transaction.commit().await.map(|()| open.len())
     }

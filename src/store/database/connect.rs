@@ -69,6 +69,7 @@ impl Store {
                     pool(&format!("sqlite:{path}?mode=rwc&{query}"), 1, SQLITE).await?,
                     Backend::Sqlite(file),
                     Usage::Live,
+                    Default::default(),
                 )
             }
             Some(("postgres" | "postgresql", _)) => {
@@ -77,6 +78,7 @@ impl Store {
                     pool(&url, 6, POSTGRES).await?,
                     Backend::Postgres { queue, writing: Default::default() },
                     Usage::Live,
+                    Default::default(),
                 )
             }
             _ => return Err(StoreError::Unsupported),

@@ -6,7 +6,7 @@ use sqlx::{query, query_as, query_scalar};
 
 use crate::{
     domain::{Code, Event, Fate, FollowUp, Operation, StepKind, follow_up_tag},
-    store::{Bookmark, GATEWAY, Result, Store, StoreError, Transaction},
+    store::{Bookmark, GATEWAY, Result, Store, Transaction, readable},
 };
 
 /// Older operations to a transaction.
@@ -158,12 +158,5 @@ impl Store {
             self.move_bookmark(&Bookmark::FollowUps, &after, &[]).await?;
         }
         Ok(())
-    }
-}
-
-fn readable<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(StoreError::Unreadable(_)) => Ok(None),
-        result => result.map(Some),
     }
 }

@@ -1,14 +1,15 @@
 //! The ledger: a row for every step of every operation, each holding the hash of the one before.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use futures_util::TryStreamExt;
 use sha2::{Digest, Sha256};
 use sqlx::{FromRow, query, query_as};
 
+use super::records::Stored;
 use crate::{
     domain::{Operation, Shot, Step, StepKind},
-    store::{GATEWAY, Result, Store, Transaction, database::Sql, time},
+    store::{GATEWAY, Result, Store, Transaction, database::Sql, readable, time},
 };
 
 #[derive(FromRow)]
@@ -56,24 +57,22 @@ pub struct Audit {
 }
 
 impl Transaction {
-    /// A row vouches for the whole record, so an alteration that it would cover gets a row of its own first.
+    /// A row vouches for the whole record, so an `altered` one that it would cover gets a row of its own first.
     pub(in crate::store) async fn append(
         &mut self,
         operation: &Operation,
         step: &Step,
         record: &str,
+        altered: Option<&str>,
     ) -> Result<i64> {
-        if let Some((stored, false)) = self.stored_record(&operation.id).await?
-            // One that cannot be read is not where `record` came from.
-            && serde_json::from_str::<Operation>(&stored).is_ok()
-        {
+        if let Some(altered) = altered {
             let found = Step {
                 at: step.at,
                 step: StepKind::FoundAltered,
                 actor: GATEWAY.into(),
                 detail: String::new(),
             };
-            self.add_row(operation, &found, &stored).await?;
+            self.add_row(operation, &found, altered).await?;
         }
         self.add_row(operation, step, record).await
     }
@@ -114,20 +113,22 @@ impl Transaction {
             .bind(id)
             .bind(StepKind::FoundAltered.to_string());
         let was_altered = found.fetch_optional(&mut *self.0).await?.is_some();
-        let intact = self.stored_record(id).await?.filter(|(_, is_intact)| *is_intact && !was_altered);
-        Ok(intact.and_then(|(record, _)| serde_json::from_str(&record).ok()))
+        let intact = self.stored(id).await?.filter(|(_, is_intact)| *is_intact && !was_altered);
+        Ok(intact.map(|(stored, _)| stored.operation.clone()))
     }
 
-    /// With whether it is as its last row describes it.
-    async fn stored_record(&mut self, id: &str) -> Result<Option<(String, bool)>> {
+    /// With whether it is as its last row describes it. `None` also if it cannot be read.
+    pub(super) async fn stored(&mut self, id: &str) -> Result<Option<(Arc<Stored>, bool)>> {
         let select = query_as::<_, (String, Option<String>)>(
             "SELECT record, (SELECT record_sha256 FROM ledger WHERE operation_id = $1 ORDER BY seq DESC LIMIT 1)
              FROM operations WHERE id = $1",
         );
-        let found = select.bind(id).fetch_optional(&mut *self.0).await?;
-        Ok(found.map(|(record, recorded)| {
-            let is_intact = Some(sha256(&record)) == recorded;
-            (record, is_intact)
+        let Some((record, recorded)) = select.bind(id).fetch_optional(&mut *self.0).await? else {
+            return Ok(None);
+        };
+        Ok(readable(self.2.load(&mut self.0, id, record).await)?.map(|stored| {
+            let is_intact = stored.has_its_parts && Some(sha256(&stored.record)) == recorded;
+            (stored, is_intact)
         }))
     }
 }
@@ -170,15 +171,22 @@ impl Store {
             recorded.insert(entry.operation_id, entry.record_sha256);
         }
         drop(entries);
-        let mut records = query_as::<_, (String, String)>("SELECT id, record FROM operations ORDER BY seq")
-            .fetch(&mut *snapshot);
-        while let Some((id, record)) = records.try_next().await? {
-            let is_intact = recorded.remove(&id) == Some(sha256(&record));
-            match serde_json::from_str::<Operation>(&record) {
-                Ok(operation) if is_intact => {
-                    audit.screenshots.extend(operation.screenshots.into_iter().map(|shot| (id.clone(), shot)))
+        let mut after = i64::MIN;
+        loop {
+            let batch = query_as::<_, (i64, String, String)>(
+                "SELECT seq, id, record FROM operations WHERE seq > $1 ORDER BY seq LIMIT 100",
+            );
+            let batch = batch.bind(after).fetch_all(&mut *snapshot).await?;
+            let Some((last, ..)) = batch.last() else { break };
+            after = *last;
+            for (_, id, record) in batch {
+                let is_intact = recorded.remove(&id) == Some(sha256(&record));
+                match readable(Stored::read(&mut snapshot, &id, record).await)? {
+                    Some(Stored { operation, has_its_parts: true, .. }) if is_intact => audit
+                        .screenshots
+                        .extend(operation.screenshots.into_iter().map(|shot| (id.clone(), shot))),
+                    _ => damaged(&id, "its record is not the one that its last ledger row describes".into()),
                 }
-                _ => damaged(&id, "its record is not the one that its last ledger row describes".into()),
             }
         }
         recorded.keys().for_each(|id| damaged(id, "its record was removed".into()));

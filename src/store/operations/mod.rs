@@ -4,6 +4,8 @@ pub(super) mod attempts;
 mod follow_ups;
 mod idempotency;
 pub(super) mod ledger;
+mod parts;
+pub(super) mod records;
 mod screenshots;
 pub(super) mod search;
 
@@ -13,26 +15,25 @@ use sqlx::{query, query_as, query_scalar};
 
 use crate::{
     domain::{AccountName, Event, Operation, Search, State, Step, StepKind, ThreadId},
-    store::{GATEWAY, Result, Store, StoreError, Transaction, accounts::former::is_former, time},
+    store::{GATEWAY, Result, Store, Transaction, time},
 };
 
-const BY_ID: &str = "SELECT record, account FROM operations WHERE id = $1";
-const BY_KEY: &str = "SELECT record, account FROM operations WHERE dedupe_key = $1 OR caller_key = $1
+const BY_ID: &str = "SELECT id, record, account FROM operations WHERE id = $1";
+const BY_KEY: &str = "SELECT id, record, account FROM operations WHERE dedupe_key = $1 OR caller_key = $1
      OR id IN (SELECT operation_id FROM caller_keys WHERE key = $1) ORDER BY seq DESC";
 const BY_THREAD: &str =
-    "SELECT record, account FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
+    "SELECT id, record, account FROM operations WHERE thread_id = $1 AND site = $2 ORDER BY seq DESC";
 const QUEUED: &str =
-    "SELECT record, account FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq";
-const UNRESOLVED: &str = "SELECT record, account FROM operations
+    "SELECT id, record, account FROM operations WHERE state IN ('approved', 'attempted') ORDER BY seq";
+const UNRESOLVED: &str = "SELECT id, record, account FROM operations
      WHERE state IN ('unconfirmed', 'failed', 'partial') AND unresolved";
 const OVERDUE: &str =
-    "SELECT record, account FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
-// `|| ''` makes SQLite go by the state. By the account it would walk all that the account ever did.
+    "SELECT id, record, account FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
 const ATTEMPTED: &str =
-    "SELECT record, account FROM operations WHERE state = 'attempted' AND account || '' = $1";
+    "SELECT id, record, account FROM operations WHERE state = 'attempted' AND account = $1";
 const COUNT_QUEUED: &str =
-    "SELECT COUNT(*) FROM operations WHERE state IN ('approved', 'attempted') AND account || '' = $1";
-const COUNT_DRAFTS: &str = "SELECT COUNT(*) FROM operations WHERE state = 'drafted' AND account || '' = $1";
+    "SELECT COUNT(*) FROM operations WHERE state IN ('approved', 'attempted') AND account = $1";
+const COUNT_DRAFTS: &str = "SELECT COUNT(*) FROM operations WHERE state = 'drafted' AND account = $1";
 
 impl Store {
     pub async fn has_overdue(&self, now: DateTime<Utc>) -> Result<bool> {
@@ -43,7 +44,7 @@ impl Store {
     }
 
     pub async fn operation(&self, id: &str) -> Result<Option<Operation>> {
-        Ok(decode(query_as(BY_ID).bind(id).fetch_all(&self.0).await?)?.pop())
+        Ok(self.select(query(BY_ID).bind(id)).await?.pop())
     }
 
     /// Newest first.
@@ -60,17 +61,16 @@ impl Store {
 
     /// Those that are approved or under way, oldest first.
     pub async fn queued_operations(&self) -> Result<Vec<Operation>> {
-        decode(query_as(QUEUED).fetch_all(&self.0).await?)
+        self.select(query(QUEUED)).await
     }
 
     pub async fn attempted_operations(&self, account: &AccountName) -> Result<Vec<Operation>> {
-        let select = query_as(ATTEMPTED);
-        decode(select.bind(account.as_str()).fetch_all(&self.0).await?)
+        self.select(query(ATTEMPTED).bind(account.as_str())).await
     }
 
     /// Those that may have been written, and that nobody has settled.
     pub async fn unresolved_operations(&self) -> Result<Vec<Operation>> {
-        decode(query_as(UNRESOLVED).fetch_all(&self.0).await?)
+        self.select(query(UNRESOLVED)).await
     }
 
     /// Another operation that has since pressed on the thread or nights of press `index`.
@@ -90,34 +90,34 @@ impl Store {
 
     /// Those with this proposal key, or a caller's own key, newest first.
     pub async fn operations_with_key(&self, key: &str) -> Result<Vec<Operation>> {
-        decode(query_as(BY_KEY).bind(key).fetch_all(&self.0).await?)
+        self.select(query(BY_KEY).bind(key)).await
     }
 
     /// Every account's replies to a thread, newest first.
     pub async fn replies_to(&self, site: &str, thread: &ThreadId) -> Result<Vec<Operation>> {
-        decode(query_as(BY_THREAD).bind(thread.as_str()).bind(site).fetch_all(&self.0).await?)
+        self.select(query(BY_THREAD).bind(thread.as_str()).bind(site)).await
     }
 }
 
 impl Transaction {
     pub async fn operation(&mut self, id: &str) -> Result<Option<Operation>> {
-        Ok(decode(query_as(BY_ID).bind(id).fetch_all(&mut *self.0).await?)?.pop())
+        Ok(self.select(query(BY_ID).bind(id)).await?.pop())
     }
 
     pub async fn operations_with_key(&mut self, key: &str) -> Result<Vec<Operation>> {
-        decode(query_as(BY_KEY).bind(key).fetch_all(&mut *self.0).await?)
+        self.select(query(BY_KEY).bind(key)).await
     }
 
     pub async fn replies_to(&mut self, site: &str, thread: &ThreadId) -> Result<Vec<Operation>> {
-        decode(query_as(BY_THREAD).bind(thread.as_str()).bind(site).fetch_all(&mut *self.0).await?)
+        self.select(query(BY_THREAD).bind(thread.as_str()).bind(site)).await
     }
 
     pub async fn queued_operations(&mut self) -> Result<Vec<Operation>> {
-        decode(query_as(QUEUED).fetch_all(&mut *self.0).await?)
+        self.select(query(QUEUED)).await
     }
 
     pub async fn unresolved_operations(&mut self) -> Result<Vec<Operation>> {
-        decode(query_as(UNRESOLVED).fetch_all(&mut *self.0).await?)
+        self.select(query(UNRESOLVED)).await
     }
 
     pub async fn add_caller_key(&mut self, key: &str, operation: &str) -> Result<()> {
@@ -137,7 +137,7 @@ impl Transaction {
 
     /// Drafts and approvals whose time is up.
     pub async fn overdue(&mut self, now: DateTime<Utc>) -> Result<Vec<Operation>> {
-        decode(query_as(OVERDUE).bind(time(now)).fetch_all(&mut *self.0).await?)
+        self.select(query(OVERDUE).bind(time(now))).await
     }
 
     pub async fn queue_length(&mut self, account: &AccountName) -> Result<i64> {
@@ -192,9 +192,15 @@ impl Transaction {
     ) -> Result<i64> {
         let step = Step { at: Utc::now(), step, actor: actor.into(), detail: detail.into() };
         operation.steps.push(step.clone());
-        let record =
-            serde_json::to_string(operation).map_err(|error| StoreError::Unreadable(error.to_string()))?;
-        let seq = self.append(operation, &step, &record).await?;
+        let stored = self.stored(&operation.id).await?;
+        let (record, were_intact) =
+            self.encode(operation, stored.as_ref().map(|(stored, _)| &**stored)).await?;
+        let altered = stored.as_ref().filter(|(_, is_intact)| !(*is_intact && were_intact));
+        let seq =
+            self.append(operation, &step, &record, altered.map(|(stored, _)| stored.record.as_str())).await?;
+        // A long run's key takes long to work out.
+        let has_new_key =
+            stored.is_none_or(|(stored, _)| !stored.is_in_parts() || stored.operation.work != operation.work);
         // The event would go to the followers of the account that now has the name.
         if operation.state.has_ended() && !operation.of_former_account && self.is_news(operation).await? {
             self.add_event(&Event::operation_ended(operation)).await?;
@@ -203,7 +209,8 @@ impl Transaction {
         let first_seq = query_scalar(
             "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record, created_at, needs_a_person)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
-             ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, dedupe_key = $9, caller_key = $10, record = $11, needs_a_person = $13
+             ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, dedupe_key = COALESCE($9, operations.dedupe_key),
+                 caller_key = $10, record = $11, needs_a_person = $13
              RETURNING seq",
         )
         .bind(&operation.id)
@@ -214,7 +221,7 @@ impl Transaction {
         .bind(operation.is_unresolved())
         .bind(time(operation.expires_at))
         .bind(reply.map(|reply| reply.thread_id.as_str()))
-        .bind(operation.proposal_key())
+        .bind(has_new_key.then(|| operation.proposal_key()))
         .bind(reply.and_then(|reply| reply.caller_key.as_deref()))
         .bind(record)
         .bind(time(operation.created_at))
@@ -230,14 +237,4 @@ impl Transaction {
         }
         Ok(seq)
     }
-}
-
-/// Each row is a `record` and an `account`.
-pub(in crate::store) fn decode(rows: Vec<(String, String)>) -> Result<Vec<Operation>> {
-    let decode = |(record, account): (String, String)| {
-        let operation =
-            serde_json::from_str(&record).map_err(|error| StoreError::Unreadable(error.to_string()))?;
-        Ok(Operation { of_former_account: is_former(&account), ..operation })
-    };
-    rows.into_iter().map(decode).collect()
 }

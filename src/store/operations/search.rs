@@ -8,10 +8,7 @@ use sqlx::{Row, query, query_as};
 
 use crate::{
     domain::{AccountName, Dates, Operation, Search, State},
-    store::{
-        Result, Store, Transaction, accounts::former::is_former, database::Sql, operations::decode, parsed,
-        time,
-    },
+    store::{Result, Store, Transaction, accounts::former::is_former, database::Sql, parsed, readable, time},
 };
 
 /// Rows to a statement, and older operations to a transaction.
@@ -28,10 +25,10 @@ pub struct Backlog {
 impl Store {
     /// Newest first. `zone` says when the period's days begin.
     pub async fn search(&self, search: &Search, zone: Tz, limit: u32) -> Result<Vec<Operation>> {
-        let mut sql = Sql::new("SELECT o.record, o.account FROM ");
+        let mut sql = Sql::new("SELECT o.id, o.record, o.account FROM ");
         let seq = push_matches(&mut sql, search, zone);
         sql.push(format!(" ORDER BY {seq} DESC LIMIT ")).push_bind(i64::from(limit));
-        decode(sql.build().try_map(|row| Ok((row.try_get(0)?, row.try_get(1)?))).fetch_all(&self.0).await?)
+        self.select(sql.build()).await
     }
 
     /// The numbers of the ledger's rows for the operations that it finds, in order. An empty search also gives
@@ -72,15 +69,15 @@ impl Store {
     /// Indexes what an earlier format stored. A record that cannot be read is left for the audit to name.
     pub(in crate::store) async fn index_older_operations(&self) -> Result<()> {
         const OLDER: &str =
-            "SELECT seq, record FROM operations WHERE created_at IS NULL AND seq > $1 ORDER BY seq LIMIT $2";
+            "SELECT seq, id FROM operations WHERE created_at IS NULL AND seq > $1 ORDER BY seq LIMIT $2";
         let older = |after: i64| query_as::<_, (i64, String)>(OLDER).bind(after).bind(BATCH as i64);
         let mut after = 0;
         // Most calls find none, and need not wait for the write lock to learn that.
         while older(after).fetch_optional(&self.0).await?.is_some() {
             let mut transaction = self.begin().await?;
-            for (seq, record) in older(after).fetch_all(&mut *transaction.0).await? {
+            for (seq, id) in older(after).fetch_all(&mut *transaction.0).await? {
                 after = seq;
-                let Ok(operation) = serde_json::from_str::<Operation>(&record) else { continue };
+                let Some(operation) = readable(transaction.operation(&id).await)?.flatten() else { continue };
                 transaction.add_tags(seq, &operation).await?;
                 transaction.add_nights(seq, &operation).await?;
                 let update =
@@ -139,9 +136,7 @@ fn push_matches(sql: &mut Sql, search: &Search, zone: Tz) -> &'static str {
         sql.push("))");
     }
     if let Some(account) = &search.account {
-        // Joining the name to nothing keeps the planner off its index, which would lead through all of the account.
-        sql.push(if is_rare { " AND o.account || '' = " } else { " AND o.account = " })
-            .push_bind(account.to_string());
+        sql.push(" AND o.account = ").push_bind(account.to_string());
     }
     if let Some(state) = search.state {
         sql.push(" AND o.state = ").push_bind(state.to_string());

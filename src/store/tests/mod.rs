@@ -3,10 +3,12 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::domain::{
-    Account, AccountState, Baseline, Code, Operation, Press, Reply, ReplySighting, Sighting, State, Work,
+    Account, AccountState, Baseline, Code, Operation, Press, Reply, ReplySighting, Sighting, State, StepKind,
+    Work,
 };
 
 mod follow_ups;
+mod long_runs;
 mod ownership;
 pub(super) mod upgrades;
 
@@ -81,7 +83,7 @@ async fn approved(store: &Store, id: &str) -> Operation {
 
 async fn save(store: &Store, operation: &mut Operation) {
     let mut transaction = store.begin().await.unwrap();
-    transaction.record(operation, "owner", crate::domain::StepKind::Read, "detail").await.unwrap();
+    transaction.record(operation, "owner", StepKind::Read, "detail").await.unwrap();
     transaction.commit().await.unwrap();
 }
 
@@ -180,7 +182,7 @@ async fn a_step_with_a_nul_in_its_detail_is_kept() {
     let (_place, store) = store().await;
     let mut operation = approved(&store, "a").await;
     let mut transaction = store.begin().await.unwrap();
-    transaction.record(&mut operation, "owner", crate::domain::StepKind::Resolved, "a\0b").await.unwrap();
+    transaction.record(&mut operation, "owner", StepKind::Resolved, "a\0b").await.unwrap();
     transaction.commit().await.unwrap();
     assert_eq!(store.operation("a").await.unwrap().unwrap().steps[1].detail, "a\0b");
     assert_eq!(store.audit().await.unwrap().damage, []);

@@ -6,17 +6,18 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Amount, Change, Code, Edit, ListingId, NightMap, Nights, Press, PriceBounds, PriceType, Problem, Setting,
+    Amount, Change, Code, Edit, List, ListingId, NightMap, Nights, Press, PriceBounds, PriceType, Problem,
+    Setting,
 };
 
 /// The site saves only a price that differs from the one it shows. So nights that Smart Pricing has at
 /// the wanted amount get a press for the next amount that their `bounds` allow, and then their own.
 pub fn with_detours(
-    presses: Vec<Press>,
+    presses: List<Press>,
     live: &NightMap,
     bounds: &BTreeMap<ListingId, PriceBounds>,
-) -> Result<Vec<Press>, Problem> {
-    let mut all = Vec::new();
+) -> Result<List<Press>, Problem> {
+    let mut all = List::default();
     for press in presses {
         if let Some(edit @ Edit { setting: Setting::Price(price), listing_id, nights, .. }) = &press.edit
             && edit.among(live).all(|night| night.price == Some(*price))
@@ -42,7 +43,7 @@ pub fn with_detours(
 }
 
 /// The press before `index`, if it is that one's detour.
-pub fn detour_of(presses: &[Press], index: usize) -> Option<&Edit> {
+pub fn detour_of(presses: &List<Press>, index: usize) -> Option<&Edit> {
     let (before, edit) =
         presses.get(index.checked_sub(1)?)?.edit.as_ref().zip(presses.get(index)?.edit.as_ref())?;
     let are_prices = [before, edit].iter().all(|edit| matches!(edit.setting, Setting::Price(_)));

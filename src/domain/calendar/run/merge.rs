@@ -44,7 +44,9 @@ impl Operation {
             return Err(Problem::new(Code::Conflict, "the operation has moved on meanwhile"));
         };
         let edits = edit.listings().map(|listing| Edit::new(listing.clone(), edit.nights, edit.setting));
-        self.presses.splice(index..=index, edits.map(|edit| Press { edit: Some(edit), ..Press::default() }));
+        let mut presses = self.presses.to_vec();
+        presses.splice(index..=index, edits.map(|edit| Press { edit: Some(edit), ..Press::default() }));
+        self.presses = presses.into();
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::domain::{
-    CalendarWork, ListingId, Night, NightMap, NightState, Press, PressState, Setting, State,
+    CalendarWork, List, ListingId, Night, NightMap, NightState, Press, PressState, Setting, State,
 };
 
 /// Of a night's two fields, the later of these speaks for the night.
@@ -85,7 +85,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn of(presses: &[Press], results: &[NightResult]) -> Self {
+    pub fn of(presses: &List<Press>, results: &[NightResult]) -> Self {
         Self {
             presses: presses.len(),
             presses_confirmed: presses.iter().filter(|press| press.state == PressState::Confirmed).count(),
@@ -97,13 +97,13 @@ impl Progress {
 
 impl CalendarWork {
     /// One for each named night, by listing and then by date.
-    pub fn results(&self, presses: &[Press], state: State) -> Vec<NightResult> {
+    pub fn results(&self, presses: &List<Press>, state: State) -> Vec<NightResult> {
         self.results_by_night(presses, state).into_values().collect()
     }
 
     fn results_by_night(
         &self,
-        presses: &[Press],
+        presses: &List<Press>,
         state: State,
     ) -> BTreeMap<(&ListingId, NaiveDate), NightResult> {
         // A run that never began may have stopped over one of the nights that were right.
@@ -136,7 +136,7 @@ impl CalendarWork {
 
     /// The nights that the run left as asked and `live` shows otherwise. A booking ends a night's
     /// price and its being open in the ordinary way, so only one over a block counts.
-    pub fn changed_in(&self, live: &NightMap, presses: &[Press], state: State) -> NightMap {
+    pub fn changed_in(&self, live: &NightMap, presses: &List<Press>, state: State) -> NightMap {
         let (mut results, after) = (self.results_by_night(presses, state), self.effect(presses, true).after);
         let changed = self.named().filter_map(|(Night { listing_id, date, .. }, setting)| {
             results.get_mut(&(listing_id, *date))?.field(setting).filter(|outcome| outcome.is_done())?;

@@ -36,7 +36,8 @@ pub fn drafted(changes: Vec<Change>, live: &NightMap) -> Operation {
         node: None,
     };
     let (work, presses) = CalendarWork::plan(changes, live, &Rows::new()).unwrap();
-    let mut operation = Operation::draft("op".into(), &account, "agent", Work::Calendar(work), presses, NOW);
+    let mut operation =
+        Operation::draft("op".into(), &account, "agent", Work::Calendar(work.into()), presses, NOW);
     operation.seal();
     operation
 }

@@ -6,12 +6,12 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Availability, Baseline, BlockReason, Change, Code, Day, Flag, ListingId, Night, NightMap, NightState,
-    Press, PressState, PriceType, Problem, Rows, Setting, StayFixed, detour_of, inverse, large_move, merge,
-    plan,
+    Availability, Baseline, BlockReason, Change, Code, Day, Flag, List, ListingId, Night, NightMap,
+    NightState, Press, PressState, PriceType, Problem, Rows, Setting, StayFixed, detour_of, inverse,
+    large_move, merge, plan,
 };
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CalendarWork {
     pub changes: Vec<Change>,
     /// Every named night as it stood in the draft: the basis.
@@ -65,21 +65,12 @@ fn named<'a>(changes: &'a [Change], nights: &'a NightMap) -> impl Iterator<Item 
 }
 
 impl CalendarWork {
-    pub fn plan(changes: Vec<Change>, live: &NightMap, rows: &Rows) -> Result<(Self, Vec<Press>), Problem> {
+    pub fn plan(changes: Vec<Change>, live: &NightMap, rows: &Rows) -> Result<(Self, List<Press>), Problem> {
         let presses = merge(plan(&changes, live)?, rows)
             .into_iter()
             .map(|edit| Press { edit: Some(edit), ..Press::default() });
         let drafted = named(&changes, live).map(|(night, _)| night.clone()).collect();
-        Ok((
-            Self {
-                changes,
-                drafted,
-                skipped: Vec::new(),
-                stay_fixed: StayFixed::default(),
-                changed_since: NightMap::default(),
-            },
-            presses.collect(),
-        ))
+        Ok((Self { changes, drafted, ..Self::default() }, presses.collect()))
     }
 
     /// Each named night as it was drafted, with each thing that is set on it.
@@ -88,7 +79,7 @@ impl CalendarWork {
     }
 
     /// The nights as press `index` must find them.
-    pub fn basis_of(&self, presses: &[Press], index: usize) -> NightMap {
+    pub fn basis_of(&self, presses: &List<Press>, index: usize) -> NightMap {
         let edit = presses.get(index).and_then(|press| press.edit.as_ref());
         let nights = edit.into_iter().flat_map(|edit| edit.among(&self.drafted)).cloned();
         let after_detour = |mut night| {
@@ -135,7 +126,7 @@ impl CalendarWork {
         }
     }
 
-    pub fn effect(&self, presses: &[Press], ended: bool) -> Effect {
+    pub fn effect(&self, presses: &List<Press>, ended: bool) -> Effect {
         let mut before = self.drafted.clone();
         // Backwards, so that a night pressed twice keeps its reading from before the first press.
         for press in presses.iter().rev() {
@@ -189,7 +180,7 @@ impl CalendarWork {
 
     fn warnings(
         &self,
-        presses: &[Press],
+        presses: &List<Press>,
         written: &[(&Night, Setting)],
         after: &NightMap,
         large_moves: usize,

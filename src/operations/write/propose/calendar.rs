@@ -10,8 +10,8 @@ use chrono::Utc;
 use super::{EqualDraft, Proposal, review_first};
 use crate::{
     domain::{
-        Account, CalendarWork, Caller, Change, Edit, ListingId, NightMap, Press, PriceBounds, Rows, Setting,
-        State, Work, WritePage, changes_key, impossible, unplannable, with_detours,
+        Account, CalendarWork, Caller, Change, Edit, List, ListingId, NightMap, Press, PriceBounds, Rows,
+        Setting, State, Work, WritePage, changes_key, impossible, unplannable, with_detours,
     },
     operations::{
         ledger::{MAY_SEE, load_in},
@@ -50,7 +50,7 @@ pub struct LiveNights {
 /// A run that is ready to be stored.
 pub struct PlannedRun {
     pub work: CalendarWork,
-    presses: Vec<Press>,
+    presses: List<Press>,
     head_start: Option<HeadStart>,
 }
 
@@ -128,7 +128,8 @@ impl Writes {
                 work.stay_fixed = earlier.stay_fixed.priced_by(&work.changes);
             }
         }
-        self.submit(transaction, proposal.draft(Work::Calendar(work), presses), proposal, head_start).await
+        self.submit(transaction, proposal.draft(Work::Calendar(work.into()), presses), proposal, head_start)
+            .await
     }
 
     /// Breaks with the open operation that sets the same things. An equal draft is that only if the

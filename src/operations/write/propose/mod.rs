@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Account, Caller, Code, Event, Fate, FollowUp, Operation, Press, Problem, Scope, State, StepKind,
-        Work, check_not_declined,
+        Account, Caller, Code, Event, Fate, FollowUp, List, Operation, Press, Problem, Scope, State,
+        StepKind, Work, check_not_declined,
     },
     operations::ledger::load_in,
     runtime::{Failure, Result},
@@ -69,7 +69,7 @@ impl Proposal<'_> {
         Ok(())
     }
 
-    fn draft(&self, work: Work, presses: Vec<Press>) -> Operation {
+    fn draft(&self, work: Work, presses: impl Into<List<Press>>) -> Operation {
         let id = format!("op_{}", uuid::Uuid::new_v4().simple());
         let draft = Operation::draft(id, self.account, self.caller.name.as_str(), work, presses, Utc::now());
         Operation { manual: self.manual, linked_to: self.link.map(Link::id), ..draft }
