@@ -104,6 +104,16 @@ impl OperationAnswer {
         Json(Self { op: "report_status", ..Self::of(gateway, caller, operation, false) })
     }
 
+    /// As a list shows it.
+    pub fn listed(gateway: &Gateway, caller: &Caller, operation: Operation) -> Self {
+        let is_large = operation.is_large();
+        let mut answer = Self::of(gateway, caller, operation, false);
+        if is_large {
+            answer.report.abridge();
+        }
+        answer
+    }
+
     /// Submits once for each `Idempotency-Key`, and waits.
     pub async fn submitted(
         gateway: &Gateway,

@@ -59,7 +59,7 @@ pub async fn pending(
     let drafts = gateway.history.pending_approvals(&caller, params.account.as_ref()).await?;
     let approvals = drafts.into_iter().map(|draft| {
         let (display_name, offered_at, expires_at) = (draft.title(), draft.created_at, draft.expires_at);
-        let operation = OperationAnswer::of(&gateway, &caller, draft, false);
+        let operation = OperationAnswer::listed(&gateway, &caller, draft);
         PendingApproval {
             slug: operation.report.id.clone(),
             display_name,

@@ -85,7 +85,7 @@ pub async fn list(
     let Found { operations: found, has_more, .. } =
         gateway.history.search(&caller, params.try_into()?).await?;
     let operations: Vec<_> =
-        found.into_iter().map(|operation| OperationAnswer::of(&gateway, &caller, operation, false)).collect();
+        found.into_iter().map(|operation| OperationAnswer::listed(&gateway, &caller, operation)).collect();
     let needs_a_person = operations.iter().any(|operation| operation.report.human_action_needed);
     let account = gateway.accounts.choose(&caller, named.as_ref()).await.ok();
     let answer = ReadAnswer::plain(

@@ -31,6 +31,7 @@ pub fn summary(operation: &Value) -> String {
         let guest = operation["guest"].as_str().unwrap_or(text(&operation["thread_id"]));
         return format!("reply to {guest}: {}", table::excerpt(text(&operation["text"])));
     };
+    let count = operation["abridged"]["changes"].as_u64().unwrap_or(changes.len() as u64);
     let settings = [
         operation["changes"][0]["state"].as_str().map(str::to_owned),
         first.price.map(|price| price.to_string()),
@@ -40,7 +41,7 @@ pub fn summary(operation: &Value) -> String {
         name(operation, &first.listing_id).unwrap_or(first.listing_id.to_string()),
         first.nights().map(|nights| nights.to_string()).unwrap_or_default(),
         settings.into_iter().flatten().collect::<Vec<_>>().join(", "),
-        if changes.len() > 1 { format!("; and {} more", changes.len() - 1) } else { String::new() },
+        if count > 1 { format!("; and {} more", count - 1) } else { String::new() },
     )
 }
 

@@ -50,8 +50,12 @@ pub async fn page(viewer: Viewer) -> Result<Markup> {
                             (record::people(each))
                         }
                     }
-                    (record::content(each, viewer.zone(&each.account)))
-                    (draft::decision(&viewer, each))
+                    @if each.is_large() {
+                        p { a.button href=(address(&each.id)) { "Review this large run" } }
+                    } @else {
+                        (record::content(each, viewer.zone(&each.account)))
+                        (draft::decision(&viewer, each))
+                    }
                 }
             }
             @if drafts.len() > MOST_SHOWN {

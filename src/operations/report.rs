@@ -1,6 +1,6 @@
 //! An operation, as callers see it.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     domain::{CalendarWork, Caller, List, Operation, Press, Progress, Reply, State, Work},
@@ -8,8 +8,14 @@ use crate::{
     wire::{CalendarPreview, CalendarRequest, PressReport, Report},
 };
 
+const ABRIDGED: &str = "this list shows only the beginning of a large run; \
+    read the operation by its id for all of it, above all before it is approved";
 const NO_SECOND_COPY: &str = "this request repeats an earlier one, and no second copy was sent; \
     to answer a newer message in the same words, name that message as `last_message_id`";
+
+/// What a list keeps of each of a large run's lists, and of each of its texts.
+const MOST_ENTRIES: usize = 10;
+const MOST_CHARACTERS: usize = 500;
 
 pub struct Reports {
     settings: Arc<Settings>,
@@ -96,7 +102,54 @@ impl Reports {
             resolution: operation.resolution,
             linked_to: operation.linked_to,
             follow_ups: operation.follow_ups,
+            abridged: BTreeMap::new(),
         }
+    }
+}
+
+impl Report {
+    /// Cuts short all that grows with a run, and says so.
+    pub fn abridge(&mut self) {
+        fn cut<T>(list: &mut Vec<T>, most: usize) -> Option<usize> {
+            let whole = list.len();
+            list.truncate(most);
+            (whole > most).then_some(whole)
+        }
+        fn cut_text(text: &mut String) -> Option<usize> {
+            let (whole, end) = (text.chars().count(), text.char_indices().nth(MOST_CHARACTERS)?.0);
+            text.replace_range(end.., "…");
+            Some(whole)
+        }
+        fn cut_all<T>(list: &mut Vec<T>, text: fn(&mut T) -> &mut String) -> Option<usize> {
+            let whole = list.len();
+            cut(list, MOST_ENTRIES).or(list
+                .iter_mut()
+                .filter_map(|each| cut_text(text(each)))
+                .max()
+                .map(|_| whole))
+        }
+        let CalendarPreview { before, after, inverse, results, flags } = &mut self.calendar;
+        let cuts = [
+            ("changes", self.changes.as_mut().and_then(|changes| cut(changes, MOST_ENTRIES))),
+            ("before", cut(before, MOST_ENTRIES)),
+            ("after", cut(after, MOST_ENTRIES)),
+            // A part of it could be posted, and would undo only that part.
+            ("inverse", inverse.as_mut().and_then(|inverse| cut(&mut inverse.changes, 0))),
+            ("results", cut(results, MOST_ENTRIES)),
+            ("flags", cut(flags, MOST_ENTRIES)),
+            ("changed_since", self.changed_since.as_mut().and_then(|nights| cut(nights, MOST_ENTRIES))),
+            ("presses", cut(&mut self.presses, MOST_ENTRIES)),
+            ("steps", cut_all(&mut self.steps, |step| &mut step.detail)),
+            ("screenshots", cut(&mut self.screenshots, MOST_ENTRIES)),
+            ("warnings", cut_all(&mut self.warnings, |warning| warning)),
+            (
+                "escalation.what_happened",
+                self.escalation.as_mut().and_then(|told| cut_text(&mut told.what_happened)),
+            ),
+            ("escalation.draft", self.escalation.as_mut().and_then(|told| cut_text(&mut told.draft))),
+        ];
+        self.abridged = cuts.into_iter().filter_map(|(field, whole)| Some((field.into(), whole?))).collect();
+        self.warnings.insert(0, ABRIDGED.into());
     }
 }
 

@@ -88,6 +88,10 @@ pub struct Report {
     pub console_url: String,
     /// The same, while it waits for an approver.
     pub approval_url: Option<String>,
+    /// Only of a large run in a list: each field that is cut short, with its whole length.
+    /// `GET /operations/{id}` has all of it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub abridged: BTreeMap<String, usize>,
 }
 
 #[derive(Serialize, ToSchema)]

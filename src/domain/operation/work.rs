@@ -66,6 +66,11 @@ impl Operation {
         }
     }
 
+    /// A list shows only the beginning of such a run. A year of one listing is not one.
+    pub fn is_large(&self) -> bool {
+        self.presses.len() > 100 || self.calendar().is_some_and(|work| work.drafted.iter().count() > 400)
+    }
+
     pub fn listings(&self) -> BTreeSet<&ListingId> {
         match &self.work {
             Work::Reply(reply) => reply.listing_id.iter().collect(),
