@@ -164,7 +164,7 @@ async fn the_audit_names_any_tampering_with_a_part_also_after_further_steps() {
             true,
         ),
         (
-            "UPDATE operation_parts SET body = REPLACE(body, 'detail', 'other') WHERE list = 'steps' AND place = 0",
+            "UPDATE operation_parts SET body = REPLACE(body, 'gateway', 'user') WHERE list = 'steps' AND place = 0",
             true,
         ),
         ("DELETE FROM operation_parts WHERE list = 'screenshots' AND place = 5", true),
