@@ -297,13 +297,10 @@ fn a_file_past_a_limit_is_refused_by_that_limit_and_a_large_one_below_it_is_read
 
 /// Real captures are not ours to publish, so they are read only where someone has them.
 #[test]
+#[ignore = "needs the captures, in the folder that AIRBNB_GATEWAY_CAPTURES names"]
 fn real_captures_read_as_expected() {
-    let folder = env::var_os("AIRBNB_GATEWAY_CAPTURES")
-        .map_or_else(|| Path::new(ROOT).join("../shared/site/captures"), PathBuf::from);
-    if !folder.exists() {
-        eprintln!("skipped: no captures in {}", folder.display());
-        return;
-    }
+    let folder =
+        PathBuf::from(env::var_os("AIRBNB_GATEWAY_CAPTURES").expect("AIRBNB_GATEWAY_CAPTURES is set"));
     for (kind, file) in [
         ("inbox", "inbox.html"),
         ("thread", "thread.html"),

@@ -22,13 +22,20 @@ pub struct Args {
     /// How many sample threads
     #[arg(long, value_name = "N", default_value_t = 40, value_parser = value_parser!(u16).range(0..=10_000))]
     threads: u16,
+    /// Serve the scripts and styles as one file, so that pages load sooner
+    #[arg(long)]
+    bundle: bool,
 }
 
 pub async fn run(args: Args) -> Result<()> {
     let (interrupted, listener) = (interrupted()?, bind(args.listen).await?);
     println!("The practice site is at http://{}", listener.local_addr()?);
-    let options =
-        Options { signed_in: args.signed_in, listings: args.listings.into(), threads: args.threads.into() };
+    let options = Options {
+        signed_in: args.signed_in,
+        listings: args.listings.into(),
+        threads: args.threads.into(),
+        bundle: args.bundle,
+    };
     tokio::select! {
         outcome = practice::serve(listener, options) => Ok(outcome?),
         () = interrupted => Ok(()),

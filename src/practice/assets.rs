@@ -9,7 +9,7 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, DirEntry, include_dir};
 
-static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/fixtures/site");
+pub static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/fixtures/site");
 
 /// Where the files are served. It changes with their content, so browsers may keep them for good.
 pub static BASE: LazyLock<String> = LazyLock::new(|| {
@@ -45,6 +45,7 @@ pub async fn file(Path((_version, path)): Path<(String, String)>) -> Response {
     let headers = [(CONTENT_TYPE, kind), (CACHE_CONTROL, "public, max-age=31536000, immutable")];
     match FILES.get_file(&path) {
         Some(file) => (headers, file.contents()).into_response(),
+        None if path == "bundle.js" => (headers, super::bundle::SCRIPT.as_str()).into_response(),
         None => StatusCode::NOT_FOUND.into_response(),
     }
 }

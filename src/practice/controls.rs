@@ -4,7 +4,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -83,6 +83,14 @@ pub async fn colleague_message(State(site): State<Site>, body: Bytes) -> Outcome
     let cohost = sample::cohost();
     thread.join(&cohost, Role::Cohost);
     Ok(Json(json!({"id": thread.add(Side::Host, Some(&cohost), Content::Text(text)).id})))
+}
+
+/// Shows the messages that `send_visible_after_ms` hides.
+pub async fn release(State(site): State<Site>) -> Json<Value> {
+    for message in site.world().threads.iter_mut().flat_map(|thread| &mut thread.messages) {
+        message.hidden_for = TimeDelta::zero();
+    }
+    Json(json!({}))
 }
 
 pub async fn composer_draft(State(site): State<Site>, body: Bytes) -> Outcome {

@@ -5,6 +5,7 @@
 
 mod api;
 mod assets;
+mod bundle;
 mod controls;
 mod faults;
 mod feed;
@@ -36,11 +37,13 @@ pub struct Options {
     pub listings: usize,
     /// How many hosting threads the inbox holds.
     pub threads: usize,
+    /// Serve the scripts and styles as one file.
+    pub bundle: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { signed_in: false, listings: 3, threads: 40 }
+        Self { signed_in: false, listings: 3, threads: 40, bundle: false }
     }
 }
 
@@ -70,6 +73,7 @@ fn router(site: Site) -> Router {
         .route("/__practice/guest-message", post(controls::guest_message))
         .route("/__practice/guest-name", post(controls::guest_name))
         .route("/__practice/colleague-message", post(controls::colleague_message))
+        .route("/__practice/release", post(controls::release))
         .route("/__practice/composer-draft", post(controls::composer_draft))
         .route("/__practice/booking", post(controls::booking))
         .route("/__practice/alteration", post(controls::alteration))

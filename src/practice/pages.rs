@@ -96,5 +96,7 @@ fn shell_with(world: &World, page: &str, first_data: &[Value]) -> Html<String> {
         text(boot),
         text(json!({"root": first_data})),
     );
-    Html(assets::text("shell.html").replace("{static}", &assets::BASE).replace("{data}", &scripts))
+    let shell =
+        assets::text("shell.html").replace("{entry}", if world.is_bundled { "bundle" } else { "main" });
+    Html(shell.replace("{static}", &assets::BASE).replace("{data}", &scripts))
 }

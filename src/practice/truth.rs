@@ -1,7 +1,8 @@
 //! What the site really holds, for tests to compare with what the gateway reports.
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Query, State};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Site;
@@ -9,8 +10,13 @@ use super::model::{Content, Folder, Listing, Role, Stage, Stay, Thread, World, t
 
 const DAYS: usize = 400;
 
-pub async fn state(State(site): State<Site>) -> Json<Value> {
-    let world = site.world();
+#[derive(Deserialize)]
+pub struct Reach {
+    days: Option<usize>,
+}
+
+pub async fn state(State(site): State<Site>, Query(reach): Query<Reach>) -> Json<Value> {
+    let (world, days) = (site.world(), reach.days.map_or(DAYS, |days| days.min(DAYS)));
     let (hosting, other): (Vec<_>, Vec<_>) =
         world.threads.iter().partition(|thread| thread.folder == Folder::Hosting);
     Json(json!({
@@ -18,7 +24,7 @@ pub async fn state(State(site): State<Site>) -> Json<Value> {
         "viewer": {"id": world.viewer.id, "name": world.viewer.name},
         "threads": hosting.into_iter().map(thread).collect::<Value>(),
         "other_threads": other.into_iter().map(thread).collect::<Value>(),
-        "listings": world.listings.iter().map(|each| listing(&world, each)).collect::<Value>(),
+        "listings": world.listings.iter().map(|each| listing(&world, each, days)).collect::<Value>(),
         "reservations": world.stays.iter().map(reservation).collect::<Value>(),
         "writes": world.writes,
         "pages_asked": world.pages_asked,
@@ -63,8 +69,8 @@ fn thread(thread: &Thread) -> Value {
     })
 }
 
-fn listing(world: &World, listing: &Listing) -> Value {
-    let nights = today().iter_days().take(DAYS).map(|date| {
+fn listing(world: &World, listing: &Listing, days: usize) -> Value {
+    let nights = today().iter_days().take(days).map(|date| {
         let night = listing.night(date);
         let price = listing.price(&night);
         let (state, reason) = match (world.stay_on(&listing.id, date), night.closed_by()) {

@@ -65,10 +65,7 @@ impl TryFrom<Written> for Candidate {
                 let selector = Selector::parse(&css).map_err(|_| format!("{css:?} is not a CSS selector"))?;
                 (Compiled::Css(selector), css)
             }
-            (None, Some(pattern), None, None) => {
-                Regex::new(&pattern).map_err(|e| e.to_string())?;
-                (Compiled::Pattern(OnceLock::new()), pattern)
-            }
+            (None, Some(pattern), None, None) => (Compiled::Pattern(OnceLock::new()), pattern),
             (None, None, Some(path), None) if path.starts_with('/') => (Compiled::Path, path),
             (None, None, None, Some(name)) => (Compiled::Name, name),
             _ => {
@@ -116,7 +113,10 @@ impl Candidate {
 
     fn pattern(&self) -> Option<&Regex> {
         let Compiled::Pattern(pattern) = &self.compiled else { return None };
-        Some(pattern.get_or_init(|| Regex::new(&self.text).expect("it compiled when the pack was loaded")))
+        Some(pattern.get_or_init(|| {
+            Regex::new(&self.text)
+                .expect("an override is checked when it is loaded, and the built-in pack by a test")
+        }))
     }
 
     fn note(&self, has_matched: bool) -> bool {

@@ -54,6 +54,9 @@ impl Pack {
     }
 
     fn prefer(&mut self, name: &str, mut new: Candidate) -> Result<(), String> {
+        if new.kind() == "pattern" {
+            regex::Regex::new(new.text()).map_err(|error| error.to_string())?;
+        }
         let unknown = format!("the pack has no entry `{name}`; `airbnb-gateway selectors` lists them");
         let known = &mut self.entries.get_mut(name).ok_or(unknown)?.candidates;
         let model = known.last().expect("every entry has a candidate");
@@ -107,6 +110,7 @@ mod tests {
             ("composer.sned", "css = 'button'", 3, "no entry `composer.sned`"),
             ("composer.send", "pattern = 'Send'", 3, "takes a `css`"),
             ("composer.send", "css = 'button[['", 3, "is not a CSS selector"),
+            ("panel.save", "pattern = '(Save'", 3, "unclosed group"),
             ("composer.send", "css = button", 4, "quoted"),
             ("grid.cell", "css = '[data-day=\"{date}\"]'", 3, "needs the placeholder {listing}"),
             ("address.inbox", "path = '/inbox/{guest}'", 3, "has no placeholder {guest}"),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{console::Session, harness::*};
+use crate::harness::*;
 
 fn approved() -> Value {
     json!({ "approval": "APPROVED" })

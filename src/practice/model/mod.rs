@@ -27,6 +27,7 @@ pub struct World {
     pub stays: Vec<Stay>,
     pub threads: Vec<Thread>,
     pub everyone_signed_in: bool,
+    pub is_bundled: bool,
     pub sessions: Vec<Session>,
     /// Drafts left by a control, by thread. What is typed in a page stays in that browser.
     pub drafts: BTreeMap<String, Draft>,

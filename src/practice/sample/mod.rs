@@ -34,6 +34,7 @@ pub fn world(options: &Options) -> World {
         listings,
         threads: Vec::new(),
         everyone_signed_in: options.signed_in,
+        is_bundled: options.bundle,
         sessions: Vec::new(),
         drafts: BTreeMap::new(),
         faults: Faults::default(),

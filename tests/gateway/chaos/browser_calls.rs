@@ -10,7 +10,7 @@ use crate::harness::*;
 /// Writes each of `kinds` until a write makes no `wanted` call that has not been failed. Returns how
 /// many failures that took.
 pub async fn sweep(kinds: &[Kind], wanted: fn(Mode, &str) -> bool) -> usize {
-    let world = World::unserved(&["--signed-in"], "page_timeout = \"15s\"");
+    let world = World::unserved(&["--signed-in"], &format!("page_timeout = \"15s\"\n{USUAL_WAITS}"));
     let (runtime, database) = (tokio::runtime::Handle::current(), world.database().await);
     let relay = Relay::start(world.dir(), wanted, move || runtime.block_on(rig::last_step(&database)));
     let (series, mut given_up) = (Series::start(world).await, Vec::new());

@@ -11,7 +11,7 @@ use super::{
 use crate::harness::*;
 
 pub async fn sweep(cases: &[(Kind, Victim, &str)]) {
-    let series = Series::start(World::unserved(&["--signed-in"], "")).await;
+    let series = Series::start(World::unserved(&["--signed-in"], USUAL_WAITS)).await;
     for (kind, victim, step) in cases {
         let since = series.rig.last_step().await.0;
         let kill = async {

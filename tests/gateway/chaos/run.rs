@@ -38,7 +38,8 @@ impl Done {
 
 pub async fn run(size @ Size { writes, seed, nodes, .. }: Size) {
     let (began, listings) = (Instant::now(), listings_for(writes).to_string());
-    let (site, settings) = (&["--signed-in", "--listings", &listings], "page_timeout = \"45s\"");
+    let (site, settings) =
+        (&["--signed-in", "--listings", &listings], &format!("page_timeout = \"45s\"\n{USUAL_WAITS}"));
     let world = if nodes > 1 {
         World::of_nodes(nodes, site, settings)
     } else {

@@ -10,7 +10,6 @@ use futures_util::future::join_all;
 use sha2::{Digest, Sha256};
 
 use super::*;
-use crate::console::Session;
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]

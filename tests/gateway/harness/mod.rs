@@ -1,5 +1,6 @@
 //! A practice site and a gateway on temporary data. A test that leaves a Chrome behind fails.
 
+pub mod console;
 mod database;
 mod hands;
 mod messages;
@@ -17,11 +18,12 @@ use chrono::{Days, NaiveDate, Utc};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub use console::Session;
 pub use database::{new_postgres, postgres, use_postgres};
 pub use hands::Hands;
 pub use nodes::{ACCOUNTS, NODES};
 pub use process::{Running, binary, chrome_binary, chromes, living_processes};
-pub use site::{SEND, Site};
+pub use site::{SEND, Site, UNTIL_RELEASED};
 
 pub const COTTAGE: &str = "1284467390215573841";
 pub const STUDIO: &str = "41730211";
@@ -30,6 +32,8 @@ pub const CHANGES: &str = "/tools/airbnb/calendar/changes";
 
 /// For tests that wait for something that never comes.
 pub const IMPATIENT: &str = "page_timeout = \"8s\"";
+/// Leaves the gateway its own waits between the looks for a write. Other worlds look once more, at once.
+pub const USUAL_WAITS: &str = "# verify_after is left as it is";
 
 pub struct World {
     service: Option<Running>,
@@ -69,7 +73,7 @@ impl World {
     pub fn on(postgres: Option<String>, site_flags: &[&str], settings: &str) -> Self {
         let folder = TempDir::new().unwrap();
         postgres.inspect(|url| use_postgres(folder.path(), url));
-        std::fs::write(folder.path().join("config.toml"), settings).unwrap();
+        write_settings(folder.path(), settings);
         let site = Site::start(folder.path(), site_flags);
         let mut world = Self {
             service: None,
@@ -106,7 +110,7 @@ impl World {
 
     /// Starts the service again with another `config.toml`.
     pub fn configure(&mut self, settings: &str) {
-        std::fs::write(self.dir().join("config.toml"), settings).unwrap();
+        write_settings(self.dir(), settings);
         self.serve(&[]);
     }
 
@@ -195,12 +199,18 @@ impl World {
     }
 }
 
+fn write_settings(data_dir: &Path, settings: &str) {
+    let quick = if settings.contains("verify_after") { "" } else { "verify_after = [\"0s\"]\n" };
+    std::fs::write(data_dir.join("config.toml"), format!("{quick}{settings}")).unwrap();
+}
+
 impl Drop for World {
     fn drop(&mut self) {
         self.service = None;
         let deadline = Instant::now() + PATIENCE;
         while !std::thread::panicking() && !chromes(self.dir()).is_empty() {
             assert!(Instant::now() < deadline, "Chrome outlived the service: {:?}", chromes(self.dir()));
+            std::thread::sleep(Duration::from_millis(50));
         }
     }
 }

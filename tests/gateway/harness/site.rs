@@ -7,6 +7,8 @@ use serde_json::Value;
 use super::{Running, binary, http, items};
 
 pub const SEND: &str = "CreateBulkMessagesMutation";
+/// For `send_visible_after_ms`.
+pub const UNTIL_RELEASED: u32 = u32::MAX;
 
 pub struct Site {
     pub url: String,
@@ -15,12 +17,18 @@ pub struct Site {
 
 impl Site {
     pub fn start(data_dir: &Path, flags: &[&str]) -> Self {
-        let (process, url) = Running::server(binary(data_dir).arg("practice").args(flags));
+        let (process, url) = Running::server(binary(data_dir).args(["practice", "--bundle"]).args(flags));
         Self { url, _process: process }
     }
 
     pub async fn state(&self) -> Value {
-        http().get(format!("{}/__practice/state", self.url)).send().await.unwrap().json().await.unwrap()
+        self.state_of(400).await
+    }
+
+    /// The nights are most of the state, and slow to fetch.
+    async fn state_of(&self, days: u16) -> Value {
+        let address = format!("{}/__practice/state?days={days}", self.url);
+        http().get(address).send().await.unwrap().json().await.unwrap()
     }
 
     pub async fn control(&self, name: &str, body: Value) -> Value {
@@ -34,18 +42,23 @@ impl Site {
         self.control("faults", faults).await;
     }
 
+    /// Shows the messages that were sent late.
+    pub async fn release(&self) {
+        self.control("release", Value::Null).await;
+    }
+
     pub async fn thread_id(&self, index: usize) -> String {
-        self.state().await["threads"][index]["id"].as_str().unwrap().to_owned()
+        self.state_of(0).await["threads"][index]["id"].as_str().unwrap().to_owned()
     }
 
     /// How many pages have been asked for.
     pub async fn loads(&self) -> u64 {
-        self.state().await["pages_asked"].as_u64().unwrap()
+        self.state_of(0).await["pages_asked"].as_u64().unwrap()
     }
 
     /// The name of every write request that has arrived, stored or not.
     pub async fn writes(&self) -> Vec<String> {
-        items(&self.state().await["writes"])
+        items(&self.state_of(0).await["writes"])
             .iter()
             .map(|write| write["operation"].as_str().unwrap().to_owned())
             .collect()
@@ -53,7 +66,7 @@ impl Site {
 
     /// How many messages, in any thread, are exactly `text`.
     pub async fn copies(&self, text: &str) -> usize {
-        let state = self.state().await;
+        let state = self.state_of(0).await;
         items(&state["threads"])
             .iter()
             .flat_map(|thread| items(&thread["messages"]))

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{calendar_reads::*, harness::*};
+use crate::{harness::*, reads::calendar::*};
 
 #[tokio::test]
 #[ignore = "long"]

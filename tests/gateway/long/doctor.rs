@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{doctor::*, harness::*};
+use crate::{harness::*, surfaces::doctor::*};
 
 #[tokio::test]
 #[ignore = "long"]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{harness::*, reservations::*};
+use crate::{harness::*, reads::reservations::*};
 
 #[tokio::test]
 #[ignore = "long"]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{calendar_reads::*, harness::*};
+use crate::{harness::*, reads::calendar::*};
 
 /// Makes a change under `faults`, and checks that one request changed just its nights. Returns the operation.
 async fn assert_made(

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{console::Session, harness::*};
+use crate::harness::*;
 
 async fn console(world: &World, path: &str) -> String {
     let session = Session::begin(world, ("token", &world.owner)).await;

@@ -52,7 +52,7 @@ async fn the_dom_alone_gives_all_86_threads_an_empty_list_and_a_whole_thread_in_
 
 #[tokio::test]
 async fn older_messages_are_loaded_for_a_reader_a_search_and_a_proof() {
-    let world = World::new();
+    let world = World::with(&["--signed-in"], &format!("verify_after = {:?}", ["0s"; 100]));
     let truth = world.site.state().await;
     let shared = world.assert_thread(&truth, 6, "both").await;
     assert_eq!(json!(each(&shared["messages"], "sender_role")), json!([null, "booker", "guest", "co_host"]));
@@ -64,13 +64,14 @@ async fn older_messages_are_loaded_for_a_reader_a_search_and_a_proof() {
     assert_eq!(long["has_older"], true);
 
     let thread = world.site.thread_id(1).await;
-    world.site.faults(json!({ "send_answer_dropped": true, "send_visible_after_ms": 3_000 })).await;
+    world.site.faults(json!({ "send_answer_dropped": true, "send_visible_after_ms": UNTIL_RELEASED })).await;
     let body = json!({ "thread_id": thread, "text": "Buried", "approval": "APPROVED" });
     let operation = world.post(&format!("{MESSAGES}/send?wait=0"), body).await.body;
     eventually("the reply is stored", async || world.site.copies("Buried").await == 1).await;
     for number in 0..55 {
         world.site.control("guest-message", json!({ "thread_id": thread, "text": number.to_string() })).await;
     }
+    world.site.release().await;
     world.ended(&operation).await.is("confirmed");
     let found =
         world.post(&format!("{MESSAGES}/verify"), json!({ "thread_id": thread, "text": "Buried" })).await;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{console::Session, harness::*};
+use crate::harness::*;
 
 async fn open(world: &World, token: &str) -> Session {
     let session = Session::begin(world, ("token", token)).await;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{calendar_reads::*, harness::*};
+use crate::{harness::*, reads::calendar::*};
 
 #[tokio::test]
 async fn with_every_write_renamed_a_reply_and_a_block_are_confirmed_and_reads_mark_nothing_read() {

@@ -49,14 +49,13 @@ async fn a_lost_reply_is_unconfirmed_and_closes_its_thread_until_a_person_resolv
 
 #[tokio::test]
 async fn a_reply_that_shows_late_is_confirmed_by_a_recheck() {
-    let world = World::new();
-    let mut late = send_under(&world, 0, json!({ "send_visible_after_ms": 30_000 })).await.body;
-    assert_ne!(late["state"], "failed");
-    eventually("a recheck confirms it", async || {
-        late = world.follow_up(&late, "recheck", json!({})).await.body;
-        late["state"] == "confirmed"
-    })
-    .await;
+    let world = World::with(&["--signed-in"], "rechecks = []");
+    let late = send_under(&world, 0, json!({ "send_visible_after_ms": UNTIL_RELEASED })).await;
+    let late = late.stopped("unconfirmed", "not_seen");
+    world.site.release().await;
+    world.ended(&late).await.is("unconfirmed");
+    let late = world.follow_up(&late, "recheck", json!({})).await.is("confirmed");
+    assert_eq!(each(&late["screenshots"], "step"), ["before", "before_press", "after", "recheck"]);
     assert_eq!((&late["human_action_needed"], world.site.writes().await.len()), (&json!(false), 1));
 }
 
@@ -121,9 +120,14 @@ async fn a_reply_that_only_the_pages_cache_holds_is_neither_confirmed_nor_read_n
 
 #[tokio::test]
 async fn a_reply_that_was_stored_is_confirmed_whatever_became_of_the_answer() {
-    let world = World::new();
+    let world = World::with(&["--signed-in"], USUAL_WAITS);
+    let release = async {
+        eventually("the first look has missed it", async || world.site.loads().await > 2).await;
+        world.site.release().await;
+    };
+    let late = send_under(&world, 1, json!({ "send_visible_after_ms": UNTIL_RELEASED }));
+    tokio::join!(late, release).0.is("confirmed");
     send_under(&world, 0, json!({ "send_answer_dropped": true })).await.is("confirmed");
-    send_under(&world, 1, json!({ "send_visible_after_ms": 3000 })).await.is("confirmed");
     assert_eq!(world.site.copies(REPLY).await, 2);
 
     let doubled = send_under(&world, 2, json!({ "send_doubled": true })).await.is("confirmed");
