@@ -24,12 +24,14 @@ test-agent: chrome node_modules
 	cargo build --locked
 	node --test --test-concurrency=1 --test-reporter=spec tests/agent/*.test.js
 
-# The store's tests, and the gateway's that lean on the store, once more on PostgreSQL. Then three nodes on it.
+# The tests of the store and of the rules, and the gateway's that lean on the store, once more on PostgreSQL.
+# Then three nodes on it.
 # ON_POSTGRES= runs all of the gateway's.
-ON_POSTGRES ?= api:: approvals:: backups:: commands:: console:: events:: evidence:: limits:: manual:: rechecks:: replies:: restarts:: runs::
+ON_POSTGRES ?= commands:: console:: events:: manual:: service::accounts service::backups service::evidence service::process
 test-cluster: chrome
 	@scripts/need ps=procps
 	scripts/postgres run cargo test --locked --bin airbnb-gateway store::
+	scripts/postgres run cargo test --locked --bin airbnb-gateway -- $(THREADS) tests:: --skip ::tests:: --skip _tests::
 	scripts/postgres run cargo test --locked --test gateway -- $(THREADS) $(ON_POSTGRES)
 	scripts/postgres run cargo test --locked --test gateway cluster:: -- --ignored --test-threads=1
 

@@ -153,3 +153,36 @@ async fn a_price_past_a_bound_is_refused_in_a_request_an_approval_the_queue_and_
     world.follow_up(&priced, "undo", json!({})).await.refused(422, PAST, "cannot be restored");
     assert_eq!(world.site.writes(), [SAVE]);
 }
+
+#[tokio::test]
+async fn lists_abridge_a_large_run_and_say_so_and_keep_an_ordinary_one_whole() {
+    let world = World::new().await;
+    let draft = async |count| {
+        let changes = (0..count).map(|n| price(100 + n, 100 + n, 401 + n));
+        world.post(CHANGES, json!({ "changes": Vec::from_iter(changes) })).await.is("drafted")
+    };
+    let (ordinary, large) = (draft(12).await, draft(101).await);
+    let (listed, pending) = (world.get("/operations").await.body, world.get("/approvals/pending").await.body);
+    let pending = each(&pending["approvals"], "operation");
+    for (short, whole) in [(&listed["operations"][0], &listed["operations"][1]), (&pending[1], &pending[0])] {
+        assert_eq!(whole, &ordinary);
+        assert_eq!(
+            (items(&short["changes"]), &short["abridged"]["changes"]),
+            (&items(&large["changes"])[..10], &json!(101))
+        );
+        assert_eq!((&short["progress"], &short["inverse"]["changes"]), (&large["progress"], &json!([])));
+        assert!(text(&short["warnings"][0]).contains("only the beginning"));
+        assert!(short.to_string().len() < ordinary.to_string().len() * 3 / 2, "{short}");
+    }
+    let shown = world.now(&large).await;
+    assert_eq!((items(&shown["changes"]).len(), shown.get("abridged")), (101, None));
+
+    let can_approve = |page: &str, draft: &Value| page.contains(&format!("{}/accept", id(draft)));
+    let list = world.page("").await;
+    assert!(
+        list.contains("Review this large run")
+            && can_approve(&list, &ordinary)
+            && !can_approve(&list, &large)
+    );
+    assert!(can_approve(&world.page_of(&large).await, &large));
+}

@@ -9,3 +9,4 @@ mod faults;
 mod messages;
 mod reservations;
 mod runs;
+mod service;

@@ -1,4 +1,4 @@
-//! Backups and restores.
+//! The commands that back up and restore.
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
@@ -22,48 +22,20 @@ fn restore(world: &mut World, backup: &Path) {
 }
 
 #[tokio::test]
-async fn nothing_that_was_approved_in_a_backup_is_written_again_after_its_restore() {
+async fn a_backup_is_one_private_file_and_what_was_open_in_it_cannot_be_approved() {
     let mut world = World::new();
-    let (start, thread) = (world.site.state().await, world.site.thread_id(0).await);
-    let reply = world.draft(&thread, "The code is 4821").await.is("drafted");
-    let block = json!({ "changes": [nights(COTTAGE, 100, 100, "state", "blocked")] });
-    let block = world.post(CHANGES, block).await.is("drafted");
-    let draft = world.draft(&world.site.thread_id(1).await, "Not yet approved").await.is("drafted");
-    world.site.faults(json!({ "latency_ms": 5000 })).await;
-    for operation in [&reply, &block] {
-        let accept = format!("/approvals/{}/accept?wait=0", text(&operation["id"]));
-        assert_eq!(world.post(&accept, json!({ "approval": "APPROVED" })).await.status, 202);
-    }
-    let leaked = world.run(&["token", "create", "leaked"]);
+    let draft = world.draft(&world.site.thread_id(0).await, "The code is 4821").await.is("drafted");
     let folder = tempfile::tempdir().unwrap();
     let backup = folder.path().join("it's a backup.db");
     let command = ["backup", backup.to_str().unwrap()];
-    assert!(world.run(&command).contains("3 open now"));
+    assert!(world.run(&command).contains("1 open now"));
     assert!(!world.try_run(&command).status.success());
     let files = fs::read_dir(folder.path()).unwrap().count();
     assert_eq!((files, backup.metadata().unwrap().permissions().mode() & 0o777), (1, 0o600));
 
-    world.site.faults(json!({})).await;
-    world.ended(&reply).await.is("confirmed");
-    world.ended(&block).await.is("confirmed");
-    world.follow_up(&block, "undo", json!({ "approval": "APPROVED" })).await.is("confirmed");
-    world.site.control("guest-message", json!({ "thread_id": thread, "text": "Thank you" })).await;
-
-    world.run(&["token", "revoke", "leaked"]);
-
     restore(&mut world, &backup);
-    world.get_as(&leaked, "/operations").await.refused(401, "unauthorized", "revoked");
-    for operation in [&reply, &block, &draft] {
-        let void = world.ended(operation).await.stopped("expired", "restored");
-        assert_eq!([&void["human_action_needed"], &void["unresolved"]], [true, true]);
-        assert!(each(&void["results"], "result").iter().all(|night| night == "unconfirmed"));
-        assert_eq!(world.try_run(&["approve", text(&void["id"])]).status.code(), Some(4));
-        world.accept(operation).await.refused(409, "conflict", "expired");
-    }
-    let retried = world.follow_up(&reply, "retry", json!({ "approval": "APPROVED" })).await.is("aborted");
-    assert_eq!(retried["steps"][0]["detail"], reply["steps"][0]["detail"], "it keeps the old basis");
-    world.send(&thread, "The code is 4821").await.stopped("aborted", "duplicate");
-    assert_eq!((world.site.writes().await.len(), world.site.changed_nights(&start).await), (3, vec![]));
+    world.ended(&draft).await.stopped("expired", "restored");
+    assert_eq!(world.try_run(&["approve", text(&draft["id"])]).status.code(), Some(4));
     assert!(world.run(&["evidence", "verify"]).starts_with("Intact"));
 }
 
