@@ -13,7 +13,8 @@ use crate::{
 const BLOCK: Setting = Setting::State(Availability::Blocked);
 
 fn pack() -> Arc<Pack> {
-    Arc::new(Pack::built_in())
+    thread_local!(static PACK: Arc<Pack> = Arc::new(Pack::built_in()));
+    PACK.with(Arc::clone)
 }
 
 fn nights(setting: Setting) -> (Edit, NightMap) {
@@ -169,7 +170,7 @@ fn each_answer_gets_its_own_ending() {
         let answers = Vec::from_iter(
             answers.iter().map(|(status, body)| Answer::Received { status: *status, body: (*body).clone() }),
         );
-        match write.reaction(&Pack::built_in(), answers.iter().map(Some), true) {
+        match write.reaction(&pack(), answers.iter().map(Some), true) {
             Reaction::Accepted { .. } => Ok("accepted"),
             Reaction::Refused(problem) => Err((problem.code, problem.detail)),
             _ => Ok("unknown"),

@@ -67,9 +67,10 @@ mod tests {
 
     #[test]
     fn the_nights_are_read_however_they_are_written() {
+        let pack = Pack::built_in();
         let read = |text: &str, first: &str, last: &str| {
             let nights = Nights::new(first.parse().unwrap(), last.parse().unwrap()).unwrap();
-            names_nights(&Pack::built_in(), text.lines(), nights)
+            names_nights(&pack, text.lines(), nights)
         };
         for text in [
             "6/29/2027\n6/30/2027\n88",
