@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-agent test-cluster test-install test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-agent test-cluster test-install test-wide test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -39,9 +39,13 @@ test-cluster: chrome
 test-install: chrome
 	scripts/install-test $(INSTALL)
 
-# The checks at full size, which take too long for every change.
-test-long: chrome
+# The further cases of the browser tests, which are ignored as `wide` to keep `make test` quick.
+test-wide: chrome
 	@scripts/need ps=procps
+	cargo test --locked --test gateway -- $(THREADS) --ignored --skip long:: --skip cluster:: --skip visible::
+
+# Those, and the checks at full size, which take too long for every change.
+test-long: test-wide
 	cargo test --locked --test gateway long:: -- --ignored --skip long::chaos
 
 # schemathesis against the OpenAPI document.

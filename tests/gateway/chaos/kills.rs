@@ -28,6 +28,7 @@ pub async fn sweep(cases: &[(Kind, Victim, &str)]) {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn approved_work_outlasts_a_chrome_that_is_killed_again_and_again() {
     let series = Series::start(World::unserved(&["--signed-in"], "")).await;
     let rig = &series.rig;
@@ -64,6 +65,7 @@ async fn a_wrong_request_does_not_leave_when_the_gateway_is_killed_around_the_cl
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn approved_work_waits_for_a_person_who_signs_in_and_needs_no_client() {
     let series = Series::start(World::unserved(&["--signed-in"], "")).await;
     let (rig, world) = (&series.rig, &series.rig.world);

@@ -20,6 +20,7 @@ pub use run::run;
 pub use series::Kind;
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_short_chaos_run_writes_nothing_wrong() {
     run(Size { writes: 12, seed: 3, mishap_every: 3, nodes: 1 }).await;
 }

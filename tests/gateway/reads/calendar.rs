@@ -44,21 +44,32 @@ pub async fn assert_listings_are_read(world: &World) {
 
 #[tokio::test]
 async fn more_listings_than_fit_the_screen_are_read_from_both_sources_and_from_either_alone() {
+    assert_many_listings_are_read(20).await;
+}
+
+#[tokio::test]
+#[ignore = "wide"]
+async fn many_listings_are_read_over_several_months() {
+    assert_many_listings_are_read(75).await;
+}
+
+async fn assert_many_listings_are_read(days: u64) {
     let world = World::with(&["--signed-in", "--listings", "22"], "");
     assert_listings_are_read(&world).await;
-    let calendar = assert_calendar_is_read(&world, 75, WHOLE, "both").await;
+    let calendar = assert_calendar_is_read(&world, days, WHOLE, "both").await;
     let blocked = json!({ "listing_id": COTTAGE, "from": day(12), "to": day(15), "state": "blocked", "reason": "host", "reservation_id": null });
     assert!(items(&calendar["spans"]).contains(&blocked));
 
     world.site.faults(json!({ "markup": "unknown" })).await;
-    assert_calendar_is_read(&world, 45, WHOLE, "responses").await;
+    assert_calendar_is_read(&world, days.min(45), WHOLE, "responses").await;
     world.site.faults(json!({ "responses_reshaped": true, "locale": "fr" })).await;
-    let calendar = assert_calendar_is_read(&world, 45, &["state"], "dom").await;
+    let calendar = assert_calendar_is_read(&world, days.min(45), &["state"], "dom").await;
     assert!(each(&calendar["nights"], "price").iter().all(Value::is_null));
     assert_eq!(world.site.writes().await, [""; 0]);
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn without_the_grid_each_listings_own_calendar_serves() {
     let world = World::with(&["--signed-in", "--listings", "2"], "");
     world.site.faults(json!({ "no_grid": true, "locale": "de" })).await;

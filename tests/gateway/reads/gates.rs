@@ -12,6 +12,7 @@ async fn read_under(world: &World, faults: Value) -> (Answer, u64) {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_hand_off_is_followed_under_guard_but_not_to_an_unknown_host() {
     let world = World::with(&["--signed-in", "--threads", "6"], "");
     let truth = world.site.state().await;

@@ -92,6 +92,7 @@ async fn every_kind_of_thread_is_read_as_the_site_records_it_and_marked_read_onl
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn either_source_alone_gives_a_thread_and_neither_gives_an_error() {
     let world = World::with(&["--signed-in"], IMPATIENT);
     let truth = world.site.state().await;

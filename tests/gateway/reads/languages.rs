@@ -5,21 +5,30 @@ use serde_json::json;
 use crate::harness::*;
 
 #[tokio::test]
-async fn french_and_german_are_read_and_replied_to_behind_their_notices() {
-    let world = World::with(&["--signed-in", "--threads", "10"], "");
-    for (locale, thread) in [("fr", 2), ("de", 6)] {
-        let truth = world.site.state().await;
-        world.site.faults(json!({ "locale": locale, "responses_reshaped": true })).await;
-        world.assert_inbox("", items(&truth["threads"]), "dom").await;
-        world.assert_thread(&truth, thread, "dom").await;
-        world.site.faults(json!({ "locale": locale, "overlays": true })).await;
-        world.send(&world.site.thread_id(thread).await, locale).await.is("confirmed");
-        assert_eq!(world.site.copies(locale).await, 1);
-    }
-    assert_eq!(world.site.writes().await, [SEND, SEND]);
+async fn french_is_read_and_replied_to_behind_its_notices() {
+    assert_is_read_and_replied_to("fr", 2).await;
 }
 
 #[tokio::test]
+#[ignore = "wide"]
+async fn german_is_read_and_replied_to_behind_its_notices() {
+    assert_is_read_and_replied_to("de", 6).await;
+}
+
+async fn assert_is_read_and_replied_to(locale: &str, thread: usize) {
+    let world = World::with(&["--signed-in", "--threads", "10"], "");
+    let truth = world.site.state().await;
+    world.site.faults(json!({ "locale": locale, "responses_reshaped": true })).await;
+    world.assert_inbox("", items(&truth["threads"]), "dom").await;
+    world.assert_thread(&truth, thread, "dom").await;
+    world.site.faults(json!({ "locale": locale, "overlays": true })).await;
+    world.send(&world.site.thread_id(thread).await, locale).await.is("confirmed");
+    assert_eq!(world.site.copies(locale).await, 1);
+    assert_eq!(world.site.writes().await, [SEND]);
+}
+
+#[tokio::test]
+#[ignore = "wide"]
 async fn a_language_without_words_is_read_from_the_responses_and_replied_to_and_the_rest_names_it() {
     let world = World::with(&["--signed-in", "--threads", "10"], "");
     let truth = world.site.state().await;

@@ -37,6 +37,7 @@ async fn the_inbox_is_paged_and_filtered() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn the_dom_alone_gives_all_86_threads_an_empty_list_and_a_whole_thread_in_any_time_zone() {
     let mut world = World::unserved(&["--signed-in", "--threads", "86"], "");
     world.serve_as(binary(world.dir()).arg("serve").env("TZ", "Pacific/Chatham"));
@@ -79,6 +80,7 @@ async fn older_messages_are_loaded_for_a_reader_a_search_and_a_proof() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_long_thread_is_whole_when_it_comes_by_other_calls_and_only_what_is_in_view_is_drawn() {
     let world = World::new();
     let truth = world.site.state().await;
@@ -91,6 +93,7 @@ async fn a_long_thread_is_whole_when_it_comes_by_other_calls_and_only_what_is_in
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_thread_too_long_to_be_read_after_every_page_is_whole_all_the_same() {
     let world = World::new();
     let thread = world.site.thread_id(11).await;

@@ -14,6 +14,7 @@ fn verdict(read: &Value) -> Value {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_read_names_what_was_blocked_and_says_if_the_inbox_breaks_off_or_has_no_times() {
     let world = World::with(&["--signed-in", "--threads", "40", "--listings", "1"], IMPATIENT);
     let waiting = format!("{MESSAGES}?filter=awaiting_reply");

@@ -78,6 +78,7 @@ async fn every_page_of_the_table_is_read_and_a_code_or_a_name_finds_all_its_stay
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_retired_or_empty_table_is_reported_and_the_calendar_serves() {
     let world = World::with(&["--signed-in", "--listings", "1"], "");
     let truth = world.site.state().await;

@@ -82,6 +82,7 @@ async fn doctor_finds_every_control_beside_the_service_and_its_bundle_holds_noth
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn unknown_markup_writes_nothing_and_suspends_until_doctor_finds_what_an_override_has_mended() {
     let world = World::with(&["--signed-in"], IMPATIENT);
     let (thread, mine) = (world.site.thread_id(1).await, world.dir().join("selectors/mine.toml"));
@@ -121,6 +122,7 @@ async fn unknown_markup_writes_nothing_and_suspends_until_doctor_finds_what_an_o
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn the_reading_is_proven_against_the_sites_own_exports() {
     let world = World::unserved(&["--signed-in", "--listings", "2"], "");
     let (truth, file) = (world.site.state().await, world.dir().join("export"));

@@ -93,6 +93,7 @@ async fn an_unlisted_write_leaves_neither_at_once_nor_as_the_page_or_the_tab_goe
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_snapshot_narrows_on_request_and_its_refs_go_stale() {
     let world = World::new();
     let (hands, thread) = (Hands::of(&world), world.site.thread_id(0).await);

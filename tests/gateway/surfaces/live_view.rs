@@ -58,6 +58,7 @@ async fn no_control_of_the_site_writes_through_the_live_view() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn the_live_view_ends_with_the_sign_in_its_session_or_its_token() {
     let world = World::with(&[], "");
     let session = open(&world, &world.owner).await;

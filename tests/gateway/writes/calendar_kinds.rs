@@ -46,6 +46,7 @@ async fn without_the_grid_no_recheck_confirms_a_block_since_anything_may_have_cl
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn nights_are_blocked_opened_and_priced_in_german() {
     let world = World::new();
     world.site.faults(json!({ "locale": "de", "overlays": true })).await;
@@ -53,6 +54,7 @@ async fn nights_are_blocked_opened_and_priced_in_german() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn without_the_responses_a_cell_proves_a_block_and_nothing_else_is_pressed() {
     let world = World::new();
     let start = world.site.state().await;

@@ -32,6 +32,7 @@ fn was_rerouted(operation: &Value) -> bool {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn the_grid_is_measured_and_its_panel_read_however_they_are_drawn() {
     let world = World::new();
     for (n, faults) in (0..).zip([
@@ -46,11 +47,19 @@ async fn the_grid_is_measured_and_its_panel_read_however_they_are_drawn() {
 
 #[tokio::test]
 async fn one_night_of_a_gap_is_blocked_without_the_rest_and_no_minimum_stay_changes() {
+    assert_blocked_in_gaps(&[[(101, 103), (102, 102)]]).await;
+}
+
+#[tokio::test]
+#[ignore = "wide"]
+async fn the_first_night_of_a_gap_and_a_whole_gap_are_blocked() {
+    assert_blocked_in_gaps(&[[(111, 113), (111, 111)], [(121, 122), (121, 122)]]).await;
+}
+
+/// Makes each gap, and blocks the days that go with it.
+async fn assert_blocked_in_gaps(cases: &[[(u64, u64); 2]]) {
     let world = World::new();
-    // The middle of a gap, its first night, and the whole of it.
-    for ((first, last), days) in
-        [((101, 103), (102, 102)), ((111, 113), (111, 111)), ((121, 122), (121, 122))]
-    {
+    for &[(first, last), days] in cases {
         let gap = json!({ "listing_id": COTTAGE, "first_night": day(first), "last_night": day(last) });
         world.site.control("gap", gap).await;
         assert!(!was_rerouted(&assert_blocked(&world, json!({}), days).await));
@@ -60,6 +69,7 @@ async fn one_night_of_a_gap_is_blocked_without_the_rest_and_no_minimum_stay_chan
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn one_listings_calendar_is_worked_by_radios_a_switch_or_a_confirmation() {
     let world = World::new();
     for (n, controls) in (0..).zip(["radios", "switch", "confirm", "card"]) {
@@ -72,6 +82,7 @@ async fn one_listings_calendar_is_worked_by_radios_a_switch_or_a_confirmation() 
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_calendar_that_cannot_be_prepared_gives_way_to_the_other() {
     let world = World::new();
     assert!(was_rerouted(&assert_blocked(&world, json!({ "panel_missing": true }), (100, 101)).await));
@@ -94,6 +105,7 @@ async fn a_press_for_several_listings_that_cannot_be_prepared_is_made_for_each_b
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_night_that_the_site_counts_as_past_is_not_editable_and_an_unknown_question_is_not_answered() {
     let world = World::new();
     let listing = "41730422";

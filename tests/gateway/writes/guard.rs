@@ -76,6 +76,7 @@ async fn a_save_of_twelve_listings_is_two_requests_and_one_that_fails_alone_is_r
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn answers_are_read_from_the_document_by_post_under_other_names_and_from_workers() {
     let world = World::with(&["--signed-in", "--threads", "6"], "");
     let truth = world.site.state().await;
@@ -93,6 +94,7 @@ async fn answers_are_read_from_the_document_by_post_under_other_names_and_from_w
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_page_that_needs_a_blocked_request_says_so_and_an_override_lists_it_as_a_read() {
     let mut world = World::with(&["--signed-in", "--threads", "6"], "page_timeout = \"3s\"");
     world.site.faults(json!({ "boot_post_needed": true })).await;

@@ -44,6 +44,7 @@ fn block(listings: &[String], first: u64) -> Vec<Value> {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn equal_changes_on_neighbouring_rows_are_one_press_and_so_is_their_undo() {
     let world = World::with(&["--signed-in", "--listings", "24"], "");
     let (start, mut chosen) = (world.site.state().await, listings(&world).await);

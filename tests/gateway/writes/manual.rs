@@ -130,6 +130,7 @@ async fn a_held_write_dies_with_the_gateway_and_its_permit_outlives_the_restart(
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn presses_are_made_in_turn_and_the_permit_lapses_between_them() {
     let (mut world, night) = (World::on_sqlite(), early_night());
     let hands = Hands::of(&world);

@@ -84,6 +84,7 @@ async fn a_withheld_reply_fails_with_the_warning_and_leaves_the_thread_free() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_thread_that_will_not_take_a_reply_says_why_and_the_account_goes_on() {
     let world = World::new();
     let cases = [
@@ -137,6 +138,7 @@ async fn a_reply_that_was_stored_is_confirmed_whatever_became_of_the_answer() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn nothing_is_typed_anywhere_on_a_page_that_we_do_not_know() {
     let world = World::with(&["--signed-in"], IMPATIENT);
     let before = world.site.state().await;
