@@ -127,7 +127,7 @@ fn assert_absent(pattern: &str, folders: &[&str], excepted: &[&str]) {
 
 #[test]
 fn a_service_holds_only_what_it_uses() {
-    let builders = ["operations/gateway.rs", "operations/mod.rs", "audit/inspection.rs"];
+    let builders = ["operations/gateway.rs", "operations/mod.rs", "inspection.rs"];
     assert_absent(r"\bGateway\b", &["src/operations", "src/runtime"], &builders);
     assert_absent(r": (Arc<)?Runtime\b", &["src/operations"], &builders);
     assert_absent(r"\b(Runtime|Sessions|Chromes)\b::", &ADAPTERS, &[]);

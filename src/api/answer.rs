@@ -1,4 +1,4 @@
-//! What every result carries, around a read or an operation.
+//! Wrapping a read or an operation as an answer.
 
 use axum::{
     Json,
@@ -6,102 +6,58 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::{extract::Writer, problem::Result};
 use crate::{
     domain::{AccountName, Caller, Operation},
     operations::{Gateway, Submitted},
     runtime::{self, Read},
-    wire::{Caveats, Lack, Report, Screenshot},
+    wire::{Caveats, OperationAnswer, ReadAnswer},
 };
 
 const PATH_USED: &str = "airbnb-endpoint";
 
-#[derive(Serialize, ToSchema)]
-pub struct ReadAnswer<T> {
-    op: &'static str,
-    /// `READ`, also for a dry run.
-    tier: &'static str,
-    path_used: &'static str,
-    /// Null for a list over several accounts.
-    account: Option<AccountName>,
-    /// `ok`, or from a fallback tool `blocked`.
-    state: &'static str,
-    human_action_needed: bool,
-    #[serde(flatten)]
-    result: T,
-    /// What the reading lacks: empty if it is whole. `warnings` says why.
-    partial: Vec<Lack>,
-    /// The page's own requests that the guard kept in Chrome, such as its marking a thread as read.
-    blocked_requests: Vec<String>,
-    warnings: Vec<String>,
-    screenshots: Vec<Screenshot>,
-}
-
 impl<T> ReadAnswer<T> {
-    pub fn of(op: &'static str, account: AccountName, read: Read<T>) -> Json<Self> {
-        let Json(plain) = Self::plain(op, Some(account), read.value);
-        let Caveats { human_action_needed, warnings, partial, blocked_requests } = read.caveats;
-        Json(Self {
-            human_action_needed,
-            partial,
-            blocked_requests,
-            warnings,
-            screenshots: read.screenshots,
-            ..plain
-        })
+    pub fn of(op: &str, account: AccountName, Read { value, caveats, screenshots }: Read<T>) -> Self {
+        let Caveats { human_action_needed, warnings, partial, blocked_requests } = caveats;
+        let plain = Self::plain(op, Some(account), value);
+        Self { human_action_needed, partial, blocked_requests, warnings, screenshots, ..plain }
     }
 
     /// For what comes from the store, with no page behind it.
-    pub fn plain(op: &'static str, account: Option<AccountName>, result: T) -> Json<Self> {
-        Json(Self {
-            op,
-            tier: "READ",
-            path_used: PATH_USED,
+    pub fn plain(op: &str, account: Option<AccountName>, result: T) -> Self {
+        Self {
+            op: op.into(),
+            tier: "READ".into(),
+            path_used: PATH_USED.into(),
             account,
-            state: "ok",
+            state: "ok".into(),
             human_action_needed: false,
             result,
             partial: Vec::new(),
             blocked_requests: Vec::new(),
             warnings: Vec::new(),
             screenshots: Vec::new(),
-        })
+        }
     }
 
     /// For the fallback tools.
-    pub fn by_way_of(Json(answer): Json<Self>, path_used: &'static str, state: &'static str) -> Json<Self> {
-        Json(Self { path_used, state, ..answer })
-    }
-
-    pub fn needing_a_person(Json(answer): Json<Self>, human_action_needed: bool) -> Json<Self> {
-        Json(Self { human_action_needed, ..answer })
+    pub fn by_way_of(self, path_used: &str) -> Self {
+        Self { path_used: path_used.into(), ..self }
     }
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct OperationAnswer {
-    op: &'static str,
-    /// The operation's: `WRITE` or `MUTATE-CAL`.
-    tier: &'static str,
-    path_used: &'static str,
-    #[serde(flatten)]
-    pub report: Report,
-    /// On accept: the approval is stored and the work is queued.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub enqueued: Option<bool>,
+impl<T: Serialize> IntoResponse for ReadAnswer<T> {
+    fn into_response(self) -> Response {
+        Json(self).into_response()
+    }
 }
 
 impl OperationAnswer {
     pub fn of(gateway: &Gateway, caller: &Caller, operation: Operation, duplicate: bool) -> Self {
-        let tier = operation.tier();
+        let tier = operation.tier().into();
         let report = gateway.reports.of(caller, operation, duplicate);
-        Self { op: report.kind, tier, path_used: PATH_USED, report, enqueued: None }
-    }
-
-    pub fn status(gateway: &Gateway, caller: &Caller, operation: Operation) -> Json<Self> {
-        Json(Self { op: "report_status", ..Self::of(gateway, caller, operation, false) })
+        Self { op: report.kind.clone(), tier, path_used: PATH_USED.into(), report, enqueued: None }
     }
 
     /// As a list shows it.

@@ -11,16 +11,16 @@ use serde::Deserialize;
 use url::form_urlencoded::{Serializer, parse};
 
 use super::{
-    answer::OperationAnswer,
     extract::{Bearer, Params, ReadParams, Writer, bytes},
     problem::Result,
 };
 use crate::{
     domain::{Caller, NodeName},
     operations::{Gateway, Subject, Submitted},
+    wire::OperationAnswer,
 };
 
-struct Errand {
+struct Forward {
     caller: Caller,
     home: NodeName,
     /// For a request that may make an operation.
@@ -32,18 +32,18 @@ struct Errand {
 pub async fn route(State(gateway): State<Gateway>, request: Request, next: Next) -> Result<Response> {
     let (mut parts, body) = request.into_parts();
     let forwarded = gateway.peers.admit_forwarded(&parts.headers).await?;
-    let errand = if forwarded.is_none() { errand(&gateway, &mut parts).await } else { None };
+    let forward = if forwarded.is_none() { forward(&gateway, &mut parts).await } else { None };
     forwarded.map(|forwarded| parts.extensions.insert(forwarded));
-    let Some(errand) = errand else { return Ok(next.run(Request::from_parts(parts, body)).await) };
+    let Some(forward) = forward else { return Ok(next.run(Request::from_parts(parts, body)).await) };
     let body = bytes(Request::from_parts(parts.clone(), body), &gateway).await?;
-    Ok(match errand.run(&gateway, &parts, body.clone()).await {
+    Ok(match forward.run(&gateway, &parts, body.clone()).await {
         Some(answer) => answer,
         None => next.run(Request::from_parts(parts, body.into())).await,
     })
 }
 
 /// `None` also for a request that is wrong, which its own handler refuses in the usual words.
-async fn errand(gateway: &Gateway, parts: &mut Parts) -> Option<Errand> {
+async fn forward(gateway: &Gateway, parts: &mut Parts) -> Option<Forward> {
     gateway.node.name()?;
     let path = parts.uri.path().to_owned();
     let (id, writes) = match path.split('/').skip(1).collect::<Vec<_>>()[..] {
@@ -66,7 +66,7 @@ async fn errand(gateway: &Gateway, parts: &mut Parts) -> Option<Errand> {
     let subject = id.map_or(Subject::Account(account.as_ref()), Subject::Operation);
     let home = gateway.peers.destination(&caller, subject, may_press).await?;
     let writer = if writes { Some(Writer::from_request_parts(parts, gateway).await.ok()?) } else { None };
-    Some(Errand { caller, home, writer })
+    Some(Forward { caller, home, writer })
 }
 
 #[derive(Deserialize)]
@@ -75,7 +75,7 @@ struct Open {
     duplicate: bool,
 }
 
-impl Errand {
+impl Forward {
     /// A write is waited for here, so that its caller hears of the operation whatever becomes of its node.
     async fn run(&self, gateway: &Gateway, parts: &Parts, body: Bytes) -> Option<Response> {
         let given =

@@ -1,23 +1,12 @@
 //! The REST layer: a thin adapter over the use cases. No rule lives here.
 
 mod answer;
-mod approvals;
-mod browser;
-mod calendar;
-mod connection;
-mod events;
 mod extract;
 mod forwarding;
 mod listener;
-#[cfg(test)]
-mod listener_tests;
-mod messages;
-mod operations;
 mod problem;
 mod query_names;
-mod reservations;
-mod service;
-mod templates;
+mod routes;
 
 use axum::{
     Extension, Router,
@@ -32,14 +21,17 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
+use self::routes::{
+    approvals, browser, calendar, events, messages, operations, reservations, service, templates,
+};
 pub use self::{extract::token, listener::serve, problem::ApiError};
-use crate::operations::Gateway;
+use crate::{operations::Gateway, wire::ProblemDetails};
 
 /// Room for a change of its own for each night of the largest run.
 const LARGEST_BODY: usize = 4 << 20;
 
 #[derive(OpenApi)]
-#[openapi(security(("bearer" = [])), components(schemas(problem::ProblemDetails)))]
+#[openapi(security(("bearer" = [])), components(schemas(ProblemDetails)))]
 struct Document;
 
 pub fn router(gateway: Gateway) -> Router {

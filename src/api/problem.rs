@@ -6,14 +6,12 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::{
-    domain::{Code, Escalation, Fault},
+    domain::{Code, Escalation},
     operations::Gateway,
     runtime::Failure,
-    wire::Screenshot,
+    wire::ProblemDetails,
 };
 
 #[derive(Clone)]
@@ -24,22 +22,6 @@ pub struct ApiError {
 }
 
 pub type Result<T> = std::result::Result<T, ApiError>;
-
-#[derive(Serialize, ToSchema)]
-pub struct ProblemDetails {
-    r#type: String,
-    title: String,
-    status: u16,
-    detail: String,
-    code: Code,
-    /// The very same request may be made again, and may then succeed.
-    retry_safe: bool,
-    human_action_needed: bool,
-    /// Each of the request's `changes` that is refused.
-    errors: Vec<Fault>,
-    screenshots: Vec<Screenshot>,
-    escalation: Option<Escalation>,
-}
 
 impl ApiError {
     pub fn new(status: StatusCode, code: Code, detail: impl Into<String>) -> Self {
@@ -76,16 +58,11 @@ pub async fn render(State(gateway): State<Gateway>, mut response: Response) -> R
         tracing::error!(%code, detail = (code == Code::Internal).then_some(&failure.problem.detail), "a request failed");
     }
     let details = ProblemDetails {
-        r#type: format!("urn:airbnb-gateway:problem:{code}"),
-        title: code.to_string().replace('_', " "),
         status: status.as_u16(),
-        detail: failure.problem.detail,
-        code,
-        retry_safe: code.is_retry_safe(),
-        human_action_needed: code.needs_a_person(),
         errors: failure.faults,
         screenshots: failure.screenshot.iter().map(|shot| gateway.screenshots.describe(shot)).collect(),
-        escalation: escalation.map(|escalation| *escalation),
+        escalation: escalation.map(|escalation| (*escalation).into()),
+        ..failure.problem.into()
     };
     let mut response =
         (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(details)).into_response();

@@ -4,47 +4,32 @@
 //! pipe instead of that crate's WebSocket: a debugging port would hand the cookies to every local
 //! process, and Chrome exits when its pipe closes, so it cannot outlive us.
 
-mod backstop;
-mod chrome;
-mod command;
-mod connection;
-mod element;
 mod error;
-mod evaluate;
-mod fence;
-mod guard;
-mod input;
-mod json;
-mod lifeline;
-mod loading;
-mod locate;
-mod outline;
+mod network;
 mod pool;
-mod profile;
-mod remote;
-mod rules;
-mod service_workers;
-mod sign_in;
+mod process;
+mod protocol;
 mod tab;
 #[cfg(test)]
 mod tests;
-mod traffic;
 mod wait;
-mod watcher;
-mod window;
 
-pub use element::{Element, Handle, Script};
 pub use error::BrowserError;
-pub use evaluate::{Effects, Evaluated};
-pub use fence::{Fence, Held, Verdict};
-pub use guard::{Answer, Inspection, Passage, Permit};
-pub use loading::Loading;
-pub use locate::locate;
-pub use outline::{Node, Outline};
+use error::Result;
+pub use network::{
+    fence::{Fence, Held, Verdict},
+    guard::{Answer, Inspection, Passage, Permit},
+    loading::Loading,
+    request::{Asked, Request, Topic},
+    rules::Rules,
+};
 pub use pool::{Lease, Pool, PoolConfig};
-pub use remote::Gesture;
-pub use rules::{Asked, Request, Rules, Topic};
-pub use sign_in::SignInWindow;
-pub use tab::Tab;
+pub use process::{locate::locate, sign_in::SignInWindow, window::VIEWPORT};
+pub use tab::{
+    Tab,
+    element::{Element, Handle, Script},
+    evaluate::{Effects, Evaluated},
+    outline::{Node, Outline},
+    remote::Gesture,
+};
 pub use wait::Wait;
-pub use window::VIEWPORT;

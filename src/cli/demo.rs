@@ -2,17 +2,24 @@
 
 use std::io::ErrorKind;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use chrono::{Days, Utc};
 use chrono_tz::Tz;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use super::{Options, console_link, interrupted, serve};
+use super::{
+    local::console_link,
+    options::{Options, interrupted},
+    print::cell,
+    remote::{change::CHANGES, client::Client, messages::MESSAGES},
+    serve,
+};
 use crate::{
-    domain::{Caller, Scope},
+    domain::{Caller, Scope, State, ThreadId},
     practice,
     runtime::Window,
+    wire::{InboxResult, ReadAnswer, Report, Screenshot, ThreadResult},
 };
 
 const ANY_PORT: &str = "127.0.0.1:0";
@@ -47,28 +54,22 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::AddrInUse => TcpListener::bind(ANY_PORT).await?,
         bound => bound?,
     };
-    let client = Client {
-        http: reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?,
-        url: format!("http://{}", listener.local_addr()?),
-        token,
-    };
+    let url = format!("http://{}", listener.local_addr()?);
+    let client = Client::at(url.parse()?, &token, None)?;
     println!("Practice site  {site_url}   (sample data; Airbnb is not contacted)");
-    println!("Gateway        {}", client.url);
+    println!("Gateway        {url}");
     println!("Data           {}", folder.display());
 
     let _serving = gateway.resume(listener.local_addr()?).await?;
     let _announced = gateway.address.announce(listener.local_addr()?)?;
     let show = async {
-        client.main_job().await?;
+        main_job(&client).await?;
         if !args.exit {
-            client.leave_a_draft().await?;
+            leave_a_draft(&client).await?;
             println!("\nStill serving; Ctrl-C ends it. A draft waits for you in the console:\n");
             println!("  {}", console_link::link(&gateway, None).await?);
             println!("\nOr try:\n");
-            println!(
-                "  curl -H 'Authorization: Bearer {}' {}/tools/airbnb/messages",
-                client.token, client.url
-            );
+            println!("  curl -H 'Authorization: Bearer {token}' {url}{MESSAGES}");
             std::future::pending::<()>().await;
         }
         Ok(())
@@ -82,77 +83,53 @@ pub async fn run(args: Args, options: Options) -> Result<()> {
     serve::until(&gateway, listener, done).await?
 }
 
-struct Client {
-    http: reqwest::Client,
-    url: String,
-    token: String,
+async fn main_job(client: &Client) -> Result<()> {
+    let thread_id = waiting_thread(client).await?;
+    let route = format!("{MESSAGES}?thread_id={thread_id}&screenshot=true");
+    let read = client.get::<ReadAnswer<ThreadResult>>(&route).await?.value;
+    let (guest, said) =
+        (cell(&read.result.guest), json!(read.result.last_inbound.and_then(|last| last.text)));
+    print_result(
+        &format!("1. Read the thread with {guest}, who wrote {said}"),
+        &read.state,
+        &read.screenshots,
+    );
+
+    let reply = json!({ "thread_id": thread_id, "text": REPLY, "approval": "APPROVED" });
+    write(client, &format!("2. Send the reply {}", json!(REPLY)), &format!("{MESSAGES}/send"), reply).await?;
+
+    let listing = client.listings().await?.into_iter().next().context("there is no sample listing")?;
+    let (name, night) = (&listing.name, Utc::now().date_naive() + Days::new(120));
+    let change = |night, field: &str, value: Value| {
+        let change = json!({ "listing_id": listing.listing_id, "first_night": night, "last_night": night, field: value });
+        json!({ "changes": [change], "approval": "APPROVED" })
+    };
+    write(client, &format!("3. Block {night} at {name}"), CHANGES, change(night, "state", "blocked".into()))
+        .await?;
+    let night = night + Days::new(2);
+    let title = format!("4. Price {night} at {name} at 245 {}", cell(&listing.currency));
+    write(client, &title, CHANGES, change(night, "price", 245.into())).await
 }
 
-impl Client {
-    async fn main_job(&self) -> Result<()> {
-        let inbox = self.call("/tools/airbnb/messages", None).await?;
-        let thread_id = inbox["needs_attention"][0].as_str().context("no sample guest is waiting")?;
-        let thread =
-            self.call(&format!("/tools/airbnb/messages?thread_id={thread_id}&screenshot=true"), None).await?;
-        let title = format!(
-            "1. Read the thread with {}, who wrote {}",
-            text(&thread["guest"]),
-            thread["last_inbound"]["text"]
-        );
-        print_result(&title, &thread);
-
-        let reply = json!({ "thread_id": thread_id, "text": REPLY, "approval": "APPROVED" });
-        self.write(&format!("2. Send the reply {}", reply["text"]), "/tools/airbnb/messages/send", reply)
-            .await?;
-
-        let listing = &self.call("/tools/airbnb/listings", None).await?["listings"][0];
-        let (name, night) = (text(&listing["name"]), Utc::now().date_naive() + Days::new(120));
-        let change = |night, field: &str, value: Value| {
-            let change = json!({ "listing_id": listing["listing_id"], "first_night": night, "last_night": night, field: value });
-            json!({ "changes": [change], "approval": "APPROVED" })
-        };
-        let route = "/tools/airbnb/calendar/changes";
-        self.write(&format!("3. Block {night} at {name}"), route, change(night, "state", "blocked".into()))
-            .await?;
-        let night = night + Days::new(2);
-        let title = format!("4. Price {night} at {name} at 245 {}", text(&listing["currency"]));
-        self.write(&title, route, change(night, "price", 245.into())).await
-    }
-
-    async fn leave_a_draft(&self) -> Result<()> {
-        let thread_id = &self.call("/tools/airbnb/messages", None).await?["needs_attention"][0];
-        let template = "Hello {first_name}, thank you for your message. I will look into it today.";
-        let draft = json!({ "thread_id": thread_id, "template": template });
-        self.call("/tools/airbnb/messages/draft", Some(draft)).await.map(drop)
-    }
-
-    async fn write(&self, title: &str, route: &str, body: Value) -> Result<()> {
-        let operation = self.call(&format!("{route}?wait=300"), Some(body)).await?;
-        print_result(title, &operation);
-        ensure!(operation["state"] == "confirmed", "the write was not confirmed: {}", operation["error"]);
-        Ok(())
-    }
-
-    async fn call(&self, route: &str, body: Option<Value>) -> Result<Value> {
-        let url = format!("{}{route}", self.url);
-        let request = body.map_or_else(|| self.http.get(&url), |body| self.http.post(&url).json(&body));
-        let response = request.bearer_auth(&self.token).send().await?;
-        let succeeded = response.status().is_success();
-        let answer: Value = response.json().await?;
-        if !succeeded {
-            bail!("{route} answered {}: {}", text(&answer["code"]), text(&answer["detail"]));
-        }
-        Ok(answer)
-    }
+async fn waiting_thread(client: &Client) -> Result<ThreadId> {
+    let inbox = client.get::<InboxResult>(MESSAGES).await?.value;
+    inbox.needs_attention.into_iter().next().context("no sample guest is waiting")
 }
 
-fn print_result(title: &str, result: &Value) {
-    println!("\n{title}\n   {}", text(&result["state"]));
-    for screenshot in result["screenshots"].as_array().into_iter().flatten() {
-        println!("   {:13} {}", text(&screenshot["step"]), text(&screenshot["path"]));
-    }
+async fn leave_a_draft(client: &Client) -> Result<()> {
+    let template = "Hello {first_name}, thank you for your message. I will look into it today.";
+    let draft = json!({ "thread_id": waiting_thread(client).await?, "template": template });
+    Ok(client.post::<Report>(&format!("{MESSAGES}/draft"), &draft).await.map(drop)?)
 }
 
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+async fn write(client: &Client, title: &str, route: &str, body: Value) -> Result<()> {
+    let operation = client.follow(client.post(route, &body).await?, |_| ()).await?;
+    print_result(title, &operation.state.to_string(), &operation.screenshots);
+    ensure!(operation.state == State::Confirmed, "the write was not confirmed: {}", json!(operation.error));
+    Ok(())
+}
+
+fn print_result(title: &str, state: &str, screenshots: &[Screenshot]) {
+    println!("\n{title}\n   {state}");
+    screenshots.iter().for_each(|shot| println!("   {:13} {}", shot.step, shot.path));
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 
-use super::{Cli, terminal, variables};
+use super::{Cli, print::terminal, variables};
 
 const NAME: &str = "airbnb-gateway";
 
@@ -71,10 +71,10 @@ const EXIT_CODES: &str = "Exits with 0 if it is confirmed or only previewed, 1 i
     3 if it is a draft, and 4 if it is not confirmed or its outcome is unknown.";
 
 pub fn command() -> Command {
-    variables::given_to(dressed(Cli::command()))
+    variables::given_to(with_help(Cli::command()))
 }
 
-fn dressed(command: Command) -> Command {
+fn with_help(command: Command) -> Command {
     let name = command.get_name();
     let mut notes = Vec::from_iter(command.get_after_help().map(ToString::to_string));
     notes.extend(WRITES.contains(&name).then(|| EXIT_CODES.to_owned()));
@@ -85,7 +85,7 @@ fn dressed(command: Command) -> Command {
     }
     let has_no_preview = WRITES[3..].contains(&name);
     let command = if has_no_preview { command.mut_arg("dry_run", |flag| flag.hide(true)) } else { command };
-    let command = command.mut_subcommands(dressed);
+    let command = command.mut_subcommands(with_help);
     if notes.is_empty() { command } else { command.after_help(notes.join("\n\n")) }
 }
 

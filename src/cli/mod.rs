@@ -1,51 +1,30 @@
 //! The command line: a thin adapter over the use cases. No rule lives here.
 
-mod account;
-mod agent;
-mod apply;
-mod backup;
-mod change;
-mod client;
-mod console_link;
-mod copy_store;
 mod demo;
-mod doctor;
-mod evidence;
 mod flags;
+mod local;
 mod logging;
-mod messages;
-mod node;
-mod operation;
-mod operations;
+mod options;
 mod parse;
 mod practice;
-mod progress;
-mod run_report;
+mod print;
+mod remote;
 mod selectors;
 mod serve;
-mod stays;
-mod table;
-mod template;
-mod terminal;
-mod token;
 mod variables;
-mod write;
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use chrono_tz::Tz;
 use clap::{FromArgMatches, Parser, Subcommand, error::ErrorKind};
-use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{
-    domain::Availability,
-    operations::{Gateway, Inspection},
-    runtime::{DataDir, Settings, Window},
+use self::{
+    local::{account, backup, console_link, copy_store, doctor, evidence, node, template, token},
+    options::Options,
+    print::terminal,
+    remote::{agent, apply, change, client, messages, operations, stays},
 };
+use crate::domain::Availability;
 
 /// Runs your own Airbnb account through a real Chrome, and proves every write.
 #[derive(Parser)]
@@ -55,26 +34,6 @@ struct Cli {
     options: Options,
     #[command(subcommand)]
     command: Command,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Options of every command")]
-struct Options {
-    /// Profiles, database, screenshots and config.toml [default: airbnb-gateway in your user's data folder]
-    #[arg(long, global = true, value_name = "DIR")]
-    data_dir: Option<PathBuf>,
-    /// A postgres:// or sqlite: address [default: gateway.db in the data directory]
-    #[arg(long, global = true, hide_env_values = true, value_name = "URL")]
-    database_url: Option<String>,
-    /// Chrome or Chromium [default: found on PATH or in the usual places]
-    #[arg(long, global = true, value_name = "PATH")]
-    chrome: Option<PathBuf>,
-    /// auto (visible where there is a display), visible or headless
-    #[arg(long, global = true, value_name = "MODE")]
-    window: Option<Window>,
-    /// Of the log on standard error
-    #[arg(long, global = true, ignore_case = true, default_value = "text", value_name = "FORMAT")]
-    log_format: logging::Format,
 }
 
 #[derive(Subcommand)]
@@ -161,43 +120,6 @@ enum Command {
     },
 }
 
-impl Options {
-    fn data_dir(&self) -> Result<DataDir> {
-        Ok(DataDir::at(self.data_dir.as_deref())?)
-    }
-
-    /// Opens the gateway with `config.toml`, as changed by `adjust` and then by the flags.
-    async fn open(&self, adjust: impl FnOnce(&mut Settings)) -> Result<Gateway> {
-        let dir = self.data_dir()?.make_private()?;
-        let mut settings = dir.settings()?;
-        adjust(&mut settings);
-        settings.chrome = self.chrome.clone().or(settings.chrome);
-        settings.window = self.window.unwrap_or(settings.window);
-        Ok(Gateway::open(dir, settings, self.database_url.as_deref()).await?)
-    }
-
-    /// Runs a short command, and closes whatever Chrome it started.
-    async fn with_gateway(&self, command: impl AsyncFnOnce(&Gateway) -> Result<()>) -> Result<()> {
-        let gateway = self.open(|_| ()).await?;
-        let outcome = command(&gateway).await;
-        gateway.stop().await;
-        outcome
-    }
-
-    /// Runs a command that only looks, and so works on a data directory that cannot be written.
-    async fn inspect(&self, scratch: &Path, command: impl AsyncFnOnce(&Gateway) -> Result<()>) -> Result<()> {
-        let interrupted = interrupted()?;
-        let inspection = Inspection::open(self.data_dir()?, self.database_url.as_deref(), scratch).await?;
-        // Its copy of the database must not outlive a Ctrl-C.
-        let outcome = tokio::select! {
-            outcome = command(&inspection.gateway) => outcome,
-            () = interrupted => Err(anyhow::anyhow!("interrupted")),
-        };
-        inspection.gateway.stop().await;
-        outcome
-    }
-}
-
 #[tokio::main]
 pub async fn main() -> ExitCode {
     // Whatever we and Chrome write is for this user alone, wherever it is put.
@@ -239,30 +161,20 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
         Command::Reservations(args) => stays::reservations(args, &options).await,
         Command::Listings(args) => stays::listings(args, &options).await,
         Command::Calendar(args) => stays::calendar(args, &options).await,
-        Command::Console(args) => {
-            options.with_gateway(async |gateway| console_link::run(args, gateway).await).await
-        }
-        Command::Template(command) => {
-            options.with_gateway(async |gateway| template::run(command, gateway).await).await
-        }
+        Command::Console(args) => options.with_gateway(args, console_link::run).await,
+        Command::Template(command) => options.with_gateway(command, template::run).await,
         Command::Mcp(service) => agent::mcp(service, &options).await,
         Command::Skill => agent::skill(),
         Command::Completions { shell } => flags::print_completions(shell),
         Command::Demo(args) => demo::run(args, options).await,
         Command::Serve(args) => serve::run(args, &options).await,
-        Command::Account(command) => {
-            options.with_gateway(async |gateway| account::run(command, gateway).await).await
-        }
-        Command::Token(command) => {
-            options.with_gateway(async |gateway| token::run(command, gateway).await).await
-        }
-        Command::Doctor(args) => options.with_gateway(async |gateway| doctor::run(args, gateway).await).await,
+        Command::Account(command) => options.with_gateway(command, account::run).await,
+        Command::Token(command) => options.with_gateway(command, token::run).await,
+        Command::Doctor(args) => options.with_gateway(args, doctor::run).await,
         Command::Evidence(command) => evidence::run(command, &options).await,
         Command::Backup(args) => backup::run(args, &options).await,
         Command::CopyStore(args) => copy_store::run(args, &options).await,
-        Command::Node(command) => {
-            options.with_gateway(async |gateway| node::run(command, gateway).await).await
-        }
+        Command::Node(command) => options.with_gateway(command, node::run).await,
         Command::Practice(args) => practice::run(args).await,
         Command::Parse(args) => parse::run(args, &options.data_dir()?.pack()?),
         Command::Selectors(args) => {
@@ -271,23 +183,4 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
         }
     };
     done.map(|()| ExitCode::SUCCESS)
-}
-
-/// Resolves on Ctrl-C or SIGTERM, from the moment of this call.
-fn interrupted() -> Result<impl Future<Output = ()>> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-fn zone(name: &str) -> Result<Tz, &'static str> {
-    Tz::from_str_insensitive(name.trim()).map_err(|_| "give an IANA zone, such as Europe/Lisbon or UTC")
-}
-
-fn local_zone() -> Tz {
-    iana_time_zone::get_timezone().ok().and_then(|name| zone(&name).ok()).unwrap_or(Tz::UTC)
 }

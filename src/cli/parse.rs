@@ -6,7 +6,10 @@ use anyhow::Context;
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 
-use super::{local_zone, terminal, zone};
+use super::{
+    options::{local_zone, zone},
+    print::terminal,
+};
 use crate::{
     domain::Locale,
     operations::import::parse::{self, Clock, Kind},

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use anyhow::Result;
 use clap::value_parser;
 
-use super::{interrupted, serve::bind};
+use super::{options::interrupted, serve::bind};
 use crate::practice::{self, Options};
 
 #[derive(clap::Args)]

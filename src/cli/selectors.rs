@@ -1,6 +1,6 @@
 //! `selectors`: the pack as it is in force, overrides first.
 
-use super::table;
+use super::print::table;
 use crate::selectors::{Candidate, Entry, Grade, Pack};
 
 #[derive(clap::Args)]

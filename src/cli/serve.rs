@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 use url::Url;
 
-use super::{Options, interrupted};
+use super::options::{Options, interrupted};
 use crate::{
     api, console,
     domain::{AccountState, NodeName},

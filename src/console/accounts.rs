@@ -5,10 +5,8 @@ use chrono::Utc;
 use maud::{Markup, html};
 
 use super::{
-    frame::{self, Tab, Viewer},
-    trouble::{Result, no_page},
-    visitor::Posted,
-    words::{self, count},
+    parts::{count, frame, words},
+    request::{Posted, Result, Tab, Viewer, no_page},
 };
 use crate::{domain::AccountState, operations::AccountStatus};
 

@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-use super::trouble::no_page;
+use super::request::no_page;
 
 pub const STYLE: &str = concat!(
     include_str!("assets/base.css"),

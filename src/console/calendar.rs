@@ -6,13 +6,8 @@ use futures_util::future::join_all;
 use maud::{Markup, html};
 
 use super::{
-    change,
-    fields::Fields,
-    frame::{self, Tab, Viewer},
-    operation::submitted,
-    trouble::{self, Result, Trouble},
-    visitor::Posted,
-    words::{self, Names},
+    parts::{Names, change, frame, words},
+    request::{ErrorPage, Fields, Posted, Result, Tab, Viewer, error, nothing_set, submitted},
 };
 use crate::{
     domain::{Account, BlockReason, Flag, Night, NightState, Nights},
@@ -94,7 +89,7 @@ pub async fn read(viewer: Viewer, query: Fields) -> Result<Markup> {
             @for (account, reading) in readers.iter().map(Reader::account).zip(&readings) {
                 @match reading {
                     Ok(read) => (viewer.caveats(account, &read.caveats, names)),
-                    Err(failure) => { p { strong { "Account " (account.name) " could not be read" } } (trouble::problem(failure, names)) }
+                    Err(failure) => { p { strong { "Account " (account.name) " could not be read" } } (error::problem(failure, names)) }
                 }
             }
             @if !rows.is_empty() {
@@ -217,13 +212,13 @@ pub async fn propose(Posted(visitor, form): Posted) -> Result<Redirect> {
     let (gateway, caller) = (&visitor.gateway, &visitor.caller);
     let (account, listing) = form.text("listing").split_once('/').unwrap_or_default();
     let account = gateway.accounts.choose(caller, Some(&account.parse()?)).await?;
-    let change = change::read(&form, 0, listing)?.ok_or_else(change::nothing_set)?;
+    let change = form.change(0, listing)?.ok_or_else(nothing_set)?;
     match gateway
         .writes
         .change_calendar(caller, &account, vec![change], ChangeOptions::default(), Consent::default())
         .await
     {
         Ok(draft) => Ok(submitted(draft)),
-        Err(failure) => Err(Trouble::from(failure).naming(gateway.listing_names.seen_by(caller).await?)),
+        Err(failure) => Err(ErrorPage::from(failure).naming(gateway.listing_names.seen_by(caller).await?)),
     }
 }

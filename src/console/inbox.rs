@@ -5,9 +5,8 @@ use futures_util::future::join_all;
 use maud::{Markup, html};
 
 use super::{
-    frame::{self, Tab, Viewer},
-    trouble::{self, Result},
-    words::{self, Names, typed},
+    parts::{Names, frame, typed, words},
+    request::{Result, Tab, Viewer, error},
 };
 use crate::{
     domain::{Account, Reservation, ReservationStatus, ThreadId, ThreadSummary, listing_label},
@@ -114,7 +113,7 @@ fn movement(account: &Account, stay: &Reservation) -> Option<&'static str> {
 fn shortfalls(viewer: &Viewer, Reading { account, inbox, stays }: &Reading<'_>, names: &Names) -> Markup {
     let failure = inbox.as_ref().err().or(stays.as_ref().and_then(|stays| stays.as_ref().err()));
     html! {
-        @if let Some(failure) = failure { p { strong { "Account " (account.name) " could not be read" } } (trouble::problem(failure, names)) }
+        @if let Some(failure) = failure { p { strong { "Account " (account.name) " could not be read" } } (error::problem(failure, names)) }
         @if let Ok(read) = inbox {
             (viewer.caveats(account, &read.caveats, names))
             @if read.value.has_more && !read.caveats.lacks(Lack::Threads) {

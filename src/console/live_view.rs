@@ -7,16 +7,11 @@ use axum::{
 };
 use maud::{Markup, html};
 
-use super::{
-    frame::{Tab, Viewer},
-    trouble::{Result, Trouble, no_page},
-    visitor::{Posted, Visitor},
-};
-use crate::domain::{Code, Scope};
+use super::request::{ErrorPage, Posted, Result, Tab, Viewer, Visitor, no_page};
+use crate::domain::Code;
 
 pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
-    viewer.caller.require(Scope::Approve)?;
-    let account = viewer.gateway.accounts.choose(&viewer.caller, Some(&name.parse()?)).await?;
+    let account = viewer.gateway.live_views.account_for(&viewer.caller, &name.parse()?).await?;
     let path = |action: &str| format!("/live/{}/{action}", account.name);
     let inside = html! {
         div.stack {
@@ -65,7 +60,6 @@ pub async fn act(
     Posted(visitor, form): Posted,
 ) -> Result<Response> {
     let (gateway, caller, name) = (&visitor.gateway, &visitor.caller, &name.parse()?);
-    caller.require(Scope::Approve)?;
     match action.as_str() {
         "open" => {
             let width = form.text("width").parse().unwrap_or(u16::MAX);
@@ -74,7 +68,7 @@ pub async fn act(
         "gesture" => {
             // The parser's own message would quote the keys.
             let gesture = serde_json::from_str(form.text("gesture"));
-            let gesture = gesture.map_err(|_| Trouble::new(Code::InvalidRequest, "that is no gesture"))?;
+            let gesture = gesture.map_err(|_| ErrorPage::new(Code::InvalidRequest, "that is no gesture"))?;
             gateway.live_views.perform(caller, name, &gesture).await?;
         }
         "finish" => drop(gateway.live_views.finish(caller, name, form.has("new_person")).await?),

@@ -1,31 +1,16 @@
 //! The console: pages for the person who approves and audits. A thin adapter; no rule lives here.
 
 mod accounts;
-mod activity;
-mod approvals;
 mod assets;
 mod calendar;
-mod change;
-mod conversation;
-mod draft;
-mod export;
-mod fields;
-mod follow_up;
-mod forwarding;
-mod frame;
-mod guard;
 mod inbox;
 mod live_view;
-mod news;
-mod operation;
-mod pictures;
-mod record;
+mod operations;
+mod parts;
+mod request;
 mod sign_in;
 mod templates;
 mod thread;
-mod trouble;
-mod visitor;
-mod words;
 
 use axum::{
     Router,
@@ -35,8 +20,11 @@ use axum::{
     routing::{any, get, post},
 };
 
-pub use export::{Subject, report};
-
+pub use self::operations::export::{Subject, report};
+use self::{
+    operations::{activity, approvals, export, follow_up, news, operation, pictures},
+    request::{error, forwarding, guard},
+};
 use crate::operations::Gateway;
 
 /// Room for the longest reply, in a script whose letters each take twelve bytes in a form.
@@ -73,8 +61,8 @@ pub fn router(gateway: Gateway) -> Router {
         .route("/live/{name}", get(live_view::page))
         .route("/live/{name}/frame", get(live_view::picture))
         .route("/live/{name}/{action}", post(live_view::act))
-        .fallback(trouble::no_page)
-        .method_not_allowed_fallback(trouble::no_page);
+        .fallback(error::no_page)
+        .method_not_allowed_fallback(error::no_page);
     Router::new()
         .nest("/console", pages)
         .route("/console/", any(async || Redirect::to("/console")))

@@ -3,18 +3,15 @@
 use axum::{
     body::Bytes,
     extract::State,
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, header},
     response::{IntoResponse, Redirect, Response},
 };
 use cookie::{Cookie, SameSite, time::Duration};
 use maud::{Markup, html};
 
 use super::{
-    fields::Fields,
-    frame, guard,
-    trouble::Result,
-    visitor::{Posted, cookie_name},
-    words::explained,
+    parts::frame,
+    request::{Fields, Posted, Result, cookie_name, guard},
 };
 use crate::operations::{Gateway, SESSION_LIFETIME};
 
@@ -31,31 +28,8 @@ pub async fn page(query: Fields) -> Markup {
                 }
             },
         ),
-        None => by_token("", query.text("next")),
+        None => frame::sign_in("", query.text("next")),
     }
-}
-
-/// In place of the page that was `wanted`.
-pub fn demand(why: &str, wanted: &str) -> Response {
-    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], by_token(why, wanted)).into_response()
-}
-
-fn by_token(why: &str, next: &str) -> Markup {
-    frame::alone(
-        "Sign in",
-        html! {
-            @if !why.is_empty() { p.notice.warn { (explained(why, None)) } }
-            form.stack method="post" action="/console/sign-in" {
-                input type="hidden" name="next" value=(next);
-                label { "Token" input type="password" name="token" required autocomplete="current-password"; }
-                button.primary { "Sign in" }
-            }
-            p.quiet {
-                "No token? On the machine that runs the gateway, " code { "airbnb-gateway console" }
-                " prints a link that signs you in."
-            }
-        },
-    )
 }
 
 pub async fn enter(State(gateway): State<Gateway>, headers: HeaderMap, body: Bytes) -> Result<Response> {

@@ -5,14 +5,11 @@ use maud::{Markup, html};
 use strum::VariantNames;
 
 use super::{
-    fields::Fields,
-    frame::{Tab, Viewer, options},
-    trouble::{Result, Trouble},
-    visitor::Posted,
-    words::typed,
+    parts::{options, typed},
+    request::{ErrorPage, Fields, Posted, Result, Tab, Viewer},
 };
 use crate::{
-    domain::{AccountName, Code, Field, NamedTemplate, Template, TemplateName},
+    domain::{AccountName, Field, NamedTemplate, Template, TemplateName},
     runtime::Failure,
 };
 
@@ -75,15 +72,14 @@ pub async fn save(Posted(visitor, form): Posted) -> Result<Redirect> {
     let saved = async {
         let name: TemplateName = form.text("name").parse()?;
         let account: Option<AccountName> = form.parsed("account")?;
-        let is_this = |stored: &NamedTemplate| stored.name == name && stored.account == account;
-        if form.has("new") && gateway.templates.seen_by(caller).await?.iter().any(is_this) {
-            return Err(Failure::new(Code::Conflict, format!("there is already a template `{name}`")));
+        if form.has("new") {
+            gateway.templates.check_is_new(caller, account.as_ref(), &name).await?;
         }
         let template: Option<Template> =
             (!form.has("remove")).then(|| form.text("text").parse()).transpose()?;
         gateway.templates.set(caller, account.as_ref(), &name, template.as_ref()).await?;
         let owner = account.map(|account| format!("&account={account}")).unwrap_or_default();
-        Ok(Redirect::to(&format!("/console/templates?saved={name}{owner}")))
+        Ok::<_, Failure>(Redirect::to(&format!("/console/templates?saved={name}{owner}")))
     };
-    saved.await.map_err(|failure| Trouble::from(failure).keeping(&form))
+    saved.await.map_err(|failure| ErrorPage::from(failure).keeping(&form))
 }

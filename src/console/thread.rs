@@ -4,12 +4,8 @@ use axum::{extract::Path, response::Redirect};
 use maud::{Markup, html};
 
 use super::{
-    conversation::bubble,
-    frame::{self, Tab, Viewer, options},
-    operation::submitted,
-    trouble::{Result, Trouble},
-    visitor::{Posted, Visitor},
-    words,
+    parts::{bubble, frame, options, words},
+    request::{ErrorPage, Posted, Result, Tab, Viewer, Visitor, submitted},
 };
 use crate::{
     domain::{Account, Quote, ReplyText, ThreadId, landmark},
@@ -107,5 +103,5 @@ pub async fn propose(place: Place, Posted(visitor, form): Posted) -> Result<Redi
             ReplyRequest { basis: Basis::AsShown(read.clone()), ..ReplyRequest::new(thread_id, text, read) };
         gateway.writes.send_reply(caller, &account, request, Consent::default()).await
     };
-    draft.await.map(submitted).map_err(|failure| Trouble::from(failure).keeping(&form))
+    draft.await.map(submitted).map_err(|failure| ErrorPage::from(failure).keeping(&form))
 }

@@ -10,6 +10,7 @@ mod invalid;
 mod locale;
 mod messaging;
 mod money;
+mod next_action;
 mod operation;
 mod problem;
 #[cfg(test)]
@@ -22,7 +23,9 @@ pub use account::{
     site::{AIRBNB, Account, AccountState, Site},
 };
 pub use calendar::run::{
-    change::{Availability, Change, Fault, changes_key, check_changes, faults, horizon, impossible},
+    change::{
+        Availability, Change, Fault, changes_key, check_changes, faults, horizon, impossible, whole_price,
+    },
     edit::{Edit, NightsSighting, Setting},
     fixed_price::{StayFixed, detour_of, with_detours},
     merge::{Rows, merge},
@@ -32,6 +35,7 @@ pub use calendar::run::{
 };
 pub use calendar::{
     bounds::{PriceBounds, large_move},
+    cell::Cell,
     feed::FeedEvent,
     feed_check::{FeedDifference, feed_differences, is_in_a_feed},
     flags::{Flag, FlagKind, flags},
@@ -57,6 +61,7 @@ pub use messaging::{
     },
 };
 pub use money::{Amount, Currency};
+pub use next_action::{NextAction, Wording};
 pub use operation::{
     answered::Since,
     approval::check_not_declined,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Invalid;
+use super::{Invalid, NextAction, Wording};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -104,6 +104,12 @@ impl Code {
         }
     }
 
+    /// Whether a request that met it may have been carried out all the same. A commit can be stored and
+    /// still report a failure, and a node can fall silent after it took the request.
+    pub fn leaves_doubt(self) -> bool {
+        matches!(self, Self::Internal | Self::NodeDown)
+    }
+
     /// Whether the very same request may simply be made again, and may then succeed.
     pub fn is_retry_safe(self) -> bool {
         matches!(
@@ -122,20 +128,29 @@ impl Code {
 pub struct Problem {
     pub code: Code,
     pub detail: String,
+    /// Only a refusal has one, and no refusal is stored.
+    #[serde(skip)]
+    pub next_action: Option<Box<NextAction>>,
 }
 
 impl Problem {
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into() }
+        Self { code, detail: detail.into(), next_action: None }
+    }
+
+    pub fn then(self, next: NextAction) -> Self {
+        Self { next_action: Some(Box::new(next)), ..self }
+    }
+
+    /// The detail, and then what its reader can do.
+    pub fn told(&self, wording: &Wording) -> String {
+        self.next_action.iter().fold(self.detail.clone(), |cause, next| cause + &next.told(wording))
     }
 
     /// Returning it as a duplicate would leave the caller waiting for a press that nobody makes.
     pub fn lent(operation: &str) -> Self {
-        let detail = format!(
-            "operation {operation} has lent its permit for this to the fallback tools; click it through, or \
-             POST /operations/{operation}/cancel and ask again"
-        );
-        Self::new(Code::Conflict, detail)
+        let detail = format!("operation {operation} has lent its permit for this to the fallback tools");
+        Self::new(Code::Conflict, detail).then(NextAction::ClickOrCancel { operation_id: operation.into() })
     }
 
     /// A reworded second try is the commonest duplicate, so a doubtful send closes its thread.

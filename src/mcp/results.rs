@@ -1,8 +1,12 @@
 //! What the tools answer: the parts of the API's results that an agent acts on.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::schema::{count, list, object, switch, text, typed, untrusted};
+use crate::{
+    domain::{Code, State},
+    wire::Report,
+};
 
 /// Of each part of a write's answer that grows with the write. `report_status` has them whole.
 const LONGEST_PART: usize = 260;
@@ -189,38 +193,36 @@ pub fn approvals() -> Value {
     object("", [("approvals!", list(approval)), ("needs_a_person", list(unsettled))])
 }
 
-/// Says what to do about an operation, and keeps the answer to a write short.
-pub fn finish(mut result: Value, is_a_write: bool) -> Value {
-    let Some(fields) = result.as_object_mut().filter(|fields| fields.contains_key("id")) else {
-        return result;
-    };
-    let next = match fields["state"].as_str().unwrap_or_default() {
-        _ if fields.contains_key("awaiting_press") => "It waits for clicks with the fallback tools.",
-        "drafted" => "Nothing is written yet. Give the owner approval_url.",
-        "approved" | "attempted" if fields["human_action_needed"] == true => {
+fn next(operation: &Report) -> &'static str {
+    use State::*;
+    let needs_a_person = operation.human_action_needed;
+    match operation.state {
+        _ if operation.awaiting_press.is_some() => "It waits for clicks with the fallback tools.",
+        Drafted => "Nothing is written yet. Give the owner approval_url.",
+        Approved | Attempted if needs_a_person => {
             "It waits for its account, and then goes on by itself. Tell the owner; do not ask again."
         }
-        "approved" | "attempted" => "Under way. Call report_status with this id; do not ask again.",
-        _ if fields.contains_key("follow_ups") && fields["human_action_needed"] == false => {
+        Approved | Attempted => "Under way. Call report_status with this id; do not ask again.",
+        _ if !operation.follow_ups.is_empty() && !needs_a_person => {
             "A later operation has followed it up. Go by follow_ups; do not ask again."
         }
-        "confirmed"
-            if fields["human_action_needed"] == false && fields.get("duplicate") == Some(&json!(true)) =>
-        {
+        Confirmed if !needs_a_person && operation.duplicate => {
             "This is an earlier request's result. Nothing was written a second time; do not report it as new."
         }
-        "confirmed" if fields["human_action_needed"] == false => "Done, and seen on a fresh load.",
-        "expired" if fields.get("error").is_some_and(|error| error["code"] == "restored") => {
+        Confirmed if !needs_a_person => "Done, and seen on a fresh load.",
+        Expired if operation.error.as_ref().is_some_and(|error| error.code == Code::Restored) => {
             "It may have been written after a backup. Tell the owner, and do not try again."
         }
-        "declined" | "expired" | "aborted" if fields["human_action_needed"] == false => {
-            "Nothing was written."
-        }
-        "aborted" => "It was approved, but nothing was written. Tell the owner, who can retry or dismiss it.",
+        Declined | Expired | Aborted if !needs_a_person => "Nothing was written.",
+        Aborted => "It was approved, but nothing was written. Tell the owner, who can retry or dismiss it.",
         _ => "Stop and tell the owner. Do not try again, in any words.",
-    };
-    fields.insert("next".into(), next.into());
-    if fields.contains_key("approval_url") {
+    }
+}
+
+/// Adds to an operation's `fields` what to do about it, and keeps the answer to a write short.
+pub fn finish(fields: &mut Map<String, Value>, operation: &Report, is_a_write: bool) {
+    fields.insert("next".into(), next(operation).into());
+    if operation.approval_url.is_some() {
         fields.shift_remove("console_url");
     }
     if is_a_write {
@@ -236,5 +238,4 @@ pub fn finish(mut result: Value, is_a_write: bool) -> Value {
         }
         fields.extend((!left_out.is_empty()).then(|| ("left_out".into(), json!(left_out))));
     }
-    result
 }

@@ -2,11 +2,13 @@
 
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Map, Value, json};
+use strum::VariantNames;
 
 use super::{
     Call, results,
     schema::{count, is_required, list, object, one_of, switch, text, tidy, typed},
 };
+use crate::domain::ReservationStatus;
 
 /// Less than the minute after which clients give up.
 const WAIT: u64 = 40;
@@ -122,18 +124,7 @@ pub fn all() -> Vec<Spec> {
             vec![
                 day("from", "Stays that check out on or after this day"),
                 day("to", "Stays that check in before this day"),
-                (
-                    "status",
-                    one_of(&[
-                        "requested",
-                        "confirmed",
-                        "current",
-                        "completed",
-                        "canceled",
-                        "declined",
-                        "expired",
-                    ]),
-                ),
+                ("status", one_of(ReservationStatus::VARIANTS)),
                 listing.clone(),
                 ("limit", count("50 unless given")),
                 ("offset", count("")),

@@ -9,6 +9,7 @@ mod events;
 mod fallback;
 mod gateway;
 pub mod import;
+mod inspection;
 mod ledger;
 mod monitor;
 mod read;
@@ -30,16 +31,14 @@ pub use self::{
         access::console::{SESSION_LIFETIME, SessionId},
         status::AccountStatus,
     },
-    audit::{
-        history::{Found, SearchRequest, export::LedgerFormat},
-        inspection::Inspection,
-    },
+    audit::history::{Found, SearchRequest, export::LedgerFormat},
     cluster::{
         overview::{LatestThreads, Stays},
         peers::{Forwarded, Subject},
     },
     fallback::{BrowserStatus, FallbackTab, Tool, ToolResult},
     gateway::Gateway,
+    inspection::Inspection,
     read::{
         Reader,
         calendar::CalendarQuery,

@@ -50,7 +50,7 @@ impl Reports {
         let escalation = operation.escalation();
         Report {
             human_action_needed: escalation.is_some(),
-            kind: operation.kind(),
+            kind: operation.kind().into(),
             manual: operation.manual,
             awaiting_press: operation
                 .current_press()
@@ -86,7 +86,7 @@ impl Reports {
             attempted_at: operation.attempted_at(),
             screenshots: operation.screenshots.iter().map(|shot| self.pictures.describe(shot)).collect(),
             warnings: [operation.warnings, warnings].concat(),
-            escalation,
+            escalation: escalation.map(Into::into),
             listing_names: operation.listing_names,
             id: operation.id,
             account: operation.account,

@@ -42,6 +42,24 @@ impl Templates {
         Ok(seen.into_iter().map(|template| (template.name, template.text)).collect())
     }
 
+    /// For a caller who means to add a template, and to replace none.
+    pub async fn check_is_new(
+        &self,
+        caller: &Caller,
+        account: Option<&AccountName>,
+        name: &TemplateName,
+    ) -> Result<()> {
+        if self
+            .seen_by(caller)
+            .await?
+            .iter()
+            .any(|stored| stored.name == *name && stored.account.as_ref() == account)
+        {
+            return Err(Failure::new(Code::Conflict, format!("there is already a template `{name}`")));
+        }
+        Ok(())
+    }
+
     /// Sets an account's template or a general one, or without a `template` removes it.
     pub async fn set(
         &self,

@@ -2,7 +2,7 @@
 
 use super::{Failure, Result};
 use crate::{
-    domain::{Account, AccountName, Caller, Code, Operation},
+    domain::{Account, AccountName, Caller, Code, NextAction, Operation, Problem},
     store::Store,
 };
 
@@ -40,17 +40,16 @@ impl Accounts {
             return self.0.account(name).await?.filter(|_| caller.sees(name)).ok_or_else(|| no_account(name));
         }
         let mut seen = self.seen_by(caller).await?;
-        let names: Vec<_> = seen.iter().map(|account| account.name.to_string()).collect();
-        match names.len() {
+        let accounts: Vec<_> = seen.iter().map(|account| account.name.clone()).collect();
+        match accounts.len() {
             0 => Err(Failure::new(
                 Code::NotFound,
                 "there is no account yet; run `airbnb-gateway account add NAME`",
             )),
             1 => Ok(seen.swap_remove(0)),
-            _ => Err(Failure::new(
-                Code::InvalidRequest,
-                format!("add ?account= with one of: {}", names.join(", ")),
-            )),
+            _ => {
+                Err(Problem::new(Code::InvalidRequest, "").then(NextAction::NameAccount { accounts }).into())
+            }
         }
     }
 }

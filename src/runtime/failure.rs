@@ -6,12 +6,13 @@ use crate::{
     evidence::EvidenceError,
     pages::PageError,
     store::StoreError,
+    wire::REST,
 };
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{problem}")]
+#[error("{}", .problem.told(&REST))]
 pub struct Failure {
     pub problem: Problem,
     /// The page at the moment of failure, if there was one to see.

@@ -6,24 +6,23 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{
-    domain::{Change, FeedDifference, Flag, Listing, ListingId, Night, NightResult, Source, Span},
-    pages::calendar::read::Cell,
+use crate::domain::{
+    Cell, Change, FeedDifference, Flag, Listing, ListingId, Night, NightResult, Source, Span,
 };
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct ListingsResult {
     pub listings: Vec<Listing>,
 }
 
 /// `to` is exclusive.
-#[derive(Clone, Copy, Serialize, ToSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 pub struct Range {
     pub from: NaiveDate,
     pub to: NaiveDate,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct CalendarResult {
     pub range: Range,
     pub spans: Vec<Span>,
@@ -35,13 +34,13 @@ pub struct CalendarResult {
     pub nights: Option<Vec<Night>>,
     pub source: Source,
     /// The cells that disagree with the page's responses, which the rest follows.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dom_nights: Vec<Cell>,
     /// One for each listing whose iCal feed is in the settings.
     pub feeds: Vec<FeedCheck>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FeedState {
     Agrees,
@@ -51,7 +50,7 @@ pub enum FeedState {
     Unavailable,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FeedCheck {
     pub listing_id: ListingId,
     pub state: FeedState,
@@ -66,7 +65,7 @@ pub struct CalendarRequest {
     pub changes: Vec<Change>,
 }
 
-#[derive(Default, Serialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct CalendarPreview {
     pub before: Vec<Night>,
     /// As planned until the operation ends, and then as seen. A night that was pressed and never
@@ -78,4 +77,12 @@ pub struct CalendarPreview {
     pub results: Vec<NightResult>,
     /// Prices that move by more than half.
     pub flags: Vec<Flag>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DryRun {
+    /// Always true.
+    pub dry_run: bool,
+    #[serde(flatten)]
+    pub preview: CalendarPreview,
 }

@@ -1,12 +1,12 @@
 //! The inbox, a thread, and what is known of a reply.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{Intent, ListingId, Message, Source, State, ThreadId, ThreadSummary, Trip};
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct InboxResult {
     /// By urgency, that is unread inbound first, then inbound awaiting a reply, then the rest; newest first within each.
     pub threads: Vec<ThreadSummary>,
@@ -22,7 +22,7 @@ pub struct InboxResult {
     pub dom_threads: Option<Vec<ThreadSummary>>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct ThreadResult {
     pub thread_id: ThreadId,
     pub guest: Option<String>,
@@ -43,7 +43,7 @@ pub struct ThreadResult {
     pub dom_messages: Option<Vec<Message>>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct LastInbound {
     pub at: Option<DateTime<Utc>>,
     pub text: Option<String>,

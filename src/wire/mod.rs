@@ -1,17 +1,27 @@
 //! What travels between the service and its callers. REST sends these types, and MCP and the command line decode them.
 
+mod answer;
 mod calendar;
 mod caveats;
+mod lists;
 mod messages;
 mod operation;
+mod problem;
+mod requests;
 mod reservations;
 mod screenshot;
 
+pub use answer::{ChangesAnswer, OperationAnswer, ReadAnswer};
 pub use calendar::{
-    CalendarPreview, CalendarRequest, CalendarResult, FeedCheck, FeedState, ListingsResult, Range,
+    CalendarPreview, CalendarRequest, CalendarResult, DryRun, FeedCheck, FeedState, ListingsResult, Range,
 };
 pub use caveats::{Caveats, Lack};
+pub use lists::{Operations, PendingApproval, PendingApprovals, Unsettled};
 pub use messages::{DedupeResult, InboxResult, LastInbound, ThreadResult, VerifyResult};
 pub use operation::{PressReport, Report};
+pub use problem::{Escalation, ProblemDetails, REST};
+pub use requests::{
+    AcceptBody, ChangesBody, DraftBody, EditBody, FollowUpBody, ResolveBody, RetryBody, SendBody,
+};
 pub use reservations::BookingsResult;
 pub use screenshot::Screenshot;

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CalendarPreview, Screenshot};
+use super::{CalendarPreview, Escalation, Screenshot};
 use crate::domain::{
-    AccountName, Change, Escalation, FollowUp, ListingId, MessageId, Night, PressState, Problem, Progress,
-    Quote, ReplyText, Resolution, State, Step, ThreadId,
+    AccountName, Change, FollowUp, ListingId, MessageId, Night, PressState, Problem, Progress, Quote,
+    ReplyText, Resolution, State, Step, ThreadId,
 };
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[schema(as = Operation)]
 pub struct Report {
     pub id: String,
@@ -20,7 +20,7 @@ pub struct Report {
     pub state: State,
     pub human_action_needed: bool,
     /// `send_reply` or `change_calendar`.
-    pub kind: &'static str,
+    pub kind: String,
     /// True from `attempted` on. It does not mean delivered.
     pub sent: bool,
     /// This request repeats an earlier one, whose operation this is.
@@ -94,7 +94,21 @@ pub struct Report {
     pub abridged: BTreeMap<String, usize>,
 }
 
-#[derive(Serialize, ToSchema)]
+impl Report {
+    /// It goes on by itself, and waits neither for a person nor for an agent's click.
+    pub fn is_under_way(&self) -> bool {
+        matches!(self.state, State::Approved | State::Attempted)
+            && self.awaiting_press.is_none()
+            && !self.human_action_needed
+    }
+
+    /// Also true of a draft from a backup, which may have been approved since.
+    pub fn was_approved(&self) -> bool {
+        self.approved_by.is_some() || self.unresolved
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct PressReport {
     pub what: String,
     pub state: PressState,

@@ -1,12 +1,12 @@
 //! Reservations.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Range;
 use crate::domain::{Reservation, Source};
 
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct BookingsResult {
     /// By check-in.
     pub bookings: Vec<Reservation>,
@@ -20,6 +20,6 @@ pub struct BookingsResult {
     /// What could not be read, and why. `warnings` has these too.
     pub notes: Vec<String>,
     /// The table's own rows, where they disagree with its responses.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dom_bookings: Vec<Reservation>,
 }

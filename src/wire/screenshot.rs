@@ -1,12 +1,12 @@
 //! A screenshot, as callers see it.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{NodeName, ShotKind};
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Screenshot {
     /// `before`, `before_press`, `after`, `failure`, `recheck`, `read` or `browser`.
     #[schema(value_type = String)]

@@ -1,4 +1,4 @@
-use super::{profile::Profile, *};
+use super::{process::profile::Profile, *};
 
 const COOKIES: Script = Script("function () { return document.cookie.split('; ').sort().join(' '); }");
 

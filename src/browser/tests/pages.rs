@@ -99,7 +99,7 @@ async fn a_crashed_renderer_is_an_error_and_the_next_tab_works() {
     tab.connection.notify(chromiumoxide_cdp::cdp::browser_protocol::page::CrashParams::default());
     eventually("the crash is seen", async || !tab.is_open()).await;
     assert_eq!(tab.html().await, Err(BrowserError::Gone));
-    let pending = bench.profile("one").join(command::CRASH_DUMPS).join("pending");
+    let pending = bench.profile("one").join(process::command::CRASH_DUMPS).join("pending");
     let has_a_dump = async || std::fs::read_dir(&pending).is_ok_and(|mut dumps| dumps.next().is_some());
     // The headless shell has no crash handler.
     if !std::env::var("AIRBNB_GATEWAY_CHROME").is_ok_and(|chrome| chrome.contains("headless")) {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::domain::{AccountName, Code, Invalid, Operation, Problem, TokenName};
 
@@ -84,6 +84,12 @@ impl Caller {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Approval;
+
+impl Serialize for Approval {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str("APPROVED")
+    }
+}
 
 impl FromStr for Approval {
     type Err = Invalid;

@@ -1,7 +1,7 @@
 //! Compares nights with a listing's iCal feed. The feed can lag by hours, so it overrules nothing.
 
 use chrono::{Days, NaiveDate};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{FeedEvent, Night, NightState};
@@ -10,7 +10,7 @@ use crate::domain::{FeedEvent, Night, NightState};
 const FEED_DAYS: Days = Days::new(365);
 
 /// Consecutive nights on which a feed says otherwise. `to` is exclusive.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct FeedDifference {
     pub from: NaiveDate,
     pub to: NaiveDate,

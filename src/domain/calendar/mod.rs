@@ -1,6 +1,7 @@
 //! Listings and their nights.
 
 pub mod bounds;
+pub mod cell;
 pub mod feed;
 pub mod feed_check;
 pub mod flags;

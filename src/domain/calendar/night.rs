@@ -215,7 +215,7 @@ impl Night {
 }
 
 /// Consecutive nights of one listing in the same state. `to` is exclusive.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Span {
     pub listing_id: ListingId,
     pub from: NaiveDate,

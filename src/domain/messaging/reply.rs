@@ -114,6 +114,22 @@ impl Reply {
         self.context.iter().rfind(|quote| quote.direction == Direction::Inbound)?.text.as_deref()
     }
 
+    /// What people have said after its basis, and a draft's card does not show yet.
+    pub fn news_in(&self, messages: &[Message]) -> Vec<Quote> {
+        let later =
+            messages.rsplit(|message| message.id.as_ref() == Some(&self.basis)).next().unwrap_or_default();
+        let is_known = |quote: &Quote| {
+            self.since
+                .said
+                .iter()
+                .any(|known| (known.direction, &known.text) == (quote.direction, &quote.text))
+        };
+        let said = later
+            .iter()
+            .filter(|message| message.kind != MessageKind::Card && message.direction != Direction::System);
+        said.map(Quote::from).filter(|quote| !is_known(quote)).collect()
+    }
+
     pub fn dedupe_key(&self) -> String {
         self.text.dedupe_key(&self.thread_id)
     }

@@ -17,7 +17,7 @@ pub enum Direction {
     System,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum MessageKind {
     Text,
@@ -26,7 +26,7 @@ pub enum MessageKind {
     Unsent,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Message {
     pub id: Option<MessageId>,
     pub kind: MessageKind,
@@ -59,7 +59,7 @@ impl From<&Message> for Quote {
 }
 
 /// A person's part in a thread.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Host,
@@ -69,7 +69,7 @@ pub enum Role {
     Guest,
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, ToSchema)]
 pub struct MessageDetails {
     /// The page itself never shows the signed-in person's own.
     pub sender_role: Option<Role>,
@@ -84,7 +84,7 @@ pub struct MessageDetails {
 }
 
 /// What a thread's page shows of its reservation.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize, ToSchema)]
 pub struct Trip {
     /// Only the responses tell.
     pub status: Option<ReservationStatus>,
@@ -154,7 +154,7 @@ pub fn landmark(messages: &[Message]) -> Option<&MessageId> {
 }
 
 /// What a message seems to want, judged from cue words alone.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Intent {
     Question,
@@ -165,7 +165,7 @@ pub enum Intent {
 }
 
 /// Where a reading came from: the page's own responses, its markup, or both.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Responses,

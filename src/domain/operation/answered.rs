@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use crate::domain::{Code, Direction, Operation, Problem, Quote, State, Work};
+use crate::domain::{Code, Direction, NextAction, Operation, Problem, Quote, State, Work};
 
 /// Never stored: it is worked out whenever a draft is shown or approved.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -85,9 +85,8 @@ impl Operation {
     pub fn check_unanswered(&self) -> Result<(), Problem> {
         let Some(answer) = self.reply().and_then(|reply| reply.since.answers.last()) else { return Ok(()) };
         let why = format!(
-            "operation {answer} has answered this thread since this reply was drafted, so it was not sent; \
-             to send it as well, accept its draft with `also`"
+            "operation {answer} has answered this thread since this reply was drafted, so it was not sent"
         );
-        Err(Problem::new(Code::AnsweredSince, why))
+        Err(Problem::new(Code::AnsweredSince, why).then(NextAction::SendAlso))
     }
 }

@@ -1,17 +1,29 @@
 //! What a person is told when an operation needs them.
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use crate::domain::{Code, NextAction, Operation, Press, PressState, Problem, State};
 
-use crate::domain::{Code, Operation, Press, PressState, State};
-
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Escalation {
     pub what_happened: String,
     /// What was to be written, so that nothing is lost.
     pub draft: String,
-    pub do_not: String,
-    pub human_action: String,
+    pub do_not: &'static str,
+    pub next_action: NextAction,
+}
+
+impl Escalation {
+    /// The refusal of a `request` that would write to `subject`, if nobody may.
+    pub fn of_restricted(subject: &str, request: String) -> Option<(Problem, Self)> {
+        let why = "listing edits, booking decisions, refunds and payouts are refused, whoever asks";
+        let escalation = Self {
+            what_happened: format!("Nothing was written: {why}."),
+            draft: request,
+            do_not: "Do not try it by another route.",
+            next_action: NextAction::DoByHand,
+        };
+        let is_restricted = ["listings", "reservations", "refunds", "payouts"].contains(&subject);
+        is_restricted.then(|| (Problem::new(Code::Restricted, why), escalation))
+    }
 }
 
 impl Operation {
@@ -27,46 +39,38 @@ impl Operation {
         let cause = self.error.as_ref().map_or("", |problem| &problem.detail);
         let copies =
             self.presses.first().and_then(Press::reply_sighting).map_or(0, |sighting| sighting.copies);
-        let place = self.place();
-        let (what_happened, do_not, human_action) = match self.state {
+        let (operation_id, place) = (self.id.clone(), self.place().to_owned());
+        let (what_happened, do_not, next_action) = match self.state {
             _ if self.held_by().is_some() => (
                 format!("{}It is approved, and waits: {cause}.", self.progress()),
                 "Do not make this write again, or by another route: it goes on by itself.",
-                "Put the account right before the approval expires, or cancel the operation.".to_owned(),
+                NextAction::MendAccount,
             ),
             State::Confirmed if copies > 1 => (
                 format!("Send was pressed once, but the thread shows {copies} copies of the reply."),
                 "Do not send it again.",
-                "Open the thread on Airbnb and unsend the extra copies.".to_owned(),
+                NextAction::UnsendCopies,
             ),
             State::Unconfirmed | State::Failed | State::Partial if self.is_unresolved() => (
                 format!("{}The press was made once: {cause}.", self.progress()),
                 "Do not make this write again, in these or other words, by any route: it may have gone through.",
-                format!(
-                    "Look at the {place} on Airbnb, then record what you saw with POST /operations/{}/resolve.",
-                    self.id
-                ),
+                NextAction::LookAndResolve { operation_id, place },
             ),
             State::Expired | State::Partial if self.is_unknown_since_backup() => (
                 format!("{}It may have been carried out since: {cause}.", self.progress()),
                 "Do not make this write again without looking.",
-                format!(
-                    "Look at the {place} on Airbnb, then record what you saw with POST /operations/{}/resolve.",
-                    self.id
-                ),
+                NextAction::LookAndResolve { operation_id, place },
             ),
             _ if self.is_taken_over() => return None,
             State::Failed | State::Partial => (
                 format!("{}Nothing more was written: {cause}.", self.progress()),
                 "Do not repeat the request unchanged, and do not click through it by another route.",
-                format!(
-                    "Look at the {place} and the screenshots, then decide whether to make a new request."
-                ),
+                NextAction::LookAndDecide { place },
             ),
             State::Aborted if self.was_stopped_by(Code::Duplicate) => (
                 format!("It was approved, but not sent: {cause}."),
                 "Do not try again: the guest would get it twice.",
-                format!("Look at the thread, then dismiss this with POST /operations/{}/resolve.", self.id),
+                NextAction::Dismiss { operation_id },
             ),
             State::Aborted | State::Expired
                 if self.approved_by.is_some() && (self.canceled_by.is_none() || self.is_overruled) =>
@@ -79,16 +83,12 @@ impl Operation {
                         _ => format!("It was approved, but nothing was written: {cause}."),
                     },
                     "Do not click through it by another route.",
-                    format!(
-                        "If it is still wanted, put the cause right and try again with POST /operations/{0}/retry. \
-                     Otherwise dismiss it with POST /operations/{0}/resolve.",
-                        self.id
-                    ),
+                    NextAction::RetryOrDismiss { operation_id },
                 )
             }
             _ => return None,
         };
-        Some(Escalation { what_happened, draft: self.draft_text(), do_not: do_not.into(), human_action })
+        Some(Escalation { what_happened, draft: self.draft_text(), do_not, next_action })
     }
 
     fn progress(&self) -> String {

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::access::{Access, console::SessionId};
 use crate::{
     browser::{Gesture, Lease},
-    domain::{AccountName, AccountState, Caller, Code, PersonId, Scope, TokenName},
+    domain::{Account, AccountName, AccountState, Caller, Code, PersonId, Scope, TokenName},
     operations::Fallback,
     pages::{Purpose, SignInPage},
     runtime::{Accounts, Chromes, Failure, Loads, Locks, Result, Runtime, Sessions, Tasks, ThisNode},
@@ -77,6 +77,12 @@ impl LiveViews {
         self.all().get(account).map(|view| view.holder.clone())
     }
 
+    /// The account, if the caller may sign in to it.
+    pub async fn account_for(&self, caller: &Caller, name: &AccountName) -> Result<Account> {
+        caller.require(Scope::Approve)?;
+        self.accounts.choose(caller, Some(name)).await
+    }
+
     fn end(&self, account: &AccountName) {
         if let Some(view) = self.all().remove(account) {
             view.closed.cancel();
@@ -95,8 +101,7 @@ impl LiveViews {
         name: &AccountName,
         width: u16,
     ) -> Result<()> {
-        caller.require(Scope::Approve)?;
-        let account = self.accounts.choose(caller, Some(name)).await?;
+        let account = self.account_for(caller, name).await?;
         self.node.check_is_here(&account)?;
         let _alone = self.locks.take(name.to_string()).await;
         match self.view_of(caller, name) {
@@ -214,8 +219,7 @@ impl LiveViews {
 
     /// Any approver of the account may, so that a forgotten view holds nobody up.
     pub async fn close(&self, caller: &Caller, name: &AccountName) -> Result<()> {
-        caller.require(Scope::Approve)?;
-        self.accounts.choose(caller, Some(name)).await?;
+        self.account_for(caller, name).await?;
         self.end(name);
         Ok(())
     }

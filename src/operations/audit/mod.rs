@@ -2,6 +2,5 @@
 
 pub mod backup;
 pub mod history;
-pub mod inspection;
 pub mod retention;
 pub mod screenshots;

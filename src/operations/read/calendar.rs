@@ -4,13 +4,12 @@ use chrono::{Days, NaiveDate, Utc};
 
 use super::{Reader, Reads};
 use crate::{
-    domain::{Code, Flag, FlagKind, ListingId, Night, NightState, Nights, Source, flags, horizon, spans},
+    domain::{
+        Cell, Code, Flag, FlagKind, ListingId, Night, NightState, Nights, Source, flags, horizon, spans,
+    },
     pages::{
         Purpose,
-        calendar::{
-            Calendar, View,
-            read::{Cell, NightsReading},
-        },
+        calendar::{Calendar, View, read::NightsReading},
     },
     runtime::{Failure, Read, Result},
     wire::{CalendarResult, Caveats, Lack, ListingsResult, Range},

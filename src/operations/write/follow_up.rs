@@ -234,7 +234,7 @@ impl Writes {
             ));
         }
         check_changes(&changes, today)?;
-        if let Err(Problem { code, detail }) =
+        if let Err(Problem { code, detail, .. }) =
             changes.iter().try_for_each(|change| self.settings.check_price(&account.name, change))
         {
             let why = format!(

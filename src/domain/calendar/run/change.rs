@@ -20,8 +20,11 @@ pub fn horizon(today: NaiveDate) -> NaiveDate {
     today + Months::new(MONTHS_AHEAD)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, strum::Display,
+)]
 #[serde(rename_all = "snake_case", try_from = "String")]
+#[strum(serialize_all = "snake_case")]
 pub enum Availability {
     Blocked,
     Open,
@@ -56,18 +59,18 @@ pub struct Change {
     pub currency: Option<Currency>,
 }
 
-/// A number, or digits in a string. With a separator, `1.200` could be either of two prices.
 fn price<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Amount>, D::Error> {
-    let number = match Value::deserialize(from)? {
-        Value::Null => return Ok(None),
+    Option::deserialize(from)?.map(whole_price).transpose().map_err(D::Error::custom)
+}
+
+/// A number, or digits in a string. With a separator, `1.200` could be either of two prices.
+pub fn whole_price(given: Value) -> Result<Amount, Invalid> {
+    let number = match given {
         Value::String(text) => text.trim().parse::<u32>().ok().map(f64::from),
         other => other.as_f64(),
     };
-    let whole = number.filter(|n| n.fract() == 0.0 && *n >= 1.0);
-    let whole = whole.ok_or_else(|| {
-        D::Error::custom("a price is a whole number above zero, without signs or separators")
-    })?;
-    Amount::try_from(whole).map(Some).map_err(D::Error::custom)
+    let why = "a price is a whole number above zero, without signs or separators";
+    number.filter(|n| n.fract() == 0.0 && *n >= 1.0).ok_or_else(|| Invalid(why.into()))?.try_into()
 }
 
 impl Change {
@@ -112,7 +115,7 @@ pub fn changes_key(changes: &[Change]) -> String {
 }
 
 /// Why one of a request's changes is refused.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Fault {
     /// Its place in `changes`, from 0.
     pub index: usize,

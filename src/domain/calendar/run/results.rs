@@ -6,7 +6,7 @@ use std::{
 };
 
 use chrono::NaiveDate;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
@@ -14,8 +14,11 @@ use crate::domain::{
 };
 
 /// Of a night's two fields, the later of these speaks for the night.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum NightOutcome {
     AlreadyRight,
     Confirmed,
@@ -55,7 +58,7 @@ impl NightOutcome {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct NightResult {
     pub listing_id: ListingId,
     pub date: NaiveDate,
@@ -75,7 +78,7 @@ impl NightResult {
     }
 }
 
-#[derive(Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Progress {
     pub presses: usize,
     pub presses_confirmed: usize,

@@ -59,7 +59,15 @@ impl Access {
 
     pub async fn console_session(&self, session: &str) -> Result<Caller> {
         let caller = self.store.use_pass(Pass::Session, &hash(session)).await?;
-        caller.ok_or_else(|| Failure::new(Code::Unauthorized, "your session has ended; sign in again"))
+        with_sight(
+            caller
+                .ok_or_else(|| Failure::new(Code::Unauthorized, "your session has ended; sign in again"))?,
+        )
+    }
+
+    /// Whoever asks for a page with a token, in place of a session.
+    pub async fn console_bearer(&self, token: &str) -> Result<Caller> {
+        with_sight(self.authenticate(token).await?)
     }
 
     /// Whether a token is still good, and the session that was opened with it.
@@ -81,4 +89,10 @@ impl Access {
         self.store.add_pass(kind, &hash(&secret), holder, Utc::now() + lifetime).await?;
         Ok(secret)
     }
+}
+
+/// Every page of the console can show what guests wrote.
+fn with_sight(caller: Caller) -> Result<Caller> {
+    caller.require_sight()?;
+    Ok(caller)
 }

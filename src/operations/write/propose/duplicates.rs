@@ -6,7 +6,7 @@ use chrono::Utc;
 
 use super::{EqualDraft, Proposal, reply::ReplyRequest};
 use crate::{
-    domain::{Code, Message, Operation, Problem, State, StepKind, Thread, ThreadId},
+    domain::{Code, Message, NextAction, Operation, Problem, State, StepKind, Thread, ThreadId},
     operations::{
         Reader,
         write::{
@@ -89,11 +89,11 @@ impl Writes {
                 Some(false) if is_draft => proposal.replace(&mut transaction, &mut earlier).await?,
                 _ => {
                     let why = format!(
-                        "operation {0} ({1}) has the same dedupe key but not the same text; once it has ended, \
-                         an approver can send this one with POST /operations/{0}/retry and `text`",
+                        "operation {} ({}) has the same dedupe key but not the same text",
                         earlier.id, earlier.state
                     );
-                    return Err(Failure::new(Code::Duplicate, why));
+                    let next = NextAction::RetryWithText { operation_id: earlier.id };
+                    return Err(Problem::new(Code::Duplicate, why).then(next).into());
                 }
             }
         }

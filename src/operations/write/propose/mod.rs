@@ -170,6 +170,6 @@ pub(super) fn followed(original: &Operation, later: &FollowUp) -> Failure {
 }
 
 /// For a retry that carries its approval, and so is shown on no card.
-fn review_first(Problem { code, detail }: Problem) -> Failure {
+fn review_first(Problem { code, detail, .. }: Problem) -> Failure {
     Failure::new(code, format!("{detail}; retry without the approval, and look at the draft"))
 }

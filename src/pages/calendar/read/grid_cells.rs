@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use serde::Deserialize;
 
-use super::{Cell, label};
+use super::label;
 use crate::{
-    domain::{BlockReason, ListingId, NightState},
+    domain::{BlockReason, Cell, ListingId, NightState},
     pages::read::{exact_money, money},
     selectors::Pack,
 };

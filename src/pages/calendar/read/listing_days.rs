@@ -2,9 +2,8 @@
 
 use chrono::NaiveDate;
 
-use super::Cell;
 use crate::{
-    domain::{BlockReason, ListingId, NightState},
+    domain::{BlockReason, Cell, ListingId, NightState},
     pages::read::exact_money,
     selectors::Pack,
 };

@@ -21,7 +21,7 @@ pub use listing_days::{DrawnDay, listing_day};
 pub use listing_response::listing_response;
 pub use listings::{listings, listings_in, told_listings};
 pub use month::option_for;
-pub use seen::{Cell, NightsReading, Seen};
+pub use seen::{NightsReading, Seen};
 pub use shown_dates::names_nights;
 pub use stay::{payouts, reservation};
 

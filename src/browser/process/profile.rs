@@ -1,0 +1,102 @@
+//! A profile folder, and the two locks on it. Both are `flock`s, so they die with their holder.
+
+use std::{
+    fs::{self, File},
+    io,
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde_json::{Value, json};
+
+use crate::browser::{BrowserError, Result, Wait};
+
+/// Chrome drops its session cookies with its last window, unless a preference says that the session
+/// goes on. Only on Linux does it accept that preference from us.
+pub const CAN_BE_WINDOWLESS: bool = cfg!(target_os = "linux");
+
+#[derive(Debug, Clone)]
+pub struct Profile(PathBuf);
+
+/// The right to run Chrome on a profile. Chrome inherits it, so that after we are killed nobody
+/// starts a second Chrome while ours is still saving.
+pub struct Held(pub File);
+
+/// A person's request for the profile. A pool that sees one gives the profile up.
+pub struct Claim(#[expect(dead_code, reason = "held for its lock")] File);
+
+impl Profile {
+    pub fn at(dir: &Path) -> Self {
+        Self(dir.to_owned())
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.0
+    }
+
+    pub async fn hold(&self, patience: Duration) -> Result<Held> {
+        let file = self.lock("gateway.lock", patience).await?.ok_or(BrowserError::ProfileHeld)?;
+        self.tidy().map_err(|error| self.unusable(error))?;
+        Ok(Held(file))
+    }
+
+    pub async fn claim(&self) -> Result<Claim> {
+        // A pool that is only looking holds the file for an instant.
+        self.lock("sign-in.lock", Duration::from_secs(2)).await?.map(Claim).ok_or(BrowserError::SigningIn)
+    }
+
+    pub fn is_claimed(&self) -> bool {
+        File::open(self.0.join("sign-in.lock")).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
+    async fn lock(&self, name: &str, patience: Duration) -> Result<Option<File>> {
+        let file = fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(self.0.join("Default"))
+            .and_then(|()| File::create(self.0.join(name)))
+            .map_err(|error| self.unusable(error))?;
+        let mut wait = Wait::at_most(patience);
+        while wait.again().await {
+            if file.try_lock().is_ok() {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+
+    fn tidy(&self) -> io::Result<()> {
+        // Our lock shows that Chrome's own is stale, which Chrome cannot tell once the machine's
+        // name has changed.
+        for name in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
+            absent_is_fine(fs::remove_file(self.0.join(name)))?;
+        }
+        // We restore the last session for its cookies. Its tabs would come back unguarded, also whenever
+        // a window opens after the last has closed. A file in their folder's place keeps them from being saved.
+        for folder in ["Default/Sessions", "Default/Sessions_Encrypted"].map(|name| self.0.join(name)) {
+            if folder.is_dir() {
+                fs::remove_dir_all(&folder)?;
+            }
+            File::create(folder)?;
+        }
+        let file = self.0.join("Default/Preferences");
+        let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let mut preferences = Value::Object(stored.unwrap_or_default());
+        // Chrome must not offer to keep the password that a person types.
+        preferences["credentials_enable_service"] = false.into();
+        preferences["credentials_enable_autosignin"] = false.into();
+        if CAN_BE_WINDOWLESS {
+            preferences["session"] = json!({ "restore_on_startup": 1 });
+        }
+        fs::write(file, preferences.to_string())
+    }
+
+    fn unusable(&self, error: io::Error) -> BrowserError {
+        BrowserError::Launch(format!("{}: {error}", self.0.display()))
+    }
+}
+
+fn absent_is_fine(removal: io::Result<()>) -> io::Result<()> {
+    removal.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

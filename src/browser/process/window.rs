@@ -1,0 +1,192 @@
+//! Chrome's windows. Opening one costs more than loading a page in it, so an emptied one is used again.
+
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc, Mutex, MutexGuard,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use chromiumoxide_cdp::cdp::{
+    browser_protocol::{
+        emulation::{
+            SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams, SetScriptExecutionDisabledParams,
+        },
+        inspector, network,
+        page::{self, GetFrameTreeParams, NavigateParams, ResetNavigationHistoryParams},
+        target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams, TargetId, WindowState},
+    },
+    js_protocol::runtime::EvaluateParams,
+};
+use serde_json::Value;
+use tokio::task::JoinHandle;
+
+use super::service_workers::ServiceWorkers;
+use crate::browser::{BrowserError, Result, Wait, network::watcher::Watcher, protocol::Connection};
+
+/// Wide enough for a site's side panels, whatever the screen.
+pub const VIEWPORT: (u32, u32) = (1600, 900);
+const BLANK: &str = "about:blank";
+const QUIET_PATIENCE: Duration = Duration::from_secs(2);
+const EMPTYING_PATIENCE: Duration = Duration::from_secs(3);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
+/// A spare window holds a renderer's memory, so it is kept only while work goes on.
+const SPARE_FOR: Duration = Duration::from_secs(60);
+const MOST_SPARES: usize = 4;
+/// Chrome grows with use, so it is started anew after this many tabs.
+const TABS_OF_A_CHROME: usize = 500;
+
+/// Dropping one closes it.
+pub struct Window {
+    pub page: Connection,
+    /// Also the id of the main frame.
+    pub target: TargetId,
+    chrome: Connection,
+    workers: Arc<ServiceWorkers>,
+}
+
+impl Window {
+    async fn open(chrome: &Connection, is_visible: bool) -> Result<Self> {
+        // A tab behind another in the same window gets no animation frames. Even a headless window
+        // draws its toolbar for every load, unless it is full-screen.
+        let window_state = (!is_visible).then_some(WindowState::Fullscreen);
+        let window =
+            CreateTargetParams { new_window: Some(true), window_state, ..CreateTargetParams::new(BLANK) };
+        let target = chrome.call(window).await?.target_id;
+        let attached =
+            chrome.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await;
+        let attached = attached.inspect_err(|_| chrome.notify(CloseTargetParams::new(target.clone())))?;
+        let page = chrome.session(attached.session_id.as_ref());
+        let window = Self { page, target, chrome: chrome.clone(), workers: Arc::default() };
+        window.listen(|_, _| {});
+        let page = &window.page;
+        tokio::try_join!(
+            page.call(inspector::EnableParams::default()),
+            page.call(page::EnableParams::default()),
+            page.call(network::EnableParams::default()),
+            window.workers.follow(page),
+            page.call(SetFocusEmulationEnabledParams::new(true)),
+            resize(page, VIEWPORT),
+        )?;
+        Ok(window)
+    }
+
+    /// In place of the last listener.
+    pub fn listen(&self, listener: impl Fn(&str, &Value) + Send + Sync + 'static) {
+        let (workers, page) = (self.workers.clone(), self.page.clone());
+        self.page.listen(Arc::new(move |method, event| {
+            workers.hear(&page, method, event);
+            listener(method, event);
+        }));
+    }
+
+    /// Closes it, hung or not, and waits until it has gone.
+    pub async fn close(self, watcher: &Watcher) {
+        self.quieten(watcher).await.ok();
+        if self.chrome.call_within(CLOSE_PATIENCE, CloseTargetParams::new(self.target.clone())).await.is_ok()
+        {
+            let mut wait = Wait::at_most(CLOSE_PATIENCE);
+            while wait.again().await && self.page.is_open() {}
+        }
+    }
+
+    /// Leaves nothing of its page that a new tab would not have. One that resists is closed.
+    pub async fn empty(self, watcher: &Watcher) -> Option<Self> {
+        let page = &self.page;
+        let emptying = async {
+            self.quieten(watcher).await?;
+            page.call(EvaluateParams::new("sessionStorage.clear()")).await?;
+            page.call(NavigateParams::new(BLANK)).await?;
+            if page.call(GetFrameTreeParams::default()).await?.frame_tree.frame.url != BLANK {
+                return Err(BrowserError::Stale);
+            }
+            self.workers.stop_bypassing_if_none(page);
+            tokio::try_join!(
+                page.call(ResetNavigationHistoryParams::default()),
+                page.call(SetScriptExecutionDisabledParams::new(false)),
+                resize(page, VIEWPORT),
+            )
+        };
+        match tokio::time::timeout(EMPTYING_PATIENCE, emptying).await {
+            Ok(Ok(_)) => return Some(self),
+            outcome => tracing::debug!(?outcome, "a window could not be emptied"),
+        }
+        self.close(watcher).await;
+        None
+    }
+
+    /// Chrome releases the requests that a closing tab has paused. So this stops the page's scripts,
+    /// and lets the guard refuse the writes they had started.
+    async fn quieten(&self, watcher: &Watcher) -> Result<()> {
+        self.page.call_within(QUIET_PATIENCE, SetScriptExecutionDisabledParams::new(true)).await?;
+        let mut wait = Wait::at_most(QUIET_PATIENCE);
+        while wait.again().await && watcher.traffic().is_writing() {}
+        Ok(())
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        self.chrome.notify(CloseTargetParams::new(self.target.clone()));
+    }
+}
+
+pub async fn resize(page: &Connection, (width, height): (u32, u32)) -> Result<()> {
+    page.call(SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)).await.map(drop)
+}
+
+/// When it was given up, and its emptying.
+type Spare = (Instant, JoinHandle<Option<Window>>);
+
+/// One Chrome's spare windows, oldest first.
+#[derive(Default)]
+pub struct Windows {
+    spares: Mutex<VecDeque<Spare>>,
+    given_out: AtomicUsize,
+    are_visible: bool,
+}
+
+impl Windows {
+    pub fn new(are_visible: bool) -> Self {
+        Self { are_visible, ..Self::default() }
+    }
+
+    pub async fn take(&self, chrome: &Connection) -> Result<Window> {
+        self.given_out.fetch_add(1, Relaxed);
+        let mut may_add_one = true;
+        loop {
+            let Some((_, emptying)) = self.spares().pop_front() else { break };
+            if !emptying.is_finished() && self.spares().is_empty() && std::mem::take(&mut may_add_one) {
+                // Work that follows this closely on other work need not wait next time.
+                let (chrome, is_visible) = (chrome.clone(), self.are_visible);
+                self.keep(tokio::spawn(async move { Window::open(&chrome, is_visible).await.ok() }));
+            }
+            if let Some(window) = emptying.await.ok().flatten().filter(|window| window.page.is_open()) {
+                return Ok(window);
+            }
+        }
+        Window::open(chrome, self.are_visible).await
+    }
+
+    pub fn keep(&self, emptying: JoinHandle<Option<Window>>) {
+        let mut spares = self.spares();
+        spares.push_back((Instant::now(), emptying));
+        if spares.len() > MOST_SPARES {
+            spares.pop_front();
+        }
+    }
+
+    pub fn close_unused(&self) {
+        self.spares().retain(|(since, _)| since.elapsed() < SPARE_FOR);
+    }
+
+    pub fn are_worn(&self) -> bool {
+        self.given_out.load(Relaxed) >= TABS_OF_A_CHROME
+    }
+
+    fn spares(&self) -> MutexGuard<'_, VecDeque<Spare>> {
+        self.spares.lock().expect("no code panics while sorting windows")
+    }
+}

@@ -1,0 +1,10 @@
+//! The commands that are clients of the running service.
+
+pub mod agent;
+pub mod apply;
+pub mod change;
+pub mod client;
+pub mod messages;
+pub mod operations;
+pub mod stays;
+mod write;

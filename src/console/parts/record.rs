@@ -1,0 +1,147 @@
+//! An operation's record, as a page and a report both show it.
+
+use chrono_tz::Tz;
+use maud::{Markup, html};
+
+use super::{
+    change, conversation,
+    frame::warnings,
+    words::{self, count, explained, moment, typed},
+};
+use crate::domain::{CalendarWork, Nights, Operation, Press, State, StepKind, Work};
+
+pub fn title(operation: &Operation) -> String {
+    match &operation.work {
+        Work::Reply(reply) => format!("Reply to {}", words::guest(reply.guest.as_deref())),
+        Work::Calendar(work) => calendar_title(work),
+    }
+}
+
+pub fn calendar_title(work: &CalendarWork) -> String {
+    match &work.changes[..] {
+        [only] => change::action(only, &work.drafted),
+        all => format!("{} to {}", count(all.len(), "change"), count(work.drafted.iter().count(), "night")),
+    }
+}
+
+/// Its listing or listings, and its nights.
+pub fn place(operation: &Operation) -> Markup {
+    let listings = Vec::from_iter(operation.listings());
+    let extent: Option<Nights> = operation.calendar().and_then(|work| work.drafted.extent());
+    let listing = match listings[..] {
+        [] => None,
+        // A guest's name tells more than an id.
+        [only] if extent.is_none() && !operation.listing_names.contains_key(only) => None,
+        [only] => Some(words::listing(only, &operation.listing_names)),
+        _ => Some(count(listings.len(), "listing")),
+    };
+    html! {
+        @if let Some(listing) = listing { span { bdi { (listing) } } }
+        @if let Some(extent) = extent { span { (words::nights(extent)) } }
+    }
+}
+
+pub fn people(operation: &Operation) -> Markup {
+    html! {
+        span { "Proposed by " (operation.operator) }
+        @if let Some(by) = &operation.approved_by { span { "Approved by " (by) } }
+    }
+}
+
+/// What its state means for the host.
+pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
+    let (names, error) = (Some(&operation.listing_names), operation.error.as_ref());
+    let plain = match operation.state {
+        State::Confirmed if operation.attempted_at().is_none() => {
+            "The nights were already as asked, so nothing was pressed."
+        }
+        State::Confirmed if operation.reply().is_some() => "A fresh load of the thread showed this reply.",
+        State::Confirmed => "A fresh load of the calendar showed this change.",
+        State::Unconfirmed => "It was pressed once, and no fresh load has shown it.",
+        State::Failed if !operation.presses.iter().any(Press::never_left) => {
+            "It was pressed once, and the site refused it."
+        }
+        State::Partial => "Only part of it was done.",
+        State::Expired if operation.voided_at.is_some() => {
+            "What became of it after the backup is not on record."
+        }
+        State::Failed | State::Declined | State::Expired | State::Aborted => "Nothing was written.",
+        State::Drafted | State::Approved | State::Attempted => "",
+    };
+    html! {
+        @if let Some(escalation) = operation.escalation() {
+            div.notice.bad.stack {
+                p { strong { (explained(&escalation.what_happened, names)) } }
+                p { (escalation.do_not) }
+                p { (escalation.next_action.told(&words::CONSOLE)) }
+            }
+        } @else if !plain.is_empty() {
+            p.notice.good[operation.state == State::Confirmed] {
+                (plain) @if let Some(error) = error { " " (explained(&error.detail, names)) }
+            }
+        }
+        @for later in &operation.follow_ups { p.notice { (explained(&later.told(), names)) } }
+        @if let Some(recheck) = operation.steps.iter().rfind(|step| step.step == StepKind::Rechecked) {
+            p.notice.warn[operation.held_at_recheck == Some(false)] {
+                strong { "Checked again on " (moment(recheck.at, zone)) ". " } (explained(&recheck.detail, names))
+            }
+        }
+        @if let Some(resolution) = &operation.resolution {
+            p.notice {
+                @if words::is_dismissed(operation) { strong { (resolution.by) " dismissed it. " } }
+                @else { strong { (resolution.by) " looked: " (words::outcome(resolution.outcome).to_lowercase()) ". " } }
+                span.said dir="auto" { (typed(&resolution.note)) }
+            }
+        }
+    }
+}
+
+/// The reply in its thread, or the nights before and after.
+pub fn content(operation: &Operation, zone: Tz) -> Markup {
+    let (names, ended) = (&operation.listing_names, operation.state.has_ended());
+    match &operation.work {
+        Work::Reply(reply) => {
+            let label = if operation.state == State::Drafted { "Draft, not sent" } else { "The reply" };
+            let altered = operation
+                .presses
+                .iter()
+                .filter_map(Press::reply_sighting)
+                .find_map(|seen| seen.altered_to.as_ref());
+            html! {
+                (conversation::with_reply(reply, label, zone))
+                @if let Some(stored) = altered {
+                    p.notice.warn { "The site stored another text: " span.said dir="auto" { (typed(stored)) } }
+                }
+                (warnings(operation.warnings.iter().chain(&reply.since.warning()), names))
+            }
+        }
+        Work::Calendar(work) => {
+            let effect = work.effect(&operation.presses_as_known(), ended);
+            html! {
+                (change::list(work, names))
+                @if !ended || operation.attempted_at().is_some() {
+                    (change::calendars(&effect, if ended { "After, as seen" } else { "After" }, names))
+                }
+                (warnings(operation.warnings.iter().chain(&effect.warnings), names))
+                (change::flags(&effect.flags, names))
+            }
+        }
+    }
+}
+
+pub fn timeline(operation: &Operation, zone: Tz) -> Markup {
+    html! {
+        ol.timeline {
+            @for step in &operation.steps {
+                li {
+                    p {
+                        strong { (words::capitalised(&step.step.to_string().replace('_', " "))) } " by " (step.actor)
+                        time.quiet datetime=(step.at.to_rfc3339()) { (step.at.with_timezone(&zone).format("%-d %b, %H:%M:%S")) }
+                    }
+                    @if !step.detail.is_empty() { p.quiet { (explained(&step.detail, Some(&operation.listing_names))) } }
+                }
+            }
+        }
+        p.quiet { "Drafted " (moment(operation.created_at, zone)) ". Times are in " (zone) ". Operation " code { (operation.id) } }
+    }
+}

@@ -1,0 +1,84 @@
+//! Errors, as pages. The script lifts a page's `.problem` into the form that met it.
+
+use axum::{
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+use maud::{Markup, html};
+
+use super::fields::Fields;
+use crate::{
+    console::parts::{CONSOLE, Names, explained, frame},
+    domain::Code,
+    runtime::Failure,
+};
+
+pub struct ErrorPage {
+    failure: Box<Failure>,
+    names: Names,
+    /// Shown again, so that a browser without scripts loses nothing.
+    typed: Option<String>,
+}
+
+pub type Result<T> = std::result::Result<T, ErrorPage>;
+
+impl ErrorPage {
+    pub fn new(code: Code, detail: &str) -> Self {
+        Failure::new(code, detail).into()
+    }
+
+    pub fn keeping(self, form: &Fields) -> Self {
+        Self { typed: form.given("text").or(form.given("note")).map(str::to_owned), ..self }
+    }
+
+    pub fn naming(self, names: Names) -> Self {
+        Self { names, ..self }
+    }
+}
+
+impl<E: Into<Failure>> From<E> for ErrorPage {
+    fn from(error: E) -> Self {
+        Self { failure: Box::new(error.into()), names: Names::new(), typed: None }
+    }
+}
+
+impl IntoResponse for ErrorPage {
+    fn into_response(self) -> Response {
+        let code = self.failure.problem.code;
+        let status = StatusCode::from_u16(code.http_status()).expect("each is a status");
+        if status.is_server_error() {
+            tracing::error!(%code, detail = self.failure.problem.detail);
+        }
+        let page = html! {
+            (problem(&self.failure, &self.names))
+            @if let Some(typed) = &self.typed {
+                label { "What you wrote" textarea readonly rows="6" { (typed) } }
+            }
+            p { a href="/console" { "Go to the approvals" } }
+        };
+        let title = if code == Code::NotFound { "Not found" } else { "That did not work" };
+        (status, frame::alone(title, page)).into_response()
+    }
+}
+
+/// The cause, and where it can be put right.
+pub fn problem(failure: &Failure, names: &Names) -> Markup {
+    let code = failure.problem.code;
+    html! {
+        div.problem.notice.bad role="alert" {
+            @if failure.faults.is_empty() { p { (explained(&failure.problem.told(&CONSOLE), Some(names))) } }
+            @for fault in &failure.faults { p { (explained(&fault.problem.detail, Some(names))) } }
+            @if matches!(code, Code::SignedOut | Code::Challenged | Code::WrongPerson | Code::Paused | Code::NodeDown) {
+                p { a href="/console/accounts" { "Go to the accounts" } }
+            }
+            @if code == Code::AnsweredSince { p { a href="/console" { "See the draft under that answer" } } }
+            @if let Some(shot) = &failure.screenshot {
+                p { a href={ "/console/screenshots/" (shot.sha256) } { "See what the page showed" } }
+            }
+        }
+    }
+}
+
+pub async fn no_page() -> ErrorPage {
+    ErrorPage::new(Code::NotFound, "there is no such page")
+}
