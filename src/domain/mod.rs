@@ -73,8 +73,7 @@ pub use operation::{
     search::{Action, Dates, Search, period, picture_tag, plain_words},
     shared::{List, Shared},
     step::{KeptOn, Shot, ShotKind, Step, StepKind},
-    work::{Hashed, Work},
-    write_page::WritePage,
+    work::{Hashed, Work, WritePage},
 };
 pub use problem::{Code, Problem};
 pub use reservations::{

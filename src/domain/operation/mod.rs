@@ -13,4 +13,3 @@ pub mod search;
 pub mod shared;
 pub mod step;
 pub mod work;
-pub mod write_page;

@@ -6,13 +6,41 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::domain::{CalendarWork, ListingId, Operation, Press, Reply, Shared, WritePage, changes_key};
+use crate::domain::{CalendarWork, ListingId, Operation, Press, Reply, Setting, Shared, changes_key};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
     Reply(Reply),
     Calendar(Shared<CalendarWork>),
+}
+
+/// The pages on which writes are made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum WritePage {
+    Thread,
+    /// The grid's panel, or without a grid one listing's sidebar.
+    Availability,
+    PriceForm,
+}
+
+impl WritePage {
+    pub fn of(setting: Setting) -> Self {
+        match setting {
+            Setting::State(_) => Self::Availability,
+            Setting::Price(_) => Self::PriceForm,
+        }
+    }
+
+    pub fn writes(self) -> &'static str {
+        match self {
+            Self::Thread => "replies",
+            Self::Availability => "blocking and opening",
+            Self::PriceForm => "prices",
+        }
+    }
 }
 
 /// An earlier copy of an operation, with its `content_sha256`. It spares a long run the hashing at each press.
