@@ -67,13 +67,16 @@ impl<'a> Panel<'a> {
         let visit = self.grid.visit;
         let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
         while watch.again().await? && !lull.has_settled(visit) {
-            match (controls::radio(visit, Availability::Open).await?, self.form().await?) {
-                (Some(_), Ok(_)) => return Ok(()),
-                (None, Ok(_)) => {
-                    shortfall = missing(visit.pack.entry("panel.available"), "reading the edit panel").into()
-                }
-                (_, Err(lacking)) => shortfall = lacking,
+            if let Err(lacking) = self.form().await? {
+                shortfall = lacking;
+                continue;
             }
+            // Only now: in a panel that fills during a look, a radio is found by its words and its hook is missed.
+            controls::radio(visit, Availability::Blocked).await?;
+            if controls::radio(visit, Availability::Open).await?.is_some() {
+                return Ok(());
+            }
+            shortfall = missing(visit.pack.entry("panel.available"), "reading the edit panel").into();
         }
         Err(shortfall)
     }
