@@ -11,7 +11,7 @@ use crate::domain::{CalendarWork, ListingId, Operation, Press, Reply, Setting, S
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
-    Reply(Reply),
+    Reply(Box<Reply>),
     Calendar(Shared<CalendarWork>),
 }
 

@@ -72,7 +72,7 @@ async fn approved(store: &Store, id: &str) -> Operation {
         id.into(),
         &account,
         "agent",
-        Work::Reply(reply),
+        Work::Reply(Box::new(reply)),
         vec![Press::default()],
         Utc::now(),
     );

@@ -34,11 +34,17 @@ async fn a_gate_is_an_error_never_an_empty_result_and_a_challenge_stops_the_acco
 }
 
 #[tokio::test]
-async fn nothing_is_written_as_someone_else_nor_to_what_the_site_does_not_have() {
+async fn nothing_is_written_as_someone_else_nor_to_what_the_site_lacks_or_has_closed() {
     let world = World::new();
     let thread = world.site.thread_id(0).await;
     world.send("999", "Hello").await.refused(404, "not_found", "thread 999");
     world.change(&[nights("404", 3, 3, "state", "blocked")]).await.refused(404, "not_found", "listing 404");
+    for (first, last, state, cause) in
+        [(5, 7, "blocked", "is booked"), (65, 65, "open", "imported"), (40, 40, "open", "rule")]
+    {
+        let change = [nights(COTTAGE, first, last, "state", state)];
+        world.change(&change).await.refused(422, "night_not_editable", cause);
+    }
 
     world.get(&format!("{MESSAGES}?thread_id={thread}")).await.is("ok");
     world.site.control("viewer", json!({ "name": "Sam" })).await;

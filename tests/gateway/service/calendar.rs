@@ -62,3 +62,16 @@ async fn a_far_night_is_blocked_under_a_title_that_imitates_a_label() {
     world.change(&[nights("41730633", 300, 300, "state", "blocked")]).await.is("confirmed");
     assert_eq!(world.site.changed_nights(&start).await, [format!("41730633 {} blocked 1450", day(300))]);
 }
+
+#[tokio::test]
+async fn twenty_nights_of_the_thirtieth_listing_are_blocked_and_nothing_else() {
+    let world = World::with(&["--signed-in", "--listings", "30"], "");
+    let start = world.site.state().await;
+    let last = text(&start["listings"][29]["id"]);
+    world.change(&[nights(last, 130, 149, "state", "blocked")]).await.is("confirmed");
+    let changed = world.site.changed_nights(&start).await;
+    assert_eq!((changed.len(), world.site.writes().await.len()), (20, 1));
+    for (night, n) in changed.iter().zip(130..) {
+        assert!(night.starts_with(&format!("{last} {} blocked", day(n))), "{night}");
+    }
+}

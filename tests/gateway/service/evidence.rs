@@ -99,17 +99,17 @@ async fn the_flags_of_an_export_narrow_it_as_the_consoles_search_does() {
         world.site.control("guest-name", json!({ "thread_id": thread, "name": guest })).await;
         world.draft(thread, code).await.is("drafted");
     }
-    let changes = [COTTAGE, STUDIO].map(|listing| nights(listing, 100, 101, "state", "blocked"));
+    let changes = [nights(COTTAGE, 100, 101, "state", "blocked"), nights(STUDIO, 100, 101, "price", 377)];
     let run = world.change(&changes).await.is("confirmed");
     let [cottage, studio] = [COTTAGE, STUDIO].map(|listing| text(&find("listings", "id", listing)["name"]));
     let (night, id) = (day(100).to_string(), text(&run["id"]));
-    let of_the_studio = ["birch", "Quentin", STUDIO, studio, "data:image"];
+    let of_the_studio = ["birch", "Quentin", STUDIO, studio, "at 377", "data:image"];
 
     for (flags, present, absent) in [
         (vec!["zoe"], vec!["cedar"], [&of_the_studio[..], &[id]].concat()),
         (vec!["--listing", cottage], vec!["cedar", id], of_the_studio.into()),
-        (vec![id, "--listing", STUDIO], vec![id], vec!["Door code", COTTAGE, cottage]),
-        (vec![&night], vec![id], vec!["Door code"]),
+        (vec![id, "--listing", STUDIO], vec![id, "377"], vec!["Door code", COTTAGE, cottage]),
+        (vec![&night], vec![id, "377"], vec!["Door code"]),
         (
             vec!["--listing", COTTAGE, "--from", &night, "--to", &night],
             vec![id],

@@ -37,6 +37,22 @@ async fn a_kill_leaves_no_chrome_and_the_press_that_it_met_is_only_verified() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
+async fn a_lost_press_is_not_repeated_after_a_kill() {
+    // So that the kill comes before the verdict.
+    let mut world = World::with(&["--signed-in"], "verify_after = [\"10m\"]");
+    world.site.faults(json!({ "send_lost": true })).await;
+    let body = json!({ "thread_id": world.site.thread_id(1).await, "text": "Lost", "approval": "APPROVED" });
+    let lost = world.post(&format!("{MESSAGES}/send?wait=0"), body).await.body;
+    eventually("the site has the request", async || world.site.writes().await == [SEND]).await;
+    world.kill();
+    world.site.faults(json!({})).await;
+    world.configure("");
+    world.ended(&lost).await.stopped("unconfirmed", "not_seen");
+    assert_eq!((world.site.copies("Lost").await, world.site.writes().await.len()), (0, 1));
+}
+
+#[tokio::test]
 async fn a_chrome_that_dies_before_or_after_the_press_is_replaced() {
     let world = World::new();
     world.site.faults(json!({ "latency_ms": 500 })).await;

@@ -19,7 +19,7 @@ use crate::{
 
 pub fn kind_of(operation: &Operation) -> &dyn Kind {
     match &operation.work {
-        Work::Reply(reply) => reply,
+        Work::Reply(reply) => &**reply,
         Work::Calendar(run) => &**run,
     }
 }

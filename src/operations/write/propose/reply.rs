@@ -179,7 +179,7 @@ impl Writes {
             new_after: request.last_message_id.clone(),
             since: Default::default(),
         };
-        let mut operation = proposal.draft(Work::Reply(reply), vec![Press::default()]);
+        let mut operation = proposal.draft(Work::Reply(Box::new(reply)), vec![Press::default()]);
         let warnings = [
             (linked.is_some_and(|linked| linked.was_stopped_by(Code::DraftInComposer)), COMPOSER_WAS_TAKEN),
             (repeat, SENDS_ANOTHER),
