@@ -81,7 +81,7 @@ impl Pages for Visit {
 #[async_trait]
 impl<'a> Conversation<'a> for ThreadPage<'a> {
     async fn read(&self, need: Need, lost: Vec<MessageId>) -> Result<Reading<Thread>> {
-        self.disregarding(lost).read_back(need, |_| true).await
+        ThreadPage::read(&self.disregarding(lost), need).await
     }
 
     async fn read_back_to(&self, last: &MessageId) -> Result<Thread> {

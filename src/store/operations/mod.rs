@@ -50,7 +50,10 @@ impl Store {
     /// Newest first.
     pub async fn drafts(&self, account: Option<&AccountName>) -> Result<Vec<Operation>> {
         let drafts = Search { account: account.cloned(), state: Some(State::Drafted), ..Search::default() };
-        self.search(&drafts, Tz::UTC, u32::MAX).await
+        let mut drafts = self.search(&drafts, Tz::UTC, u32::MAX).await?;
+        // A long run's parts are read a moment later, by when it may have been approved.
+        drafts.retain(|draft| draft.state == State::Drafted);
+        Ok(drafts)
     }
 
     /// Each account and state, with how many operations it has.

@@ -6,7 +6,8 @@ use std::{
     sync::{Arc, Mutex, MutexGuard},
 };
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde_json::{Map, Value};
 use sqlx::{Any, AnyConnection, Row as _, any::AnyArguments, query, query::Query, query_as};
 
 use super::parts::{Parts, Row};
@@ -20,13 +21,6 @@ const LONGEST_RECORD: usize = 16 << 10;
 /// Rows to a statement.
 const BATCH: usize = 500;
 const MOST_CACHED: usize = 64;
-
-#[derive(Serialize)]
-struct Head<'a> {
-    parts_sha256: String,
-    #[serde(flatten)]
-    rest: &'a Operation,
-}
 
 /// An operation as the database has it.
 pub struct Stored {
@@ -65,11 +59,17 @@ impl Stored {
     }
 
     fn of(record: String, parts: Option<Parts>) -> Result<Self> {
-        let (mut operation, mut has_its_parts) = (serde_json::from_str(&record)?, true);
-        if let Some(parts) = &parts {
-            parts.put_into(&mut operation)?;
-            has_its_parts = parts_sha256(&record)? == Some(parts.sha256());
-        }
+        let (operation, has_its_parts) = match &parts {
+            None => (serde_json::from_str(&record)?, true),
+            Some(parts) => {
+                let mut head: Map<String, Value> = serde_json::from_str(&record)?;
+                let is_named = head.remove("parts_sha256") == Some(parts.sha256().into());
+                head.insert("presses".into(), Value::Array(Vec::new()));
+                let mut operation = serde_json::from_value(head.into())?;
+                parts.put_into(&mut operation)?;
+                (operation, is_named)
+            }
+        };
         Ok(Self { record, operation, parts, has_its_parts })
     }
 }
@@ -195,7 +195,11 @@ impl Transaction {
         }
         // From the rows, so that the cache holds no more than the database does: a night's note is never stored.
         let parts = base.with(&rows)?;
-        let record = serde_json::to_string(&Head { parts_sha256: parts.sha256(), rest: &rest })?;
+        let mut head: Map<String, Value> = serde_json::from_value(serde_json::to_value(&rest)?)?;
+        // Whatever knows nothing of parts must fail to read this, and not take it for an empty run.
+        head.shift_remove("presses");
+        head.insert("parts_sha256".into(), parts.sha256().into());
+        let record = Value::from(head).to_string();
         let mut written = Stored::of(record.clone(), Some(parts))?;
         written.operation.hashed = rest.hashed;
         self.2.keep(written);

@@ -124,6 +124,11 @@ async fn a_run_reads_the_same_from_the_cache_from_its_rows_and_from_a_copy() {
     assert_eq!((run.current_press().unwrap().0, run.steps.len(), run.screenshots.len()), (131, 656, 393));
     assert_eq!(load(&place.open().await.unwrap()).await, run);
     assert_eq!(store.operations_with_key(&run.proposal_key()).await.unwrap(), std::slice::from_ref(&run));
+    let head: String = sqlx::query_scalar("SELECT record FROM operations").fetch_one(&store.0).await.unwrap();
+    assert!(
+        serde_json::from_str::<Operation>(&head).is_err(),
+        "without its parts it must not pass for an empty run"
+    );
 
     let file = place.folder.path().join("backup.db");
     assert_eq!(store.back_up(&file).await.unwrap().voided, 1);
