@@ -108,12 +108,14 @@ async fn until_noticed(series: &Series, kind: Kind, mend: impl Future<Output = (
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_full_disk_stops_a_write_before_the_press_and_loses_no_verdict_after_it() {
     sweep(Kind::Reply, &[(Call::Commit, "attempted"), (Call::Row, "pressed"), (Call::Screenshot, "pressed")])
         .await;
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn nothing_is_pressed_while_the_database_is_locked() {
     let series = Series::start(World::on(None, &["--signed-in"], "")).await;
     let rig = &series.rig;

@@ -26,6 +26,7 @@ async fn a_hand_off_is_followed_under_guard_but_not_to_an_unknown_host() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_read_is_tried_again_after_a_passing_fault_and_never_after_a_gate() {
     let world = World::with(&["--signed-in", "--threads", "6"], "");
     let truth = world.site.state().await;

@@ -60,6 +60,7 @@ async fn a_read_names_what_was_blocked_and_says_if_the_inbox_breaks_off_or_has_n
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_calendar_gives_gaps_notes_and_nicknames_and_without_its_responses_says_what_is_missing() {
     let world = World::with(&["--signed-in", "--listings", "2"], "");
     let (truth, days) = (world.site.state().await, format!("from={}&to={}", day(5), day(65)));

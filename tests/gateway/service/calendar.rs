@@ -34,6 +34,7 @@ async fn three_nights_across_a_months_end_are_blocked_and_nothing_else_and_the_i
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_promoted_night_is_priced_at_the_hosts_amount_and_a_block_lifted_under_a_rule_leaves_it_closed() {
     let world = World::new();
     let start = world.site.state().await;

@@ -86,6 +86,7 @@ async fn a_guests_formula_markup_and_escapes_stay_text_in_the_exports_and_the_te
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn the_flags_of_an_export_narrow_it_as_the_consoles_search_does() {
     let world = World::new();
     let truth = world.site.state().await;

@@ -53,6 +53,7 @@ async fn a_lost_press_is_not_repeated_after_a_kill() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_chrome_that_dies_before_or_after_the_press_is_replaced() {
     let world = World::new();
     world.site.faults(json!({ "latency_ms": 500 })).await;

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::harness::*;
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_repeat_makes_nothing_and_a_second_answer_needs_also_and_says_that_it_waits() {
     let world = World::new();
     let thread = world.site.thread_id(0).await;

@@ -82,6 +82,7 @@ async fn a_replys_exit_code_tells_a_draft_from_confirmed_unconfirmed_and_refused
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn nights_are_named_as_people_name_them_and_a_change_takes_the_word() {
     let world = World::new();
     let start = world.site.state().await;

@@ -3,6 +3,7 @@
 use crate::harness::*;
 
 #[test]
+#[ignore = "wide"]
 fn the_demo_confirms_three_writes_and_leaves_their_screenshots() {
     let world = World::unserved(&[], "");
     let printed = world.run(&["demo", "--exit"]);

@@ -34,6 +34,7 @@ async fn nothing_is_written_by_a_variable_a_bare_approve_a_read_token_or_with_a_
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_key_is_stored_with_its_operation_or_neither_is_and_a_failing_store_is_no_refusal() {
     let world = World::on_sqlite();
     let (thread, database) = (world.site.thread_id(0).await, world.database().await);

@@ -54,6 +54,7 @@ async fn a_page_that_asks_for_one_night_too_many_is_blocked_before_anything_leav
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_refused_save_fails_and_one_whose_answer_was_dropped_is_confirmed() {
     let world = World::new();
     let (refused, changed) = change_under(&world, "save_refused", "state", "blocked").await;
@@ -65,6 +66,7 @@ async fn a_refused_save_fails_and_one_whose_answer_was_dropped_is_confirmed() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn an_operation_stops_at_the_first_press_that_is_not_confirmed() {
     let world = World::new();
     let start = world.site.state().await;

@@ -93,6 +93,7 @@ async fn a_calendar_that_cannot_be_prepared_gives_way_to_the_other() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_press_for_several_listings_that_cannot_be_prepared_is_made_for_each_by_itself() {
     let world = World::with(&["--signed-in", "--listings", "2"], "");
     let start = world.site.state().await;

@@ -55,6 +55,7 @@ async fn what_rides_beside_a_save_is_blocked_and_named_and_a_save_that_sets_more
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_save_of_twelve_listings_is_two_requests_and_one_that_fails_alone_is_reported_night_by_night() {
     let world = World::with(&["--signed-in", "--listings", "12"], "");
     let listings = each(&world.site.state().await["listings"], "id");

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn one_load_serves_the_draft_and_the_check_and_a_proof_serves_the_next_press() {
     let world = World::new();
     let thread = world.site.thread_id(0).await;
@@ -22,6 +23,7 @@ async fn one_load_serves_the_draft_and_the_check_and_a_proof_serves_the_next_pre
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn fifty_clients_who_read_one_inbox_at_once_share_two_loads() {
     let world = World::new();
     world.site.faults(json!({ "latency_ms": 1000 })).await;
@@ -67,6 +69,7 @@ async fn equal_changes_on_neighbouring_rows_are_one_press_and_so_is_their_undo()
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_merged_press_stops_for_any_of_its_listings_and_claims_only_what_was_stored() {
     let mut world = World::new();
     let all = listings(&world).await;

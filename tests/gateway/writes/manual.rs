@@ -35,6 +35,7 @@ fn assert_blocked(answer: Answer, reason: &str, route: &str) {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn the_grids_procedure_writes_only_under_a_permit_and_only_its_night() {
     let (world, night) = (World::new(), early_night());
     let (hands, earlier) = (Hands::of(&world), world.site.state().await);
@@ -94,6 +95,7 @@ async fn a_reply_by_hand_leaves_once_and_not_after_the_guest_has_written() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_held_write_dies_with_the_gateway_and_its_permit_outlives_the_restart() {
     let mut world = World::on_sqlite();
     let (mut hands, thread) = (Hands::of(&world), world.site.thread_id(0).await);

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::harness::*;
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_night_stored_one_lower_is_unconfirmed_with_each_nights_real_value() {
     let world = World::new();
     let start = world.site.state().await;
@@ -27,6 +28,7 @@ async fn a_night_stored_one_lower_is_unconfirmed_with_each_nights_real_value() {
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn no_selection_carries_over_to_the_next_press_and_a_night_that_the_host_did_not_close_is_not_opened() {
     let world = World::new();
     let start = world.site.state().await;
@@ -49,6 +51,7 @@ async fn no_selection_carries_over_to_the_next_press_and_a_night_that_the_host_d
 }
 
 #[tokio::test]
+#[ignore = "wide"]
 async fn a_gate_before_the_press_stops_it_and_one_after_it_leaves_the_write_doubtful() {
     let world = World::new();
     let thread = world.site.thread_id(0).await;
