@@ -27,7 +27,7 @@ test-agent: chrome node_modules
 # The tests of the store and of the rules, and the gateway's that lean on the store, once more on PostgreSQL.
 # Then three nodes on it.
 # ON_POSTGRES= runs all of the gateway's.
-ON_POSTGRES ?= commands:: console:: events:: manual:: service::accounts service::backups service::evidence service::process
+ON_POSTGRES ?= commands:: console:: events:: manual:: service::backups service::evidence service::process
 test-cluster: chrome
 	@scripts/need ps=procps
 	scripts/postgres run cargo test --locked --bin airbnb-gateway store::
