@@ -88,7 +88,8 @@ impl Relay {
             "attempted" | "pressed" => "verifying".into(),
             _ => "drafting".into(),
         };
-        let may_fail = !self.tab.2 && self.latest.len() < FAILURES_FOR_A_WRITE;
+        // A write may find every window that it needs, and open no tab.
+        let may_fail = self.latest.is_empty() || !self.tab.2 && self.latest.len() < FAILURES_FOR_A_WRITE;
         let name =
             call_name::of(&call, &self.addresses).filter(|_| may_fail).map(|name| format!("{phase}: {name}"));
         let cases =
