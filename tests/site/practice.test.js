@@ -87,8 +87,13 @@ test('a press on a gap’s first night selects all of it, and its popover saves 
   await page.goto('/multicalendar');
   await cell(0, 3).click({ position: { x: 4, y: 4 } });
   assert.equal(await page.getByRole('gridcell').filter({ hasText: 'Selected' }).count(), 3);
-  await page.locator(`#EVENT-${id}-${day(3)}`).hover();
-  await writesOf(1, () => page.getByRole('tooltip').getByRole('button').click());
+  // The popover goes whenever the grid moves, so it is pressed in the same turn in which it is seen.
+  const pressPopover = async () => {
+    await page.mouse.move(0, 0);
+    await page.locator(`#EVENT-${id}-${day(3)}`).hover();
+    return page.getByRole('tooltip').getByRole('button').evaluateAll((buttons) => buttons.map((button) => button.click()).length);
+  };
+  await writesOf(1, () => eventually('the popover is pressed', pressPopover));
   assert.deepEqual(await night(), ['open', true, 3]);
 });
 
