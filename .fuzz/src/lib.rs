@@ -54,7 +54,14 @@ pub fn calendar_cells(bytes: &[u8]) {
         listing_day(&PACK, &listing, DrawnDay { date, text: &rest, described_by: label });
         let test_id = format!("calendar-day-7-{date}");
         let bar = if index % 3 == 2 { rest.clone() } else { String::new() };
-        drawn.push(DrawnCell { test_id, label: label.to_owned(), rest, covered: index % 2 == 1, bar });
+        drawn.push(DrawnCell {
+            test_id,
+            row: (0.0, 0.0),
+            label: label.to_owned(),
+            rest,
+            covered: index % 2 == 1,
+            bar,
+        });
     }
     for (_, title) in grid_cells(&PACK, &drawn).titles {
         for cell in &drawn {

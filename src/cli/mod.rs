@@ -101,7 +101,7 @@ enum Command {
     /// Verify, export and prune the ledger and the screenshots
     #[command(subcommand)]
     Evidence(evidence::Command),
-    /// Check Chrome, the store, the sign-in and every selector, writing nothing to the site
+    /// Check what works on each account, and mend what Airbnb has changed, writing nothing to the site
     Doctor(doctor::Args),
     /// Copy the database to a new file, also beside a running service
     Backup(backup::Args),

@@ -5,6 +5,7 @@ use chrono::Utc;
 use maud::{Markup, html};
 
 use super::{
+    mend,
     parts::{count, frame, words},
     request::{Posted, Result, Tab, Viewer, no_page},
 };
@@ -81,6 +82,7 @@ fn card(
             div.actions {
                 @if viewer.may_approve() {
                     a.button.primary[tone == "bad" && !node_is_down] href={ "/console/live/" (account.name) } { "Sign in to the site" }
+                    a.button href=(mend::address(&account.name)) { "Mend" }
                     @if account.paused { (form("resume", "Resume")) } @else { (form("pause", "Pause")) }
                     // Only the account's own node knows whether one is open.
                     @if signing_in.is_some() || !node_is_down && !viewer.gateway.node.is_here(account) { (viewer.form(&format!("/live/{}/close", account.name), "", html! { button { "Close the live view" } })) }

@@ -5,6 +5,7 @@ mod assets;
 mod calendar;
 mod inbox;
 mod live_view;
+mod mend;
 mod operations;
 mod parts;
 mod request;
@@ -58,6 +59,9 @@ pub fn router(gateway: Gateway) -> Router {
         .route("/calendar/read", get(calendar::read))
         .route("/accounts", get(accounts::page))
         .route("/accounts/{name}/{action}", post(accounts::act))
+        .route("/mend", get(mend::choose))
+        .route("/mend/{name}", get(mend::page))
+        .route("/mend/{name}/{action}", post(mend::act))
         .route("/live/{name}", get(live_view::page))
         .route("/live/{name}/frame", get(live_view::picture))
         .route("/live/{name}/{action}", post(live_view::act))

@@ -22,6 +22,8 @@ pub enum EventType {
     OperationEnded,
     #[strum(serialize = "account.changed")]
     AccountChanged,
+    #[strum(serialize = "selectors.mended")]
+    SelectorsMended,
 }
 
 impl TryFrom<String> for EventType {

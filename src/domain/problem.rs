@@ -134,8 +134,15 @@ pub struct Problem {
 }
 
 impl Problem {
+    pub const HOW_TO_MEND: &str = "; run `airbnb-gateway doctor --mend`, or open Mend in the console";
+
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
         Self { code, detail: detail.into(), next_action: None }
+    }
+
+    /// Every `markup_changed` says how it is mended.
+    pub fn markup_changed(cause: impl std::fmt::Display) -> Self {
+        Self::new(Code::MarkupChanged, format!("{cause}{}", Self::HOW_TO_MEND))
     }
 
     pub fn then(self, next: NextAction) -> Self {

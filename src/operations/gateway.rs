@@ -7,7 +7,7 @@ use super::{
     accounts::live_view::LiveViews,
     audit::{backup::Backups, history::History, retention::Pruner, screenshots::Screenshots},
     cluster::{Nodes, overview::Overview, worker::Worker},
-    doctor::Doctor,
+    doctor::{Doctor, Mender, Mends, Sittings},
     events::{Events, watcher::Watcher},
     monitor::Monitor,
     report::Reports,
@@ -49,6 +49,9 @@ pub struct Services {
     pub events: Arc<Events>,
     pub fallback: Arc<Fallback>,
     pub doctor: Arc<Doctor>,
+    pub mends: Arc<Mends>,
+    pub mender: Arc<Mender>,
+    pub sittings: Arc<Sittings>,
     pub monitor: Arc<Monitor>,
     pub nodes: Arc<Nodes>,
     pub peers: Arc<Peers>,
@@ -87,22 +90,18 @@ impl Gateway {
         let events = Events::new(runtime, access.clone());
         let webhooks = Webhooks::new(runtime, events.clone());
         let (nodes, peers) = (Nodes::new(runtime), Peers::new(runtime, ledger.clone()));
+        let (doctor, mends) = (Doctor::new(runtime, suspensions.clone()), Mends::new(runtime));
+        let mender = Mender::new(runtime, doctor.clone(), mends.clone());
         let Runtime { settings, node, address, meters, accounts, .. } = runtime.clone();
         Self(Arc::new(Services {
-            writes: Writes::new(
-                runtime,
-                ledger.clone(),
-                queue.clone(),
-                suspensions.clone(),
-                listing_names.clone(),
-            ),
+            writes: Writes::new(runtime, ledger.clone(), queue.clone(), suspensions, listing_names.clone()),
             templates: Templates::new(runtime, reads.clone()),
             reports: Reports::new(runtime),
             history: History::new(runtime, ledger.clone()),
             screenshots: Screenshots::new(runtime, peers.clone()),
             pruner: Pruner::new(runtime),
             backups: Backups::new(runtime),
-            doctor: Doctor::new(runtime, suspensions),
+            sittings: Sittings::new(runtime, doctor.clone(), mender.clone(), mends.clone()),
             monitor: Monitor::new(runtime, admin.clone()),
             overview: Overview::new(runtime, reads.clone(), peers.clone()),
             worker: Worker::new(runtime, nodes.clone(), queue.clone(), webhooks.clone(), fallback.clone()),
@@ -122,6 +121,9 @@ impl Gateway {
             ledger,
             events,
             fallback,
+            doctor,
+            mends,
+            mender,
             nodes,
             peers,
             queue,
@@ -147,6 +149,7 @@ impl Gateway {
         self.ledger.expire_overdue().await?;
         self.pruner.start();
         self.events.start_forgetting();
+        self.mender.start();
         self.watcher.start();
         self.queue.resume().await?;
         Ok(serving)

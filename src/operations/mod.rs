@@ -56,4 +56,9 @@ pub use self::{
         },
     },
 };
-pub use crate::{evidence::Difference, pages::fallback::SnapshotQuery, store::BrowserCall};
+pub use crate::{
+    browser::VIEWPORT,
+    evidence::Difference,
+    pages::{fallback::SnapshotQuery, mend::Candidate},
+    store::BrowserCall,
+};

@@ -26,7 +26,7 @@ impl PageError {
 
 impl From<Unreadable> for PageError {
     fn from(unreadable: Unreadable) -> Self {
-        Self::new(Code::MarkupChanged, format!("the site's markup is not as we know it: {unreadable}"))
+        Problem::markup_changed(format!("the site's markup is not as we know it: {unreadable}")).into()
     }
 }
 

@@ -8,6 +8,7 @@ pub mod fallback;
 mod gates;
 mod guard;
 mod language;
+pub mod mend;
 mod messaging;
 mod press;
 pub mod read;

@@ -73,6 +73,9 @@ impl<'a> ReservationsPage<'a> {
             }
         }
         let reading = Reading::join(self.responses, self.dom, reconcile_reservations, None)?;
+        if self.total != Some(0) {
+            self.visit.note_sources(&reading);
+        }
         match self.total.filter(|_| reading.source != Source::Dom) {
             Some(total) if (reading.value.len() as u64) < total => Err(PageError::new(
                 Code::SiteError,
@@ -107,7 +110,7 @@ impl<'a> ReservationsPage<'a> {
             }
             let told = told.unwrap_or_else(|| Err(missing(operation, "reading the reservations")));
             let shown = match drawn {
-                Some(_) => self.read_table().await?,
+                Some(_) => Self::table(visit).await?,
                 None => Err(missing(row, "reading the reservations")),
             };
             self.has_more = match (told.as_ref().ok().and_then(|page| page.has_more), self.next().await?) {
@@ -132,10 +135,10 @@ impl<'a> ReservationsPage<'a> {
         Err(sources::explain(visit, missing(operation, &doing)))
     }
 
-    async fn read_table(&self) -> Result<std::result::Result<Vec<Reservation>, Unreadable>> {
-        let locale = self.visit.language().await.and_then(|tag| tag.parse::<Locale>().ok());
+    pub(super) async fn table(visit: &Visit) -> Result<std::result::Result<Vec<Reservation>, Unreadable>> {
+        let locale = visit.language().await.and_then(|tag| tag.parse::<Locale>().ok());
         let day_first = locale.and_then(|locale| locale.day_first());
-        Ok(read::reservations_html(&self.visit.pack, &self.visit.tab.html().await?, day_first))
+        Ok(read::reservations_html(&visit.pack, &visit.tab.html().await?, day_first))
     }
 
     pub(super) async fn next(&self) -> Result<Option<Element>> {

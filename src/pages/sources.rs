@@ -1,6 +1,9 @@
 //! The two ways to read a messaging page: its own responses, and its DOM.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
+};
 
 use chrono::Utc;
 
@@ -53,6 +56,21 @@ impl<T> Reading<T> {
             }
         };
         Ok(Self { value, source, viewer, disagreements, unread, dom })
+    }
+}
+
+impl Visit {
+    /// Notes a reading whose rows were not found, as opposed to one whose words we do not know.
+    pub(super) fn note_sources<T>(&self, reading: &Reading<T>) {
+        let is_about_rows = |unread: &Unreadable| {
+            ["inbox.list", "inbox.row", "thread.list", "thread.message", "reservations.row"]
+                .contains(&&*unread.entry)
+        };
+        self.met_unknown_markup.fetch_or(reading.unread.as_ref().is_some_and(is_about_rows), Relaxed);
+    }
+
+    pub fn has_met_unknown_markup(&self) -> bool {
+        self.met_unknown_markup.load(Relaxed)
     }
 }
 

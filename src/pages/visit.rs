@@ -13,7 +13,10 @@ use serde_json::Value;
 use url::Url;
 
 pub(super) use super::watch::Watch;
-use super::{PageError, Unreadable, calendar::Shown, error::Result, fallback::SiteFence, guard::SiteRules};
+use super::{
+    PageError, Unreadable, calendar::Shown, error::Result, fallback::SiteFence, guard::SiteRules,
+    mend::Memory,
+};
 use crate::{
     browser::{BrowserError, Element, Handle, Lease, Loading, Tab},
     domain::{Code, Site},
@@ -44,6 +47,9 @@ pub struct Visit {
     pub(super) rules: Arc<SiteRules>,
     pub(super) site: Site,
     pub(super) patience: Duration,
+    pub(super) memory: Box<dyn Memory>,
+    /// A reading has had to do without the markup of its rows.
+    pub(super) met_unknown_markup: AtomicBool,
     pace: Pace,
     has_loaded: AtomicBool,
     /// The path that was last asked for, and whether its page is to serve the next who asks for it.
@@ -62,6 +68,7 @@ impl Visit {
         purpose: Purpose,
         patience: Duration,
         pace: Pace,
+        memory: Box<dyn Memory>,
     ) -> Result<Self> {
         let mut rules = SiteRules::new(pack.clone(), site.clone(), purpose);
         rules.fence =
@@ -79,6 +86,8 @@ impl Visit {
             rules,
             site,
             patience,
+            memory,
+            met_unknown_markup: AtomicBool::new(false),
             pace,
             has_loaded: AtomicBool::new(false),
             asked: Mutex::default(),

@@ -24,6 +24,8 @@ pub struct Faults {
     pub reads_dropped: u32,
     pub overlays: Switch<Overlays>,
     pub markup: Markup,
+    /// The seed of a redesign of every page.
+    pub redesign: Option<u32>,
     pub locale: Locale,
     pub responses_renamed: bool,
     pub responses_reshaped: bool,
@@ -45,6 +47,8 @@ pub struct Faults {
     pub mark_read_retried: bool,
     pub side_writes: bool,
     pub composer_missing: bool,
+    /// Two boxes under the messages, neither of which says what it is for. One keeps a memo.
+    pub composer_twin: bool,
     pub thread_closed: bool,
     pub character_limit: Option<u32>,
     pub send_lost: bool,

@@ -5,6 +5,7 @@ use crate::{
     domain::{Code, Fault, Invalid, Problem, Shot},
     evidence::EvidenceError,
     pages::PageError,
+    selectors::PackError,
     store::StoreError,
     wire::REST,
 };
@@ -88,6 +89,12 @@ impl From<PageError> for Failure {
             PageError::Browser(error) => error.into(),
             PageError::Site(problem) => problem.into(),
         }
+    }
+}
+
+impl From<PackError> for Failure {
+    fn from(error: PackError) -> Self {
+        Self::new(Code::Internal, error.to_string())
     }
 }
 

@@ -16,7 +16,7 @@ mod tasks;
 
 use std::sync::Arc;
 
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 
 pub use self::{
     accounts::{Accounts, no_account},
@@ -24,6 +24,7 @@ pub use self::{
         DataDir,
         address::{Address, LocalService},
         files,
+        fingerprints::Fingerprints,
         live_pack::LivePack,
         lock_database, unusable,
     },
@@ -98,6 +99,8 @@ impl Runtime {
             for_writes: browsers.unwrap_or_else(|| chromes.clone()),
             page_timeout: settings.page_timeout,
             checks: Default::default(),
+            dir: dir.clone(),
+            unknown_markup: broadcast::Sender::new(16),
         });
         let address = Arc::new(Address::new(dir.clone(), settings.clone()));
         let (changed, meters) = (watch::Sender::new(()), Meters::default());

@@ -1,7 +1,7 @@
 //! One entry of the pack: candidates in order, each with its evidence.
 
 use std::sync::{
-    OnceLock,
+    Arc, OnceLock,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
@@ -45,7 +45,7 @@ enum Compiled {
 #[serde(try_from = "Written")]
 pub struct Candidate {
     text: String,
-    compiled: Compiled,
+    compiled: Arc<Compiled>,
     pub grade: Grade,
     pub seen: String,
     pub is_override: bool,
@@ -76,7 +76,7 @@ impl TryFrom<Written> for Candidate {
         };
         Ok(Self {
             text,
-            compiled,
+            compiled: Arc::new(compiled),
             grade: written.grade,
             seen: written.seen,
             is_override: false,
@@ -86,13 +86,19 @@ impl TryFrom<Written> for Candidate {
 }
 
 impl Candidate {
+    /// A copy that has matched nothing yet.
+    pub(super) fn afresh(&self) -> Self {
+        let (text, compiled, seen) = (self.text.clone(), self.compiled.clone(), self.seen.clone());
+        Self { text, compiled, seen, matched: AtomicBool::default(), ..*self }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
 
     /// The field that it is written in.
     pub fn kind(&self) -> &'static str {
-        match self.compiled {
+        match *self.compiled {
             Compiled::Css(_) => "css",
             Compiled::Pattern(_) => "pattern",
             Compiled::Path => "path",
@@ -102,7 +108,7 @@ impl Candidate {
 
     /// The `{placeholders}` that the code fills.
     pub(super) fn placeholders(&self) -> impl Iterator<Item = &str> {
-        let text = if matches!(self.compiled, Compiled::Pattern(_)) { "" } else { &self.text };
+        let text = if matches!(*self.compiled, Compiled::Pattern(_)) { "" } else { &self.text };
         text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
     }
 
@@ -112,7 +118,7 @@ impl Candidate {
     }
 
     fn pattern(&self) -> Option<&Regex> {
-        let Compiled::Pattern(pattern) = &self.compiled else { return None };
+        let Compiled::Pattern(pattern) = &*self.compiled else { return None };
         Some(pattern.get_or_init(|| {
             Regex::new(&self.text)
                 .expect("an override is checked when it is loaded, and the built-in pack by a test")
@@ -173,7 +179,7 @@ impl Entry {
     pub fn select<'a>(&self, scope: ElementRef<'a>) -> Vec<ElementRef<'a>> {
         self.candidates
             .iter()
-            .find_map(|candidate| match &candidate.compiled {
+            .find_map(|candidate| match &*candidate.compiled {
                 Compiled::Css(selector) => Some(scope.select(selector).collect::<Vec<_>>())
                     .filter(|found| candidate.note(!found.is_empty())),
                 _ => None,
@@ -199,6 +205,11 @@ impl Entry {
             }
             _ => parts,
         })
+    }
+
+    /// Whether one of the overrides among the `pattern` candidates matches `text`.
+    pub fn is_overridden_as(&self, text: &str) -> bool {
+        self.candidates.iter().any(|candidate| candidate.is_override && candidate.captures(text).is_some())
     }
 
     pub fn is_match(&self, text: &str) -> bool {

@@ -4,6 +4,7 @@
 //! to the entry `group.entry`. Each language's file adds its own candidates to the same entries.
 
 mod entry;
+mod mended;
 mod overrides;
 
 use std::{collections::BTreeMap, path::Path};
@@ -13,6 +14,7 @@ use include_dir::{Dir, include_dir};
 use toml::Spanned;
 
 pub use entry::{Candidate, Entry, Grade};
+pub use mended::{MendFile, Override};
 pub use overrides::override_files;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/selectors");
@@ -56,6 +58,15 @@ impl Pack {
     /// If the pack has no such entry. A test checks every name that the source uses.
     pub fn entry(&self, name: &str) -> &Entry {
         self.entries.get(name).unwrap_or_else(|| panic!("the pack has no entry `{name}`"))
+    }
+
+    /// A copy in which nothing has matched yet.
+    fn afresh(&self) -> Self {
+        let copy = |(name, entry): (&String, &Entry)| {
+            let candidates = entry.candidates.iter().map(Candidate::afresh).collect();
+            (name.clone(), Entry { name: name.clone(), candidates })
+        };
+        Self { entries: self.entries.iter().map(copy).collect() }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {

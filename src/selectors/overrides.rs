@@ -6,12 +6,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Candidate, Pack, PackError, read};
+use super::{Candidate, MendFile, Pack, PackError, read};
 
 const LARGEST_FILE: u64 = 1 << 20;
 
-/// Every `*.toml` in `folder`, by name. Editors' hidden copies are left out.
+/// The files that hold for every account.
 pub fn override_files(folder: &Path) -> Result<Vec<PathBuf>, PackError> {
+    Ok(toml_files(folder)?.into_iter().filter(|file| MendFile::at(file).is_none()).collect())
+}
+
+/// Every `*.toml` in `folder`, by name. Editors' hidden copies are left out.
+pub(super) fn toml_files(folder: &Path) -> Result<Vec<PathBuf>, PackError> {
     let mut files: Vec<_> = match fs::read_dir(folder) {
         Ok(listing) => listing.flatten().map(|file| file.path()).collect(),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -25,7 +30,7 @@ pub fn override_files(folder: &Path) -> Result<Vec<PathBuf>, PackError> {
     Ok(files)
 }
 
-fn text_of(file: &Path) -> io::Result<String> {
+pub(super) fn text_of(file: &Path) -> io::Result<String> {
     let mut source = fs::File::open(file)?.take(LARGEST_FILE + 1);
     let text = io::read_to_string(&mut source);
     if source.limit() == 0 { Err(io::Error::other("it is larger than the limit of 1 MiB")) } else { text }
@@ -33,15 +38,19 @@ fn text_of(file: &Path) -> io::Result<String> {
 
 impl Pack {
     pub fn with_overrides(folder: &Path) -> Result<Self, PackError> {
-        let mut pack = Self::built_in();
-        for file in override_files(folder)? {
-            let text = text_of(&file).map_err(|error| PackError::new(&file, error))?;
-            pack.mend(&file, &text)?;
+        Self::built_in().with_files(&override_files(folder)?)
+    }
+
+    /// A copy in which these files' candidates go first.
+    pub fn with_files(&self, files: &[PathBuf]) -> Result<Self, PackError> {
+        let mut pack = self.afresh();
+        for file in files {
+            pack.mend(file, &text_of(file).map_err(|error| PackError::new(file, error))?)?;
         }
         Ok(pack)
     }
 
-    fn mend(&mut self, file: &Path, text: &str) -> Result<(), PackError> {
+    pub(super) fn mend(&mut self, file: &Path, text: &str) -> Result<(), PackError> {
         for (name, written) in read(file, text)? {
             for candidate in written.into_iter().rev() {
                 let line =

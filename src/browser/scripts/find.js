@@ -43,6 +43,25 @@ function find({ candidates, within, outwards, ends }) {
     return words(ids.map((id) => document.getElementById(id))) || element.getAttribute("aria-label") || words([...(own ?? [])]);
   };
 
+  const CONTROL = "button, input, textarea, select, [contenteditable], [role=button], [role=textbox], [role=radio]";
+  /** @type {Map<Element, Element[]>} */
+  const controlsIn = new Map();
+
+  /**
+   * The names of the controls that share a control's nearest box, unless they are many.
+   * @param {Element} element
+   */
+  const beside = (element) => {
+    for (let box = element.matches(CONTROL) ? element.parentElement : null; box; box = box.parentElement) {
+      const controls = controlsIn.get(box) ?? [...box.querySelectorAll(CONTROL)];
+      controlsIn.set(box, controls);
+      if (controls.length > 12) break;
+      const others = controls.filter((other) => other !== element);
+      if (others.length > 0) return others.map((other) => (label(other) || other.textContent || "").slice(0, 60));
+    }
+    return [];
+  };
+
   /**
    * @param {Element} element
    * @param {number} candidate
@@ -61,6 +80,7 @@ function find({ candidates, within, outwards, ends }) {
       visible: element.checkVisibility({ visibilityProperty: true }),
       disabled: element.matches(":disabled, [aria-disabled=true]"),
       checked: element.matches(":checked, [aria-checked=true], [aria-pressed=true]"),
+      beside: beside(element),
       attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value])),
       centre: [box.x + box.width / 2, box.y + box.height / 2],
       size: [box.width, box.height],

@@ -42,6 +42,8 @@ pub struct Element {
     pub visible: bool,
     pub disabled: bool,
     pub checked: bool,
+    /// The names of the controls next to a control.
+    pub beside: Vec<String>,
     pub attributes: HashMap<String, String>,
     /// In the viewport.
     pub centre: (f64, f64),

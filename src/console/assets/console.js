@@ -1,5 +1,6 @@
 // What every page does beyond its HTML. Without this script forms still post, and slow parts are links.
 
+import './mend.js';
 import './nights.js';
 import './zoom.js';
 import { Refusal, ask, busyWith, fieldsOf, noticeOf, pageOf, rest } from './requests.js';

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::{draft, follow_up, news, pictures};
 use crate::{
     console::{
-        parts::{address, count, record, words},
+        parts::{address, count, frame, record, words},
         request::{Fields, Result, Tab, Viewer},
     },
     domain::{Operation, Progress, State},
@@ -37,6 +37,7 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
             } @else if query.has("repeated") { p.notice.warn { "This was asked for before, so nothing new was made. Here is the earlier one." } }
             @if is_running && operation.held_by().is_none() { (progress(operation)) }
             @if !is_no_news { (record::verdict(operation, zone)) }
+            @if let Some(error) = &operation.error { (frame::way_to_mend(error.code)) }
             (follow_up::forms(&viewer, operation))
             @if !is_draft && drafts > 0 { p { a href="/console" { "Go on to " (count(drafts, "waiting draft")) } } }
             @if is_draft {

@@ -3,6 +3,7 @@
 use maud::{DOCTYPE, Markup, html};
 
 use super::words::{Names, explained};
+use crate::domain::Code;
 
 /// A page without the tabs.
 pub fn alone(title: &str, inside: Markup) -> Markup {
@@ -46,6 +47,11 @@ pub fn empty(title: &str, hint: Markup) -> Markup {
 pub fn no_account() -> Markup {
     let hint = html! { "On the machine that runs the gateway, add one: " code { "airbnb-gateway account add NAME" } };
     empty("There is no account yet", hint)
+}
+
+/// For an error that a change of Airbnb's pages has caused.
+pub fn way_to_mend(code: Code) -> Markup {
+    html! { @if matches!(code, Code::MarkupChanged | Code::Suspended) { p { a href="/console/mend" { "Open Mend" } } } }
 }
 
 pub fn warnings<'a>(warnings: impl IntoIterator<Item = &'a String>, names: &Names) -> Markup {

@@ -71,6 +71,7 @@ pub fn problem(failure: &Failure, names: &Names) -> Markup {
             @if matches!(code, Code::SignedOut | Code::Challenged | Code::WrongPerson | Code::Paused | Code::NodeDown) {
                 p { a href="/console/accounts" { "Go to the accounts" } }
             }
+            (frame::way_to_mend(code))
             @if code == Code::AnsweredSince { p { a href="/console" { "See the draft under that answer" } } }
             @if let Some(shot) = &failure.screenshot {
                 p { a href={ "/console/screenshots/" (shot.sha256) } { "See what the page showed" } }

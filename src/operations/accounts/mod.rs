@@ -14,11 +14,14 @@ use super::Ledger;
 use crate::{
     domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Scope, Site},
     pages::sign_in_url,
-    runtime::{Accounts, Chromes, Failure, LivePack, Result, Runtime, Sessions, ThisNode, has_display},
+    runtime::{
+        Accounts, Chromes, DataDir, Failure, LivePack, Result, Runtime, Sessions, ThisNode, has_display,
+    },
     store::Store,
 };
 
 pub struct AccountAdmin {
+    dir: DataDir,
     store: Store,
     accounts: Accounts,
     node: Arc<ThisNode>,
@@ -37,8 +40,8 @@ impl AccountAdmin {
         access: Arc<Access>,
         live_views: Arc<LiveViews>,
     ) -> Arc<Self> {
-        let Runtime { store, accounts, node, pack, chromes, sessions, .. } = runtime.clone();
-        Arc::new(Self { store, accounts, node, pack, chromes, sessions, ledger, access, live_views })
+        let Runtime { dir, store, accounts, node, pack, chromes, sessions, .. } = runtime.clone();
+        Arc::new(Self { dir, store, accounts, node, pack, chromes, sessions, ledger, access, live_views })
     }
 
     /// A real account starts signed out. A practice site may need no sign-in, so it starts ready.
@@ -108,7 +111,7 @@ impl AccountAdmin {
         Ok(self.store.set_paused(name, paused).await?)
     }
 
-    /// Deletes the profile, and with it the sign-in, and its own templates. The ledger and its evidence stay.
+    /// Deletes the profile, and with it the sign-in, its mends and its own templates. The ledger and its evidence stay.
     pub async fn remove(&self, name: &AccountName) -> Result<()> {
         let account = self.accounts.get(name).await?;
         if self.store.queued_operations().await?.iter().any(|operation| operation.account == *name) {
@@ -124,6 +127,7 @@ impl AccountAdmin {
         if home.is_none() {
             self.chromes.claim(name).await?;
             self.chromes.delete_profile(name).await?;
+            self.dir.delete_mends(name)?;
         }
         self.store.remove_account(name, home).await?;
         self.access.share_revocations().await

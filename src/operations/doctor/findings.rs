@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Checkup;
+use super::{Checkup, mends::KeptMend};
 use crate::{
     domain::WritePage,
     pages::checkup::{Stop, Structure},
@@ -83,6 +83,9 @@ pub struct PageFinding {
     pub blocked_requests: Vec<String>,
     /// Those among them that the pack does not know, and that the page may need.
     pub unknown_requests: Vec<String>,
+    /// It is broken by the site's own error or slowness, which no mend helps.
+    #[serde(skip)]
+    pub(super) is_slow: bool,
     #[serde(skip)]
     pub(super) structure: Option<Structure>,
 }
@@ -111,7 +114,7 @@ pub struct WriteFinding {
 
 impl Checkup {
     /// For a bug report. Details are left out, since an error can quote the site.
-    pub fn bundle(&self) -> Value {
+    pub fn bundle(&self, mends: &[KeptMend]) -> Value {
         let page = |finding: &PageFinding| {
             json!({
                 "page": finding.page,
@@ -120,7 +123,7 @@ impl Checkup {
                 "structure": finding.structure,
             })
         };
-        // An override may have been written with a real id in it.
+        // A person's own override may hold a real id. A mend never does.
         let entry = |finding: &EntryFinding| {
             json!({
                 "entry": finding.entry,
@@ -131,6 +134,7 @@ impl Checkup {
         };
         json!({
             "pages": self.pages.iter().map(page).collect::<Value>(),
+            "mends": mends,
             "entries": self.entries.iter().map(entry).collect::<Value>(),
         })
     }

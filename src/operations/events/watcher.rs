@@ -8,11 +8,11 @@ use tokio::{sync::watch, time::Instant};
 use crate::{
     domain::{
         Account, AccountName, AccountState, Code, Direction, Event, EventType, InboxMarks, MessageKind,
-        Source, StayMarks, Thread, ThreadId, ThreadMark, ThreadSummary,
+        Problem, Source, StayMarks, Thread, ThreadId, ThreadMark, ThreadSummary,
     },
     operations::read::reservations::{BookingsQuery, read_bookings},
     pages::{InboxPage, Need, Purpose, ThreadPage},
-    runtime::{Accounts, Failure, Meters, Result, Runtime, Sessions, Settings, Tasks, ThisNode},
+    runtime::{Accounts, Meters, Result, Runtime, Sessions, Settings, Tasks, ThisNode},
     store::{Bookmark, Store},
 };
 
@@ -132,10 +132,10 @@ impl Watcher {
                     reading = page.read(DEPTHS[1]).await?;
                 }
                 if reading.source == Source::Dom {
-                    return Err(Failure::new(
-                        Code::MarkupChanged,
+                    return Err(Problem::markup_changed(
                         "the inbox's responses, which have the times, were not seen",
-                    ));
+                    )
+                    .into());
                 }
                 Ok((reading.value.threads, Vec::new()))
             })

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Code, Listing, ListingId, Nights, Reservation, ReservationCode, ReservationStatus, Source,
+        Code, Listing, ListingId, Nights, Problem, Reservation, ReservationCode, ReservationStatus, Source,
         sort_by_check_in, unread_texts,
     },
     pages::{
@@ -197,7 +197,7 @@ impl BookingsQuery {
     fn narrow(&self, result: &mut BookingsResult) -> Result<()> {
         if self.listing_id.is_some() && result.bookings.iter().any(|booking| booking.listing_id.is_none()) {
             let why = "only the table could be read, which names no listing's id; leave out `listing_id`";
-            return Err(Failure::new(Code::MarkupChanged, why));
+            return Err(Problem::markup_changed(why).into());
         }
         result.bookings.retain(|booking| {
             self.id.as_ref().is_none_or(|id| booking.reservation_id == id.as_str())

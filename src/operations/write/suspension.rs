@@ -30,7 +30,8 @@ impl Suspensions {
             if self.is_suspended(account, *page).await? {
                 let why = format!(
                     "{IN_A_ROW} writes in a row met markup that we do not know, so `{account}` is suspended from {}; \
-                     `airbnb-gateway doctor --account {account}` names what is missing, and ends this once it is found",
+                     `airbnb-gateway doctor --mend --account {account}`, or Mend in the console, looks for what is missing, \
+                     and ends this once it is found",
                     page.writes()
                 );
                 return Err(Failure::new(Code::Suspended, why));

@@ -9,6 +9,8 @@ use crate::{
         Unreadable, Visit,
         checkup::{Skipped, Tour},
         error::Result,
+        mend::Control,
+        sources::Lull,
     },
     selectors::{Entry, Pack},
 };
@@ -16,15 +18,9 @@ use crate::{
 const NO_NIGHT: &str = "the calendar gave no open night to select";
 const FORTNIGHT: u64 = 14;
 
-pub fn grid_entries(pack: &Pack) -> [&Entry; 6] {
-    [
-        pack.entry("grid.scroller"),
-        pack.entry("grid.month_select"),
-        pack.entry("grid.row"),
-        pack.entry("grid.column"),
-        pack.entry("grid.any_cell"),
-        pack.entry("grid.cell_label"),
-    ]
+/// The grid's frame, rows and columns are only short cuts: all three can be measured from the cells.
+pub fn grid_entries(pack: &Pack) -> [&Entry; 2] {
+    [pack.entry("grid.any_cell"), pack.entry("grid.cell_label")]
 }
 
 pub fn panel_entries(pack: &Pack) -> [&Entry; 4] {
@@ -60,21 +56,31 @@ pub async fn calendar(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     tour.reads_prices = told.is_ok();
     if is_drawn {
         tour.seek(&panel_entries(pack)[..1]);
-        calendar.go_by_month_list(&edit.listing_id, edit.nights.first() + Days::new(150)).await?;
+        for short_cut in [pack.entry("grid.scroller"), pack.entry("grid.column")] {
+            visit.all(short_cut).await?;
+        }
+        if tour.find(visit, &[pack.entry("grid.month_select")]).await? {
+            calendar.go_by_month_list(&edit.listing_id, edit.nights.first() + Days::new(150)).await?;
+        }
         calendar.show(&edit.listing_id, edit.nights.first()).await?;
-        tour.seek(&panel_entries(pack));
-        calendar.find_panel(&edit).await?;
+        // A control that is found by its name lacks nothing.
+        calendar.find_panel(&edit).await.inspect_err(|_| tour.seek(&panel_entries(pack)))?;
         tour.rehearsed.push(WritePage::Availability);
     }
     told?;
     Ok((!tour.has_grid).then_some("this account has no grid, so each listing's own calendar serves"))
 }
 
-async fn find_open_night(calendar: &mut Calendar<'_>, listing: ListingId, tour: &mut Tour) -> Result<()> {
+pub(super) async fn find_open_night(
+    calendar: &mut Calendar<'_>,
+    listing: ListingId,
+    tour: &mut Tour,
+) -> Result<()> {
     for start in (2..365).step_by(FORTNIGHT as usize) {
         let first = tour.today + Days::new(start);
         let nights = Nights::new(first, first + Days::new(FORTNIGHT - 1)).map_err(Problem::from)?;
         let reading = calendar.read(std::slice::from_ref(&listing), nights).await?;
+        tour.reads_nights = true;
         let open = reading.nights.iter().find(|night| night.state == NightState::Open);
         tour.night = open.map(|night| (listing.clone(), night.date));
         if let Some(cell) = reading.disagreeing.first() {
@@ -94,19 +100,25 @@ pub async fn listing(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     tour.seek(&[pack.entry("operation.listing_calendar")]);
     let mut calendar = ListingCalendar::new(visit);
     let read = calendar.cover(&edit.listing_id, edit.nights).await;
-    if !tour.find(visit, &[pack.entry("listing.scroller"), pack.entry("listing.day")]).await? {
+    visit.all(pack.entry("listing.scroller")).await?;
+    if !tour.find(visit, &[pack.entry("listing.day")]).await? {
         return read.map(|()| None);
     }
     read?;
     let selection = Selection::open(visit, pack.entry("address.listing_nights"), &edit).await?;
-    let (mut watch, mut is_ready) = (visit.watch(), false);
+    // With a grid that serves, nights are blocked there.
+    let is_needed = !tour.rehearsed.contains(&WritePage::Availability);
+    let (mut watch, mut lull, mut is_ready) = (visit.watch(), Lull::default(), false);
     while !is_ready && watch.again().await? {
         let control = availability::control(visit, Availability::Blocked).await?;
-        is_ready = selection.shortfall().await?.is_none() && control.is_some();
+        let is_selected = selection.shortfall().await?.is_none();
+        is_ready = is_selected && control.is_some();
+        if lull.outlasts_grace(visit, is_selected && !is_needed) {
+            break;
+        }
     }
     tour.seek(&[pack.entry("listing.selected_day")]);
-    // With a grid, nights are blocked there.
-    if !tour.has_grid {
+    if is_needed {
         tour.seek(&[pack.entry("listing.sidebar_button")]);
         if !is_ready {
             tour.seek(&[availability::words(pack, Availability::Blocked)]);
@@ -124,12 +136,15 @@ pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     let pack = &visit.pack;
     let Some(edit) = edit(tour) else { return Ok(Some(NO_NIGHT)) };
     let (input, submit) = (pack.entry("price_form.input"), pack.entry("price_form.submit"));
-    tour.seek(&[input, submit]);
     let selection = Selection::open(visit, pack.entry("address.price_form"), &edit).await?;
     let mut watch = visit.watch();
     while watch.again().await? {
         let controls = (price_form::field(visit).await?, price_form::submit(visit).await?);
-        if selection.shortfall().await?.is_none() && matches!(controls, (Some(_), Some(_))) {
+        if selection.shortfall().await?.is_none()
+            && let (Some(field), Some(button)) = &controls
+        {
+            visit.remember(Control::Price, field);
+            visit.remember(Control::SavePrice, button);
             tour.rehearsed.extend(tour.reads_prices.then_some(WritePage::PriceForm));
             return Ok(None);
         }
@@ -137,11 +152,12 @@ pub async fn price_form(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
             price_form::open_field(visit).await?;
         }
     }
+    tour.seek(&[input, submit]);
     Err(Unreadable::new(&input.name, "the form did not open for exactly the night in its address").into())
 }
 
 /// Only names the night to select.
-fn edit(tour: &Tour) -> Option<Edit> {
+pub(super) fn edit(tour: &Tour) -> Option<Edit> {
     let (listing_id, date) = tour.night.clone()?;
     Some(Edit::new(listing_id, Nights::one(date), Setting::State(Availability::Blocked)))
 }

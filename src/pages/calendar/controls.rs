@@ -16,15 +16,27 @@ pub async fn named(visit: &Visit, role: &Entry, words: &Entry) -> Result<Option<
     let mut found = visit.all(role).await?;
     // A radio or a switch may be hidden behind its label.
     let may_be_hidden = |control: &Element| ["radio", "checkbox"].contains(&control.attribute("type"));
-    found.retain(|control| (control.visible || may_be_hidden(control)) && is_called(control, words));
-    only(words, found)
+    found.retain(|control| control.visible || may_be_hidden(control));
+    only(words, called(found, words))
+}
+
+/// Those whose name is among `words`. An override's words win over the built-in ones.
+pub fn called(mut controls: Vec<Element>, words: &Entry) -> Vec<Element> {
+    controls.retain(|control| is_called(control, words));
+    let is_overridden = |control: &Element| names(control).any(|name| words.is_overridden_as(name));
+    if controls.iter().any(is_overridden) {
+        controls.retain(is_overridden);
+    }
+    controls
+}
+
+pub fn is_called(control: &Element, words: &Entry) -> bool {
+    names(control).any(|name| words.is_match(name))
 }
 
 /// A label may go on with a line of explanation.
-pub fn is_called(control: &Element, words: &Entry) -> bool {
-    [&control.name, &control.text]
-        .iter()
-        .any(|name| words.is_match(name.lines().next().unwrap_or_default().trim()))
+fn names(control: &Element) -> impl Iterator<Item = &str> {
+    [&control.name, &control.text].into_iter().map(|name| name.lines().next().unwrap_or_default().trim())
 }
 
 pub fn radio_entries(pack: &Pack, state: Availability) -> (&Entry, &Entry) {

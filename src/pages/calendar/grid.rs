@@ -215,6 +215,7 @@ impl<'a> Grid<'a> {
             pack.entry("grid.cell_label"),
             pack.entry("grid.reservation_bar"),
             pack.entry("grid.reason_bar"),
+            pack.entry("grid.cell_attribute"),
         ];
         between_documents(
             self.visit.tab.run(READ_CELLS, json!(selectors.map(|entry| entry.filled(&[])))).await,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, Utc};
 use serde_json::{Value, json};
 
 use super::read::{self, DrawnDay, Seen};
@@ -183,7 +183,7 @@ impl<'a> ListingCalendar<'a> {
 }
 
 /// They do not name their listing, and one for the page before can arrive late, so the ids in their requests tell.
-fn responses(visit: &Visit, listing: &ListingId) -> Vec<Arc<Value>> {
+pub(super) fn responses(visit: &Visit, listing: &ListingId) -> Vec<Arc<Value>> {
     let operation = visit.pack.entry("operation.listing_calendar");
     visit
         .tab
@@ -192,7 +192,15 @@ fn responses(visit: &Visit, listing: &ListingId) -> Vec<Arc<Value>> {
 
 pub(super) async fn drawn_days(visit: &Visit, days: &Entry) -> Result<Vec<(NaiveDate, Element)>> {
     let days = visit.all(days).await?.into_iter();
-    Ok(days.filter_map(|day| Some((day.attribute("data-date").parse().ok()?, day))).collect())
+    let date = |day: &Element| {
+        read::day_of(
+            &visit.pack,
+            day.attributes.values(),
+            day.name.lines().chain(day.text.lines()),
+            Utc::now(),
+        )
+    };
+    Ok(days.filter_map(|day| Some((date(&day)?, day))).collect())
 }
 
 /// Scrolls a date towards the middle, judging by the nearest day drawn. Tells whether anything moved.

@@ -6,6 +6,7 @@ mod controls;
 mod either;
 mod grid;
 mod listing;
+pub(super) mod mend;
 mod panel;
 pub(super) mod price_form;
 pub mod read;

@@ -5,9 +5,10 @@ use crate::{
     browser::Element,
     domain::{Availability, Code, Edit, Setting},
     pages::{
-        PageError, Ready,
+        PageError, Ready, Visit,
         error::Result,
         guard::Write,
+        mend::Control,
         sources::Lull,
         visit::{between_documents, missing, not_yet, only},
     },
@@ -26,6 +27,10 @@ struct Form {
 }
 
 impl<'a> Panel<'a> {
+    pub(super) fn into_grid(self) -> Grid<'a> {
+        self.grid
+    }
+
     pub(super) fn of(grid: Grid<'a>, edit: &'a Edit) -> Self {
         Self { grid, edit }
     }
@@ -56,7 +61,13 @@ impl<'a> Panel<'a> {
                     differs("did not take the approved price")
                 }
                 _ if save.disabled => differs("kept Save disabled"),
-                _ => return Ready::at(visit, save, write).await,
+                setting => {
+                    if let Setting::State(state) = setting {
+                        visit.remember(Control::choosing(state), &control);
+                    }
+                    visit.remember(Control::Save, &save);
+                    return Ready::at(visit, save, write).await;
+                }
             };
         }
         Err(shortfall)
@@ -67,13 +78,19 @@ impl<'a> Panel<'a> {
         let visit = self.grid.visit;
         let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
         while watch.again().await? && !lull.has_settled(visit) {
-            if let Err(lacking) = self.form().await? {
-                shortfall = lacking;
-                continue;
-            }
+            let Form { control, save } = match self.form().await? {
+                Ok(form) => form,
+                Err(lacking) => {
+                    shortfall = lacking;
+                    continue;
+                }
+            };
             // Only now: in a panel that fills during a look, a radio is found by its words and its hook is missed.
             controls::radio(visit, Availability::Blocked).await?;
-            if controls::radio(visit, Availability::Open).await?.is_some() {
+            if let Some(open) = controls::radio(visit, Availability::Open).await? {
+                visit.remember(Control::Available, &open);
+                visit.remember(Control::Blocked, &control);
+                visit.remember(Control::Save, &save);
                 return Ok(());
             }
             shortfall = missing(visit.pack.entry("panel.available"), "reading the edit panel").into();
@@ -107,33 +124,18 @@ impl<'a> Panel<'a> {
             }
         };
         let Some(control) = control else { return Ok(Err(self.absence())) };
-        // The largest of them that leaves out the cells is the panel.
-        let ancestors = visit.tab.ancestors(&control.handle, &pack.entry("grid.any_cell").filled(&[])).await;
-        let ancestors = between_documents(ancestors)?;
+        let ancestors = around(visit, &control).await?;
         let Some(panel) = ancestors.last() else { return Ok(Err(self.absence())) };
         if let Some(difference) = self.difference(panel).await? {
             return Ok(Err(differs(&difference)));
         }
-        Ok(match self.save_button(&ancestors).await? {
+        Ok(match save_button(visit, &ancestors).await? {
             Some(save) => Ok(Form { control, save }),
             None => {
                 let lacking = missing(pack.entry("panel.save"), "looking for Save");
                 Err(visit.lacking_words(pack.entry("language.calendar"), lacking).await)
             }
         })
-    }
-
-    /// The Save nearest the control: rule-set cards can have their own.
-    async fn save_button(&self, ancestors: &[Element]) -> Result<Option<Element>> {
-        let (visit, save) = (self.grid.visit, self.grid.visit.pack.entry("panel.save"));
-        for scope in ancestors {
-            let mut buttons = visit.within(&scope.handle, visit.pack.entry("panel.button")).await?;
-            buttons.retain(|button| button.visible && controls::is_called(button, save));
-            if !buttons.is_empty() {
-                return only(save, buttons);
-            }
-        }
-        Ok(None)
     }
 
     /// The panel and the cells may each show the selection. One must, and neither may show another.
@@ -170,6 +172,26 @@ impl<'a> Panel<'a> {
         });
         Ok((marks.iter().filter(|(_, marked)| *marked).count(), astray))
     }
+}
+
+/// A control's ancestors, nearest first. The largest that leaves out the cells is the last, and is the panel.
+pub(super) async fn around(visit: &Visit, control: &Element) -> Result<Vec<Element>> {
+    let cells = visit.pack.entry("grid.any_cell").filled(&[]);
+    between_documents(visit.tab.ancestors(&control.handle, &cells).await)
+}
+
+/// The Save nearest the control: rule-set cards can have their own.
+pub(super) async fn save_button(visit: &Visit, ancestors: &[Element]) -> Result<Option<Element>> {
+    let save = visit.pack.entry("panel.save");
+    for scope in ancestors {
+        let mut buttons = visit.within(&scope.handle, visit.pack.entry("panel.button")).await?;
+        buttons.retain(|button| button.visible);
+        let buttons = controls::called(buttons, save);
+        if !buttons.is_empty() {
+            return only(save, buttons);
+        }
+    }
+    Ok(None)
 }
 
 fn differs(what: &str) -> PageError {

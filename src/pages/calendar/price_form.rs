@@ -8,6 +8,7 @@ use crate::{
         PageError, Ready, Visit,
         error::Result,
         guard::Write,
+        mend::Control,
         sources::Lull,
         visit::{missing, not_yet},
     },
@@ -43,6 +44,8 @@ pub(in crate::pages) async fn enter(
                 let holds_price = controls::shows(&field.value, price);
                 let shortfall = match submit(visit).await? {
                     Some(button) if holds_price && !button.disabled => {
+                        visit.remember(Control::Price, &field);
+                        visit.remember(Control::SavePrice, &button);
                         return Ready::at(visit, button, write).await;
                     }
                     Some(_) if holds_price => {

@@ -10,7 +10,6 @@ use crate::{
         sources::{self, Lull},
         visit::missing,
     },
-    selectors::Entry,
 };
 
 impl Grid<'_> {
@@ -92,32 +91,23 @@ impl Grid<'_> {
     /// Each newly drawn row gets its place from its distance to one whose place is known.
     async fn place_rows(&mut self) -> Result<()> {
         let pack = &self.visit.pack;
-        let mut rows = self.drawn(pack.entry("grid.row"), pack.entry("grid.row_id")).await?;
+        let header = |row: Element| {
+            let named = pack.entry("grid.row_id").captures(row.attribute("data-testid"))?;
+            Some((named.name("listing")?.as_str().parse::<ListingId>().ok()?, (row.centre.1, row.size.1)))
+        };
+        let mut rows =
+            Vec::from_iter(self.visit.all(pack.entry("grid.row")).await?.into_iter().filter_map(header));
         if rows.is_empty() {
-            rows = self.drawn(pack.entry("grid.any_cell"), pack.entry("grid.cell_id")).await?;
+            rows.extend(
+                self.drawn_cells().await?.iter().filter_map(|cell| Some((cell.place(pack)?.0, cell.row))),
+            );
         }
-        let known = rows.iter().find_map(|(id, row)| Some((*self.known.places.get(id)?, row)));
-        let first = rows.first().filter(|_| self.known.places.is_empty()).map(|(_, row)| (0, row));
-        if let Some((place, anchor)) = known.or(first) {
-            let distance = |row: &Element| ((row.centre.1 - anchor.centre.1) / anchor.size.1).round() as i64;
-            self.known
-                .places
-                .extend(rows.iter().map(|(id, row)| (id.clone(), place.saturating_add(distance(row)))));
+        let known = rows.iter().find_map(|(id, row)| Some((*self.known.places.get(id)?, *row)));
+        let first = rows.first().filter(|_| self.known.places.is_empty()).map(|(_, row)| (0, *row));
+        if let Some((place, (anchor, height))) = known.or(first) {
+            let place_of = |middle: f64| place.saturating_add(((middle - anchor) / height).round() as i64);
+            self.known.places.extend(rows.into_iter().map(|(id, (middle, _))| (id, place_of(middle))));
         }
         Ok(())
-    }
-
-    /// The elements whose test ids name a listing.
-    async fn drawn(&self, elements: &Entry, test_id: &Entry) -> Result<Vec<(ListingId, Element)>> {
-        let listing = |element: &Element| {
-            test_id.captures(element.attribute("data-testid"))?.name("listing")?.as_str().parse().ok()
-        };
-        Ok(self
-            .visit
-            .all(elements)
-            .await?
-            .into_iter()
-            .filter_map(|found| Some((listing(&found)?, found)))
-            .collect())
     }
 }

@@ -247,6 +247,7 @@ impl Grid<'_> {
         let pack = &self.visit.pack;
         let query = json!({
             "cells": pack.entry("grid.any_cell").filled(&[]),
+            "attributes": pack.entry("grid.cell_attribute").filled(&[]),
             "columns": pack.entry("grid.column").filled(&[]),
             "scrollers": pack.entry("grid.scroller").filled(&[]),
             "move": steps,

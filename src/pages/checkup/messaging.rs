@@ -4,7 +4,8 @@ use super::{Skipped, Tour};
 use crate::{
     domain::{Source, WritePage},
     pages::{
-        InboxPage, InboxView, Need, Reading, ThreadPage, Unreadable, Visit, error::Result, gates, sources,
+        InboxPage, InboxView, Need, Reading, ThreadPage, Unreadable, Visit, error::Result, gates,
+        mend::Control, messaging::visible, sources,
     },
 };
 
@@ -15,34 +16,33 @@ pub async fn inbox(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     tour.viewer = sources::viewer(visit);
     let threads = reading.as_ref().map(|reading| &reading.value.threads[..]);
     if matches!(threads, Ok([])) {
+        tour.reads_inbox = Some(true);
         return Ok(Some("it holds no hosting thread"));
     }
-    // One that is read already, in case the request that marks it has a new name.
-    let chosen = threads.unwrap_or_default().iter().min_by_key(|thread| thread.unread);
-    tour.thread = chosen.map(|thread| thread.thread_id.clone());
-    if tour
-        .find(visit, &[pack.entry("inbox.list"), pack.entry("inbox.row"), pack.entry("inbox.link")])
-        .await?
-    {
+    tour.choose_threads(threads.unwrap_or_default());
+    let has_rows = tour.find(visit, &[pack.entry("inbox.row"), pack.entry("inbox.link")]).await?;
+    if has_rows {
         tour.seek(&[pack.entry("row.sentence")]);
     }
+    // The list is scrolled by its rows.
+    tour.reads_inbox = reading.as_ref().ok().map(|read| has_rows || read.value.has_more == Some(false));
     both_agree(reading?)
 }
 
 pub async fn thread(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     let pack = &visit.pack;
-    let Some(id) = tour.thread.clone() else { return Ok(Some("the inbox gave no thread to open")) };
+    let Some(id) = tour.threads.first().cloned() else { return Ok(Some("the inbox gave no thread to open")) };
     tour.seek(&[pack.entry("operation.thread")]);
     let page = ThreadPage::open(visit, &id).await?;
     page.await_panel().await?;
     let reading = page.read(Need::Either).await;
-    if tour.find(visit, &[pack.entry("thread.list"), pack.entry("thread.message")]).await? {
+    if tour.find(visit, &[pack.entry("thread.message")]).await? {
         tour.seek(&[pack.entry("label.parts")]);
     }
     let controls = [pack.entry("composer.box"), pack.entry("composer.send")];
     tour.find(visit, &controls).await?;
-    for control in controls {
-        visit.single(control).await?;
+    for (control, entry) in [Control::Composer, Control::Send].into_iter().zip(controls) {
+        visible(visit, entry).await?.inspect(|found| visit.remember(control, found));
     }
     gates::require_no_dialog(visit).await?;
     if reading.as_ref().is_ok_and(|reading| reading.disagreements.is_empty()) {

@@ -9,9 +9,11 @@ use serde::Serialize;
 
 pub use structure::Structure;
 
-use super::{ReservationsPage, Visit, calendar::checkup as calendar, error::Result, sources::Lull};
+use super::{
+    ReservationsPage, Visit, calendar::checkup as calendar, error::Result, mend::Mending, sources::Lull,
+};
 use crate::{
-    domain::{ListingId, PersonId, ThreadId, WritePage},
+    domain::{ListingId, PersonId, ThreadId, ThreadSummary, WritePage},
     selectors::{Entry, Pack},
 };
 
@@ -39,7 +41,11 @@ pub struct Tour {
     /// The pages on which a write found exactly one of each control, on the right nights.
     pub rehearsed: Vec<WritePage>,
     pub(super) today: NaiveDate,
-    thread: Option<ThreadId>,
+    /// Whether all of the inbox can be read, or only its first page. `None` if nothing of it can.
+    pub reads_inbox: Option<bool>,
+    pub reads_nights: bool,
+    /// A few to open, the best first.
+    pub(super) threads: Vec<ThreadId>,
     /// An open night, to select.
     pub(super) night: Option<(ListingId, NaiveDate)>,
     pub(super) has_grid: bool,
@@ -54,7 +60,9 @@ impl Tour {
             sought: Vec::new(),
             rehearsed: Vec::new(),
             today,
-            thread: None,
+            reads_inbox: None,
+            reads_nights: false,
+            threads: Vec::new(),
             night: None,
             has_grid: true,
             reads_prices: false,
@@ -79,6 +87,26 @@ impl Tour {
         outcome
     }
 
+    /// Tries what a page's entries find, and looks for those that are missing or wrong.
+    pub async fn mend(&mut self, stop: Stop, visit: &mut Visit, mending: &mut Mending) -> Result<()> {
+        match stop {
+            Stop::Inbox => super::messaging::mend::inbox(visit, self, mending).await,
+            Stop::Thread => super::messaging::mend::thread(visit, self, mending).await,
+            Stop::Reservations => super::mend::reservations(visit, mending).await,
+            Stop::Listings => Ok(()),
+            Stop::Calendar => super::calendar::mend::grid(visit, self, mending).await,
+            Stop::PriceForm => super::calendar::mend::price_form(visit, self, mending).await,
+            Stop::ListingCalendar => super::calendar::mend::listing(visit, self, mending).await,
+        }
+    }
+
+    /// Those that are read already go first, in case the request that marks one has a new name.
+    pub(super) fn choose_threads(&mut self, threads: &[ThreadSummary]) {
+        let mut threads = Vec::from_iter(threads);
+        threads.sort_by_key(|thread| thread.unread);
+        self.threads = threads.iter().take(3).map(|thread| thread.thread_id.clone()).collect();
+    }
+
     /// The entries that a write on this page needs and that were not found.
     pub fn lacking<'p>(&self, pack: &'p Pack, page: WritePage) -> Vec<&'p str> {
         let days = [pack.entry("listing.day"), pack.entry("listing.selected_day")];
@@ -90,6 +118,8 @@ impl Tour {
                 pack.entry("composer.box"),
                 pack.entry("composer.send"),
             ]),
+            // Its controls may have been found by their names, or on the other calendar.
+            WritePage::Availability | WritePage::PriceForm if self.rehearsed.contains(&page) => {}
             WritePage::Availability if self.has_grid => {
                 needed.extend(calendar::grid_entries(pack).into_iter().chain(calendar::panel_entries(pack)));
             }

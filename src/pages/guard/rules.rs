@@ -53,6 +53,16 @@ impl SiteRules {
         self.learnt().operations.clone()
     }
 
+    /// The names under which answers of this entry's shape have come.
+    pub fn other_names(&self, entry: &str) -> Vec<String> {
+        self.learnt()
+            .aliases
+            .iter()
+            .filter(|(_, known)| *known == entry)
+            .map(|(name, _)| name.clone())
+            .collect()
+    }
+
     pub fn note_page(&self, path: &str) {
         self.learnt().page = path.to_owned();
     }

@@ -13,6 +13,7 @@ use crate::{
         error::Result,
         gates,
         guard::Write,
+        mend::Control,
         sources::{self, GRACE, Lull},
         visit::{missing, only},
     },
@@ -55,7 +56,8 @@ impl<'a> Composer<'a> {
     pub async fn write(&self, text: &ReplyText) -> Result<Ready> {
         let visit = self.page.visit;
         let told = self.page.told().ok().and_then(|told| told.character_limit);
-        let limit = told.or(self.field().await?.attribute("maxlength").parse().ok());
+        let field = self.field().await?;
+        let limit = told.or(field.attribute("maxlength").parse().ok());
         if limit.is_some_and(|limit| text.as_str().chars().count() > limit) {
             return Err(too_long(text, limit));
         }
@@ -64,6 +66,8 @@ impl<'a> Composer<'a> {
             Some(button) => button,
             None => self.try_shorter(text, limit).await?,
         };
+        visit.remember(Control::Composer, &field);
+        visit.remember(Control::Send, &button);
         let ready = Ready::at(visit, button, Write::Reply(self.page.id.clone(), text.clone())).await?;
         if !self.page.is_here().await? || !text.is_exactly(&self.text().await?) {
             return Err(PageError::new(
@@ -191,11 +195,11 @@ impl<'a> Composer<'a> {
 }
 
 /// The one match that a person would see. A page may keep a hidden twin for another width.
-async fn visible(visit: &Visit, entry: &Entry) -> Result<Option<Element>> {
+pub(in crate::pages) async fn visible(visit: &Visit, entry: &Entry) -> Result<Option<Element>> {
     only(entry, visit.all(entry).await?.into_iter().filter(|found| found.visible).collect())
 }
 
-fn takes_text(field: &Element) -> bool {
+pub(super) fn takes_text(field: &Element) -> bool {
     !field.disabled
         && field.attribute("contenteditable") != "false"
         && !field.attributes.contains_key("readonly")

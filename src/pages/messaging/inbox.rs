@@ -65,14 +65,17 @@ impl<'a> InboxPage<'a> {
             let drawn: Vec<_> = list.rows.iter().filter_map(thread_of).collect();
             let is_told =
                 |id: &ThreadId| told.is_some_and(|told| told.threads.iter().any(|row| row.thread_id == *id));
+            // Rows that show no id can only be counted.
+            let are_all_told = drawn.iter().all(is_told)
+                && (!drawn.is_empty() || list.count <= told.map_or(0, |told| told.threads.len()));
             let last = list.rows.last().map(|last| (thread_of(last), list.rows.len()));
             if last.is_some() && last != last_drawn {
                 // Rows that no answer holds come from the page's cache, or by a call that we do not know.
-                if told.is_none() || !drawn.iter().all(is_told) {
+                if told.is_none() || !are_all_told {
                     if answering {
                         continue;
                     }
-                    dom.add(self.dom().await?);
+                    dom.add(self.dom(told).await?);
                 }
                 (last_drawn, lull) = (last, Lull::default());
                 watch.progressed();
@@ -83,7 +86,7 @@ impl<'a> InboxPage<'a> {
                 (most, old_faults, lull) = (loaded, visit.tab.faults(), Lull::default());
                 watch.progressed();
             }
-            let all_told = told.filter(|told| told.threads.len() == loaded && drawn.iter().all(is_told));
+            let all_told = told.filter(|told| told.threads.len() == loaded && are_all_told);
             let has_more = all_told.and_then(|told| told.has_more);
             let enough = loaded >= wanted;
             let (is_whole, has_stopped) = match all_told.and_then(|told| told.threads.last()) {
@@ -101,13 +104,14 @@ impl<'a> InboxPage<'a> {
             let grace = if enough && list.is_drawn() { MOMENT } else { GRACE };
             if is_whole || lull.outlasts(grace, visit, has_stopped) {
                 // Rows that we cannot read say nothing of where the list ends.
-                let has_unread_rows = dom.readable().is_none() && !drawn.iter().all(is_told);
-                dom.add(self.dom().await?);
+                let has_unread_rows = dom.readable().is_none() && !are_all_told;
+                dom.add(self.dom(told).await?);
                 let responses = responses.finish(lacking);
                 let dom = dom.finish(missing(pack.entry("inbox.row"), "reading the inbox"));
                 let mut reading =
                     Reading::join(responses, dom, read::reconcile_inbox, sources::viewer(visit))?;
                 reading.value.has_more = has_more.or(Some(enough || has_unread_rows));
+                visit.note_sources(&reading);
                 return Ok(reading);
             }
             if !enough {
@@ -141,12 +145,13 @@ impl<'a> InboxPage<'a> {
         let frames = self.visit.all(frames).await?;
         let has_words =
             frames.iter().flat_map(|frame| frame.text.lines()).any(|line| none.is_match(line.trim()));
-        Ok(has_words && self.dom().await?.is_ok_and(|inbox| inbox.threads.is_empty()))
+        Ok(has_words && self.dom(None).await?.is_ok_and(|inbox| inbox.threads.is_empty()))
     }
 
-    async fn dom(&self) -> Result<std::result::Result<Inbox, Unreadable>> {
+    async fn dom(&self, told: Option<&Inbox>) -> Result<std::result::Result<Inbox, Unreadable>> {
         let (html, clock) = sources::dom(self.visit).await?;
-        Ok(read::inbox_html(&self.visit.pack, &html, clock))
+        let told = told.map_or(&[][..], |told| &told.threads);
+        Ok(read::document(&html).and_then(|page| read::inbox_beside(&self.visit.pack, &page, told, clock)))
     }
 }
 

@@ -6,6 +6,7 @@ mod inbox;
 mod inbox_rows;
 mod inbox_view;
 mod list;
+pub(super) mod mend;
 mod scrollback;
 mod thread;
 mod thread_sources;
@@ -14,6 +15,7 @@ mod thread_waits;
 use std::time::Duration;
 
 pub use composer::Composer;
+pub(super) use composer::visible;
 pub use inbox::InboxPage;
 pub use inbox_view::InboxView;
 pub use thread::{Need, ThreadPage};

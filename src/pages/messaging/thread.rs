@@ -88,6 +88,7 @@ impl<'a> ThreadPage<'a> {
             reading = self.scroll_back(need, (reading, shown), goal, wants_older).await?;
         }
         self.list().await?.go_to_bottom().await?;
+        self.visit.note_sources(&reading);
         Ok(reading)
     }
 

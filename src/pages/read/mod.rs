@@ -20,9 +20,9 @@ mod told;
 mod told_tests;
 
 pub use date::{month as month_named, written_date};
+pub use html::{Html, document, inbox_beside, inbox_in, thread_html_as_drawn, thread_in};
 #[cfg(test)]
-pub use html::thread_html;
-pub use html::{Html, document, inbox_html, inbox_in, thread_html_as_drawn, thread_in};
+pub use html::{inbox_html, thread_html};
 pub use ical::ical;
 pub use intent::intent;
 pub use money::{currencies_of_sign, exact_money, money};
@@ -34,5 +34,6 @@ pub use response::{
     holds_an_inbox, inbox_response, inbox_viewer, plain_id, site_errors, thread_refusal, thread_response,
     thread_responses,
 };
+pub use text::plain;
 pub use time::Clock;
 pub use told::{Shortfall, Told};

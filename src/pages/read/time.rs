@@ -66,7 +66,7 @@ impl Clock {
     }
 
     /// A day that may lie ahead. Without a year its weekday must settle it, as it does within five years.
-    pub(super) fn day_of_stay(self, pack: &Pack, text: &str) -> Option<NaiveDate> {
+    pub fn day_of_stay(self, pack: &Pack, text: &str) -> Option<NaiveDate> {
         let date = pack.entry("time.date").captures(text)?;
         let month = ordinal(pack.entry("time.month"), date.name("month")?.as_str())?;
         let day = number(&date, "day")?;

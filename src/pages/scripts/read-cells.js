@@ -1,12 +1,14 @@
 /* exported readCells */
 /**
  * Describes the grid's drawn cells. Each list of candidates is tried in order.
- * @param {[cells: string[], labels: string[], stays: string[], reasons: string[]]} selectors
+ * @param {[cells: string[], labels: string[], stays: string[], reasons: string[], attributes: string[]]} selectors
  */
-function readCells([cells, labels, stays, reasons]) {
+function readCells([cells, labels, stays, reasons, attributes]) {
   /** @type {(scope: ParentNode, candidates: string[]) => Element[]} */
   const matches = (scope, candidates) =>
     candidates.map((css) => [...scope.querySelectorAll(css)]).find((found) => found.length > 0) ?? [];
+  /** @type {(cell: Element, name: string) => string | null | undefined} */
+  const held = (cell, name) => cell.getAttribute(name) ?? cell.querySelector(`[${CSS.escape(name)}]`)?.getAttribute(name);
   const [stayBars, reasonBars] = [stays, reasons].map((candidates) =>
     matches(document, candidates).map((bar) => ({ box: bar.getBoundingClientRect(), text: bar.textContent ?? "" })),
   );
@@ -18,7 +20,8 @@ function readCells([cells, labels, stays, reasons]) {
     /** @param {{box: DOMRect}} bar */
     const covers = ({ box }) => box.left <= evening && evening <= box.right && box.top <= middle && middle <= box.bottom;
     return {
-      test_id: cell.getAttribute("data-testid") ?? "",
+      test_id: attributes.map((name) => held(cell, name)).find(Boolean) ?? "",
+      row: [middle, height],
       label: label.trim(),
       rest: (cell.textContent ?? "").replace(label, "").trim(),
       covered: stayBars.some(covers),

@@ -1,10 +1,10 @@
 /* exported surveyGrid */
 /**
  * Measures the grid, after moving it if asked to. Nothing about its nesting or its sizes is assumed.
- * @param {{cells: string[], columns: string[], scrollers: string[], move: [number, number] | null}} query
+ * @param {{cells: string[], attributes: string[], columns: string[], scrollers: string[], move: [number, number] | null}} query
  *   `move` is rightwards and downwards.
  */
-async function surveyGrid({ cells, columns, scrollers, move }) {
+async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
   /** @param {string[]} candidates */
   const matches = (candidates) => candidates.map((css) => [...document.querySelectorAll(css)]).find((found) => found.length > 0) ?? [];
   /** @type {(element: Element | null) => Element[]} */
@@ -13,8 +13,10 @@ async function surveyGrid({ cells, columns, scrollers, move }) {
   const scrolls = (box, axis) =>
     (axis ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth) > 1 &&
     (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box)[axis ? "overflowY" : "overflowX"]));
+  /** @type {(element: Element, name: string) => string | null | undefined} */
+  const held = (element, name) => element.getAttribute(name) ?? element.querySelector(`[${CSS.escape(name)}]`)?.getAttribute(name);
   /** @param {Element | undefined} element */
-  const landmark = (element) => element && [element.getAttribute("data-testid") ?? "", element.getBoundingClientRect().left];
+  const landmark = (element) => element && [attributes.map((name) => held(element, name)).find(Boolean) ?? "", element.getBoundingClientRect().left];
 
   /** Cells of unknown markup: the grid is years wide, and they are the most numerous things in it. */
   const unknownCells = () => {

@@ -1,4 +1,4 @@
-//! Reading a file that may have no end, and telling whether a folder takes new ones.
+//! Reading a file that may have no end, replacing one at a stroke, and telling whether a folder takes new ones.
 
 use std::{
     fs::{self, File},
@@ -31,6 +31,13 @@ fn read_from(source: impl Read, mib: u64) -> io::Result<Vec<u8>> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, why));
     }
     Ok(bytes)
+}
+
+/// Whoever reads the file meanwhile gets all of the old text, or all of the new.
+pub fn replace(file: &Path, text: &str) -> io::Result<()> {
+    let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    new.write_all(text.as_bytes())?;
+    new.persist(file).map(drop).map_err(|error| error.error)
 }
 
 /// Fails on a folder that is read-only, or whose disk is full. It leaves nothing behind.

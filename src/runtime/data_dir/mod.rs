@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod files;
+pub mod fingerprints;
 pub mod live_pack;
 
 use std::{
@@ -15,7 +16,7 @@ use std::{
 use super::{Failure, Result, Settings};
 use crate::{
     domain::{AccountName, Code},
-    selectors::Pack,
+    selectors::{MendFile, Pack},
 };
 
 const STICKY: u32 = 0o1000;
@@ -64,8 +65,24 @@ impl DataDir {
     }
 
     pub fn pack(&self) -> Result<Pack> {
-        Pack::with_overrides(&self.overrides())
-            .map_err(|error| Failure::new(Code::Internal, error.to_string()))
+        Ok(Pack::with_overrides(&self.overrides())?)
+    }
+
+    /// With the account's own mends.
+    pub fn pack_of(&self, account: &AccountName) -> Result<Pack> {
+        let own = Vec::from_iter(self.mend_files(account)?.into_iter().map(|file| file.path));
+        Ok(self.pack()?.with_files(&own)?)
+    }
+
+    pub fn mend_files(&self, account: &AccountName) -> Result<Vec<MendFile>> {
+        Ok(MendFile::all_of(&self.overrides(), account.as_str())?)
+    }
+
+    /// For an account that is removed.
+    pub fn delete_mends(&self, account: &AccountName) -> Result<()> {
+        let delete =
+            |file: MendFile| fs::remove_file(&file.path).map_err(|error| unusable(&file.path, error));
+        self.mend_files(account)?.into_iter().try_for_each(delete)
     }
 
     pub fn overrides(&self) -> PathBuf {

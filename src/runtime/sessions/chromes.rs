@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use crate::{
     browser::{self, Lease, Pool, SignInWindow},
     domain::{AccountName, Site},
-    pages::{Pace, Purpose, Visit, writing::Pages},
+    pages::{Pace, Purpose, Visit, mend::Memory, writing::Pages},
     runtime::{DataDir, Result, Settings},
     selectors::Pack,
 };
@@ -32,11 +32,13 @@ pub struct TabSetup {
     pub(super) site: Site,
     pub(super) patience: Duration,
     pub(super) pace: Pace,
+    pub(super) memory: Box<dyn Memory>,
 }
 
 impl TabSetup {
     pub(super) async fn open(self, lease: &Lease, purpose: Purpose) -> Result<Box<Visit>> {
-        Ok(Box::new(Visit::begin(lease, self.pack, self.site, purpose, self.patience, self.pace).await?))
+        let Self { pack, site, patience, pace, memory } = self;
+        Ok(Box::new(Visit::begin(lease, pack, site, purpose, patience, pace, memory).await?))
     }
 }
 

@@ -12,9 +12,11 @@ use std::{
 };
 
 use chrono::{DateTime, Utc};
+use tokio::sync::broadcast;
 
 use super::{
-    Accounts, Browser, Browsers, Chromes, Failure, LivePack, Pacer, Pictures, Result, Session, ThisNode,
+    Accounts, Browser, Browsers, Chromes, DataDir, Failure, LivePack, Pacer, Pictures, Result, Session,
+    ThisNode,
 };
 use crate::{
     browser::Lease,
@@ -23,6 +25,7 @@ use crate::{
 };
 
 pub struct Sessions {
+    pub(super) dir: DataDir,
     pub(super) store: Store,
     pub(super) accounts: Accounts,
     pub(super) node: Arc<ThisNode>,
@@ -34,6 +37,8 @@ pub struct Sessions {
     pub(super) page_timeout: Duration,
     /// When each account's pages last showed how it stands. Kept in memory, to spare every read a write.
     pub(super) checks: Mutex<HashMap<AccountName, DateTime<Utc>>>,
+    /// Told of each account on which a read had to go by the responses alone.
+    pub unknown_markup: broadcast::Sender<AccountName>,
 }
 
 impl Sessions {
@@ -72,7 +77,13 @@ impl Sessions {
     }
 
     pub fn on<B: ?Sized>(&self, account: Account, browser: Arc<B>) -> Session<'_, B> {
-        Session { sessions: self, account, pack: self.pack.get(), browser, pictures_failures: true }
+        Session {
+            sessions: self,
+            pack: self.pack.of(&account.name),
+            account,
+            browser,
+            pictures_failures: true,
+        }
     }
 
     /// A challenge stops the account until a person has been, and a rate limit until it has rested.

@@ -58,6 +58,9 @@ impl Sessions {
                 Ok(Read { value, caveats: caveats_of(&*visit, doubts), screenshots })
             }
             .await;
+            if visit.has_met_unknown_markup() {
+                self.unknown_markup.send(account.name.clone()).ok();
+            }
             session.end(visit, read).await
         };
         with_second_tries(account, read).await

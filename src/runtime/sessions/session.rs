@@ -10,7 +10,7 @@ use crate::{
     browser::Lease,
     domain::{Account, AccountState, Code, PersonId, Shot, ShotKind},
     pages::{Purpose, Visit, writing::Pages},
-    runtime::{Browser, Failure, Result, TabSetup},
+    runtime::{Browser, Failure, Fingerprints, Result, TabSetup},
     selectors::Pack,
 };
 
@@ -56,7 +56,8 @@ impl<B: Browser + ?Sized> Session<'_, B> {
             due.filter(|_| loads == Loads::Paced).unwrap_or_else(Instant::now)
         });
         let (pack, site) = (self.pack.clone(), self.account.site.clone());
-        TabSetup { pack, site, patience: self.sessions.page_timeout, pace }
+        let memory = Box::new(Fingerprints::of(&self.sessions.dir, &self.account.name));
+        TabSetup { pack, site, patience: self.sessions.page_timeout, pace, memory }
     }
 
     /// How old a reading may be at its press's commit, from the start of its load. It is longer on a

@@ -55,6 +55,8 @@ pub struct Settings {
     pub rechecks: Vec<humantime_serde::Serde<Duration>>,
     /// Whether equal changes on neighbouring rows of the grid are one press.
     pub merge_presses: bool,
+    /// Whether the service mends by itself what it only reads, when a read meets markup that it does not know.
+    pub mend_reads: bool,
     pub limits: Limits,
     pub pacing: Pacing,
     pub retention: Retention,
@@ -80,6 +82,7 @@ impl Default for Settings {
             verify_after: [2, 5, 10].map(|seconds| Duration::from_secs(seconds).into()).into(),
             rechecks: [1, 5, 20, 60].map(|minutes| Duration::from_mins(minutes).into()).into(),
             merge_presses: true,
+            mend_reads: true,
             limits: Limits::default(),
             pacing: Pacing::default(),
             retention: Retention::default(),

@@ -31,6 +31,13 @@ impl Store {
         Ok(query_scalar("SELECT COUNT(*) FROM events WHERE id > $1").bind(id).fetch_one(&self.0).await?)
     }
 
+    /// For an event that goes with no change of the store.
+    pub async fn announce(&self, event: &Event) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        transaction.add_event(event).await?;
+        transaction.commit().await
+    }
+
     pub async fn remove_events_before(&self, at: DateTime<Utc>) -> Result<()> {
         query("DELETE FROM events WHERE id < $1").bind(at.timestamp_millis()).execute(&self.0).await?;
         Ok(())

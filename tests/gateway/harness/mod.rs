@@ -1,5 +1,7 @@
 //! A practice site and a gateway on temporary data. A test that leaves a Chrome behind fails.
 
+#[path = "../../../src/tests/harness/answers.rs"]
+mod answers;
 pub mod console;
 mod database;
 mod hands;
@@ -14,10 +16,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use chrono::{Days, NaiveDate, Utc};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use answers::PATIENCE;
+pub use answers::{Answer, day, each, eventually, items, nights, text};
 pub use console::Session;
 pub use database::{new_postgres, postgres, use_postgres};
 pub use hands::Hands;
@@ -201,7 +204,9 @@ impl World {
 
 fn write_settings(data_dir: &Path, settings: &str) {
     let quick = if settings.contains("verify_after") { "" } else { "verify_after = [\"0s\"]\n" };
-    std::fs::write(data_dir.join("config.toml"), format!("{quick}{settings}")).unwrap();
+    // Its page loads would race a test that counts them, or that wants its markup to stay unknown.
+    let unmended = if settings.contains("mend_reads") { "" } else { "mend_reads = false\n" };
+    std::fs::write(data_dir.join("config.toml"), format!("{quick}{unmended}{settings}")).unwrap();
 }
 
 impl Drop for World {
@@ -215,89 +220,12 @@ impl Drop for World {
     }
 }
 
-#[must_use = "check it"]
-pub struct Answer {
-    pub status: u16,
-    pub content_type: String,
-    pub body: Value,
-}
-
-impl Answer {
-    pub async fn to(request: reqwest::RequestBuilder) -> Self {
-        let response = request.send().await.unwrap();
-        let content_type = response.headers()["content-type"].to_str().unwrap().to_owned();
-        Self { status: response.status().as_u16(), content_type, body: response.json().await.unwrap() }
-    }
-
-    /// The body of a result in this `state`, with the status that goes with it.
-    #[track_caller]
-    pub fn is(self, state: &str) -> Value {
-        let status = if state == "drafted" { 202 } else { 200 };
-        assert_eq!((self.status, self.body["state"].as_str()), (status, Some(state)), "{:#}", self.body);
-        self.body
-    }
-
-    /// The body of an operation that ended in `state`, for the reason `code`.
-    #[track_caller]
-    pub fn stopped(self, state: &str, code: &str) -> Value {
-        let operation = self.is(state);
-        assert_eq!(operation["error"]["code"], code, "{operation:#}");
-        operation
-    }
-
-    /// The body of a problem whose detail holds `cause`.
-    #[track_caller]
-    pub fn refused(self, status: u16, code: &str, cause: &str) -> Value {
-        assert_eq!((self.status, self.body["code"].as_str()), (status, Some(code)), "{:#}", self.body);
-        assert_eq!(self.content_type, "application/problem+json");
-        assert!(text(&self.body["detail"]).contains(cause), "{:#}", self.body);
-        self.body
-    }
-}
-
-const PATIENCE: Duration = Duration::from_secs(120);
-
-pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    let (deadline, mut pace) = (Instant::now() + PATIENCE, tokio::time::interval(Duration::from_millis(100)));
-    while !holds().await {
-        assert!(Instant::now() < deadline, "timed out waiting until {what}");
-        pace.tick().await;
-    }
-}
-
 pub fn http() -> reqwest::Client {
     reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
-}
-
-#[track_caller]
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
-}
-
-#[track_caller]
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().unwrap_or_else(|| panic!("not a list: {value}"))
-}
-
-/// One field of every item.
-#[track_caller]
-pub fn each(list: &Value, field: &str) -> Vec<Value> {
-    items(list).iter().map(|item| item[field].clone()).collect()
 }
 
 /// The warnings that are not there to explain `partial`.
 #[track_caller]
 pub fn doubts(read: &Value) -> Vec<&str> {
     items(&read["warnings"]).iter().map(text).filter(|said| !said.starts_with("partial reading")).collect()
-}
-
-/// The sample data is dated from the day on which the test began.
-pub fn day(from_today: u64) -> NaiveDate {
-    thread_local!(static TODAY: NaiveDate = Utc::now().date_naive());
-    TODAY.with(|today| *today + Days::new(from_today))
-}
-
-/// One change of the nights from day `first` to day `last`.
-pub fn nights(listing: &str, first: u64, last: u64, field: &str, value: impl Into<Value>) -> Value {
-    json!({ "listing_id": listing, "first_night": day(first), "last_night": day(last), field: value.into() })
 }

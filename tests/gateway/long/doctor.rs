@@ -19,7 +19,7 @@ async fn doctor_passes_every_known_kind_of_account_and_names_what_broke_on_the_o
         assert_eq!(each(&checkup["writes"], "possible"), [true; 3], "{faults}");
     }
     for (faults, broken) in [
-        (json!({ "markup": "unknown" }), ["thread.message", "thread.list", "inbox.row"]),
+        (json!({ "markup": "unknown" }), ["thread.message", "grid.any_cell", "inbox.row"]),
         (
             json!({ "responses_reshaped": true }),
             ["operation.inbox", "operation.thread", "operation.calendar"],

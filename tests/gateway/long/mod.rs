@@ -7,6 +7,7 @@ mod doctor;
 mod failures;
 mod faults;
 mod messages;
+mod redesigns;
 mod reservations;
 mod runs;
 mod service;

@@ -112,9 +112,7 @@ async fn unknown_markup_writes_nothing_and_suspends_until_doctor_finds_what_an_o
     }
     let calendar = items(&checkup["pages"]).iter().find(|page| page["page"] == "calendar").unwrap();
     assert!(calendar["state"] != "ok" && !items(&calendar["missing"]).is_empty(), "{calendar}");
-    for broken in
-        ["inbox.row", "thread.list", "reservations.row", "grid.scroller", "listing.day", "price_form.input"]
-    {
+    for broken in ["inbox.row", "reservations.row", "grid.any_cell", "listing.day"] {
         assert!(entries(&checkup, "missing").contains(&broken), "{broken}");
     }
     world.send(&thread, "Second").await.is("confirmed");

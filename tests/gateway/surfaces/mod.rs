@@ -9,4 +9,5 @@ mod doors;
 mod events;
 mod fallback;
 mod live_view;
+pub mod mend;
 mod openapi;

@@ -106,7 +106,7 @@ async fn check_basis(
         reading = page.read(need, lost).await?;
     }
     let (Some(sender), Some(last_message)) = (reading.viewer, reading.value.landmark().cloned()) else {
-        return Err(Failure::new(Code::MarkupChanged, "the thread's responses name no viewer or no message"));
+        return Err(Problem::markup_changed("the thread's responses name no viewer or no message").into());
     };
     stage.session.require_person(&sender).await?;
     if let Some(other) = earlier.iter().find(|other| other.is_unresolved()) {
@@ -121,10 +121,7 @@ async fn check_basis(
     }
     if !reading.disagreements.is_empty() {
         let what = reading.disagreements.join("; ");
-        return Err(Failure::new(
-            Code::MarkupChanged,
-            format!("the page and its responses disagree: {what}"),
-        ));
+        return Err(Problem::markup_changed(format!("the page and its responses disagree: {what}")).into());
     }
     Ok((Baseline::Thread { last_message, sender }, earlier))
 }

@@ -279,8 +279,9 @@ fn after_both_ways(first: Failure, second: Failure) -> Failure {
     if !matches!(second.problem.code, Code::MarkupChanged | Code::ReadBackDiffers) {
         return second;
     }
-    let detail =
-        format!("{}; nor did the other calendar serve: {}", first.problem.detail, second.problem.detail);
+    let (one, other) = (&first.problem.detail, &second.problem.detail);
+    let one = if other.contains(Problem::HOW_TO_MEND) { &one.replace(Problem::HOW_TO_MEND, "") } else { one };
+    let detail = format!("{one}; nor did the other calendar serve: {other}");
     Failure { problem: Problem::new(first.problem.code, detail), ..second }
 }
 

@@ -14,7 +14,10 @@ use crate::{
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct DrawnCell {
+    /// Or whichever attribute names its listing and its date.
     pub test_id: String,
+    /// How far down the screen its middle lies, and its height.
+    pub row: (f64, f64),
     pub label: String,
     /// All its text but the label.
     pub rest: String,
@@ -34,7 +37,7 @@ pub struct GridCells {
 pub fn grid_cells(pack: &Pack, drawn: &[DrawnCell]) -> GridCells {
     let mut rows = BTreeMap::<ListingId, Vec<(NaiveDate, &DrawnCell)>>::new();
     for cell in drawn.iter().filter(|cell| label::items(pack, &cell.label, "").is_some()) {
-        if let Some((listing, date)) = place(pack, &cell.test_id) {
+        if let Some((listing, date)) = cell.place(pack) {
             rows.entry(listing).or_default().push((date, cell));
         }
     }
@@ -56,9 +59,11 @@ pub fn grid_cells(pack: &Pack, drawn: &[DrawnCell]) -> GridCells {
     read
 }
 
-fn place(pack: &Pack, test_id: &str) -> Option<(ListingId, NaiveDate)> {
-    let found = pack.entry("grid.cell_id").captures(test_id)?;
-    found.name("listing")?.as_str().parse().ok().zip(found.name("date")?.as_str().parse().ok())
+impl DrawnCell {
+    pub fn place(&self, pack: &Pack) -> Option<(ListingId, NaiveDate)> {
+        let found = pack.entry("grid.cell_id").captures(&self.test_id)?;
+        found.name("listing")?.as_str().parse().ok().zip(found.name("date")?.as_str().parse().ok())
+    }
 }
 
 /// Only an open night shows a price, and a booked one does not say "Unavailable".
@@ -95,6 +100,7 @@ mod tests {
         ];
         let cell = |day: usize, label: String, rest: &str, covered| DrawnCell {
             test_id: format!("calendar-day-7-2027-06-{day}"),
+            row: (0.0, 0.0),
             label,
             rest: rest.into(),
             covered,

@@ -14,7 +14,7 @@ use crate::{
 
 const CALENDARS: &str = "hostCalendarsResponse";
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct CalendarResponse {
     pub listings: Vec<Listing>,
     /// How many listings the account has in all.

@@ -1,10 +1,12 @@
 //! Reads the days of one listing's calendar as they are drawn.
 
-use chrono::NaiveDate;
+use std::collections::BTreeSet;
+
+use chrono::{DateTime, NaiveDate, Utc};
 
 use crate::{
     domain::{BlockReason, Cell, ListingId, NightState},
-    pages::read::exact_money,
+    pages::read::{Clock, exact_money, plain},
     selectors::Pack,
 };
 
@@ -14,6 +16,21 @@ pub struct DrawnDay<'a> {
     /// An item a line.
     pub text: &'a str,
     pub described_by: &'a str,
+}
+
+/// A day's date: the one that its attributes hold, or else the one that a line spells with its weekday or year.
+pub fn day_of<'a>(
+    pack: &Pack,
+    attributes: impl Iterator<Item = &'a String>,
+    mut lines: impl Iterator<Item = &'a str>,
+    now: DateTime<Utc>,
+) -> Option<NaiveDate> {
+    let held = BTreeSet::<NaiveDate>::from_iter(attributes.filter_map(|value| value.parse().ok()));
+    let clock = Clock { now, zone: chrono_tz::UTC, day_first: None };
+    match held.len() {
+        1 => held.first().copied(),
+        _ => lines.find_map(|line| clock.day_of_stay(pack, &plain(line))),
+    }
 }
 
 /// `None` for a day that has not loaded. A blocked night shows a price too, so call this only on a
@@ -37,6 +54,19 @@ pub fn listing_day(pack: &Pack, listing: &ListingId, day: DrawnDay) -> Option<Ce
 #[cfg(test)]
 mod tests {
     use super::{NightState::*, *};
+
+    #[test]
+    fn a_day_is_dated_by_an_attribute_or_by_its_weekday_and_never_by_a_guess() {
+        let (pack, now) = (Pack::built_in(), "2026-12-31T12:00:00Z".parse().unwrap());
+        let date = |attributes: &[&str], text: &str| {
+            let attributes = Vec::from_iter(attributes.iter().map(ToString::to_string));
+            day_of(&pack, attributes.iter(), text.lines(), now).map(|date| date.to_string())
+        };
+        assert_eq!(date(&["button", "2027-06-10"], "10").unwrap(), "2027-06-10");
+        assert_eq!(date(&[], "Thursday, JUN 10\n10\n$90").unwrap(), "2027-06-10");
+        assert_eq!(date(&[], "Saturday 10 Jun\n10").unwrap(), "2028-06-10");
+        assert_eq!([date(&[], "10 Jun\n10"), date(&["2027-06-10", "2027-06-11"], "10")], [None, None]);
+    }
 
     #[test]
     fn a_days_number_is_never_part_of_its_price() {

@@ -17,7 +17,7 @@ use serde_json::Value;
 pub use grid_cells::{DrawnCell, grid_cells};
 pub use grid_response::{CalendarResponse, Rights, grid_response};
 pub use label::is_selected;
-pub use listing_days::{DrawnDay, listing_day};
+pub use listing_days::{DrawnDay, day_of, listing_day};
 pub use listing_response::listing_response;
 pub use listings::{listings, listings_in, told_listings};
 pub use month::option_for;

@@ -17,10 +17,17 @@ pub fn first<'a>(entry: &Entry, scope: ElementRef<'a>) -> Option<ElementRef<'a>>
     entry.select(scope).first().copied()
 }
 
-/// The one element that `entry` names. Without it, the error says what the page seems to be instead.
-pub fn only<'a>(pack: &Pack, entry: &Entry, page: ElementRef<'a>) -> Result<ElementRef<'a>, Unreadable> {
+/// The one list that `entry` names, or the whole page if only its `rows` are known.
+/// With neither, the error says what the page seems to be instead.
+pub fn list_of<'a>(
+    pack: &Pack,
+    entry: &Entry,
+    rows: &Entry,
+    page: ElementRef<'a>,
+) -> Result<ElementRef<'a>, Unreadable> {
     match entry.select(page)[..] {
         [element] => Ok(element),
+        [] if first(rows, page).is_some() => Ok(page),
         [] => Err(Unreadable::new(
             &entry.name,
             format!("not found; this looks like {}", looks_like(pack, page)),

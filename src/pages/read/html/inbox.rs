@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use scraper::{ElementRef, Html};
 
-use super::{document, dom, snippet::Snippet};
+use super::{dom, snippet::Snippet};
 use crate::{
     domain::{Inbox, ThreadId, ThreadSummary},
     pages::{
@@ -20,18 +20,29 @@ use crate::{
 /// At most this many pieces of text: the panel's title, the notice and its explanation.
 const WORDS_OF_AN_EMPTY_LIST: usize = 4;
 
-/// Reads the conversation list in a page or a fragment, in the page's order.
+#[cfg(test)]
 pub fn inbox_html(pack: &Pack, html: &str, clock: Clock) -> Result<Inbox, Unreadable> {
-    inbox_in(pack, &document(html)?, clock)
+    inbox_in(pack, &super::document(html)?, clock)
 }
 
+/// Reads the conversation list in a page or a fragment, in the page's order.
 pub fn inbox_in(pack: &Pack, page: &Html, clock: Clock) -> Result<Inbox, Unreadable> {
+    inbox_beside(pack, page, &[], clock)
+}
+
+/// A row that shows no id is the next of the `told` threads whose guest it names.
+pub fn inbox_beside(
+    pack: &Pack,
+    page: &Html,
+    told: &[ThreadSummary],
+    clock: Clock,
+) -> Result<Inbox, Unreadable> {
     let page = page.root_element();
     if says_it_is_empty(pack, page) {
         return Ok(Inbox { viewer: None, threads: Vec::new(), has_more: Some(false) });
     }
-    let list = dom::only(pack, pack.entry("inbox.list"), page)?;
     let entry = pack.entry("inbox.row");
+    let list = dom::list_of(pack, pack.entry("inbox.list"), entry, page)?;
     let elements = entry.select(list);
     if elements.is_empty() {
         return Err(Unreadable::new(&entry.name, "the list has no rows: it is empty, loading or changed"));
@@ -40,8 +51,10 @@ pub fn inbox_in(pack: &Pack, page: &Html, clock: Clock) -> Result<Inbox, Unreada
         return Err(Unreadable::new(&entry.name, "a conversation lies outside every known row"));
     }
 
-    let known_language = pack.entry("row.list_label").is_match(&dom::label(list));
-    let read = |element: &ElementRef| Row::read(pack, *element, known_language);
+    let mut around = elements[0].ancestors().filter_map(ElementRef::wrap);
+    let known_language = around.any(|list| pack.entry("row.list_label").is_match(&dom::label(list)));
+    let mut unclaimed = Vec::from_iter(told);
+    let read = |element: &ElementRef| Row::read(pack, *element, known_language, &mut unclaimed);
     let rows = elements.iter().map(read).collect::<Result<Vec<_>, _>>();
     let mut rows =
         rows.map_err(|error| error.in_language(pack.entry("language.messaging"), dom::language(page)))?;
@@ -79,11 +92,17 @@ struct Row {
 }
 
 impl Row {
-    fn read(pack: &Pack, row: ElementRef, known_language: bool) -> Result<Self, Unreadable> {
+    fn read(
+        pack: &Pack,
+        row: ElementRef,
+        known_language: bool,
+        unclaimed: &mut Vec<&ThreadSummary>,
+    ) -> Result<Self, Unreadable> {
         let entry = pack.entry("inbox.link");
-        let (link, id) = dom::first(entry, row)
-            .and_then(|link| Some((link, dom::linked_thread(link)?)))
-            .ok_or_else(|| Unreadable::new(&entry.name, "a row has no thread id"))?;
+        let nameless = || Unreadable::new(&entry.name, "a row has no thread id");
+        let link = dom::first(entry, row).ok_or_else(nameless)?;
+        let shown_id = dom::linked_thread(link);
+        let called = shown_id.as_ref().map_or("a row".into(), |id| format!("row {id}"));
         let sentence = non_empty(plain(&dom::shown_text(link))).unwrap_or_else(|| dom::label(link));
 
         let entry = pack.entry("row.unread");
@@ -91,7 +110,7 @@ impl Row {
         // The newer wording for a read row is unknown; in a language that we know, the lack of "Unread" will do.
         let read = pack.entry("row.read").is_match(&sentence) || (known_language && !sentence.is_empty());
         if !unread && !read {
-            let problem = format!("row {id} does not say whether it is read, in any language of the pack");
+            let problem = format!("{called} does not say whether it is read, in any language of the pack");
             return Err(Unreadable::new(&entry.name, problem));
         }
 
@@ -106,11 +125,17 @@ impl Row {
         else {
             return Err(Unreadable::new(
                 &entry.name,
-                format!("row {id} has no names or last message that we know"),
+                format!("{called} has no names or last message that we know"),
             ));
         };
+        let mut claim = || {
+            let fits = |(place, told): (usize, &&ThreadSummary)| {
+                told.guest.as_deref().map_or(place == 0, |guest| names.contains(&plain(guest)))
+            };
+            Some(unclaimed.remove(unclaimed.iter().enumerate().position(fits)?).thread_id.clone())
+        };
         Ok(Self {
-            id,
+            id: shown_id.or_else(&mut claim).ok_or_else(nameless)?,
             unread,
             names,
             when: spoken("when").or(shown.when).unwrap_or_default(),

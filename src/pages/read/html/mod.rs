@@ -15,7 +15,9 @@ mod thread;
 mod trip;
 
 pub use document::{Html, document};
-pub use inbox::{inbox_html, inbox_in};
+#[cfg(test)]
+pub use inbox::inbox_html;
+pub use inbox::{inbox_beside, inbox_in};
 #[cfg(test)]
 pub use thread::thread_html;
 pub use thread::{thread_html_as_drawn, thread_in};

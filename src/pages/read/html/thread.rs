@@ -40,7 +40,7 @@ pub fn thread_in(
     clock: Clock,
 ) -> Result<Thread, Unreadable> {
     let page = page.root_element();
-    let list = dom::only(pack, pack.entry("thread.list"), page)?;
+    let list = dom::list_of(pack, pack.entry("thread.list"), pack.entry("thread.message"), page)?;
     let clock = dom::clock_of(page, clock);
     let start = pack.entry("thread.start").select(list);
 
