@@ -8,6 +8,9 @@ use crate::{
     pages::checkup::{Stop, Tour},
 };
 
+const LOOKS_DIFFERENT: &str =
+    "Airbnb's page looks different from what we know. Use Airbnb's app until it is mended.";
+
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Task {
@@ -47,6 +50,20 @@ pub struct Ability {
     pub detail: Option<String>,
 }
 
+impl Ability {
+    /// A trial has shown that what the tour took for this control may be something else.
+    pub(super) fn doubt(&mut self, control: &str) {
+        let task = match control.split('.').next() {
+            Some("composer") => Task::Reply,
+            Some("price_form") => Task::Price,
+            _ => return,
+        };
+        if self.task == task && self.state == Fitness::Works {
+            (self.state, self.detail) = (Fitness::Broken, Some(LOOKS_DIFFERENT.into()));
+        }
+    }
+}
+
 pub(super) fn of(tour: &Tour, pages: &[PageFinding], writes: &[WriteFinding]) -> Vec<Ability> {
     let page = |stop| pages.iter().find(|page| page.page == stop);
     let works = (Fitness::Works, None);
@@ -62,13 +79,7 @@ pub(super) fn of(tour: &Tour, pages: &[PageFinding], writes: &[WriteFinding]) ->
             Fitness::Broken,
             Some("Airbnb's page was slow or answered with an error. Check again in a few minutes.".into()),
         ),
-        None => (
-            Fitness::Broken,
-            Some(
-                "Airbnb's page looks different from what we know. Use Airbnb's app until it is mended."
-                    .into(),
-            ),
-        ),
+        None => (Fitness::Broken, Some(LOOKS_DIFFERENT.into())),
     };
     let write = |kind: WritePage, stop, is_reached| match writes
         .iter()

@@ -104,7 +104,8 @@ impl Mender {
             }
             self.doctor.check_in(session, keep_structure).await
         });
-        let checkup = checked.await.unwrap_or_else(|failure| Checkup::stopped(account, failure));
+        let checkup =
+            checked.await.unwrap_or_else(|failure| Checkup::stopped(account, failure)).heeding(&proposals);
         Ok((proposals, checkup))
     }
 

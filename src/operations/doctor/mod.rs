@@ -52,6 +52,14 @@ impl Checkup {
         Self { account: account.name.clone(), person: None, problem, abilities, pages, entries, writes }
     }
 
+    /// The tour only finds a control, so a trial that left it in doubt has the last word.
+    pub fn heeding(mut self, proposals: &[Proposal]) -> Self {
+        for open in proposals.iter().filter(|proposal| proposal.state != MendState::Kept) {
+            self.abilities.iter_mut().for_each(|ability| ability.doubt(&open.name));
+        }
+        self
+    }
+
     /// All that could be checked can be done, though an entry that nothing rests on may be missing.
     pub fn serves(&self) -> bool {
         self.problem.is_none() && self.abilities.iter().all(|ability| !ability.state.needs_mending())

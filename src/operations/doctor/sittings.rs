@@ -169,7 +169,7 @@ impl Sittings {
             return Ok(Sitting::Asking(proposals));
         }
         proposals.retain(|proposal| proposal.state == MendState::Missing);
-        let checkup = self.doctor.check_in(&mut session, false).await?;
+        let checkup = self.doctor.check_in(&mut session, false).await?.heeding(&proposals);
         match checkup.problem {
             Some(problem) => Err(Failure::new(Code::Conflict, problem)),
             None => Ok(Sitting::Done(proposals, checkup.abilities)),

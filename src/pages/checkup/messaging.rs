@@ -41,11 +41,14 @@ pub async fn thread(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
     }
     let controls = [pack.entry("composer.box"), pack.entry("composer.send")];
     tour.find(visit, &controls).await?;
+    let mut has_controls = true;
     for (control, entry) in [Control::Composer, Control::Send].into_iter().zip(controls) {
-        visible(visit, entry).await?.inspect(|found| visit.remember(control, found));
+        let found = visible(visit, entry).await?.inspect(|found| visit.remember(control, found));
+        // Send may be hidden until something is typed.
+        has_controls &= found.is_some() || control == Control::Send;
     }
     gates::require_no_dialog(visit).await?;
-    if reading.as_ref().is_ok_and(|reading| reading.disagreements.is_empty()) {
+    if has_controls && reading.as_ref().is_ok_and(|reading| reading.disagreements.is_empty()) {
         tour.rehearsed.push(WritePage::Thread);
     }
     both_agree(reading?)

@@ -17,7 +17,7 @@ use crate::{
         sources::{self, GRACE, Lull},
         visit::{missing, only},
     },
-    selectors::Entry,
+    selectors::{Entry, Grade},
 };
 
 const HAS_STORED_DRAFT: Script = Script(include_str!("../scripts/has-stored-draft.js"));
@@ -196,7 +196,16 @@ impl<'a> Composer<'a> {
 
 /// The one match that a person would see. A page may keep a hidden twin for another width.
 pub(in crate::pages) async fn visible(visit: &Visit, entry: &Entry) -> Result<Option<Element>> {
-    only(entry, visit.all(entry).await?.into_iter().filter(|found| found.visible).collect())
+    // A guess at the composer's name can fit another box, such as "Write a message to your co-host".
+    let is_another_box = |found: &Element| {
+        entry.name == "composer.box"
+            && entry.candidates[found.candidate].grade == Grade::C
+            && Control::Composer.is_never_called(&visit.pack, found)
+    };
+    only(
+        entry,
+        visit.all(entry).await?.into_iter().filter(|found| found.visible && !is_another_box(found)).collect(),
+    )
 }
 
 pub(super) fn takes_text(field: &Element) -> bool {

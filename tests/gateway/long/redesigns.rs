@@ -1,4 +1,4 @@
-//! `doctor --mend --accept` against seeded redesigns. See docs/selectors.md.
+//! `doctor --mend --accept` against seeded redesigns. See docs/mending.md.
 
 use std::{
     env, fs,

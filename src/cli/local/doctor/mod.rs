@@ -140,7 +140,7 @@ async fn mend(gateway: &Gateway, account: &Account, args: &Args) -> Result<(Vec<
     }
     if has_kept_more {
         eprintln!("Checking `{}` again.", account.name);
-        checkup = gateway.doctor.check_up(account, args.bundle.is_some()).await?;
+        checkup = gateway.doctor.check_up(account, args.bundle.is_some()).await?.heeding(&proposals);
     }
     Ok((proposals, checkup))
 }
