@@ -127,6 +127,7 @@ impl Worker {
         }
         self.fallback.close_tab(account);
         self.chromes.release(account).await;
+        self.dir.delete_mends(account)?;
         self.chromes.delete_profile(account).await
     }
 }

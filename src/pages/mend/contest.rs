@@ -51,11 +51,13 @@ pub struct Entrant {
     pub refusal: Option<&'static str>,
     /// It has followed what the responses say of two different nights.
     pub follows_the_responses: bool,
+    /// There was nothing to try it against, so only a person can vouch for it.
+    pub is_untried: bool,
 }
 
 impl Entrant {
     pub fn new(element: Element, refusal: Option<&'static str>) -> Self {
-        Self { element, refusal, follows_the_responses: false }
+        Self { element, refusal, follows_the_responses: false, is_untried: false }
     }
 }
 
@@ -68,7 +70,7 @@ pub async fn contest(
     mut entrants: Vec<Entrant>,
 ) -> Result<Option<Element>> {
     let remembered = visit.memory.recall(control);
-    let is_proven = rank(&visit.pack, control, remembered.as_ref(), &mut entrants);
+    let mut is_proven = rank(&visit.pack, control, remembered.as_ref(), &mut entrants);
     let passed = entrants.iter().filter(|entrant| entrant.refusal.is_none()).count();
     if let Some(found) = finder.found(visit, control).await? {
         let place = entrants.iter().position(|entrant| entrant.element.handle == found.handle);
@@ -76,8 +78,14 @@ pub async fn contest(
             Some(place) => {
                 place == 0 && (is_proven || passed == 1) || finder.is_trusted(visit, control, &found).await?
             }
+            None if control.is_never_called(&visit.pack, &found) => false,
+            // It may simply be always on, so nothing takes its place unasked.
+            None if passed > 0 && finder.is_trusted(visit, control, &found).await? => {
+                is_proven = false;
+                control.is_likely_called(&visit.pack, &found)
+            }
             // A page on which nothing answers a trial gives no cause to doubt the pack.
-            None => passed == 0 && !control.is_never_called(&visit.pack, &found),
+            None => passed == 0,
         };
         if stands {
             visit.remember(control, &found);
@@ -137,8 +145,10 @@ pub(super) fn rank(
         a.refusal.is_some().cmp(&b.refusal.is_some()).then(judge(b).0.total_cmp(&judge(a).0))
     });
     let passed = Vec::from_iter(entrants.iter().filter(|entrant| entrant.refusal.is_none()).map(judge));
+    let follows = |entrant: &Entrant| entrant.refusal.is_none() && entrant.follows_the_responses;
     match passed[..] {
         [] => false,
+        _ if entrants[0].is_untried || !follows(&entrants[0]) && entrants.iter().any(follows) => false,
         [(_, is_named, setting)] => is_named || setting >= SAME_SETTING || entrants[0].follows_the_responses,
         // A redesign may hand a control's old place to a look-alike, so between two likely names no score decides.
         [(best, is_named, _), (next, is_named_too, _), ..] => {
@@ -160,7 +170,7 @@ async fn overrides_for(
     let node = page.nodes.iter().position(|node| node.handle.as_ref() == Some(&element.handle));
     let selector =
         |by_name| Some(Override::of(css?, page.selector(&Wanted { by_name, ..Wanted::exactly(&[node?]) })?));
-    let name = Some(name_of(element)).filter(|name| !name.is_empty());
+    let name = Some(name_of(element)).filter(|name| !name.is_empty() && !page.names_someone(name));
     let words = words.zip(name).map(|(words, name)| Override::of(words, pattern_for(&name)));
     // A selector for any editable element would come to match the notes field.
     let unnamed = selector(false).filter(|_| control != Control::Composer);

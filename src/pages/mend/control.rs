@@ -107,7 +107,7 @@ impl Control {
         Entries { css, words }
     }
 
-    pub(super) fn name(self, pack: &Pack) -> String {
+    pub(in crate::pages) fn name(self, pack: &Pack) -> String {
         let Entries { css, words } = self.entries(pack);
         css.or(words).map(|entry| entry.name.clone()).unwrap_or_default()
     }

@@ -114,7 +114,8 @@ async fn first_proven<P: Part>(
 fn note_renamed_request<P: Part>(visit: &mut Visit, mending: &mut Mending, proof: &str) {
     let (_, request) = P::entries(&visit.pack);
     let mut names = visit.rules.other_names(&request.name);
-    names.retain(|name| request.texts().all(|known| known != name));
+    let holds_an_id = |name: &str| name.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_digit));
+    names.retain(|name| !holds_an_id(name) && request.texts().all(|known| known != name));
     if names.is_empty() {
         return;
     }

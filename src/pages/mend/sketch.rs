@@ -62,9 +62,21 @@ impl Sketch {
             all.extend([node.attribute("aria-label"), &node.text].map(gist));
             starts.push(all.len());
         }
-        let words = private.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-        let private_words = words.filter(|word| word.starts_with(char::is_uppercase)).map(str::to_lowercase);
+        // Where a name has capitals, its small words, such as "by the", are anybody's.
+        let private_words = private.iter().flat_map(|text| {
+            let is_own =
+                |word: &&str| !word.starts_with(char::is_lowercase) || !text.contains(char::is_uppercase);
+            words_of(text).filter(is_own).map(str::to_lowercase)
+        });
         Self { nodes, private_words: private_words.collect(), ends, gist: (all, starts) }
+    }
+
+    /// Whether a control's name goes on to name a guest or a listing.
+    pub fn names_someone(&self, name: &str) -> bool {
+        let mut names = words_of(name).skip(1).filter(|word| !word.starts_with(char::is_lowercase));
+        names.any(|word| {
+            word.contains(char::is_alphabetic) && self.private_words.contains(&word.to_lowercase())
+        })
     }
 
     /// The element, and all that it holds.
@@ -138,4 +150,8 @@ pub fn paired(rows: &[impl AsRef<str>], told: &[Vec<String>]) -> Vec<usize> {
     let (forwards, backwards) =
         (longest((0..told.len()).collect()), longest((0..told.len()).rev().collect()));
     if backwards.len() > forwards.len() { backwards } else { forwards }
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }

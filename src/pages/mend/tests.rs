@@ -170,6 +170,11 @@ fn only_a_control_beyond_doubt_is_proven() {
     ] {
         assert_eq!(ranked(Control::Send, remembered, passed), (best.into(), is_proven), "{passed:?}");
     }
+    let follower = Entrant { follows_the_responses: true, ..Entrant::new(element("On", 0.0), None) };
+    let named = Entrant::new(element("Open", 90.0), None);
+    assert!(rank(&pack, Control::Available, None, &mut [named.clone()]));
+    assert!(!rank(&pack, Control::Available, None, &mut [named.clone(), follower]));
+    assert!(!rank(&pack, Control::Available, None, &mut [Entrant { is_untried: true, ..named }]));
     for notes in ["Your notes", "Write a note", "Message your co-host"] {
         assert_eq!(ranked(Control::Composer, Some(&old), &[(notes, 900.0)]), (String::new(), false));
     }

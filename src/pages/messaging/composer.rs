@@ -196,10 +196,11 @@ impl<'a> Composer<'a> {
 
 /// The one match that a person would see. A page may keep a hidden twin for another width.
 pub(in crate::pages) async fn visible(visit: &Visit, entry: &Entry) -> Result<Option<Element>> {
-    // A guess at the composer's name can fit another box, such as "Write a message to your co-host".
+    // A guess or a mend that goes by the composer's name can fit another box, such as "Message your co-host".
     let is_another_box = |found: &Element| {
+        let candidate = &entry.candidates[found.candidate];
         entry.name == "composer.box"
-            && entry.candidates[found.candidate].grade == Grade::C
+            && (candidate.grade == Grade::C || candidate.is_override)
             && Control::Composer.is_never_called(&visit.pack, found)
     };
     only(

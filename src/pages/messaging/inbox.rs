@@ -140,7 +140,7 @@ impl<'a> InboxPage<'a> {
         Ok(self.visit.all(self.visit.pack.entry("inbox.loader")).await?.iter().any(|loader| loader.visible))
     }
 
-    async fn says_it_is_empty(&self) -> Result<bool> {
+    pub(super) async fn says_it_is_empty(&self) -> Result<bool> {
         let (frames, none) = (self.visit.pack.entry("inbox.frame"), self.visit.pack.entry("row.none"));
         let frames = self.visit.all(frames).await?;
         let has_words =

@@ -98,10 +98,8 @@ pub async fn mend_availability(
     let entrants = |here: Vec<Element>, there: &[Element]| {
         let judge = |control: Element| {
             let is_there_too = there.iter().any(|other| other.name == control.name);
-            Entrant::new(
-                control,
-                is_there_too.then_some("it is offered for open and for blocked nights alike"),
-            )
+            let refusal = is_there_too.then_some("it is offered for open and for blocked nights alike");
+            Entrant { is_untried: blocked.is_none(), ..Entrant::new(control, refusal) }
         };
         here.into_iter().map(judge).collect()
     };

@@ -37,6 +37,14 @@ impl Finder for Composer {
 pub async fn mend(visit: &mut Visit, mending: &mut Mending) -> Result<()> {
     gates::require_no_dialog(visit).await?;
     let known = Composer.found(visit, Control::Composer).await?;
+    let notices = visit.all(visit.pack.entry("composer.closed")).await?;
+    if !known.as_ref().is_some_and(takes_text)
+        && notices.iter().any(|notice| notice.visible && !notice.text.is_empty())
+    {
+        let name = Control::Composer.name(&visit.pack);
+        mending.give_up(&name, Control::Composer.what(), "each thread that was tried takes no more messages");
+        return Ok(());
+    }
     let is_known = |field: &Element| known.as_ref().is_some_and(|known| known.handle == field.handle);
     let messages = visit.all(visit.pack.entry("thread.message")).await?;
     let mut fields = visit.matching(&[FIELDS.into()]).await?;

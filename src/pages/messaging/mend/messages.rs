@@ -96,7 +96,15 @@ pub fn prove(pack: &Pack, html: &str, told: &Thread, clock: Clock) -> Proof {
     if rows.is_empty() {
         return Err("the messages that we know are not on the page".into());
     }
-    let said = paired(&Vec::from_iter(rows.iter().map(said_by)), &texts).len();
+    let (in_rows, on_page) = (Vec::from_iter(rows.iter().map(said_by)), said_by(&page.root_element()));
+    let said = paired(&in_rows, &texts).len();
+    // One side's bubbles may be of another kind than the other's.
+    let is_in_a_row = |text: &Vec<String>| in_rows.iter().any(|row| row.contains(&text[0]));
+    let (first, last) = (texts.iter().position(is_in_a_row), texts.iter().rposition(is_in_a_row));
+    let mut between = first.zip(last).into_iter().flat_map(|(first, last)| &texts[first..last]);
+    if between.any(|text| !is_in_a_row(text) && on_page.contains(&text[0])) {
+        return Err("some of the page's messages are left out".into());
+    }
     let holds_the_texts =
         said >= texts.len().min(2) && rows.len() - said <= told.messages.len() - texts.len();
     match read::thread_in(pack, &page, &[], clock) {

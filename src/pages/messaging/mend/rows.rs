@@ -67,7 +67,13 @@ impl Part for Rows {
 
     async fn prove(&self, visit: &Visit, told: &Self::Told) -> Result<Proof> {
         if told.is_empty() {
-            return Ok(Ok("the inbox is empty".into()));
+            // An empty first answer may be followed by another.
+            return Ok(match (super::InboxPage { visit }).says_it_is_empty().await? {
+                true => Ok("the page too says that the inbox is empty".into()),
+                false => {
+                    Err("the responses list no thread, and the page does not say that there is none".into())
+                }
+            });
         }
         let (html, clock) = sources::dom(visit).await?;
         Ok(prove(&visit.pack, &html, told, clock))

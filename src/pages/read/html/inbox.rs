@@ -6,7 +6,7 @@ use scraper::{ElementRef, Html};
 
 use super::{dom, snippet::Snippet};
 use crate::{
-    domain::{Inbox, ThreadId, ThreadSummary},
+    domain::{Inbox, ThreadId, ThreadSummary, plain_words},
     pages::{
         Unreadable,
         read::{
@@ -129,8 +129,13 @@ impl Row {
             ));
         };
         let mut claim = || {
-            let fits = |(place, told): (usize, &&ThreadSummary)| {
-                told.guest.as_deref().map_or(place == 0, |guest| names.contains(&plain(guest)))
+            let shown = plain_words(&names);
+            let fits = |(place, told): (usize, &&ThreadSummary)| match (&told.guest, &told.snippet) {
+                (Some(guest), _) => plain_words(guest).iter().all(|word| shown.contains(word)),
+                (None, said) => {
+                    let opening = |said: &String| plain(said).chars().take(20).collect::<String>();
+                    place == 0 && said.as_ref().is_none_or(|said| snippet.contains(&opening(said)))
+                }
             };
             Some(unclaimed.remove(unclaimed.iter().enumerate().position(fits)?).thread_id.clone())
         };
