@@ -23,7 +23,7 @@ after(() => world.stop());
  * @param {string} thread
  */
 async function placesOn(thread) {
-  const site = await world.browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const site = await world.browser.newPage({ viewport: { width: 1600, height: 900 } });
   // Opening a thread marks it as read.
   await site.route('**/*', (route) => (route.request().method() === 'POST' ? route.abort() : route.continue()));
   await site.goto(`${world.siteUrl}/hosting/messages/${thread}`);
