@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-agent test-cluster test-install test-wide test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-agent test-alerts test-cluster test-install test-wide test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -24,10 +24,16 @@ test-agent: chrome node_modules
 	cargo build --locked
 	node --test --test-concurrency=1 --test-reporter=spec tests/agent/*.test.js
 
+# Alerts, through a real ntfy server and a real mail server on loopback. Linux only.
+test-alerts: chrome node_modules
+	@scripts/need aiosmtpd=python3-aiosmtpd
+	cargo build --locked
+	scripts/with-ntfy node --test --test-reporter=spec tests/alerts/*.test.js
+
 # The tests of the store and of the rules, and the gateway's that lean on the store, once more on PostgreSQL.
 # Then three nodes on it.
 # ON_POSTGRES= runs all of the gateway's.
-ON_POSTGRES ?= commands:: console:: events:: manual:: service::backups service::evidence service::process
+ON_POSTGRES ?= commands:: console:: events:: manual:: service::backups service::evidence service::process reads::stored
 test-cluster: chrome
 	@scripts/need ps=procps
 	scripts/postgres run cargo test --locked --bin airbnb-gateway store::

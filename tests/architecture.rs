@@ -141,6 +141,7 @@ fn the_write_path_knows_no_kind_of_write_and_no_page_object() {
     let path = ["src/operations/write/queue", "src/operations/write/press"];
     assert_absent(r"\bWork::|\.calendar\(\)", &path, &[]);
     assert_absent(r"\b(Visit|ThreadPage|InboxPage|Lease|Calendar::)", &["src/operations/write"], &[]);
+    assert_absent(r"\b(Memory|Desk|known_\w+\()", &["src/operations/write"], &[]);
     assert_absent(r"is_shared\(|node\.name\(", &["src/operations/write"], &["queue/mod.rs"]);
 }
 

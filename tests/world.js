@@ -165,7 +165,7 @@ export class World {
     page.on('dialog', (dialog) => this.mishaps.push(dialog.message()) && dialog.dismiss());
     page.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && this.mishaps.push(line.text()));
     page.on('request', (request) => {
-      const isOurs = [`${this.url}/console`, 'file:', 'data:'].some((start) => request.url().startsWith(start));
+      const isOurs = [`${this.url}/`, 'file:', 'data:'].some((start) => request.url().startsWith(start));
       if (!isOurs) this.mishaps.push(request.url());
     });
     return page;

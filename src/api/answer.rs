@@ -5,6 +5,7 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
+use chrono::Utc;
 use serde::Serialize;
 
 use super::{extract::Writer, problem::Result};
@@ -18,10 +19,14 @@ use crate::{
 const PATH_USED: &str = "airbnb-endpoint";
 
 impl<T> ReadAnswer<T> {
-    pub fn of(op: &str, account: AccountName, Read { value, caveats, screenshots }: Read<T>) -> Self {
+    pub fn of(
+        op: &str,
+        account: AccountName,
+        Read { value, read_at, caveats, screenshots }: Read<T>,
+    ) -> Self {
         let Caveats { human_action_needed, warnings, partial, blocked_requests } = caveats;
         let plain = Self::plain(op, Some(account), value);
-        Self { human_action_needed, partial, blocked_requests, warnings, screenshots, ..plain }
+        Self { human_action_needed, read_at, partial, blocked_requests, warnings, screenshots, ..plain }
     }
 
     /// For what comes from the store, with no page behind it.
@@ -33,6 +38,7 @@ impl<T> ReadAnswer<T> {
             account,
             state: "ok".into(),
             human_action_needed: false,
+            read_at: Utc::now(),
             result,
             partial: Vec::new(),
             blocked_requests: Vec::new(),

@@ -7,6 +7,7 @@ use axum::{
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
+use chrono::{NaiveDate, Utc};
 use serde::{
     Deserialize, Deserializer,
     de::{DeserializeOwned, Error as _},
@@ -17,7 +18,7 @@ use utoipa::IntoParams;
 
 use super::problem::{ApiError, Result};
 use crate::{
-    domain::{Account, AccountName, Caller, Code, IdempotencyKey, Invalid},
+    domain::{Account, AccountName, Caller, Code, IdempotencyKey, Invalid, When},
     operations::{Forwarded, Gateway, Reader},
     runtime::Failure,
 };
@@ -84,6 +85,8 @@ pub struct ReadParams {
     /// Adds `screenshots`.
     #[serde(default, deserialize_with = "switch")]
     screenshot: bool,
+    /// Seconds. A stored reading that is no older may answer. Without it, the site is read.
+    max_age: Option<u32>,
 }
 
 /// A request to read an account.
@@ -96,6 +99,14 @@ impl Reading {
     pub fn account(&self) -> AccountName {
         self.reader.account().name.clone()
     }
+
+    pub fn today(&self) -> NaiveDate {
+        self.reader.account().today(Utc::now())
+    }
+
+    pub fn day(&self, when: Option<When>) -> Option<NaiveDate> {
+        when.map(|when| when.given(self.today()))
+    }
 }
 
 impl FromRequestParts<Gateway> for Reading {
@@ -103,8 +114,12 @@ impl FromRequestParts<Gateway> for Reading {
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
         let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
-        let Params(ReadParams { account, screenshot }) = Params::from_request_parts(parts, gateway).await?;
-        Ok(Self { reader: gateway.reads.reader(&caller, account.as_ref()).await?, screenshot })
+        let Params(ReadParams { account, screenshot, max_age }) =
+            Params::from_request_parts(parts, gateway).await?;
+        Ok(Self {
+            reader: gateway.reads.reader(&caller, account.as_ref()).await?.content_with(max_age),
+            screenshot,
+        })
     }
 }
 
@@ -120,7 +135,8 @@ impl FromRequestParts<Gateway> for Driver {
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
         let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
-        let Params(ReadParams { account, screenshot }) = Params::from_request_parts(parts, gateway).await?;
+        let Params(ReadParams { account, screenshot, .. }) =
+            Params::from_request_parts(parts, gateway).await?;
         Ok(Self {
             account: gateway.fallback.account_for(&caller, account.as_ref()).await?,
             caller,

@@ -47,7 +47,9 @@ async fn forward(gateway: &Gateway, parts: &mut Parts) -> Option<Forward> {
     gateway.node.name()?;
     let path = parts.uri.path().to_owned();
     let (id, writes) = match path.split('/').skip(1).collect::<Vec<_>>()[..] {
-        ["tools", "airbnb", "messages", "dedupe", _] | ["tools", "browser", "calls"] => return None,
+        ["tools", "airbnb", "messages", "dedupe", _]
+        | ["tools", "airbnb", "calendar", "history"]
+        | ["tools", "browser", "calls"] => return None,
         ["tools", "airbnb", "messages", "send" | "draft"] | ["tools", "airbnb", "calendar", "changes"] => {
             (None, true)
         }

@@ -30,6 +30,6 @@ pub use tab::{
     element::{Element, Handle, Script},
     evaluate::{Effects, Evaluated},
     outline::{Node, Outline},
-    remote::Gesture,
+    remote::{DropDown, Gesture},
 };
 pub use wait::Wait;

@@ -8,7 +8,7 @@ use super::{Cli, print::terminal, variables};
 
 const NAME: &str = "airbnb-gateway";
 
-const EXAMPLES: [(&str, &[&str]); 26] = [
+const EXAMPLES: [(&str, &[&str]); 30] = [
     (NAME, &["demo", "account add home", "serve", "console", "inbox", "help block"]),
     (
         "serve",
@@ -25,6 +25,10 @@ const EXAMPLES: [(&str, &[&str]); 26] = [
         &["account add home --timezone Europe/Lisbon", "account login home", "account move home south"],
     ),
     ("token", &["token create owner --scope read,propose,approve", "token create agent"]),
+    ("today", &["today", "today tomorrow --max-age 600"]),
+    ("search", &["search late checkout"]),
+    ("done", &["done 2100000007"]),
+    ("history", &["history --listing Upstairs --from today --to today+30"]),
     ("inbox", &["inbox --filter awaiting-reply"]),
     ("thread", &["thread 2100000007"]),
     (

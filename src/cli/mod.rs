@@ -19,10 +19,10 @@ use anyhow::Result;
 use clap::{FromArgMatches, Parser, Subcommand, error::ErrorKind};
 
 use self::{
-    local::{account, backup, console_link, copy_store, doctor, evidence, node, template, token},
+    local::{account, backup, console_link, copy_store, doctor, evidence, node, notify, template, token},
     options::Options,
     print::terminal,
-    remote::{agent, apply, change, client, messages, operations, stays},
+    remote::{agent, apply, change, client, day, messages, operations, stays},
 };
 use crate::domain::Availability;
 
@@ -53,8 +53,14 @@ enum Command {
     /// Make and revoke tokens for the API
     #[command(subcommand)]
     Token(token::Command),
+    /// Show who arrives, leaves and waits, today or on another day
+    Today(day::TodayArgs),
     /// List the threads, with waiting guests first
     Inbox(messages::InboxArgs),
+    /// Search the messages and guests' names that have been read
+    Search(messages::SearchArgs),
+    /// Say that a thread needs no reply, until its guest writes again
+    Done(messages::DoneArgs),
     /// Read a thread, without marking it read
     Thread(messages::ThreadArgs),
     /// Draft a reply, and send it once it is approved
@@ -68,6 +74,8 @@ enum Command {
     Listings(client::Args),
     /// Show which nights are open, blocked and booked, with their prices
     Calendar(stays::CalendarArgs),
+    /// Show what has changed in nights, and who changed it
+    History(day::HistoryArgs),
     /// Block nights
     Block(change::Args),
     /// Open nights
@@ -78,7 +86,7 @@ enum Command {
     Apply(apply::Args),
     /// List the drafts that wait for approval
     Approvals(client::Args),
-    /// Approve a draft with the word APPROVED, and wait for its end
+    /// Approve one draft or several with the word APPROVED, and wait for the end
     Approve(operations::ApproveArgs),
     /// Decline a draft
     Decline(operations::IdArgs),
@@ -96,6 +104,8 @@ enum Command {
     Cancel(operations::IdArgs),
     /// Serve MCP over stdio, as a client of the service. Without --token its tools only read and propose
     Mcp(client::Service),
+    /// Send a trial alert to each [[notify]] in config.toml
+    Notify,
     /// Print the rules for an AI agent, as a SKILL.md
     Skill,
     /// Verify, export and prune the ledger and the screenshots
@@ -157,6 +167,11 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
         Command::Operations(args) => operations::search(args, &options).await,
         Command::Approvals(args) => operations::pending(args, &options).await,
         Command::Inbox(args) => messages::inbox(args, &options).await,
+        Command::Today(args) => day::today(args, &options).await,
+        Command::History(args) => day::history(args, &options).await,
+        Command::Search(args) => messages::search(args, &options).await,
+        Command::Done(args) => messages::done(args, &options).await,
+        Command::Notify => options.with_gateway((), notify::run).await,
         Command::Thread(args) => messages::thread(args, &options).await,
         Command::Reservations(args) => stays::reservations(args, &options).await,
         Command::Listings(args) => stays::listings(args, &options).await,

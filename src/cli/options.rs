@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::logging;
 use crate::{
-    domain::{Day, Invalid, period},
+    domain::{Invalid, When, period},
     operations::{Gateway, Inspection},
     runtime::{DataDir, Settings, Window},
 };
@@ -80,21 +80,35 @@ impl Options {
 
 #[derive(clap::Args)]
 pub struct Days {
-    /// The first day
+    /// The first day, such as 2027-06-16, today or tomorrow
     #[arg(long, value_name = "DAY")]
-    pub from: Option<Day>,
+    pub from: Option<When>,
     /// The last day, which is included
     #[arg(long, value_name = "DAY")]
-    pub to: Option<Day>,
+    pub to: Option<When>,
 }
 
 impl Days {
     /// As the API takes them, with `to` exclusive.
     pub fn query(&self) -> Result<[(&'static str, Option<String>); 2], Invalid> {
-        let (first, last) = (self.from.map(|day| day.0), self.to.map(|day| day.0));
-        period(first, last)?;
-        Ok([("from", first), ("to", last.and_then(|day| day.succ_opt()))]
+        if let (Some(When::On(first)), Some(When::On(last))) = (self.from, self.to) {
+            period(Some(first), Some(last))?;
+        }
+        Ok([("from", self.from), ("to", self.to.map(When::day_after))]
             .map(|(name, day)| (name, day.map(|day| day.to_string()))))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Age {
+    /// Answer at once from a stored reading, if one is no older than this
+    #[arg(long, value_name = "SECONDS")]
+    max_age: Option<u32>,
+}
+
+impl Age {
+    pub fn query(&self) -> (&'static str, Option<String>) {
+        ("max_age", self.max_age.map(|seconds| seconds.to_string()))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use axum::{extract::Path, response::Redirect};
 use chrono::Utc;
+use chrono_tz::{TZ_VARIANTS, Tz};
 use maud::{Markup, html};
 
 use super::{
@@ -9,15 +10,19 @@ use super::{
     parts::{count, frame, words},
     request::{Posted, Result, Tab, Viewer, no_page},
 };
-use crate::{domain::AccountState, operations::AccountStatus};
+use crate::{
+    domain::{AIRBNB, AUTOMATION_WARNING, AccountState, Invalid},
+    operations::AccountStatus,
+};
 
 pub async fn page(viewer: Viewer) -> Markup {
     let scopes = Vec::from_iter(viewer.caller.scopes.iter().map(ToString::to_string));
     let inside = html! {
         div.narrow.stack {
             h1 { "Accounts" }
-            @if viewer.statuses.is_empty() { (frame::no_account()) }
             @for status in &viewer.statuses { (card(&viewer, status)) }
+            @if viewer.may_approve() && viewer.caller.account.is_none() { (addition(&viewer)) }
+            @else if viewer.statuses.is_empty() { p.card { "There is no account yet. An approver can add one." } }
             h2 { "This browser" }
             (viewer.form("/sign-out", "card row spread", html! {
                 p { "Signed in as " code { (viewer.caller.name) } ", which may " (scopes.join(", ")) "." }
@@ -28,9 +33,35 @@ pub async fn page(viewer: Viewer) -> Markup {
     viewer.page(Tab::Accounts, "Accounts", inside)
 }
 
+fn addition(viewer: &Viewer) -> Markup {
+    let form = html! {
+        label { "A short name for it" input name="name" required autocomplete="off" autocapitalize="none" placeholder="home"; }
+        label { "The time zone of its listings"
+            select name="timezone" data-own-zone { (frame::options("UTC", TZ_VARIANTS.iter().map(|zone| (zone.name().into(), zone.name().replace('_', " "))))) }
+        }
+        label { "Airbnb’s address in your country" input name="site" required value=(AIRBNB) inputmode="url" autocapitalize="none"; }
+        p.notice.warn { (AUTOMATION_WARNING) }
+        label.tick { input type="checkbox" name="understood" required; "I understand, and want to add it" }
+        button.primary { "Add the account" }
+    };
+    html! { details.card open[viewer.statuses.is_empty()] { summary { "Add an account" } (viewer.form("/accounts", "stack", form)) } }
+}
+
+pub async fn add(Posted(visitor, form): Posted) -> Result<Redirect> {
+    if !form.has("understood") {
+        return Err(Invalid("tick that you have read the warning".into()).into());
+    }
+    let zone = Tz::from_str_insensitive(form.text("timezone"))
+        .map_err(|_| Invalid("choose a time zone from the list".into()))?;
+    let name = Vec::from_iter(form.text("name").split_whitespace()).join("-").parse()?;
+    let account =
+        visitor.gateway.admin.add_for(&visitor.caller, name, form.text("site").parse()?, zone).await?;
+    Ok(Redirect::to(&format!("/console/live/{}", account.name)))
+}
+
 fn card(
     viewer: &Viewer,
-    AccountStatus { account, checked_at, backlog, signing_in, node_is_down }: &AccountStatus,
+    AccountStatus { account, checked_at, backlog, signing_in, node_is_down, has_a_stranger }: &AccountStatus,
 ) -> Markup {
     let (tone, state, meaning) = match account.health {
         _ if *node_is_down => (
@@ -38,6 +69,14 @@ fn card(
             "Node down",
             "The machine that holds its sign-in does not answer. Approved work waits for it, for up to 24 hours.",
         ),
+        AccountState::Ready | AccountState::Paused | AccountState::SignedOut if *has_a_stranger => (
+            "bad",
+            "Someone else is signed in",
+            "Nothing is sent, changed or stored until the account’s own host signs in again.",
+        ),
+        AccountState::Ready | AccountState::Paused if account.person.is_none() => {
+            ("warn", "Not checked", "Nobody has been seen signed in yet. Sign in, or check now.")
+        }
         AccountState::Ready | AccountState::Paused => ("good", "Ready", ""),
         AccountState::SignedOut => ("bad", "Signed out", "Nothing can be read or written until you sign in."),
         AccountState::Challenged => (

@@ -21,6 +21,8 @@ pub async fn serve(Path(name): Path<String>) -> Response {
         "icon.svg" => ("image/svg+xml", include_str!("assets/icon.svg")),
         "console.js" => ("text/javascript", include_str!("assets/console.js")),
         "requests.js" => ("text/javascript", include_str!("assets/requests.js")),
+        "follow.js" => ("text/javascript", include_str!("assets/follow.js")),
+        "typed.js" => ("text/javascript", include_str!("assets/typed.js")),
         "mend.js" => ("text/javascript", include_str!("assets/mend.js")),
         "nights.js" => ("text/javascript", include_str!("assets/nights.js")),
         "zoom.js" => ("text/javascript", include_str!("assets/zoom.js")),

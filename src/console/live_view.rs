@@ -1,6 +1,7 @@
 //! Signing in to the site through a picture of the account's Chrome.
 
 use axum::{
+    Json,
     extract::Path,
     http::StatusCode,
     response::{IntoResponse, Redirect, Response},
@@ -17,22 +18,12 @@ pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
         div.stack {
             header {
                 h1 { "Sign in to " (account.name) }
-                p.quiet { "This is the account’s own Chrome. Your keys and its pictures are passed on, and never kept. The account’s other work waits meanwhile. The view closes by itself once you have signed in." }
+                p.quiet.intro { "This is the account’s own Chrome. Your keys and its pictures are passed on, and never kept. The view closes once you have signed in, or leave this page." }
             }
             noscript { p.notice.bad { "The live view needs JavaScript." } }
             (viewer.form(&path("open"), "opening", html! { button.primary { "Open the live view" } }))
             div.live.stack hidden {
-                // Above the picture, where a phone's keyboard does not push the page's fields out of view.
-                div.keys {
-                    // A phone's keyboard neither corrects nor learns what goes into a password field.
-                    input type="password" autocomplete="off" aria-label="Type into the page" placeholder="Tap a field below, then type here";
-                    @for key in ["Tab", "Backspace", "Enter"] { button type="button" data-key=(key) { (key) } }
-                }
-                div.window {
-                    p.origin { "Showing " output { } }
-                    canvas role="img" aria-label="The account’s Chrome. Tap it, or use the keys above." {}
-                }
-                p.notice.warn.blocked hidden { "This view is only for signing in, so it did not send: " span { } }
+                // The picture takes every swipe, so nothing that must be reached lies below it.
                 (viewer.form(&path("finish"), "stack", html! {
                     @if account.person.is_some() {
                         label.tick { input type="checkbox" name="new_person"; "Someone else takes this account over" }
@@ -42,6 +33,22 @@ pub async fn page(viewer: Viewer, Path(name): Path<String>) -> Result<Markup> {
                         button formaction={ "/console" (path("close")) } { "Close" }
                     }
                 }))
+                // Above the picture, where a phone's keyboard does not push the page's fields out of view.
+                div.keys {
+                    // A phone's keyboard neither corrects nor learns what goes into a password field.
+                    input type="password" autocomplete="off" aria-label="Type into the page" placeholder="Tap a field below, then type here";
+                    @for key in ["Tab", "Backspace", "Enter"] { button type="button" data-key=(key) { (key) } }
+                }
+                label.choices hidden { "Choose from the page’s list" select {} }
+                p.notice.warn.blocked hidden { "This view is only for signing in, so it did not send: " span { } }
+                div.window {
+                    div.origin {
+                        button.small type="button" data-gesture="back" { "Back" }
+                        button.small type="button" data-gesture="reload" { "Reload" }
+                        p { "Showing " output { } }
+                    }
+                    canvas role="img" aria-label="The account’s Chrome. Tap it, or use the keys above." {}
+                }
             }
             script type="module" src="/console/assets/live-view.js" {}
         }
@@ -69,14 +76,14 @@ pub async fn act(
             // The parser's own message would quote the keys.
             let gesture = serde_json::from_str(form.text("gesture"));
             let gesture = gesture.map_err(|_| ErrorPage::new(Code::InvalidRequest, "that is no gesture"))?;
-            gateway.live_views.perform(caller, name, &gesture).await?;
+            return Ok(Json(gateway.live_views.perform(caller, name, &gesture).await?).into_response());
         }
         "finish" => drop(gateway.live_views.finish(caller, name, form.has("new_person")).await?),
         "close" => gateway.live_views.close(caller, name).await?,
         _ => return Err(no_page().await),
     }
     Ok(match action.as_str() {
-        "open" | "gesture" => StatusCode::NO_CONTENT.into_response(),
+        "open" => StatusCode::NO_CONTENT.into_response(),
         _ => Redirect::to("/console/accounts").into_response(),
     })
 }

@@ -88,7 +88,7 @@ fn ask(proposal: &Proposal, more: usize) -> Markup {
             div.row {
                 button.primary name="candidate" value="0" { "Yes" }
                 @for (place, other) in question.candidates.iter().enumerate().skip(1).filter(|(_, other)| other.overrides.is_ok() && !other.name.is_empty()) {
-                    button name="candidate" value=(place) { "No, it is “" bdi { (other.name) } "”" }
+                    button name="candidate" value=(place) { span { "No, it is “" bdi { (other.name) } "”" } }
                 }
                 button name="no" value="1" { "It is not in the picture" }
             }

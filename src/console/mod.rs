@@ -3,7 +3,7 @@
 mod accounts;
 mod assets;
 mod calendar;
-mod inbox;
+mod day;
 mod live_view;
 mod mend;
 mod operations;
@@ -11,7 +11,6 @@ mod parts;
 mod request;
 mod sign_in;
 mod templates;
-mod thread;
 
 use axum::{
     Router,
@@ -23,6 +22,7 @@ use axum::{
 
 pub use self::operations::export::{Subject, report};
 use self::{
+    day::{inbox, stay, thread, today},
     operations::{activity, approvals, export, follow_up, news, operation, pictures},
     request::{error, forwarding, guard},
 };
@@ -37,6 +37,7 @@ pub fn router(gateway: Gateway) -> Router {
         .route("/assets/{name}", get(assets::serve))
         .route("/sign-in", get(sign_in::page).post(sign_in::enter))
         .route("/sign-out", post(sign_in::leave))
+        .route("/approvals/accept", post(approvals::accept_several))
         .route("/approvals/{id}/accept", post(approvals::accept))
         .route("/approvals/{id}/edit", post(approvals::edit))
         .route("/approvals/{id}/decline", post(approvals::decline))
@@ -51,13 +52,15 @@ pub fn router(gateway: Gateway) -> Router {
         .route("/screenshots/{sha256}/since/{before}", get(pictures::changes))
         .route("/operations/{id}/news", get(news::read))
         .route("/inbox", get(inbox::page))
-        .route("/inbox/read", get(inbox::read))
         .route("/inbox/{account}/{thread}", get(thread::page).post(thread::propose))
-        .route("/inbox/{account}/{thread}/read", get(thread::read))
+        .route("/inbox/{account}/{thread}/template", post(thread::add_template))
+        .route("/inbox/{account}/{thread}/done", post(thread::settle))
+        .route("/today", get(today::page))
+        .route("/stays/{account}/{code}", get(stay::page))
         .route("/templates", get(templates::page).post(templates::save))
         .route("/calendar", get(calendar::page).post(calendar::propose))
-        .route("/calendar/read", get(calendar::read))
-        .route("/accounts", get(accounts::page))
+        .route("/calendar/history", get(calendar::history::page))
+        .route("/accounts", get(accounts::page).post(accounts::add))
         .route("/accounts/{name}/{action}", post(accounts::act))
         .route("/mend", get(mend::choose))
         .route("/mend/{name}", get(mend::page))
@@ -69,6 +72,7 @@ pub fn router(gateway: Gateway) -> Router {
         .method_not_allowed_fallback(error::no_page);
     Router::new()
         .nest("/console", pages)
+        .route("/", get(async || Redirect::to("/console")))
         .route("/console/", any(async || Redirect::to("/console")))
         .layer(middleware::from_fn_with_state(gateway.clone(), forwarding::route))
         .layer(middleware::from_fn_with_state(gateway.clone(), guard::check))

@@ -11,7 +11,7 @@ use maud::{Markup, html};
 
 use super::{
     parts::frame,
-    request::{Fields, Posted, Result, cookie_name, guard},
+    request::{Fields, Posted, Result, back_to, cookie_name, guard},
 };
 use crate::operations::{Gateway, SESSION_LIFETIME};
 
@@ -39,9 +39,7 @@ pub async fn enter(State(gateway): State<Gateway>, headers: HeaderMap, body: Byt
         None => gateway.access.authenticate(form.text("token").trim()).await?,
     };
     let session = gateway.access.begin_console_session(&caller).await?;
-    let is_ours = |path: &&str| path.starts_with("/console") && path.bytes().all(|b| b.is_ascii_graphic());
-    let next = form.given("next").filter(is_ours).unwrap_or("/console");
-    Ok(with_cookie(&headers, session, SESSION_LIFETIME.num_seconds(), next))
+    Ok(with_cookie(&headers, session, SESSION_LIFETIME.num_seconds(), back_to(&form)))
 }
 
 pub async fn leave(headers: HeaderMap, Posted(visitor, _): Posted) -> Result<Response> {

@@ -78,8 +78,11 @@ pub async fn save(Posted(visitor, form): Posted) -> Result<Redirect> {
         let template: Option<Template> =
             (!form.has("remove")).then(|| form.text("text").parse()).transpose()?;
         gateway.templates.set(caller, account.as_ref(), &name, template.as_ref()).await?;
-        let owner = account.map(|account| format!("&account={account}")).unwrap_or_default();
-        Ok::<_, Failure>(Redirect::to(&format!("/console/templates?saved={name}{owner}")))
+        let saved = Fields::default().query(&[
+            ("saved", name.as_str()),
+            ("account", account.as_ref().map_or("", AccountName::as_str)),
+        ]);
+        Ok::<_, Failure>(Redirect::to(&format!("/console/templates?{saved}")))
     };
     saved.await.map_err(|failure| ErrorPage::from(failure).keeping(&form))
 }

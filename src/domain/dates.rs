@@ -1,8 +1,8 @@
 //! Dates as people write them.
 
-use std::{str::FromStr, sync::LazyLock};
+use std::{fmt, str::FromStr, sync::LazyLock};
 
-use chrono::{Datelike, NaiveDate};
+use chrono::{Datelike, NaiveDate, TimeDelta};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -52,6 +52,65 @@ impl TryFrom<String> for Day {
     }
 }
 
+/// A day to read, which may be counted from the account's own today: `tomorrow`, or `today+7`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum When {
+    On(NaiveDate),
+    FromToday(i16),
+}
+
+impl When {
+    pub fn given(self, today: NaiveDate) -> NaiveDate {
+        match self {
+            Self::On(day) => day,
+            Self::FromToday(days) => today + TimeDelta::days(days.into()),
+        }
+    }
+
+    pub fn day_after(self) -> Self {
+        match self {
+            Self::On(day) => Self::On(day + TimeDelta::days(1)),
+            Self::FromToday(days) => Self::FromToday(days.saturating_add(1)),
+        }
+    }
+}
+
+impl FromStr for When {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        // In an address, a plus arrives as a space.
+        let word = text.to_lowercase().replace(' ', "");
+        match word.as_str() {
+            "today" | "tonight" => Ok(Self::FromToday(0)),
+            "tomorrow" => Ok(Self::FromToday(1)),
+            "yesterday" => Ok(Self::FromToday(-1)),
+            _ => match word.strip_prefix("today").and_then(|days| days.parse().ok()) {
+                Some(days) => Ok(Self::FromToday(days)),
+                None => text.parse().map(|Day(day)| Self::On(day)),
+            },
+        }
+    }
+}
+
+impl TryFrom<String> for When {
+    type Error = Invalid;
+
+    fn try_from(text: String) -> Result<Self, Invalid> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for When {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::On(day) => day.fmt(f),
+            Self::FromToday(days) => write!(f, "today{days:+}"),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -62,6 +121,16 @@ mod tests {
             ["2027-09-16", " 2027/9/16 ", "16.9.2027", "9/16/2027", "16 Sept 2027", "SEPTEMBER 16th, 2027"]
         {
             assert_eq!(text.parse::<Day>().unwrap().0.to_string(), "2027-09-16", "{text}");
+        }
+    }
+
+    #[test]
+    fn a_day_to_read_may_be_counted_from_today() {
+        let today = "2027-09-15".parse().unwrap();
+        for text in
+            [" Tomorrow", "today+1", "today 1", "16 Sept 2027", &When::FromToday(0).day_after().to_string()]
+        {
+            assert_eq!(text.parse::<When>().unwrap().given(today).to_string(), "2027-09-16", "{text}");
         }
     }
 

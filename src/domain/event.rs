@@ -24,6 +24,8 @@ pub enum EventType {
     AccountChanged,
     #[strum(serialize = "selectors.mended")]
     SelectorsMended,
+    #[strum(serialize = "reservation.doubled")]
+    ReservationDoubled,
 }
 
 impl TryFrom<String> for EventType {

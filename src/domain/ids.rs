@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 use serde_json::Value;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use utoipa::ToSchema;
 
 use super::Invalid;
@@ -81,8 +82,8 @@ checked_string!(
 );
 
 checked_string!(
-    /// A reply template's name, in lower case.
-    TemplateName, |text: &str| name(&text.split_whitespace().collect::<Vec<_>>().join("-"))
+    /// A reply template's name, in lower case and in any script.
+    TemplateName, template_name
 );
 
 impl NodeName {
@@ -145,6 +146,18 @@ fn name(text: &str) -> Result<String, Invalid> {
     }
 }
 
+fn template_name(text: &str) -> Result<String, Invalid> {
+    let name: String = Vec::from_iter(text.split_whitespace()).join("-").to_lowercase().nfc().collect();
+    let allowed = |c: char| c.is_alphanumeric() || is_combining_mark(c) || "-_.".contains(c);
+    if name.chars().count() <= 64 && name.starts_with(char::is_alphanumeric) && name.chars().all(allowed) {
+        Ok(name)
+    } else {
+        let why =
+            "is not a name: use up to 64 letters, digits, '-', '_' and '.', starting with a letter or digit";
+        Err(Invalid::value(text, why))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,5 +176,8 @@ mod tests {
             assert!(bad.parse::<AccountName>().is_err(), "{bad}");
         }
         assert_eq!(" Casa ".parse::<AccountName>().unwrap().as_str(), "casa");
+        for typed in ["Arrivée tardive", " ARRIVE\u{301}E  tardive"] {
+            assert_eq!(typed.parse::<TemplateName>().unwrap().as_str(), "arrivée-tardive");
+        }
     }
 }

@@ -20,7 +20,7 @@ mod sheet;
 
 pub use account::{
     caller::{Approval, Caller, IdempotencyKey, Scope},
-    site::{AIRBNB, Account, AccountState, Site},
+    site::{AIRBNB, AUTOMATION_WARNING, Account, AccountState, Site},
 };
 pub use calendar::run::{
     change::{
@@ -39,10 +39,16 @@ pub use calendar::{
     feed::FeedEvent,
     feed_check::{FeedDifference, feed_differences, is_in_a_feed},
     flags::{Flag, FlagKind, flags},
+    history::{NightChange, NightField},
     night::{BlockReason, Listing, Night, NightState, Nights, PriceType, Span, Stay, listing_label, spans},
     night_map::NightMap,
 };
-pub use dates::{Day, readings};
+#[cfg(test)]
+pub use calendar::{
+    night::samples,
+    run::{results::NightOutcome, samples as run_samples},
+};
+pub use dates::{Day, When, readings};
 pub use event::{Event, EventFilter, EventType, StoredEvent};
 pub use harmless::{harmless, harmless_lines};
 pub use ids::{
@@ -54,11 +60,13 @@ pub use messaging::{
     contact::contact_warning,
     inbox::{Inbox, ThreadSummary, prioritise},
     inbox_marks::{InboxMarks, ThreadMark},
+    known::KnownThread,
     reply::{DEDUPE_WINDOW, Reply, ReplySighting, ReplyText, check_nobody_wrote, copies},
     template::{Field, NamedTemplate, Particulars, Template},
     thread::{
         Direction, Intent, Message, MessageDetails, MessageKind, Quote, Role, Source, Thread, Trip, landmark,
     },
+    words::{passage, search_words},
 };
 pub use money::{Amount, Currency};
 pub use next_action::{NextAction, Wording};
@@ -67,26 +75,19 @@ pub use operation::{
     approval::check_not_declined,
     escalation::Escalation,
     excerpt::Excerpt,
-    follow_up::{Fate, FollowUp, follow_up_tag},
+    follow_up::{Fate, FollowUp, FollowUpKind, follow_up_tag},
     press::{Attempt, Baseline, Press, PressState, Reaction, Sighting},
     record::{Operation, Outcome, Resolution, State, VALIDITY},
-    search::{Action, Dates, Search, period, picture_tag, plain_words},
+    search::{Action, Dates, Search, UNDO_TAG, period, picture_tag, plain_words},
     shared::{List, Shared},
     step::{KeptOn, Shot, ShotKind, Step, StepKind},
     work::{Hashed, Work, WritePage},
 };
 pub use problem::{Code, Problem};
 pub use reservations::{
+    movements::{DoubleBooking, Movements, double_bookings},
     reconcile::reconcile_reservations,
     reservation::{Reservation, ReservationStatus, sort_by_check_in, unread_texts},
     stay_marks::StayMarks,
 };
 pub use sheet::{Row, Sheet};
-#[cfg(test)]
-pub use {
-    calendar::{
-        night::samples,
-        run::{results::NightOutcome, samples as run_samples},
-    },
-    operation::follow_up::FollowUpKind,
-};

@@ -24,15 +24,65 @@ fn read<'a>(texts: &'a str, fields: impl IntoIterator<Item = (&'a str, Value)>) 
     answer(texts, fields.into_iter().chain([("partial", partial), ("blocked_requests", blocked)]))
 }
 
-pub fn inbox() -> Value {
-    let thread = object(
-        "thread_id! last at reservation_id listing_id",
-        [("unread", switch("")), ("guest", untrusted()), ("snippet", untrusted())],
-    );
-    read(
-        "",
+fn row() -> Value {
+    let request = ("request", switch("A request that only the owner can answer, on Airbnb"));
+    object(
+        "thread_id! last at waiting_since reservation_id listing_id",
         [
-            ("threads!", list(thread)),
+            ("unread", switch("")),
+            request,
+            ("no_reply_needed", switch("")),
+            ("guest", untrusted()),
+            ("snippet", untrusted()),
+        ],
+    )
+}
+
+pub fn search() -> Value {
+    let found = object(
+        "thread_id!",
+        [("guest", untrusted()), ("matches", list(object("at direction", [("text", untrusted())])))],
+    );
+    let searched = object("", [("threads", count("")), ("of", count(""))]);
+    answer("", [("threads!", list(found)), ("searched!", searched), ("has_more", switch(""))])
+}
+
+pub fn settled() -> Value {
+    object("", [("thread!", object("thread_id! waiting_since", [("no_reply_needed", switch(""))]))])
+}
+
+pub fn today() -> Value {
+    let party = ["adults", "children", "infants"].map(|name| (name, count("")));
+    let stay = object(
+        "reservation_id! check_in check_out listing_name listing_nickname thread_id",
+        [("guest", untrusted())].into_iter().chain(party),
+    );
+    let brief = || list(object("reservation_id! listing_name listing_nickname", [("guest", untrusted())]));
+    let waiting =
+        list(object("thread_id! waiting_since", [("guest", untrusted()), ("snippet", untrusted())]));
+    read(
+        "date! read_at",
+        [
+            ("arrivals!", list(stay)),
+            ("departures!", brief()),
+            ("turnovers!", brief()),
+            ("requests", brief()),
+            ("waiting!", waiting),
+        ],
+    )
+}
+
+pub fn history() -> Value {
+    let value = || json!({ "type": ["string", "number"] });
+    let change = object("listing_id date field seen_at by", [("before", value()), ("after", value())]);
+    object("", [("changes!", list(change)), ("has_more", switch("")), ("listing_names", typed("object", ""))])
+}
+
+pub fn inbox() -> Value {
+    read(
+        "read_at",
+        [
+            ("threads!", list(row())),
             ("needs_attention!", list(text("A thread's id"))),
             ("has_more", switch("")),
             ("next_offset", count("")),

@@ -18,7 +18,7 @@ const RESERVATIONS: &str = "/tools/airbnb/reservations";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
-    /// Stores a draft, and writes nothing to the site.
+    /// Stores a draft or a mark, and writes nothing to the site.
     Drafts,
     /// A reply cannot be taken back, and a change replaces what was there.
     Writes,
@@ -60,6 +60,7 @@ pub fn all() -> Vec<Spec> {
     };
     let (thread, listing) = (("thread_id!", text("")), ("listing_id", text("")));
     let day = |name, description| (name, text(description));
+    let max_age = ("max_age", count("Seconds. A stored reading that is no older may answer at once"));
     let approval = (
         "approval",
         text("APPROVED, only if the owner has just said so of exactly this. Needs the approve scope"),
@@ -97,8 +98,37 @@ pub fn all() -> Vec<Spec> {
                 ("limit", count("20 unless given")),
                 ("offset", count("")),
                 listing.clone(),
+                max_age.clone(),
             ],
             results::inbox(),
+        ),
+        spec(
+            "search_messages",
+            "Searches the messages and guests' names that have been read so far.",
+            Reads,
+            Get(MESSAGES),
+            vec![("q!", text("Words, or their starts")), ("limit", count("20 unless given"))],
+            results::search(),
+        ),
+        spec(
+            "no_reply_needed",
+            "Takes a thread off the waiting list until its guest writes again. Airbnb is not told.",
+            Drafts,
+            Post("/tools/airbnb/messages/done"),
+            vec![
+                thread.clone(),
+                ("last_at", text("The time of the last message that you read")),
+                ("undo", switch("")),
+            ],
+            results::settled(),
+        ),
+        spec(
+            "today",
+            "A day's arrivals, departures and same-day turnovers, and who waits for a reply.",
+            Reads,
+            Get("/tools/airbnb/today"),
+            vec![day("date", "today, tomorrow or YYYY-MM-DD"), max_age],
+            results::today(),
         ),
         spec(
             "read_thread",
@@ -139,10 +169,18 @@ pub fn all() -> Vec<Spec> {
             vec![
                 day("from", "Today unless given"),
                 day("to", "60 days later unless given"),
-                listing,
+                listing.clone(),
                 ("nights", switch("Adds each night with its price, minimum stay and note")),
             ],
             results::calendar(),
+        ),
+        spec(
+            "calendar_history",
+            "What has been seen to change in nights, and by which operation or `outside`.",
+            Reads,
+            Get("/tools/airbnb/calendar/history"),
+            vec![day("from!", "The first night"), day("to!", "Exclusive"), listing],
+            results::history(),
         ),
         spec(
             "verify_sent",
@@ -286,7 +324,7 @@ impl Spec {
 
     fn add_defaults(&self, given: &mut Map<String, Value>) -> Result<(), String> {
         let (name, value) = match self.name {
-            "check_inbox" => ("limit", json!(20)),
+            "check_inbox" | "search_messages" => ("limit", json!(20)),
             "booking_summary" => ("limit", json!(50)),
             "report_status" => ("limit", json!(10)),
             // A call that is repeated after a broken stream must not press again on a doubtful change.

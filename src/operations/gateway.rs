@@ -3,10 +3,11 @@
 use std::{fs::File, net::SocketAddr, ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
 use super::{
-    Access, AccountAdmin, Fallback, Ledger, ListingNames, Peers, Queue, Reads, Webhooks,
+    Access, AccountAdmin, Alerts, Fallback, Ledger, ListingNames, Memory, Peers, Queue, Reads, Webhooks,
     accounts::live_view::LiveViews,
     audit::{backup::Backups, history::History, retention::Pruner, screenshots::Screenshots},
-    cluster::{Nodes, overview::Overview, worker::Worker},
+    cluster::{Nodes, worker::Worker},
+    desk::Desk,
     doctor::{Doctor, Mender, Mends, Sittings},
     events::{Events, watcher::Watcher},
     monitor::Monitor,
@@ -55,7 +56,9 @@ pub struct Services {
     pub monitor: Arc<Monitor>,
     pub nodes: Arc<Nodes>,
     pub peers: Arc<Peers>,
-    pub overview: Arc<Overview>,
+    pub desk: Arc<Desk>,
+    pub memory: Arc<Memory>,
+    pub alerts: Arc<Alerts>,
     pub worker: Arc<Worker>,
     queue: Arc<Queue>,
     watcher: Arc<Watcher>,
@@ -78,9 +81,10 @@ impl Gateway {
     }
 
     pub fn on(runtime: &Runtime) -> Self {
-        let (ledger, access) = (Ledger::new(runtime), Access::new(runtime));
+        let memory = Memory::new(runtime);
+        let (ledger, access) = (Ledger::new(runtime, memory.clone()), Access::new(runtime));
         let (listing_names, suspensions) = (ListingNames::new(runtime), Suspensions::new(runtime));
-        let reads = Reads::new(runtime, listing_names.clone());
+        let reads = Reads::new(runtime, listing_names.clone(), memory.clone());
         let presser = Presser::new(runtime, ledger.clone(), suspensions.clone());
         let rechecks = Rechecks::new(runtime, ledger.clone());
         let queue = Queue::new(runtime, ledger.clone(), presser.clone(), rechecks.clone());
@@ -88,7 +92,8 @@ impl Gateway {
         let live_views = LiveViews::new(runtime, access.clone(), fallback.clone());
         let admin = AccountAdmin::new(runtime, ledger.clone(), access.clone(), live_views.clone());
         let events = Events::new(runtime, access.clone());
-        let webhooks = Webhooks::new(runtime, events.clone());
+        let (webhooks, alerts) =
+            (Webhooks::new(runtime, events.clone()), Alerts::new(runtime, events.clone()));
         let (nodes, peers) = (Nodes::new(runtime), Peers::new(runtime, ledger.clone()));
         let (doctor, mends) = (Doctor::new(runtime, suspensions.clone()), Mends::new(runtime));
         let mender = Mender::new(runtime, doctor.clone(), mends.clone());
@@ -103,9 +108,16 @@ impl Gateway {
             backups: Backups::new(runtime),
             sittings: Sittings::new(runtime, doctor.clone(), mender.clone(), mends.clone()),
             monitor: Monitor::new(runtime, admin.clone()),
-            overview: Overview::new(runtime, reads.clone(), peers.clone()),
-            worker: Worker::new(runtime, nodes.clone(), queue.clone(), webhooks.clone(), fallback.clone()),
-            watcher: Watcher::new(runtime),
+            desk: Desk::new(runtime, reads.clone(), memory.clone(), peers.clone()),
+            worker: Worker::new(
+                runtime,
+                nodes.clone(),
+                queue.clone(),
+                webhooks.clone(),
+                alerts.clone(),
+                fallback.clone(),
+            ),
+            watcher: Watcher::new(runtime, reads.clone(), memory.clone()),
             runtime: runtime.clone(),
             settings,
             node,
@@ -128,6 +140,8 @@ impl Gateway {
             peers,
             queue,
             webhooks,
+            alerts,
+            memory,
         }))
     }
 
@@ -146,9 +160,11 @@ impl Gateway {
         }
         self.access.share_revocations().await?;
         self.webhooks.start().await?;
+        self.alerts.start().await?;
         self.ledger.expire_overdue().await?;
         self.pruner.start();
         self.events.start_forgetting();
+        self.memory.start_forgetting();
         self.mender.start();
         self.watcher.start();
         self.queue.resume().await?;

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use chrono::Utc;
 use tokio::sync::watch;
 
+use super::Memory;
 use crate::{
     domain::{Caller, Code, Operation, Problem, Scope, State, StepKind},
     runtime::{Failure, Result, Runtime, Tasks, ThisNode},
@@ -20,12 +21,13 @@ pub struct Ledger {
     node: Arc<ThisNode>,
     tasks: Tasks,
     changed: watch::Sender<()>,
+    memory: Arc<Memory>,
 }
 
 impl Ledger {
-    pub fn new(runtime: &Runtime) -> Arc<Self> {
+    pub fn new(runtime: &Runtime, memory: Arc<Memory>) -> Arc<Self> {
         let Runtime { store, node, tasks, changed, .. } = runtime.clone();
-        Arc::new(Self { store, node, tasks, changed })
+        Arc::new(Self { store, node, tasks, changed, memory })
     }
 
     pub async fn operation(&self, caller: &Caller, id: &str) -> Result<Operation> {
@@ -80,11 +82,15 @@ impl Ledger {
         if actor == GATEWAY {
             transaction.check_holder(&operation.account, self.node.run()).await??;
         }
+        let verified_at = operation.verified_at;
         let (step, detail) = change(&mut operation)?;
         transaction.record(&mut operation, actor, step, &detail).await?;
         transaction.commit().await?;
         // The detail stays out of the log: it can quote a guest.
         tracing::info!(operation = id, account = %operation.account, %step, state = %operation.state);
+        if operation.verified_at != verified_at {
+            self.memory.see_proof(&operation).await;
+        }
         self.changed.send_replace(());
         Ok(operation)
     }

@@ -4,6 +4,7 @@
 mod accounts;
 mod audit;
 mod cluster;
+pub mod desk;
 pub mod doctor;
 mod events;
 mod fallback;
@@ -11,6 +12,7 @@ mod gateway;
 pub mod import;
 mod inspection;
 mod ledger;
+mod memory;
 mod monitor;
 mod read;
 mod report;
@@ -20,9 +22,10 @@ mod write;
 use self::{
     accounts::{AccountAdmin, access::Access},
     cluster::peers::Peers,
-    events::webhooks::Webhooks,
+    events::{alerts::Alerts, webhooks::Webhooks},
     fallback::Fallback,
     ledger::Ledger,
+    memory::Memory,
     read::{Reads, listing_names::ListingNames},
     write::queue::Queue,
 };
@@ -32,10 +35,7 @@ pub use self::{
         status::AccountStatus,
     },
     audit::history::{Found, SearchRequest, export::LedgerFormat},
-    cluster::{
-        overview::{LatestThreads, Stays},
-        peers::{Forwarded, Subject},
-    },
+    cluster::peers::{Forwarded, Subject},
     fallback::{BrowserStatus, FallbackTab, Tool, ToolResult},
     gateway::Gateway,
     inspection::Inspection,

@@ -99,8 +99,11 @@ impl Templates {
         Consent::default().check(caller, account, &self.settings)?;
         let reader = Reads::reader_for_draft(caller, account)?;
         let template = self.find(caller, &account.name, template).await?;
-        let query = ThreadQuery { id: thread.clone(), limit: None, mark_read: false };
-        let thread = self.reads.thread(&reader, &query, false).await?.value;
+        let mut thread = self.reads.thread(&reader, &ThreadQuery::latest(thread.clone()), false).await?.value;
+        // The code may be only on the booking's card, which is the thread's first message.
+        if template.uses(Field::ReservationId) && thread.reservation_id.is_none() && thread.has_older {
+            thread = self.reads.thread(&reader, &ThreadQuery::whole(thread.thread_id), false).await?.value;
+        }
         let mut listing = None;
         if let Some(id) = thread.listing_id.filter(|_| template.uses(Field::Listing)) {
             let listings = self.reads.listings(&reader, false).await?.value.listings;

@@ -23,7 +23,7 @@ pub mod writing;
 pub use error::PageError;
 pub use guard::BlockedRequest;
 use messaging::Composer;
-pub use messaging::{InboxPage, InboxView, Need, ThreadPage};
+pub use messaging::{InboxPage, InboxView, Need, ThreadPage, thread_url};
 use press::Ready;
 pub use reservations::ReservationsPage;
 pub use sign_in::{SignInPage, sign_in_url};

@@ -3,7 +3,11 @@
 use url::Url;
 
 use super::{Visit, error::Result, gates, visit::between_documents};
-use crate::{browser::Gesture, domain::Site, selectors::Pack};
+use crate::{
+    browser::{DropDown, Gesture},
+    domain::Site,
+    selectors::Pack,
+};
 
 pub fn sign_in_url(pack: &Pack, site: &Site) -> String {
     site.url(&pack.entry("address.sign_in").filled(&[])[0])
@@ -47,7 +51,7 @@ impl SignInPage {
         Ok((jpeg, Url::parse(&address).map(|url| url.origin().ascii_serialization()).unwrap_or_default()))
     }
 
-    pub async fn perform(&self, gesture: &Gesture) -> Result<()> {
+    pub async fn perform(&self, gesture: &Gesture) -> Result<Option<DropDown>> {
         between_documents(self.0.tab.perform(gesture).await)
     }
 }

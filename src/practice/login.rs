@@ -21,6 +21,8 @@ pub struct Destination {
 #[derive(Deserialize)]
 pub struct Credentials {
     address: String,
+    #[serde(default)]
+    country: String,
 }
 
 impl Destination {
@@ -70,10 +72,10 @@ pub async fn page(
 pub async fn sign_in(
     State(site): State<Site>,
     Query(destination): Query<Destination>,
-    Form(Credentials { address }): Form<Credentials>,
+    Form(Credentials { address, country }): Form<Credentials>,
 ) -> Response {
     let id = Uuid::new_v4().simple().to_string();
     let cookie = cookie(&id);
-    site.world().sessions.push(Session { id, address });
+    site.world().sessions.push(Session { id, address, country });
     ([(SET_COOKIE, cookie)], destination.redirect()).into_response()
 }

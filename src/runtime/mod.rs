@@ -43,7 +43,7 @@ pub use self::{
         session::{Loads, READ_PATIENCE, Session},
         sharing::Sharing,
     },
-    settings::{FeedAddress, Retention, Settings, Webhook, Window, has_display},
+    settings::{Channel, FeedAddress, Notify, Retention, Settings, Webhook, Window, has_display},
     tasks::Tasks,
 };
 use crate::{

@@ -15,6 +15,9 @@ use crate::domain::{Account, Code, ThreadId};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const LONGEST_WINDOW: Duration = Duration::from_secs(300);
+/// For this long after someone has looked at an account, its other work leaves a quarter of the loads free.
+const ATTENDED: Duration = Duration::from_mins(5);
+const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -78,10 +81,10 @@ impl Turns {
         Some(at)
     }
 
-    /// Whether a turn booked now would not have to wait.
-    fn is_due(&self, key: &str, limit: NonZeroU16, window: Duration, now: Instant) -> bool {
+    /// How many turns fall in the last `window`, or are still to come.
+    fn taken(&self, key: &str, window: Duration, now: Instant) -> usize {
         let all = self.0.lock().expect("no code panics while pacing");
-        all.get(key).is_none_or(|turns| first_free(turns, limit, window, now) == now)
+        all.get(key).into_iter().flatten().filter(|turn| **turn + window > now).count()
     }
 
     /// Moves the last turn to `now`, if it was taken late.
@@ -100,6 +103,10 @@ fn first_free(turns: &VecDeque<Instant>, limit: NonZeroU16, window: Duration, no
 
 fn loads(account: &Account) -> String {
     format!("loads {}", account.name)
+}
+
+fn readers(account: &Account) -> String {
+    format!("readers {}", account.name)
 }
 
 pub struct Pacer {
@@ -127,11 +134,25 @@ impl Pacer {
         })
     }
 
+    /// Whether work could load a page now, without taking a reader's turn.
     pub fn is_load_due(&self, account: &Account) -> bool {
-        let is_due = |pacing: &Pacing| {
-            self.turns.is_due(&loads(account), pacing.loads_per_minute, MINUTE, Instant::now())
-        };
-        self.pacing(account).is_none_or(is_due)
+        let (Some(pacing), now) = (self.pacing(account), Instant::now()) else { return true };
+        let limit = usize::from(pacing.loads_per_minute.get());
+        let kept_free = if self.turns.taken(&readers(account), ATTENDED, now) > 0 { limit / 4 } else { 0 };
+        self.turns.taken(&loads(account), MINUTE, now) < limit - kept_free
+    }
+
+    pub fn note_reader(&self, account: &Account) {
+        self.turns.book(readers(account), NonZeroU16::MIN, Duration::ZERO, Duration::MAX, Instant::now());
+    }
+
+    /// Waits without booking, so that a read which comes meanwhile goes first. No reader holds work up for
+    /// more than a minute.
+    pub async fn give_way(&self, account: &Account) {
+        let began = Instant::now();
+        while !self.is_load_due(account) && began.elapsed() < MINUTE {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
     }
 
     pub async fn pace_send(&self, account: &Account, thread: &ThreadId) {
@@ -162,6 +183,29 @@ fn send_limits(pacing: &Pacing, account: &Account, thread: &ThreadId) -> [(Strin
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn work_leaves_a_quarter_of_the_loads_to_someone_who_is_looking() {
+        let account = Account {
+            name: "home".parse().unwrap(),
+            site: "127.0.0.1:1".parse().unwrap(),
+            timezone: chrono_tz::UTC,
+            health: crate::domain::AccountState::Ready,
+            health_since: chrono::Utc::now(),
+            paused: false,
+            person: None,
+            node: None,
+        };
+        for (is_attended, for_work) in [(false, 20), (true, 15)] {
+            let pacer = Pacer::new(Pacing { practice: true, ..Pacing::default() }, Tasks::default());
+            if is_attended {
+                pacer.note_reader(&account);
+            }
+            let at_once = || pacer.book_load(&account, Duration::ZERO).ok();
+            let by_work = std::iter::from_fn(|| pacer.is_load_due(&account).then(at_once)).count();
+            assert_eq!((by_work, std::iter::from_fn(at_once).count()), (for_work, 20 - for_work));
+        }
+    }
 
     #[test]
     fn a_turn_past_the_limit_waits_for_the_window_or_is_refused() {

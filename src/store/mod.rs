@@ -5,6 +5,7 @@ mod cluster;
 mod database;
 mod events;
 mod operations;
+mod readings;
 #[cfg(test)]
 mod tests;
 
@@ -27,6 +28,10 @@ pub use operations::{
     attempts::Mark,
     ledger::{Audit, Damage, Entry},
     search::Backlog,
+};
+pub use readings::{
+    calendar::KnownNight,
+    texts::{KnownText, Said},
 };
 #[cfg(test)]
 pub use tests::upgrades::write_fixture;

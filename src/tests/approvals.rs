@@ -183,3 +183,37 @@ async fn an_edit_rests_on_what_its_card_shows() {
     world.accept(&edited).await.is("confirmed");
     assert_eq!((world.site.copies("Any pet is fine"), world.site.writes()), (1, vec![SEND]));
 }
+
+#[tokio::test]
+async fn several_drafts_are_approved_each_for_its_own_content_and_none_is_a_second_answer() {
+    let world = World::new().await;
+    let mut drafts = Vec::new();
+    for (thread, words) in
+        [(THREAD, "Yes"), (THREAD, "Of course"), (OTHER_THREAD, "At three"), (INQUIRY, "It is free")]
+    {
+        drafts.push(world.draft(thread, words).await.is("drafted"));
+    }
+    drafts.push(world.propose(&[block(100, 101)]).await.is("drafted"));
+    let slugs = Vec::from_iter(drafts.iter().map(id).chain(["op_none"]));
+    let body =
+        approving(json!({ "slugs": slugs, "content_sha256": { slugs[3]: drafts[0]["content_sha256"] } }));
+    world.post_as(&world.agent, "/approvals/accept", body.clone()).await.refused(403, "forbidden", "approve");
+    world.post("/approvals/accept", approving(json!({ "slugs": [] }))).await.refused(
+        422,
+        "invalid_request",
+        "1 to 100",
+    );
+    let outcomes = async || {
+        let results = world.post("/approvals/accept", body.clone()).await.body["results"].take();
+        let outcome = |result: &Value| {
+            result["operation"]["state"].as_str().unwrap_or_else(|| text(&result["error"]["code"])).to_owned()
+        };
+        Vec::from_iter(items(&results).iter().map(outcome)).join(" ")
+    };
+    assert_eq!(outcomes().await, "confirmed answered_since confirmed content_differs confirmed not_found");
+    assert_eq!(outcomes().await, "conflict answered_since conflict content_differs conflict not_found");
+    assert_eq!(
+        (world.site.copies("Yes"), world.site.copies("At three"), world.site.writes().len()),
+        (1, 1, 3)
+    );
+}

@@ -111,3 +111,27 @@ async fn a_retry_that_no_card_shows_rests_on_the_old_basis_and_an_edited_undo_is
     world.follow_up(&blocked, "undo", approved()).await.is("confirmed");
     assert_eq!(world.site.changed_nights(&start), [changed(100, "open 200")]);
 }
+
+#[tokio::test]
+async fn activity_finds_an_undo_a_short_id_and_a_new_nickname_and_names_a_word_that_it_does_not_know() {
+    let world = World::new().await;
+    let blocked = world.change(&[block(100, 101)]).await.is("confirmed");
+    world.send(OTHER_THREAD, "Welcome").await.is("confirmed");
+    let undo = world.follow_up(&blocked, "undo", approved()).await.is("confirmed");
+    let (listing_id, name, nickname) =
+        (COTTAGE.parse().unwrap(), "Cottage".into(), Some("Blue Heron".into()));
+    let renamed = crate::domain::Listing { listing_id, name, nickname, currency: None };
+    world.gateway().listing_names.remember(&"home".parse().unwrap(), &[renamed]).await;
+    let both = vec![undo["id"].clone(), blocked["id"].clone()];
+    for (question, expected) in [
+        ("undo", &both[..]),
+        ("blue+heron", &both),
+        (&id(&blocked)[..11], &both[1..]),
+        (&id(&undo)[3..11], &both[..1]),
+        ("blocks+in+the+last+7+days", &both[1..]),
+    ] {
+        let found = world.get(&format!("/operations?q={question}")).await.is("ok");
+        assert_eq!(each(&found["operations"], "id"), expected, "{question}");
+    }
+    assert!(world.page("/operations?q=blocked+xylophone").await.contains("did not understand “xylophone”"));
+}

@@ -1,9 +1,10 @@
 //! What every result carries, around a read or an operation.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{DryRun, Lack, Report, Screenshot};
+use super::{DryRun, Lack, ProblemDetails, Report, Screenshot};
 use crate::domain::AccountName;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -17,6 +18,8 @@ pub struct ReadAnswer<T> {
     /// `ok`, or from a fallback tool `blocked`.
     pub state: String,
     pub human_action_needed: bool,
+    /// When it was read. With `max_age` that may be earlier than the request.
+    pub read_at: DateTime<Utc>,
     #[serde(flatten)]
     pub result: T,
     /// What the reading lacks: empty if it is whole. `warnings` says why.
@@ -38,6 +41,21 @@ pub struct OperationAnswer {
     /// On accept: the approval is stored and the work is queued.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enqueued: Option<bool>,
+}
+
+/// What became of each of several drafts, in the order of the request.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SeveralAnswer {
+    pub op: String,
+    pub results: Vec<OneOfSeveral>,
+}
+
+/// It has either an `operation`, which was approved, or an `error`.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct OneOfSeveral {
+    pub slug: String,
+    pub operation: Option<OperationAnswer>,
+    pub error: Option<ProblemDetails>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Cell, Change, FeedDifference, Flag, Listing, ListingId, Night, NightResult, Source, Span,
+    Cell, Change, FeedDifference, Flag, Listing, ListingId, Night, NightChange, NightResult, Source, Span,
 };
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -38,6 +38,16 @@ pub struct CalendarResult {
     pub dom_nights: Vec<Cell>,
     /// One for each listing whose iCal feed is in the settings.
     pub feeds: Vec<FeedCheck>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct HistoryResult {
+    /// The latest seen first.
+    pub changes: Vec<NightChange>,
+    /// There are older ones: narrow the listing or the days.
+    pub has_more: bool,
+    #[schema(value_type = BTreeMap<String, String>)]
+    pub listing_names: BTreeMap<ListingId, String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -25,7 +25,7 @@ pub enum Lack {
 }
 
 /// Every sentence is among the `warnings`, so an adapter that shows those hides nothing.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Caveats {
     pub human_action_needed: bool,
@@ -51,6 +51,17 @@ impl Caveats {
     pub fn lack_gravely(&mut self, what: Lack, why: impl AsRef<str>) {
         self.lack(what, why);
         self.human_action_needed = true;
+    }
+
+    /// Takes in what another reading says of itself, once.
+    pub fn add(&mut self, other: &Self) {
+        fn add_new<T: Clone + PartialEq>(own: &mut Vec<T>, others: &[T]) {
+            own.extend(Vec::from_iter(others.iter().filter(|each| !own.contains(each)).cloned()));
+        }
+        self.human_action_needed |= other.human_action_needed;
+        add_new(&mut self.warnings, &other.warnings);
+        add_new(&mut self.partial, &other.partial);
+        add_new(&mut self.blocked_requests, &other.blocked_requests);
     }
 
     pub fn lacks(&self, what: Lack) -> bool {

@@ -4,7 +4,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::{Intent, ListingId, Message, Source, State, ThreadId, ThreadSummary, Trip};
+use crate::domain::{
+    Direction, Intent, ListingId, Message, MessageId, Source, State, ThreadId, ThreadSummary, Trip,
+};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct InboxResult {
@@ -41,6 +43,47 @@ pub struct ThreadResult {
     /// The page's own bubbles, when they disagree with its responses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dom_messages: Option<Vec<Message>>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SearchResult {
+    /// Those found by their guest's name, and then by their newest match.
+    pub threads: Vec<FoundThread>,
+    /// More may match: add a word, or raise `limit`.
+    pub has_more: bool,
+    pub searched: Searched,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct FoundThread {
+    #[serde(flatten)]
+    pub thread: ThreadSummary,
+    /// The newest three. Empty if only the name matches.
+    pub matches: Vec<Match>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Match {
+    pub message_id: MessageId,
+    pub at: DateTime<Utc>,
+    pub direction: Direction,
+    /// The passage around the word.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
+pub struct Searched {
+    /// Those whose messages have all been read. Of the others, the name and whatever was read are searched.
+    pub threads: usize,
+    /// All that are known, but for archived ones and those whose messages are too old to keep.
+    pub of: usize,
+    /// The inbox has not been read to its end, so there may be more than `of`.
+    pub inbox_has_more: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DoneResult {
+    pub thread: ThreadSummary,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -11,17 +11,22 @@ mod requests;
 mod reservations;
 mod screenshot;
 
-pub use answer::{ChangesAnswer, OperationAnswer, ReadAnswer};
+pub use answer::{ChangesAnswer, OneOfSeveral, OperationAnswer, ReadAnswer, SeveralAnswer};
 pub use calendar::{
-    CalendarPreview, CalendarRequest, CalendarResult, DryRun, FeedCheck, FeedState, ListingsResult, Range,
+    CalendarPreview, CalendarRequest, CalendarResult, DryRun, FeedCheck, FeedState, HistoryResult,
+    ListingsResult, Range,
 };
 pub use caveats::{Caveats, Lack};
 pub use lists::{Operations, PendingApproval, PendingApprovals, Unsettled};
-pub use messages::{DedupeResult, InboxResult, LastInbound, ThreadResult, VerifyResult};
+pub use messages::{
+    DedupeResult, DoneResult, FoundThread, InboxResult, LastInbound, Match, SearchResult, Searched,
+    ThreadResult, VerifyResult,
+};
 pub use operation::{PressReport, Report};
 pub use problem::{Escalation, ProblemDetails, REST};
 pub use requests::{
-    AcceptBody, ChangesBody, DraftBody, EditBody, FollowUpBody, ResolveBody, RetryBody, SendBody,
+    AcceptBody, AcceptSeveralBody, ChangesBody, DoneBody, DraftBody, EditBody, FollowUpBody, ResolveBody,
+    RetryBody, SendBody,
 };
-pub use reservations::BookingsResult;
+pub use reservations::{BookingsResult, TodayResult};
 pub use screenshot::Screenshot;

@@ -1,5 +1,8 @@
 //! The bodies of the requests that write, or that decide on a write.
 
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -81,6 +84,30 @@ pub struct AcceptBody {
     pub also: bool,
     /// That of the draft which you were shown. If the stored one has another, nothing is approved.
     pub content_sha256: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptSeveralBody {
+    /// The word APPROVED.
+    #[schema(value_type = String)]
+    pub approval: Approval,
+    /// From 1 to 100 drafts.
+    pub slugs: Vec<String>,
+    /// By slug, that of each draft which you were shown.
+    #[serde(default)]
+    pub content_sha256: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DoneBody {
+    pub thread_id: ThreadId,
+    /// The `at` of the last message that you have read. If a later one is known, nothing is marked.
+    pub last_at: Option<DateTime<Utc>>,
+    /// Takes the mark off again.
+    #[serde(default)]
+    pub undo: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

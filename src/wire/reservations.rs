@@ -1,10 +1,11 @@
 //! Reservations.
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Range;
-use crate::domain::{Reservation, Source};
+use crate::domain::{Movements, Reservation, Source, ThreadSummary};
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct BookingsResult {
@@ -22,4 +23,13 @@ pub struct BookingsResult {
     /// The table's own rows, where they disagree with its responses.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dom_bookings: Vec<Reservation>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct TodayResult {
+    pub date: NaiveDate,
+    #[serde(flatten)]
+    pub movements: Movements,
+    /// The guests who wait for a reply now, whatever the date. The longest wait comes first.
+    pub waiting: Vec<ThreadSummary>,
 }

@@ -39,3 +39,11 @@ export async function audit(page, name) {
     assert(overflow <= 0, `${name}, ${look}: the page is ${overflow} px too wide`);
   }
 }
+
+/**
+ * Waits until a page has nothing more to read from the site.
+ * @param {import('playwright-core').Page} page
+ */
+export async function settled(page) {
+  await page.locator('.standing:not([data-refresh])').waitFor();
+}

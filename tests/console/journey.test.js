@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 
-import { audit } from './audit.js';
+import { audit, settled } from './audit.js';
 import { World, day, eventually } from '../world.js';
 
 const COTTAGE = '1284467390215573841';
@@ -25,6 +25,20 @@ const shows = (state) => page.locator('header .badge').getByText(state, { exact:
 /** @returns {Promise<Record<string, {state: string, price: number}>>} */
 const nights = async () => (await world.site('state')).listings.find(({ id }) => id === COTTAGE).nights;
 
+/**
+ * Taps where an element lies on the site's sign-in page, in a window as large as the live view's.
+ * @param {string} selector
+ */
+async function tapInThePicture(selector) {
+  const canvas = page.locator('canvas');
+  const { width, height, scale } = await canvas.evaluate(({ width, height, clientWidth }) => ({ width, height, scale: clientWidth / width }));
+  const site = await world.browser.newPage({ viewport: { width, height } });
+  await site.goto(`${world.siteUrl}/login`);
+  const box = await site.locator(selector).boundingBox();
+  await site.close();
+  await canvas.click({ position: { x: (box.x + box.width / 2) * scale, y: (box.y + box.height / 2) * scale } });
+}
+
 before(async () => {
   await world.start();
   page = await world.newPage();
@@ -33,7 +47,7 @@ after(() => world.stop());
 
 test('a link signs in one browser, once, and every empty page says what to do', async () => {
   const link = world.run('console');
-  await page.goto('/console');
+  await page.goto('/');
   await audit(page, 'sign-in');
   await page.goto(link);
   await audit(page, 'sign-in-link');
@@ -50,10 +64,18 @@ test('a link signs in one browser, once, and every empty page says what to do', 
   await audit(second, 'not-found');
   await second.close();
 
+  await page.getByRole('link', { name: 'Add your Airbnb account' }).click();
+  await page.getByLabel('A short name').fill(' Home');
+  await page.getByLabel('time zone').selectOption('UTC');
+  await page.getByLabel('Airbnb’s address').fill(world.siteUrl);
+  await page.getByLabel('I understand').check();
+  await audit(page, 'add-account');
+  await press('Add the account');
+  await page.getByRole('heading', { name: 'Sign in to home' }).waitFor();
   await tab('Accounts');
+  await page.getByText('Not checked', { exact: true }).waitFor();
   await press('Sign out of the console');
   await page.getByLabel('Token').waitFor();
-  world.addAccount();
   await world.signIn(page, world.owner);
   await tab('Activity');
   await page.getByText('Nothing has happened yet').waitFor();
@@ -62,7 +84,7 @@ test('a link signs in one browser, once, and every empty page says what to do', 
 
 test('the host signs in to the site through the live view, which keeps no key and no picture', async () => {
   await tab('Inbox');
-  await page.getByRole('alert').getByText(/sign-in/).waitFor();
+  await page.getByRole('alert').getByText('Sign in to Airbnb again').waitFor();
   await audit(page, 'inbox-signed-out');
   await page.getByRole('link', { name: 'Go to the accounts' }).click();
   await page.getByText('Signed out', { exact: true }).waitFor();
@@ -70,9 +92,23 @@ test('the host signs in to the site through the live view, which keeps no key an
   const pictures = () => readdirSync(world.dir, { recursive: true }).filter((name) => name.startsWith('screenshots/'));
   const earlier = pictures();
 
-  await page.getByRole('link', { name: 'Sign in to the site' }).click();
-  await press('Open the live view');
-  await page.getByText(world.siteUrl).waitFor();
+  const open = async () => {
+    await page.getByRole('link', { name: 'Sign in to the site' }).click();
+    await press('Open the live view');
+    await page.getByText(world.siteUrl).waitFor();
+  };
+  await open();
+  await tab('Accounts');
+  await eventually('leaving has closed the view', async () => !(await (await page.request.get('/console/accounts')).text()).includes('Close the live view'));
+  await open();
+  const { y, height } = await page.getByRole('button', { name: 'I have signed in' }).boundingBox();
+  assert(y + height < (await page.locator('canvas').boundingBox()).y);
+  await page.getByLabel('Type into the page').pressSequentially('mistyped');
+  const asked = async () => (await world.site('state')).pages_asked;
+  const before = await asked();
+  await press('Back');
+  await press('Reload');
+  await eventually('the page is loaded again', async () => (await asked()) > before);
   let isAnswered = false;
   const waiting = world.api(world.agent, '/tools/airbnb/listings').finally(() => (isAnswered = true));
   await press('I have signed in');
@@ -80,10 +116,13 @@ test('the host signs in to the site through the live view, which keeps no key an
   await page.getByLabel('Type into the page').pressSequentially(`${ADDRESS}x`);
   await page.keyboard.press('Backspace');
   assert(!isAnswered, 'a read waits for the live view');
+  await tapInThePicture('select');
+  await page.getByLabel('Choose from the page’s list').waitFor();
   await audit(page, 'live-view');
+  await page.getByLabel('Choose from the page’s list').selectOption('+351');
   await page.getByLabel('Type into the page').press('Enter');
   await eventually('the site has a session', async () => (await world.site('state')).sessions.length > 0);
-  assert.deepEqual((await world.site('state')).sessions.map(({ address }) => address), [ADDRESS]);
+  assert.deepEqual((await world.site('state')).sessions.map(({ address, country }) => [address, country]), [[ADDRESS, '+351']]);
   await page.getByText('Ready', { exact: true }).waitFor();
 
   assert.equal((await waiting).listings.length, 3);
@@ -127,7 +166,7 @@ test('a reply is edited and approved at phone width, and its evidence marks what
 
 test('a template drafts a reply from the inbox, and one that is lost is resolved', async () => {
   await page.goto('/console/templates');
-  await page.getByLabel('Name').fill('Welcome');
+  await page.getByLabel('Name').fill('Bienvenue à bord');
   await page.getByLabel('Text').fill('Hello {nickname}!');
   await press('Add the template');
   await page.getByRole('alert').getByText('is no field of a template').waitFor();
@@ -144,18 +183,16 @@ test('a template drafts a reply from the inbox, and one that is lost is resolved
   await page.getByText('Saved').waitFor();
   await audit(page, 'templates');
 
-  const { reservations } = await world.site('state');
   await tab('Inbox');
-  await page.getByText('Waiting for a reply').waitFor();
-  const live = reservations.filter(({ status }) => ['confirmed', 'current'].includes(status));
-  assert.equal(await page.getByText('Arrives', { exact: true }).count(), live.filter((stay) => stay.check_in === day(0)).length);
-  await audit(page, 'inbox');
+  await settled(page);
   await page.locator('section', { hasText: 'Waiting for a reply' }).getByRole('link').first().click();
-  await page.getByLabel('Your reply').waitFor();
-  await audit(page, 'thread');
-  await press('Use this template');
+  await page.locator('.bubble').first().waitFor();
+  await page.getByLabel('Your reply').fill('Good morning!');
+  await press('Add this template');
+  await eventually('the template is added', async () => (await page.getByLabel('Your reply').inputValue()).includes('Hello'));
+  await press('Review the reply');
   const text = await page.locator('.reply .said').textContent();
-  assert.match(text, /^Hello \p{L}+, thank you/u);
+  assert.match(text, /^Good morning!\n\nHello \p{L}+, thank you/u);
 
   await world.site('faults', { send_lost: true });
   await press('Approve and send');
@@ -197,6 +234,7 @@ test('a second answer shows the first, and approved work that is aborted waits u
   await audit(page, 'answered-since');
 
   await page.goto(`/console/inbox/home/${id}`);
+  await settled(page);
   await page.getByLabel('Your reply').fill('Yes, of course!');
   await press('Review the reply');
   await shows('Not sent again');
@@ -219,9 +257,6 @@ test('a second answer shows the first, and approved work that is aborted waits u
 
 test('a calendar change takes the word APPROVED, is found by one search, and is undone', async () => {
   const start = await nights();
-  await tab('Calendar');
-  await page.getByText('Propose a change').waitFor();
-  await audit(page, 'calendar');
   await page.goto(`/console/calendar?from=${day(118)}`);
   for (const night of [122, 120]) await page.locator(`[data-listing="home/${COTTAGE}"] [data-date="${day(night)}"]`).click();
   assert.equal(await page.locator('.chosen').count(), 3);
@@ -279,7 +314,7 @@ test('a guest’s markup stays text in every page and in the report', async () =
   await download.saveAs(join(world.dir, 'report.html'));
 
   const report = `file://${world.dir}/report.html`;
-  for (const address of ['/console', `/console/operations/${draft.id}`, '/console/inbox', `/console/inbox/home/${id}`, report]) {
+  for (const address of ['/console', `/console/operations/${draft.id}`, '/console/inbox?refresh=1', '/console/inbox?q=onerror', `/console/inbox/home/${id}`, report]) {
     await page.goto(address);
     await page.getByText(seen(said)).first().waitFor();
     await page.getByText(seen(name)).first().waitFor();

@@ -1,6 +1,7 @@
 //! `/approvals`.
 
-use axum::extract::State;
+use axum::{Json, extract::State};
+use futures_util::future::join_all;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -12,7 +13,10 @@ use crate::{
     },
     domain::{AccountName, Invalid, Search},
     operations::{Acceptance, Amendment, Consent, Gateway, SearchRequest, Submitted},
-    wire::{AcceptBody, EditBody, OperationAnswer, PendingApproval, PendingApprovals, ReadAnswer, Unsettled},
+    wire::{
+        AcceptBody, AcceptSeveralBody, EditBody, OneOfSeveral, OperationAnswer, PendingApproval,
+        PendingApprovals, ReadAnswer, SeveralAnswer, Unsettled,
+    },
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -76,6 +80,39 @@ pub async fn accept(
     let mut answer = OperationAnswer::submitted(&gateway, &writer, submit).await?;
     answer.enqueued = Some(true);
     Ok(answer)
+}
+
+/// Approves several drafts, each for its own content, and waits for their ends.
+#[utoipa::path(post, path = "/approvals/accept", params(WriteParams), request_body = AcceptSeveralBody,
+    responses((status = 200, description = "A result for each", body = SeveralAnswer), Problems))]
+pub async fn accept_several(
+    State(gateway): State<Gateway>,
+    Write(writer, body): Write<AcceptSeveralBody>,
+) -> Result<Json<SeveralAnswer>> {
+    // A hash under a mistyped slug would leave its draft unchecked.
+    if body.content_sha256.keys().any(|slug| !body.slugs.contains(slug)) {
+        return Err(Invalid("`content_sha256` names a draft that is not among the `slugs`".into()).into());
+    }
+    let drafts = Vec::from_iter(
+        body.slugs.iter().map(|slug| (slug.trim(), body.content_sha256.get(slug).map(String::as_str))),
+    );
+    let approved = gateway.writes.accept_several(&writer.caller, &drafts, body.approval).await?;
+    let results = body.slugs.iter().cloned().zip(approved).map(|(slug, approved)| async {
+        match approved {
+            Ok(operation) => {
+                let answer =
+                    OperationAnswer::awaited(&gateway, &writer, Submitted { operation, duplicate: false })
+                        .await;
+                OneOfSeveral {
+                    slug,
+                    operation: Some(OperationAnswer { enqueued: Some(true), ..answer }),
+                    error: None,
+                }
+            }
+            Err(failure) => OneOfSeveral { slug, operation: None, error: Some(failure.problem.into()) },
+        }
+    });
+    Ok(Json(SeveralAnswer { op: "accept_several".into(), results: join_all(results).await }))
 }
 
 /// Makes a new, linked draft with other content, and withdraws this one.

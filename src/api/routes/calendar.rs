@@ -12,9 +12,12 @@ use crate::{
         extract::{Params, ReadParams, Reading, Write, WriteParams, switch},
         problem::{Problems, Result},
     },
-    domain::{Day, ListingId},
+    domain::{ListingId, When},
     operations::{CalendarQuery, ChangeOptions, Consent, Gateway},
-    wire::{CalendarResult, ChangesAnswer, ChangesBody, DryRun, ListingsResult, OperationAnswer, ReadAnswer},
+    wire::{
+        CalendarResult, ChangesAnswer, ChangesBody, DryRun, HistoryResult, ListingsResult, OperationAnswer,
+        ReadAnswer,
+    },
 };
 
 /// The account's listings.
@@ -33,10 +36,10 @@ pub async fn listings(
 pub struct CalendarParams {
     /// Today unless given.
     #[param(value_type = Option<String>, format = Date)]
-    from: Option<Day>,
+    from: Option<When>,
     /// Exclusive. 60 days after `from` unless given.
     #[param(value_type = Option<String>, format = Date)]
-    to: Option<Day>,
+    to: Option<When>,
     #[param(value_type = Option<String>)]
     listing_id: Option<ListingId>,
     /// Adds each night, with its price, minimum stay and note.
@@ -53,9 +56,38 @@ pub async fn inspect(
     Params(params): Params<CalendarParams>,
 ) -> Result<ReadAnswer<CalendarResult>> {
     let CalendarParams { from, to, listing_id, nights } = params;
-    let query = CalendarQuery { from: from.map(|day| day.0), to: to.map(|day| day.0), listing_id, nights };
+    let query = CalendarQuery { from: reading.day(from), to: reading.day(to), listing_id, nights };
     let read = gateway.reads.calendar(&reading.reader, &query, reading.screenshot).await?;
     Ok(ReadAnswer::of("inspect_calendar", reading.account(), read))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct HistoryParams {
+    #[param(value_type = Option<String>)]
+    listing_id: Option<ListingId>,
+    /// The first night.
+    #[param(value_type = Option<String>, format = Date)]
+    from: Option<When>,
+    /// Exclusive.
+    #[param(value_type = Option<String>, format = Date)]
+    to: Option<When>,
+}
+
+/// What readings have shown to change in nights, and whether an operation changed it. It loads no page.
+#[utoipa::path(get, path = "/tools/airbnb/calendar/history", params(ReadParams, HistoryParams),
+    responses((status = 200, description = "The latest 1,000 changes", body = ReadAnswer<HistoryResult>), Problems))]
+pub async fn history(
+    State(gateway): State<Gateway>,
+    reading: Reading,
+    Params(HistoryParams { listing_id, from, to }): Params<HistoryParams>,
+) -> Result<ReadAnswer<HistoryResult>> {
+    let query = CalendarQuery { from: reading.day(from), to: reading.day(to), listing_id, nights: false };
+    Ok(ReadAnswer::plain(
+        "calendar_history",
+        Some(reading.account()),
+        gateway.reads.history(&reading.reader, &query).await?,
+    ))
 }
 
 /// Drafts a change of availability or price, and makes it if the request carries an approval.

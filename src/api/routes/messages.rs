@@ -13,8 +13,8 @@ use crate::{
     domain::{Invalid, ListingId, ReplyText, ThreadId, word},
     operations::{Consent, Gateway, InboxFilter, InboxOrder, InboxQuery, ReplyRequest, ThreadQuery},
     wire::{
-        DedupeResult, DraftBody, InboxResult, OperationAnswer, ReadAnswer, SendBody, ThreadResult,
-        VerifyResult,
+        DedupeResult, DoneBody, DoneResult, DraftBody, InboxResult, OperationAnswer, ReadAnswer,
+        SearchResult, SendBody, ThreadResult, VerifyResult,
     },
 };
 
@@ -24,6 +24,8 @@ pub struct MessagesParams {
     /// Reads this thread instead of the inbox.
     #[param(value_type = Option<String>)]
     thread_id: Option<ThreadId>,
+    /// Searches the stored messages and guests' names instead, for words that begin with these.
+    q: Option<String>,
     /// Lets the page mark the thread as read. That takes the `propose` or `approve` scope as well.
     #[serde(default, deserialize_with = "switch")]
     mark_read: bool,
@@ -48,9 +50,10 @@ pub struct MessagesParams {
 pub enum Messages {
     Inbox(InboxResult),
     Thread(Box<ThreadResult>),
+    Search(SearchResult),
 }
 
-/// The prioritised inbox, or one thread.
+/// The prioritised inbox, one thread, or a search.
 #[utoipa::path(get, path = "/tools/airbnb/messages", params(ReadParams, MessagesParams),
     responses((status = 200, description = "The reading", body = ReadAnswer<Messages>), Problems))]
 pub async fn read(
@@ -58,7 +61,12 @@ pub async fn read(
     reading: Reading,
     Params(params): Params<MessagesParams>,
 ) -> Result<ReadAnswer<Messages>> {
-    let MessagesParams { thread_id, mark_read, limit, offset, filter, order, listing_id, archived } = params;
+    let MessagesParams { thread_id, q, mark_read, limit, offset, filter, order, listing_id, archived } =
+        params;
+    let words = q.filter(|words| !words.trim().is_empty());
+    if words.is_some() && thread_id.is_some() {
+        return Err(Invalid("give either `q` or `thread_id`".into()).into());
+    }
     if let Some(id) = thread_id {
         if offset.is_some_and(|offset| offset > 0) {
             let why = "`offset` pages the inbox; for a thread's older messages raise `limit`";
@@ -79,8 +87,27 @@ pub async fn read(
     let order =
         order.filter(|text| !text.is_empty()).map_or(Ok(InboxOrder::Urgency), |text| word("order", &text))?;
     let query = InboxQuery { limit, offset, filter, order, listing_id, archived };
+    if let Some(words) = words {
+        let found = gateway.reads.search(&reading.reader, &words, &query).await?;
+        return Ok(ReadAnswer::of("search_messages", reading.account(), found.map(Messages::Search)));
+    }
     let read = gateway.reads.inbox(&reading.reader, &query, reading.screenshot).await?;
     Ok(ReadAnswer::of("check_inbox", reading.account(), read.map(Messages::Inbox)))
+}
+
+/// Says that a thread needs no reply, until the guest writes again. The site is not told.
+#[utoipa::path(post, path = "/tools/airbnb/messages/done", params(ReadParams), request_body = DoneBody,
+    responses((status = 200, description = "The thread's row", body = ReadAnswer<DoneResult>), Problems))]
+pub async fn done(
+    State(gateway): State<Gateway>,
+    reading: Reading,
+    Body(body, _): Body<DoneBody>,
+) -> Result<ReadAnswer<DoneResult>> {
+    Ok(ReadAnswer::plain(
+        "no_reply_needed",
+        Some(reading.account()),
+        gateway.reads.settle(&reading.reader, body).await?,
+    ))
 }
 
 /// Drafts a reply, and sends it if the request carries an approval or the account waives that.

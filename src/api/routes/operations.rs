@@ -1,6 +1,7 @@
 //! `/operations`.
 
 use axum::{Json, extract::State};
+use chrono::NaiveDate;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -10,7 +11,7 @@ use crate::{
         extract::{Bearer, Body, Params, Segment, Write, WriteParams, patience, switch},
         problem::{Problems, Result},
     },
-    domain::{AccountName, Dates, Day, Invalid, ListingId, Search, period, word},
+    domain::{AccountName, Dates, Invalid, ListingId, Search, When, period, word},
     operations::{Consent, Found, Gateway, SearchRequest},
     wire::{FollowUpBody, OperationAnswer, Operations, ReadAnswer, ResolveBody, RetryBody},
 };
@@ -33,10 +34,10 @@ pub struct ListParams {
     /// `reply`, `block`, `open` or `price`.
     action: Option<String>,
     #[param(value_type = Option<String>, format = Date)]
-    from: Option<Day>,
+    from: Option<When>,
     /// Exclusive.
     #[param(value_type = Option<String>, format = Date)]
-    to: Option<Day>,
+    to: Option<When>,
     /// What `from` and `to` are compared with: `made`, `nights`, or by default `either`.
     dates: Option<String>,
     /// Only those with an escalation.
@@ -46,10 +47,8 @@ pub struct ListParams {
     before: Option<String>,
 }
 
-impl TryFrom<ListParams> for SearchRequest {
-    type Error = Invalid;
-
-    fn try_from(params: ListParams) -> std::result::Result<Self, Invalid> {
+impl SearchRequest {
+    fn of(params: ListParams, today: NaiveDate) -> std::result::Result<Self, Invalid> {
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         let search = Search {
             account: params.account,
@@ -58,7 +57,11 @@ impl TryFrom<ListParams> for SearchRequest {
             actor: given(params.actor),
             action: given(params.action).map(|text| word("action", &text)).transpose()?,
             words: Vec::new(),
-            period: period(params.from.map(|day| day.0), params.to.and_then(|day| day.0.pred_opt()))?,
+            id_start: None,
+            period: period(
+                params.from.map(|day| day.given(today)),
+                params.to.and_then(|day| day.given(today).pred_opt()),
+            )?,
             dates: given(params.dates).map_or(Ok(Dates::Either), |text| word("dates", &text))?,
             needs_a_person: params.needs_a_person.then_some(true),
             before: given(params.before),
@@ -76,8 +79,12 @@ pub async fn list(
     Params(params): Params<ListParams>,
 ) -> Result<ReadAnswer<Operations>> {
     let named = params.account.clone();
-    let Found { operations: found, has_more, .. } =
-        gateway.history.search(&caller, params.try_into()?).await?;
+    let request = SearchRequest::of(params, gateway.history.today(&caller, named.as_ref()).await?)?;
+    let Found { operations: found, has_more, not_understood, .. } =
+        gateway.history.search(&caller, request).await?;
+    let warnings = not_understood
+        .iter()
+        .map(|word| format!("\"{word}\" is no date, kind or state, and no operation has it in a name"));
     let operations: Vec<_> =
         found.into_iter().map(|operation| OperationAnswer::listed(&gateway, &caller, operation)).collect();
     let human_action_needed = operations.iter().any(|operation| operation.report.human_action_needed);
@@ -87,7 +94,7 @@ pub async fn list(
         account.map(|account| account.name),
         Operations { operations, has_more },
     );
-    Ok(ReadAnswer { human_action_needed, ..answer })
+    Ok(ReadAnswer { human_action_needed, warnings: warnings.collect(), ..answer })
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,4 +1,4 @@
-//! `/tools/airbnb/reservations`.
+//! `/tools/airbnb/reservations` and `/tools/airbnb/today`.
 
 use axum::extract::State;
 use serde::Deserialize;
@@ -9,9 +9,9 @@ use crate::{
         extract::{Params, ReadParams, Reading},
         problem::{Problems, Result},
     },
-    domain::{Day, ListingId, ReservationCode, word},
+    domain::{ListingId, ReservationCode, When, word},
     operations::{BookingsQuery, Gateway},
-    wire::{BookingsResult, ReadAnswer},
+    wire::{BookingsResult, ReadAnswer, TodayResult},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -28,10 +28,10 @@ pub struct ReservationsParams {
     listing_id: Option<ListingId>,
     /// Only stays that check out on or after this day.
     #[param(value_type = Option<String>, format = Date)]
-    from: Option<Day>,
+    from: Option<When>,
     /// Only stays that check in before this day.
     #[param(value_type = Option<String>, format = Date)]
-    to: Option<Day>,
+    to: Option<When>,
     /// 1000 unless given, 10000 at most.
     limit: Option<usize>,
     /// How many to skip.
@@ -53,11 +53,35 @@ pub async fn reservations(
         guest: params.guest,
         status: params.status.map(|text| word("status", &text)).transpose()?,
         listing_id: params.listing_id,
-        from: params.from.map(|day| day.0),
-        to: params.to.map(|day| day.0),
+        from: reading.day(params.from),
+        to: reading.day(params.to),
         limit: params.limit,
         offset: params.offset.unwrap_or(0),
     };
     let read = gateway.reads.bookings(&reading.reader, &query, reading.screenshot).await?;
     Ok(ReadAnswer::of(op, reading.account(), read))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct TodayParams {
+    /// Today in the account's time zone, unless given. Any read's day may also be `today`, `tomorrow` or `today+7`.
+    #[param(value_type = Option<String>, format = Date)]
+    date: Option<When>,
+}
+
+/// A day's arrivals, departures and same-day turnovers, and who waits for a reply.
+#[utoipa::path(get, path = "/tools/airbnb/today", params(ReadParams, TodayParams),
+    responses((status = 200, description = "The day", body = ReadAnswer<TodayResult>), Problems))]
+pub async fn today(
+    State(gateway): State<Gateway>,
+    reading: Reading,
+    Params(params): Params<TodayParams>,
+) -> Result<ReadAnswer<TodayResult>> {
+    let date = reading.day(params.date).unwrap_or(reading.today());
+    Ok(ReadAnswer::of(
+        "today",
+        reading.account(),
+        gateway.reads.today(&reading.reader, date, reading.screenshot).await?,
+    ))
 }

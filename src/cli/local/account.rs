@@ -11,14 +11,9 @@ use crate::{
         options::{interrupted, local_zone, zone},
         print::table,
     },
-    domain::{AIRBNB, AccountName, Caller, NodeName, Site},
+    domain::{AIRBNB, AUTOMATION_WARNING, AccountName, Caller, NodeName, Site},
     operations::{AccountStatus, Gateway},
 };
-
-const WARNING: &str = "\
-Airbnb's terms forbid automated use of the platform, and make no exception for your own account.
-Using this gateway can get the account restricted or closed.
-Its selectors rest on public evidence and have not been run against the live site by its authors.";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,14 +45,14 @@ pub enum Command {
     Resume { name: AccountName },
     /// Give an account to another node, where it needs a new sign-in
     Move { name: AccountName, node: NodeName },
-    /// Delete an account's profile, sign-in and own templates. Its operations and screenshots stay
+    /// Delete an account's profile, sign-in, own templates and stored messages. Its operations and screenshots stay
     Remove { name: AccountName },
 }
 
 pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
     match command {
         Command::Add { name, site_url, timezone, node } => {
-            eprintln!("{WARNING}\n");
+            eprintln!("{AUTOMATION_WARNING}\n");
             if !site_url.is_practice() && io::stdin().is_terminal() {
                 eprint!("Add the account all the same? [y/N] ");
                 if !next_line()

@@ -73,7 +73,9 @@ impl SearchArgs {
             Some(given) => Some(gateway.listing_names.find(self.account.as_ref(), given).await?),
             None => None,
         };
-        let period = period(self.days.from.map(|day| day.0), self.days.to.map(|day| day.0))?;
+        let today = gateway.history.today(&Caller::local(), self.account.as_ref()).await?;
+        let period =
+            period(self.days.from.map(|day| day.given(today)), self.days.to.map(|day| day.given(today)))?;
         let search = Search {
             account: self.account,
             state: self.state,

@@ -7,5 +7,6 @@ pub mod copy_store;
 pub mod doctor;
 pub mod evidence;
 pub mod node;
+pub mod notify;
 pub mod template;
 pub mod token;

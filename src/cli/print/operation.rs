@@ -55,7 +55,7 @@ pub fn print(operation: &Report) -> io::Result<()> {
     print_end(operation)
 }
 
-pub fn print_quote(Quote { direction, sender, at, text }: &Quote) -> io::Result<()> {
+pub fn print_quote(Quote { direction, sender, at, text, .. }: &Quote) -> io::Result<()> {
     let style = match direction {
         Direction::Inbound => Style::new().bold(),
         Direction::Outbound => Style::new().cyan(),

@@ -1,8 +1,8 @@
-//! `inbox`, `thread` and `send`.
+//! `inbox`, `search`, `thread`, `done` and `send`.
 
 use std::{io, process::ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use console::Style;
 
 use super::{
@@ -12,11 +12,15 @@ use super::{
 use crate::{
     cli::{
         Options,
+        options::Age,
         print::{cell, moment, operation, table, terminal},
     },
     domain::{MessageId, MessageKind, Quote, ReplyText, State, ThreadId, ThreadSummary, harmless},
     runtime::files,
-    wire::{AcceptBody, DraftBody, InboxResult, Lack, ReadAnswer, Report, SendBody, ThreadResult},
+    wire::{
+        AcceptBody, DoneBody, DoneResult, DraftBody, FoundThread, InboxResult, Lack, ReadAnswer, Report,
+        SearchResult, SendBody, ThreadResult,
+    },
 };
 
 pub const MESSAGES: &str = "/tools/airbnb/messages";
@@ -33,13 +37,15 @@ pub struct InboxArgs {
     #[arg(long, value_name = "N")]
     limit: Option<String>,
     #[command(flatten)]
+    age: Age,
+    #[command(flatten)]
     client: client::Args,
 }
 
 pub async fn inbox(args: InboxArgs, options: &Options) -> Result<()> {
     let client = Client::new(args.client, options)?;
     let listing = client.listing_filter(args.listing).await?;
-    let query = [("filter", args.filter), ("listing_id", listing), ("limit", args.limit)];
+    let query = [("filter", args.filter), ("listing_id", listing), ("limit", args.limit), args.age.query()];
     let Some(ReadAnswer { result: inbox, partial, .. }) =
         client.read::<InboxResult>(MESSAGES, &query).await?
     else {
@@ -63,17 +69,76 @@ pub async fn inbox(args: InboxArgs, options: &Options) -> Result<()> {
 }
 
 #[derive(clap::Args)]
-pub struct ThreadArgs {
-    id: ThreadId,
-    /// How many of the latest messages [default: as many as the page shows at first]
+pub struct SearchArgs {
+    /// Words, or their starts
+    #[arg(required = true)]
+    words: Vec<String>,
+    /// How many threads [default: 50]
     #[arg(long, value_name = "N")]
     limit: Option<String>,
     #[command(flatten)]
     client: client::Args,
 }
 
+pub async fn search(args: SearchArgs, options: &Options) -> Result<()> {
+    let words = args.words.join(" ");
+    ensure!(!words.trim().is_empty(), "the search holds no word");
+    let read = Client::new(args.client, options)?
+        .read::<SearchResult>(MESSAGES, &[("q", Some(words)), ("limit", args.limit)])
+        .await?;
+    let Some(ReadAnswer { result: found, .. }) = read else { return Ok(()) };
+    let row = |FoundThread { thread, matches }: &FoundThread| {
+        let (at, text) = matches.first().map_or((thread.at, ""), |found| (Some(found.at), &found.text));
+        [thread.thread_id.to_string(), cell(&thread.guest), moment(at), text.to_owned()]
+    };
+    table::print(["THREAD", "GUEST", "WRITTEN", "PASSAGE"], found.threads.iter().map(row));
+    if found.has_more {
+        terminal::note("There may be more; add a word, or raise --limit.");
+    }
+    Ok(())
+}
+
+#[derive(clap::Args)]
+pub struct DoneArgs {
+    thread: ThreadId,
+    /// Put it back among those that wait
+    #[arg(long)]
+    undo: bool,
+    #[command(flatten)]
+    client: client::Args,
+}
+
+pub async fn done(args: DoneArgs, options: &Options) -> Result<()> {
+    let (client, body) = (
+        Client::new(args.client, options)?,
+        DoneBody { thread_id: args.thread, last_at: None, undo: args.undo },
+    );
+    let answer = client
+        .post::<DoneResult>(&format!("{MESSAGES}/done"), &body)
+        .await
+        .map_err(|error| client.told(error))?;
+    let guest = answer.thread.guest.as_deref().unwrap_or("This guest");
+    Ok(match (client.json, args.undo) {
+        (true, _) => terminal::json(&answer.json),
+        (false, false) => terminal::print(format!("{guest} needs no reply until they write again.")),
+        (false, true) => terminal::print(format!("{guest} is no longer marked as needing no reply.")),
+    }?)
+}
+
+#[derive(clap::Args)]
+pub struct ThreadArgs {
+    id: ThreadId,
+    /// How many of the latest messages [default: as many as the page shows at first]
+    #[arg(long, value_name = "N")]
+    limit: Option<String>,
+    #[command(flatten)]
+    age: Age,
+    #[command(flatten)]
+    client: client::Args,
+}
+
 pub async fn thread(args: ThreadArgs, options: &Options) -> Result<()> {
-    let query = [("thread_id", Some(args.id.to_string())), ("limit", args.limit)];
+    let query = [("thread_id", Some(args.id.to_string())), ("limit", args.limit), args.age.query()];
     let read = Client::new(args.client, options)?.read::<ThreadResult>(MESSAGES, &query).await?;
     let Some(ReadAnswer { result: thread, partial, .. }) = read else { return Ok(()) };
     let (mut title, trip) = (harmless(&cell(&thread.guest)), thread.reservation.unwrap_or_default());

@@ -4,6 +4,7 @@ pub mod agent;
 pub mod apply;
 pub mod change;
 pub mod client;
+pub mod day;
 pub mod messages;
 pub mod operations;
 pub mod stays;

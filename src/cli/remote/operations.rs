@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
@@ -121,8 +121,8 @@ pub async fn pending(args: client::Args, options: &Options) -> Result<()> {
 
 #[derive(clap::Args)]
 pub struct ApproveArgs {
-    #[arg(value_parser = operation_id)]
-    id: String,
+    #[arg(value_parser = operation_id, required = true, value_name = "ID")]
+    ids: Vec<String>,
     /// With --approval: replace text that a person left in the site's message box
     #[arg(long, requires = "approval")]
     replace_draft: bool,
@@ -135,18 +135,24 @@ pub struct ApproveArgs {
 
 pub async fn approve(args: ApproveArgs, options: &Options) -> Result<ExitCode> {
     let (client, approval) = args.write.without_preview(options)?;
-    let draft = fetch(&client, &args.id).await?;
+    let [id] = &args.ids[..] else {
+        ensure!(!args.also && !args.replace_draft, "--also and --replace-draft are for one draft at a time");
+        let approval = approval
+            .context("several drafts are approved with --approval APPROVED; `approvals` shows them")?;
+        return write::accept_several(&client, args.ids, approval).await;
+    };
+    let draft = fetch(&client, id).await?;
     if draft.was_approved() {
         return write::finish_as_approved(&client, draft).await;
     }
     let Some(approval) = approval else {
         let state = draft.state;
-        ensure!(state == State::Drafted, "operation {} is {state}, so it cannot be approved", args.id);
+        ensure!(state == State::Drafted, "operation {id} is {state}, so it cannot be approved");
         return write::offer(&client, &draft).await;
     };
     let body =
         AcceptBody { approval, replace_draft: args.replace_draft, also: args.also, content_sha256: None };
-    write::accept(&client, &args.id, &body).await
+    write::accept(&client, id, &body).await
 }
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use super::client::{self, Client};
 use crate::{
     cli::{
         Options,
-        options::Days,
+        options::{Age, Days},
         print::{cell, run_report, table, terminal},
     },
     domain::{Amount, Currency, Listing, Night, NightState, Reservation, listing_label},
@@ -29,13 +29,23 @@ pub struct ReservationsArgs {
     #[command(flatten)]
     days: Days,
     #[command(flatten)]
+    age: Age,
+    #[command(flatten)]
     client: client::Args,
 }
 
 pub async fn reservations(args: ReservationsArgs, options: &Options) -> Result<()> {
     let (client, [from, to]) = (Client::new(args.client, options)?, args.days.query()?);
     let listing = ("listing_id", client.listing_filter(args.listing).await?);
-    let query = [("id", args.code), ("guest", args.guest), ("status", args.status), listing, from, to];
+    let query = [
+        ("id", args.code),
+        ("guest", args.guest),
+        ("status", args.status),
+        listing,
+        from,
+        to,
+        args.age.query(),
+    ];
     let read = client.read::<BookingsResult>("/tools/airbnb/reservations", &query).await?;
     let Some(ReadAnswer { result: found, .. }) = read else { return Ok(()) };
     let row = |stay: &Reservation| {
@@ -80,6 +90,8 @@ pub struct CalendarArgs {
     #[command(flatten)]
     days: Days,
     #[command(flatten)]
+    age: Age,
+    #[command(flatten)]
     client: client::Args,
 }
 
@@ -90,6 +102,7 @@ pub async fn calendar(args: CalendarArgs, options: &Options) -> Result<()> {
         ("nights", Some("true".into())),
         from,
         to,
+        args.age.query(),
     ];
     let read = client.read::<CalendarResult>("/tools/airbnb/calendar", &query).await?;
     let Some(ReadAnswer { result: calendar, .. }) = read else { return Ok(()) };

@@ -9,10 +9,10 @@ use super::client::{self, Answer, Client, ClientError};
 use crate::{
     cli::{
         Options,
-        print::{operation, progress, terminal},
+        print::{COMMANDS, operation, progress, terminal},
     },
     domain::{Approval, State},
-    wire::{AcceptBody, Report},
+    wire::{AcceptBody, AcceptSeveralBody, OneOfSeveral, Report, SeveralAnswer},
 };
 
 pub const DRAFTED: u8 = 3;
@@ -98,6 +98,31 @@ pub async fn accept(client: &Client, id: &str, body: &AcceptBody) -> Result<Exit
             _ => failed(client, error, id),
         },
     }
+}
+
+/// Succeeds only if every one is confirmed. With `--json` each operation is printed by itself.
+pub async fn accept_several(client: &Client, slugs: Vec<String>, approval: Approval) -> Result<ExitCode> {
+    let body = AcceptSeveralBody { approval, slugs, content_sha256: Default::default() };
+    let answer = match client.post::<SeveralAnswer>("/approvals/accept", &body).await {
+        Ok(answer) => answer,
+        Err(error) => return failed(client, error, ""),
+    };
+    let mut are_all_confirmed = true;
+    for (place, OneOfSeveral { slug, operation, error }) in answer.value.results.into_iter().enumerate() {
+        let json = answer.json["results"][place].clone();
+        are_all_confirmed &= match operation {
+            Some(approved) => {
+                finish(client, Answer { value: approved.report, json: json["operation"].clone() }).await?
+                    == ExitCode::SUCCESS
+            }
+            None => {
+                let why = error.map(|problem| problem.told(&COMMANDS)).unwrap_or_default();
+                terminal::note(format!("error: {slug} was not approved now: {why}"));
+                false
+            }
+        };
+    }
+    Ok(if are_all_confirmed { ExitCode::SUCCESS } else { NOT_CONFIRMED.into() })
 }
 
 /// In place of a refusal, which would say that nothing was written.

@@ -1,9 +1,11 @@
-// What every page does beyond its HTML. Without this script forms still post, and slow parts are links.
+// What every page does beyond its HTML. Without this script forms still post, and a page is reloaded by hand.
 
 import './mend.js';
 import './nights.js';
 import './zoom.js';
-import { Refusal, ask, busyWith, fieldsOf, noticeOf, pageOf, rest } from './requests.js';
+import { follow } from './follow.js';
+import { Refusal, ask, busyWith, fieldsOf, noticeOf, pageOf } from './requests.js';
+import { append } from './typed.js';
 
 // A refused form stays as it was filled in.
 document.addEventListener('submit', (event) => {
@@ -17,7 +19,12 @@ document.addEventListener('submit', (event) => {
       if (error instanceof Refusal && error.status === 403) await renewKey(form).catch(() => {});
       throw error;
     });
-    location.assign(answer.url);
+    if (submitter?.dataset.fills) {
+      return append(form, (await pageOf(answer)).querySelector('[data-filled]')?.getAttribute('data-filled') ?? '');
+    }
+    // A reload keeps the place in a long list.
+    if (answer.url === location.href) location.reload();
+    else location.assign(answer.url);
     await new Promise((resolve) => addEventListener('pageshow', resolve, { once: true }));
   });
 });
@@ -40,7 +47,6 @@ async function load(place) {
   try {
     const page = await pageOf(await ask(place.dataset.load ?? ''));
     place.replaceWith(...page.querySelectorAll('[data-part]'));
-    document.querySelector('[data-arrive]')?.scrollIntoView({ block: 'end' });
   } catch (error) {
     const again = Object.assign(document.createElement('button'), { textContent: 'Try again' });
     again.addEventListener('click', () => {
@@ -52,28 +58,15 @@ async function load(place) {
   }
 }
 
-/** Keeps a page up to date for as long as it asks for that. */
-async function follow() {
-  let shown = document.querySelector('main')?.outerHTML;
-  for (let live; (live = document.querySelector('[data-refresh]')); ) {
-    await rest(Number(live.getAttribute('data-refresh')));
-    try {
-      const page = await pageOf(await ask(location.href));
-      live.querySelector(':scope > .problem')?.remove();
-      const latest = page.querySelector('main')?.outerHTML;
-      if (latest === shown) continue;
-      shown = latest;
-      for (const part of ['nav', 'main']) {
-        document.querySelector(part)?.replaceChildren(...(page.querySelector(part)?.childNodes ?? []));
-      }
-      document.getElementById('announcer')?.replaceChildren(document.querySelector('[data-announce]')?.textContent ?? '');
-    } catch (error) {
-      if (error instanceof Refusal && error.status === 401) return location.reload();
-      live.querySelector(':scope > .problem')?.remove();
-      live.prepend(noticeOf(error));
-    }
-  }
-}
+document.addEventListener('click', ({ target }) => {
+  if (target instanceof Element && target.closest('[data-reload]')) location.reload();
+});
+document.addEventListener('change', ({ target }) => {
+  if (target instanceof HTMLSelectElement && 'submits' in target.dataset) target.form?.requestSubmit();
+});
 
 for (const place of document.querySelectorAll('[data-load]')) if (place instanceof HTMLElement) void load(place);
+const zones = document.querySelector('[data-own-zone]');
+const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (zones instanceof HTMLSelectElement && [...zones.options].some(({ value }) => value === ownZone)) zones.value = ownZone;
 void follow();

@@ -3,13 +3,15 @@
 import { Refusal, ask, busyWith, fieldsOf, noticeOf, rest } from './requests.js';
 
 /** @typedef {[number, number]} Point */
-/** @typedef {{pointer: [Point, Point]} | {scroll: [Point, Point]} | {text: string} | {key: string}} Gesture */
+/** @typedef {{pointer: [Point, Point]} | {scroll: [Point, Point]} | {text: string} | {key: string} | {choose: [Point, number]}} Input */
+/** @typedef {Input | {back: null} | {reload: null}} Gesture */
 
 const opening = /** @type {HTMLFormElement} */ (document.querySelector('form.opening'));
 const live = /** @type {HTMLElement} */ (document.querySelector('.live'));
 const canvas = /** @type {HTMLCanvasElement} */ (live.querySelector('canvas'));
 const blocked = /** @type {HTMLElement} */ (live.querySelector('.blocked'));
 const keyboard = /** @type {HTMLInputElement} */ (live.querySelector('.keys input'));
+const choices = /** @type {HTMLElement} */ (live.querySelector('.choices'));
 
 /** Tab stays with this page, so that a keyboard can leave the field. */
 const NAMED_KEYS = ['Enter', 'Backspace', 'Delete', 'Escape', 'ArrowUp', 'ArrowDown', 'ArrowLeft', 'ArrowRight'];
@@ -45,12 +47,31 @@ function send(gesture) {
   queue = queue.then(async () => {
     if (waiting === gesture) waiting = undefined;
     try {
-      await post('gesture', { gesture: JSON.stringify(gesture) });
+      const list = await (await post('gesture', { gesture: JSON.stringify(gesture) })).json();
+      if ('pointer' in gesture) offer(gesture.pointer[0], list);
     } catch (error) {
       live.querySelector(':scope > .problem')?.remove();
       live.prepend(noticeOf(error));
     }
   });
+}
+
+/**
+ * The picture cannot show a drop-down's list, so this page shows it.
+ * @param {Point} at
+ * @param {{options: (string | null)[], chosen: number} | null} list
+ */
+function offer(at, list) {
+  choices.hidden = !list;
+  if (!list) return;
+  const select = /** @type {HTMLSelectElement} */ (choices.querySelector('select'));
+  select.replaceChildren(...list.options.flatMap((label, place) => (label === null ? [] : new Option(label, String(place)))));
+  select.value = String(list.chosen);
+  select.onchange = () => {
+    send({ choose: [at, Number(select.value)] });
+    choices.hidden = true;
+  };
+  select.focus();
 }
 
 async function draw() {
@@ -138,3 +159,11 @@ keyboard.addEventListener('keydown', (event) => {
 for (const button of live.querySelectorAll('[data-key]')) {
   button.addEventListener('click', () => send({ key: button.getAttribute('data-key') ?? '' }));
 }
+for (const button of live.querySelectorAll('[data-gesture]')) {
+  button.addEventListener('click', () => send(button.getAttribute('data-gesture') === 'back' ? { back: null } : { reload: null }));
+}
+
+// The account's other work waits for as long as the view is open. Changing to another app, for a code, does not close it.
+addEventListener('pagehide', () => {
+  if (!live.hidden) navigator.sendBeacon(address('close'), fieldsOf(opening));
+});

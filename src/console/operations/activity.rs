@@ -67,7 +67,7 @@ pub async fn page(viewer: Viewer, query: Fields) -> error::Result<Markup> {
             h1 { "Activity" }
             (search_form(&viewer, &query, &names))
             @match find(&viewer, &query).await {
-                Ok(lists) => (results(&viewer, &query, &lists)),
+                Ok(lists) => (results(&viewer, &query, &lists, &names)),
                 Err(failure) => (error::problem(&failure, &names)),
             }
         }
@@ -105,7 +105,7 @@ fn search_form(viewer: &Viewer, query: &Fields, names: &Names) -> Markup {
     }
 }
 
-fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)]) -> Markup {
+fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)], names: &Names) -> Markup {
     let understood = &lists[0].1.understood;
     let is_narrowed = query.has("q") || FILTERS.iter().any(|name| query.has(name));
     let exported = query.only(&search_names());
@@ -118,12 +118,20 @@ fn results(viewer: &Viewer, query: &Fields, lists: &[(bool, Found)]) -> Markup {
                 @if let Some(days) = understood.period.filter(|_| query.has("from") == query.has("to")) {
                     span { "Made on, or for the nights of, " (words::nights(days)) }
                 }
-                @if !understood.words.is_empty() { span { "Names with “" (understood.words.join(" ")) "”" } }
+                @if let Some(listing) = &understood.listing { span { bdi { (words::listing(listing, names)) } } }
+                @if let Some(start) = &understood.id_start { span { "Ids that begin with op_" (start) } }
+                @if understood.words == ["undo"] { span { "Undos, and what they undid" } }
+                @else if !understood.words.is_empty() { span { "Names with “" (understood.words.join(" ")) "”" } }
                 span { a href="/console/operations" { "Show everything" } }
             }
         }
         @if lists.iter().all(|(_, found)| found.operations.is_empty()) {
-            @if is_narrowed {
+            @if let [first, others @ ..] = &lists[0].1.not_understood[..] {
+                (frame::empty("Nothing matches", html! {
+                    "I did not understand “" (first) "”" @for word in others { ", “" (word) "”" }
+                    ". Search by a guest, a listing, a kind such as “blocked”, or days such as “16 June” or “last 7 days”."
+                }))
+            } @else if is_narrowed {
                 (frame::empty("Nothing matches", html! { "Only what went through the gateway is here. Try fewer words, or other days." }))
             } @else {
                 (frame::empty("Nothing has happened yet", html! { "Every reply and calendar change appears here, with its screenshots." }))

@@ -9,19 +9,31 @@ use crate::{
         parts::{address, count, frame, record},
         request::{ErrorPage, Fields, Posted, Result, Tab, Viewer, nothing_set, shown, submitted},
     },
-    domain::Invalid,
+    domain::{Code, Invalid},
     operations::{Acceptance, Amendment, Consent},
+    runtime,
 };
 
 const MOST_SHOWN: usize = 25;
+/// The nights around a stay take a page load, and the replies that are about to be approved need those too.
+const CALENDARS_READ: usize = 3;
 
-pub async fn page(viewer: Viewer) -> Result<Markup> {
+pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
     let drafts = viewer.gateway.history.pending_approvals(&viewer.caller, None).await?;
     let (unsure, stopped) = (viewer.waiting(Tab::Activity) as usize, viewer.waiting(Tab::Accounts) as usize);
+    let mut stays = Vec::new();
+    for each in drafts.iter().take(MOST_SHOWN) {
+        stays.push(draft::stay(&viewer, each, stays.len() < CALENDARS_READ).await?);
+    }
+    let has_several = viewer.may_approve()
+        && drafts.iter().take(MOST_SHOWN).filter(|each| draft::is_plain(each)).count() > 1;
     let inside = html! {
         // Only while it is empty: a card must never move under a finger.
         div.narrow.stack data-refresh=[drafts.is_empty().then_some(5000)] {
             h1 { "Approvals" }
+            @if let Ok(approved) = query.text("approved").parse() {
+                p.notice.good { "You approved " (count(approved, "draft")) ". " a href="/console/operations" { "Follow them under Activity" } }
+            }
             @if unsure > 0 {
                 p.notice.bad { a href="/console/operations" { "Look at " (count(unsure, "operation")) " that did not end well" } }
             }
@@ -35,12 +47,12 @@ pub async fn page(viewer: Viewer) -> Result<Markup> {
                     a href="/console/inbox" { "inbox" } " and the " a href="/console/calendar" { "calendar" } "."
                 }))
             }
-            @for each in drafts.iter().take(MOST_SHOWN) {
+            @for (each, stay) in drafts.iter().zip(stays) {
                 article.card.stack {
                     header {
                         h2 { a href=(address(&each.id)) { (record::title(each)) } }
                         p.facts {
-                            @if each.reply().is_some() { (record::place(each)) }
+                            @if each.reply().is_some() && stay.0.is_empty() { (record::place(each)) }
                             @if viewer.has_several_accounts() { span { "Account " (each.account) } }
                             (record::people(each))
                         }
@@ -48,9 +60,25 @@ pub async fn page(viewer: Viewer) -> Result<Markup> {
                     @if each.is_large() {
                         p { a.button href=(address(&each.id)) { "Review this large run" } }
                     } @else {
+                        (stay)
                         (record::content(each, viewer.zone(&each.account)))
+                        @if has_several && draft::is_plain(each) {
+                            label.tick.together {
+                                input type="checkbox" form="several" name="draft" value={ (each.id) " " (each.content_sha256()) } autocomplete="off";
+                                "Approve with the others"
+                            }
+                        }
                         (draft::decision(&viewer, each))
                     }
+                }
+            }
+            @if has_several {
+                form #several .card.stack method="post" action="/console/approvals/accept" {
+                    input type="hidden" name="csrf" value=[&viewer.form_key];
+                    label { "Type APPROVED to approve all that you have ticked"
+                        input name="approval" required autocomplete="off" autocapitalize="characters" spellcheck="false";
+                    }
+                    button.primary { "Approve the ticked drafts" }
                 }
             }
             @if drafts.len() > MOST_SHOWN {
@@ -67,9 +95,29 @@ pub async fn accept(Path(id): Path<String>, Posted(visitor, form): Posted) -> Re
         also: form.has("also"),
         content_sha256: Some(form.text("content_sha256")),
     };
-    Ok(shown(
-        &visitor.gateway.writes.accept(&visitor.caller, &id, form.text("approval").parse()?, terms).await?,
-    ))
+    let (gateway, caller) = (&visitor.gateway, &visitor.caller);
+    match gateway.writes.accept(caller, &id, form.text("approval").parse()?, terms).await {
+        Ok(operation) => Ok(shown(&operation)),
+        Err(failure) => Err(ErrorPage::from(failure).naming(gateway.listing_names.seen_by(caller).await?)),
+    }
+}
+
+pub async fn accept_several(Posted(visitor, form): Posted) -> Result<Redirect> {
+    let (gateway, caller) = (&visitor.gateway, &visitor.caller);
+    let drafts = Vec::from_iter(
+        form.all("draft").filter_map(|draft| draft.split_once(' ')).map(|(id, shown)| (id, Some(shown))),
+    );
+    let results = gateway.writes.accept_several(caller, &drafts, form.text("approval").parse()?).await?;
+    let approved = results.iter().flatten().count();
+    let refusal = |((id, _), result): (&(&str, _), &runtime::Result<_>)| {
+        Some(format!("{id} was not, because {}", result.as_ref().err()?.problem.detail))
+    };
+    let refused = Vec::from_iter(drafts.iter().zip(&results).filter_map(refusal));
+    if refused.is_empty() {
+        return Ok(Redirect::to(&format!("/console?approved={approved}")));
+    }
+    let told = format!("{approved} of the {} were approved; {}", drafts.len(), refused.join("; "));
+    Err(ErrorPage::new(Code::Conflict, &told).naming(gateway.listing_names.seen_by(caller).await?))
 }
 
 pub async fn decline(Path(id): Path<String>, Posted(visitor, _): Posted) -> Result<Redirect> {

@@ -5,15 +5,38 @@ use maud::{Markup, html};
 
 use crate::{
     console::{
+        day,
         parts::{change, words},
-        request::Viewer,
+        request::{Result, Viewer},
     },
-    domain::{Operation, Work},
+    domain::{Operation, Scope, State, Work},
     operations::COMPOSER_WAS_TAKEN,
 };
 
 /// A longer run is better edited in its spreadsheet.
 pub const MOST_EDITED: usize = 20;
+
+/// The stay that a reply is about, for a viewer who may read.
+pub async fn stay(viewer: &Viewer, draft: &Operation, reads_nights: bool) -> Result<Markup> {
+    let (gateway, caller) = (&viewer.gateway, &viewer.caller);
+    let is_shown = draft.state == State::Drafted && !draft.of_former_account && caller.has(Scope::Read);
+    let Some(reply) = draft.reply().filter(|_| is_shown) else { return Ok(Markup::default()) };
+    let reader = gateway.reads.reader(caller, Some(&draft.account)).await?;
+    let (view, names) = (
+        gateway.desk.stay_for_reply(&reader, reads_nights, reply).await?,
+        gateway.listing_names.seen_by(caller).await?,
+    );
+    Ok(
+        html! { @if let Some(view) = &view { div.notice { (day::stay::facts(reader.account(), view, &names)) } } },
+    )
+}
+
+/// Whether it can go with others, since it needs no further word of its own.
+pub fn is_plain(draft: &Operation) -> bool {
+    !draft.is_large()
+        && draft.reply().is_none_or(|reply| !reply.since.is_overtaken && reply.since.answers.is_empty())
+        && draft.warnings.iter().all(|warning| warning != COMPOSER_WAS_TAKEN)
+}
 
 pub fn decision(viewer: &Viewer, draft: &Operation) -> Markup {
     let path = |action: &str| format!("/approvals/{}/{action}", draft.id);

@@ -15,7 +15,7 @@ use super::{activity, pictures};
 use crate::{
     console::{
         assets::STYLE,
-        parts::{change, record, words},
+        parts::{change, explained, record, words},
         request::{Fields, Visitor, error},
     },
     domain::{Caller, Code, Excerpt, Operation, Search, Shot, word},
@@ -148,7 +148,7 @@ impl Album<'_> {
             let figure = match self.picture(shot, before).await {
                 Ok((picture, is_marked)) => pictures::figure(shot, is_marked, zone, picture),
                 Err(failure) => {
-                    let why = html! { p.removed { (words::explained(&failure.problem.detail, None)) } };
+                    let why = html! { p.removed { (explained(&failure.problem.detail, None)) } };
                     pictures::figure(shot, false, zone, why)
                 }
             };

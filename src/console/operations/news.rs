@@ -27,14 +27,14 @@ pub async fn read(viewer: Viewer, Path(id): Path<String>) -> Result<Markup> {
     let draft = gateway.ledger.operation(caller, &id).await?;
     let reply = draft.reply().ok_or_else(|| Failure::new(Code::NotFound, "only a reply has a thread"))?;
     let reader = gateway.reads.reader(caller, Some(&draft.account)).await?;
-    let query = ThreadQuery { id: reply.thread_id.clone(), limit: None, mark_read: false };
+    let query = ThreadQuery::latest(reply.thread_id.clone());
     let news = reply.news_in(&gateway.reads.thread(&reader, &query, false).await?.value.messages);
     let inside = html! {
         div.stack data-part {
             @if news.is_empty() { p.quiet { "The site shows no newer message." } }
             @else {
                 p.notice.warn { "The thread has gone on since this draft, so it would not be sent as it is." }
-                ol.conversation { @for quote in &news { (bubble(quote, None, reader.account().timezone)) } }
+                ol.conversation { @for quote in &news { (bubble(quote, reader.account().timezone)) } }
                 @if viewer.may_propose() {
                     (viewer.form(&format!("/approvals/{id}/edit"), "stack", html! {
                         input type="hidden" name="text" value=(reply.text.as_str());

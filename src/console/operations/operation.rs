@@ -1,12 +1,13 @@
 //! One operation's page.
 
 use axum::extract::Path;
+use chrono::Days;
 use maud::{Markup, html};
 
 use super::{draft, follow_up, news, pictures};
 use crate::{
     console::{
-        parts::{address, count, frame, record, words},
+        parts::{address, advice, count, record, words},
         request::{Fields, Result, Tab, Viewer},
     },
     domain::{Operation, Progress, State},
@@ -19,6 +20,7 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
     let is_running = !is_draft && !operation.state.has_ended();
     // The earlier operation's success must not pass for this request's.
     let is_no_news = query.has("repeated") && operation.reply().is_some() && operation.went_through();
+    let stay = draft::stay(&viewer, operation, true).await?;
     let inside = html! {
         div.stack.narrow[is_draft] data-refresh=[is_running.then_some(1000)] {
             header {
@@ -37,11 +39,14 @@ pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Resu
             } @else if query.has("repeated") { p.notice.warn { "This was asked for before, so nothing new was made. Here is the earlier one." } }
             @if is_running && operation.held_by().is_none() { (progress(operation)) }
             @if !is_no_news { (record::verdict(operation, zone)) }
-            @if let Some(error) = &operation.error { (frame::way_to_mend(error.code)) }
+            @if let Some(error) = operation.error.as_ref().filter(|_| operation.escalation().is_some()) { (advice::button(error.code)) }
             (follow_up::forms(&viewer, operation))
+            @if let Some(days) = operation.calendar().and_then(|work| work.drafted.extent()).filter(|_| !is_draft) {
+                p { a href={ "/console/calendar?from=" (days.first() - Days::new(2)) } data-place { "Back to the calendar" } }
+            }
             @if !is_draft && drafts > 0 { p { a href="/console" { "Go on to " (count(drafts, "waiting draft")) } } }
             @if is_draft {
-                article.card.stack { (record::content(operation, zone)) (news::loading(&viewer, operation)) (draft::decision(&viewer, operation)) }
+                article.card.stack { (stay) (record::content(operation, zone)) (news::loading(&viewer, operation)) (draft::decision(&viewer, operation)) }
             }
             @if !operation.screenshots.is_empty() {
                 section.card.stack { h2 { "Screenshots" } (pictures::gallery(operation, zone)) }

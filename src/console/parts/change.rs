@@ -7,6 +7,7 @@ use maud::{Markup, html};
 
 use super::{
     frame::options,
+    sentences::explained,
     words::{self, Names, count},
 };
 use crate::domain::{
@@ -66,7 +67,7 @@ pub fn flags<'a>(flags: impl IntoIterator<Item = &'a Flag>, names: &Names) -> Ma
                     (Nights::new(stretch[0].date, stretch[stretch.len() - 1].date).map(words::nights).unwrap_or_default())
                     " · " bdi { (words::listing(&stretch[0].listing_id, names)) }
                 }
-                br; (words::explained(&stretch[0].detail, Some(names)))
+                br; (explained(&stretch[0].detail, Some(names)))
             }
         }
     }

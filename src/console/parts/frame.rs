@@ -2,8 +2,7 @@
 
 use maud::{DOCTYPE, Markup, html};
 
-use super::words::{Names, explained};
-use crate::domain::Code;
+use super::{sentences::explained, words::Names};
 
 /// A page without the tabs.
 pub fn alone(title: &str, inside: Markup) -> Markup {
@@ -45,13 +44,7 @@ pub fn empty(title: &str, hint: Markup) -> Markup {
 }
 
 pub fn no_account() -> Markup {
-    let hint = html! { "On the machine that runs the gateway, add one: " code { "airbnb-gateway account add NAME" } };
-    empty("There is no account yet", hint)
-}
-
-/// For an error that a change of Airbnb's pages has caused.
-pub fn way_to_mend(code: Code) -> Markup {
-    html! { @if matches!(code, Code::MarkupChanged | Code::Suspended) { p { a href="/console/mend" { "Open Mend" } } } }
+    empty("There is no account yet", html! { a href="/console/accounts" { "Add your Airbnb account" } })
 }
 
 pub fn warnings<'a>(warnings: impl IntoIterator<Item = &'a String>, names: &Names) -> Markup {

@@ -6,7 +6,8 @@ use maud::{Markup, html};
 use super::{
     change, conversation,
     frame::warnings,
-    words::{self, count, explained, moment, typed},
+    sentences::explained,
+    words::{self, count, moment, typed},
 };
 use crate::domain::{CalendarWork, Nights, Operation, Press, State, StepKind, Work};
 

@@ -1,11 +1,10 @@
 //! The gateway's terms, dates and ids in a host's words.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
-use chrono::{DateTime, Datelike, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, TimeDelta, Utc};
 use chrono_tz::Tz;
 use maud::{Markup, html};
-use regex::{Captures, Regex};
 
 use crate::{
     domain::{Code, FollowUp, ListingId, Nights, Operation, Outcome, State, Wording, harmless_lines},
@@ -18,44 +17,9 @@ pub type Names = BTreeMap<ListingId, String>;
 pub const CONSOLE: Wording =
     Wording { resolve: "", retry: "", retry_with_text: "Try again on its page", send_also: "", ..REST };
 
-/// Steps, errors and warnings are stored as sentences. These parts of them are for programs.
-static FOR_PROGRAMS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
-    [
-        (r"; a person must run `airbnb-gateway account login.*", ""),
-        (r"(; content [0-9a-f]{12})[0-9a-f]{52}", "$1"),
-        (r"; see `\w+`", ""),
-        (r"`airbnb-gateway account resume \S+` ends that", "resume it under Accounts"),
-        (r"\bthe inverse\b", "an undo"),
-    ]
-    .map(|(pattern, plain)| (Regex::new(pattern).expect("a valid pattern"), plain))
-});
-static LISTING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\blisting (\d+)").expect("a valid pattern"));
-static MARKED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"`([^`]+)`|\b(op_[0-9a-f]{32})\b|[^`o]+|.").expect("a valid pattern"));
-
 /// Someone else's text. What would be invisible, or would reorder its neighbours, is written out.
 pub fn typed(text: &str) -> String {
     text.replace("\r\n", "\n").split('\t').map(harmless_lines).collect::<Vec<_>>().join("\t")
-}
-
-/// One of the gateway's own messages as a sentence, with names for listings and links for operations.
-pub fn explained(message: &str, names: Option<&Names>) -> Markup {
-    let mut text = capitalised(message);
-    for (pattern, plain) in &*FOR_PROGRAMS {
-        text = pattern.replace_all(&text, *plain).into_owned();
-    }
-    let text = typed(&LISTING.replace_all(&text, |found: &Captures<'_>| {
-        let name = found[1].parse().ok().and_then(|id: ListingId| names?.get(&id));
-        name.map_or(found[0].to_owned(), |name| format!("“{name}”"))
-    }));
-    html! {
-        @for part in MARKED.captures_iter(&text) {
-            @if let Some(code) = part.get(1) { code { (code.as_str()) } }
-            @else if let Some(id) = part.get(2).map(|id| id.as_str()) { a href=(address(id)) { (id[..11]) } }
-            @else { (part[0]) }
-        }
-        @if !text.ends_with(['.', '?']) { "." }
-    }
 }
 
 pub fn capitalised(text: &str) -> String {
@@ -88,6 +52,11 @@ pub fn nights(nights: Nights) -> String {
         true => format!("{} to {end}", first.format("%a %-d %b")),
         false => format!("{} to {end}", first.format("%a %-d %b %Y")),
     }
+}
+
+/// From check-in to check-out.
+pub fn stay(arrival: NaiveDate, departure: NaiveDate) -> String {
+    Nights::new(arrival, departure).map(nights).unwrap_or_default()
 }
 
 pub fn moment(at: DateTime<Utc>, zone: Tz) -> Markup {
@@ -153,20 +122,5 @@ pub fn outcome(outcome: Outcome) -> &'static str {
     match outcome {
         Outcome::Happened => "It went through",
         Outcome::DidNotHappen => "It did not go through",
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_message_names_its_listing_and_keeps_markup_as_text() {
-        let names = Names::from([("7".parse().unwrap(), "<b>Loft</b>".to_owned())]);
-        let message = "good `<i>` nights on listing 7 and listing 8; see `flags`";
-        assert_eq!(
-            explained(message, Some(&names)).into_string(),
-            "Good <code>&lt;i&gt;</code> nights on “&lt;b&gt;Loft&lt;/b&gt;” and listing 8."
-        );
     }
 }

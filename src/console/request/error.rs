@@ -8,7 +8,7 @@ use maud::{Markup, html};
 
 use super::fields::Fields;
 use crate::{
-    console::parts::{CONSOLE, Names, explained, frame},
+    console::parts::{CONSOLE, Names, advice, explained, frame, sentences::LOOKS_DIFFERENT, typed},
     domain::Code,
     runtime::Failure,
 };
@@ -65,14 +65,14 @@ impl IntoResponse for ErrorPage {
 pub fn problem(failure: &Failure, names: &Names) -> Markup {
     let code = failure.problem.code;
     html! {
-        div.problem.notice.bad role="alert" {
-            @if failure.faults.is_empty() { p { (explained(&failure.problem.told(&CONSOLE), Some(names))) } }
+        div.problem.notice.bad.stack role="alert" {
+            @if code == Code::MarkupChanged { p { (LOOKS_DIFFERENT) "." } }
+            @else if failure.faults.is_empty() { p { (explained(&failure.problem.told(&CONSOLE), Some(names))) } }
             @for fault in &failure.faults { p { (explained(&fault.problem.detail, Some(names))) } }
-            @if matches!(code, Code::SignedOut | Code::Challenged | Code::WrongPerson | Code::Paused | Code::NodeDown) {
-                p { a href="/console/accounts" { "Go to the accounts" } }
-            }
-            (frame::way_to_mend(code))
-            @if code == Code::AnsweredSince { p { a href="/console" { "See the draft under that answer" } } }
+            @if let Some(advice) = advice::sentence(code) { p { (advice) } }
+            (advice::button(code))
+            @if advice::asks_for_a_reload(code) { p { button type="button" data-reload { "Reload the page" } } }
+            @if code == Code::MarkupChanged { details { summary { "For a bug report" } code { (typed(&failure.problem.detail)) } } }
             @if let Some(shot) = &failure.screenshot {
                 p { a href={ "/console/screenshots/" (shot.sha256) } { "See what the page showed" } }
             }

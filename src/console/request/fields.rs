@@ -7,7 +7,10 @@ use chrono::NaiveDate;
 use serde_json::json;
 use url::form_urlencoded::{Serializer, parse};
 
-use crate::domain::{Change, Day, Invalid, word};
+use crate::{
+    domain::{AccountName, Change, Day, Invalid, ListingId, word},
+    operations::desk::Urge,
+};
 
 #[derive(Clone, Default)]
 pub struct Fields(Vec<(String, String)>);
@@ -26,6 +29,19 @@ impl Fields {
         Some(self.text(name).trim()).filter(|value| !value.is_empty())
     }
 
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Why a page that draws from the store is asked for.
+    pub fn urge(&self) -> Urge {
+        match (self.has("following"), self.has("refresh")) {
+            (true, _) => Urge::Follow,
+            (false, true) => Urge::Refresh,
+            (false, false) => Urge::Visit,
+        }
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.given(name).is_some()
     }
@@ -36,6 +52,12 @@ impl Fields {
 
     pub fn day(&self, name: &str) -> Result<Option<NaiveDate>, Invalid> {
         Ok(self.parsed(name)?.map(|Day(day)| day))
+    }
+
+    /// The field `listing`, which is written `ACCOUNT/ID`.
+    pub fn listing(&self) -> Result<Option<(AccountName, ListingId)>, Invalid> {
+        let parts = self.given("listing").map(|text| text.split_once('/').unwrap_or((text, "")));
+        parts.map(|(account, id)| Ok((account.parse()?, id.parse()?))).transpose()
     }
 
     pub fn choice<T: FromStr + strum::VariantNames>(&self, name: &str) -> Result<Option<T>, Invalid> {

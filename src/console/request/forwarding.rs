@@ -35,9 +35,10 @@ async fn forward(gateway: &Gateway, parts: &mut Parts, body: &Bytes) -> Option<R
     let (path, form) = (parts.uri.path().to_owned(), Fields::of(body));
     let is_form = !parts.method.is_safe();
     let (name, id, proposes) = match path.split('/').skip(2).collect::<Vec<_>>()[..] {
-        ["inbox", name, _, "read"] | ["accounts", name, "check"] | ["live", name, _] | ["mend", name, ..] => {
-            (Some(name), None, false)
-        }
+        ["inbox", name, _, "template" | "done"]
+        | ["accounts", name, "check"]
+        | ["live", name, _]
+        | ["mend", name, ..] => (Some(name), None, false),
         ["operations", id, "recheck" | "news"] => (None, Some(id), false),
         ["inbox", name, _] if is_form => (Some(name), None, true),
         ["calendar"] if is_form => (Some(form.text("listing").split_once('/')?.0), None, true),

@@ -11,7 +11,7 @@ mod visitor;
 pub use self::{
     error::{ErrorPage, Result, no_page},
     fields::{Fields, nothing_set},
-    redirect::{shown, submitted},
+    redirect::{back_to, shown, submitted},
     viewer::{Tab, Viewer},
     visitor::{Posted, Visitor, cookie_name},
 };

@@ -2,6 +2,7 @@
 
 use axum::response::Redirect;
 
+use super::fields::Fields;
 use crate::{console::parts::address, domain::Operation, operations::Submitted};
 
 pub fn shown(operation: &Operation) -> Redirect {
@@ -10,4 +11,10 @@ pub fn shown(operation: &Operation) -> Redirect {
 
 pub fn submitted(Submitted { operation, duplicate }: Submitted) -> Redirect {
     Redirect::to(&format!("{}{}", address(&operation.id), if duplicate { "?repeated=1" } else { "" }))
+}
+
+/// The page of ours that a form names as its `next`.
+pub fn back_to(form: &Fields) -> &str {
+    let is_ours = |path: &&str| path.starts_with("/console") && path.bytes().all(|b| b.is_ascii_graphic());
+    form.given("next").filter(is_ours).unwrap_or("/console")
 }

@@ -5,6 +5,7 @@ use axum::{
     http::request::Parts,
     response::{IntoResponse, Response},
 };
+use chrono::{NaiveDate, Utc};
 use chrono_tz::Tz;
 use maud::{Markup, html};
 
@@ -19,18 +20,24 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 pub enum Tab {
     Approvals,
-    Activity,
+    Today,
     Inbox,
     Calendar,
+    Activity,
     Accounts,
 }
 
 /// Each tab's address under `/console`, and its icon.
-const TABS: [(Tab, &str, &str); 5] = [
+const TABS: [(Tab, &str, &str); 6] = [
     (Tab::Approvals, "", "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18M8 12l3 3l5-6"),
-    (Tab::Activity, "/operations", "M4 6h1M9 6h11M4 12h1M9 12h11M4 18h1M9 18h11"),
+    (
+        Tab::Today,
+        "/today",
+        "M12 8a4 4 0 1 0 0 8a4 4 0 0 0 0-8M12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.5 1.5M17.5 17.5L19 19M5 19l1.5-1.5M17.5 6.5L19 5",
+    ),
     (Tab::Inbox, "/inbox", "M4 5h16v11H10l-4 4v-4H4z"),
     (Tab::Calendar, "/calendar", "M4 6h16v14H4zM4 11h16M8 3v4M16 3v4"),
+    (Tab::Activity, "/operations", "M4 6h1M9 6h11M4 12h1M9 12h11M4 18h1M9 18h11"),
     (Tab::Accounts, "/accounts", "M12 4a4 4 0 1 0 0 8a4 4 0 0 0 0-8M4 21c1-8 15-8 16 0"),
 ];
 
@@ -67,6 +74,11 @@ impl Viewer {
         self.statuses.len() > 1
     }
 
+    /// The earliest among the accounts.
+    pub fn today(&self) -> NaiveDate {
+        self.accounts().map(|account| account.today(Utc::now())).min().unwrap_or(Utc::now().date_naive())
+    }
+
     /// What one account's reading says of itself, on a page that may show several.
     pub fn caveats(&self, account: &Account, caveats: &Caveats, names: &Names) -> Markup {
         html! {
@@ -89,9 +101,9 @@ impl Viewer {
         let count = |status: &AccountStatus| match tab {
             Tab::Approvals => status.backlog.drafts,
             Tab::Activity => status.backlog.needing_a_person,
-            Tab::Accounts => {
-                matches!(status.account.health, AccountState::SignedOut | AccountState::Challenged).into()
-            }
+            Tab::Accounts => (status.has_a_stranger
+                || matches!(status.account.health, AccountState::SignedOut | AccountState::Challenged))
+            .into(),
             _ => 0,
         };
         self.statuses.iter().map(count).sum()

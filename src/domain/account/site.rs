@@ -11,6 +11,12 @@ use crate::domain::{AccountName, Invalid, NodeName, PersonId};
 
 pub const AIRBNB: &str = "https://www.airbnb.com";
 
+/// For whoever adds an account.
+pub const AUTOMATION_WARNING: &str = "\
+Airbnb's terms forbid automated use of the platform, and make no exception for your own account.
+Using this gateway can get the account restricted or closed.
+It is built on public evidence of Airbnb's pages, and has not been run against the live site by its authors.";
+
 /// An exact list: a look-alike domain must never be offered for signing in.
 /// The first line was seen in 2026, and the rest in an older Airbnb page's links to its translations.
 const AIRBNB_DOMAINS: &str = "com co.uk ca co.in co.za com.br jp fr de ie it com.co com.mt gr \

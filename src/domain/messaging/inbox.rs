@@ -23,14 +23,50 @@ pub struct ThreadSummary {
     /// Only the responses tell.
     pub archived: Option<bool>,
     /// False only when the thread is known to be an own trip or with Support.
-    #[serde(skip)]
+    #[serde(skip, default = "is_ours")]
     pub hosting: bool,
+    /// The time of the guest's first unanswered message, as far as the thread has been read. Null if nobody waits.
+    #[serde(default)]
+    pub waiting_since: Option<DateTime<Utc>>,
+    /// Present and true if the last message is a card that asks the host to decide, such as a trip change.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub request: bool,
+    /// Present and true if someone has said so, and the guest has not written since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_reply_needed: bool,
+}
+
+/// No other thread is stored or sent.
+fn is_ours() -> bool {
+    true
 }
 
 impl ThreadSummary {
+    /// A thread of which nothing else is known yet.
+    pub fn new(thread_id: ThreadId) -> Self {
+        Self {
+            thread_id,
+            guest: None,
+            last: None,
+            at: None,
+            unread: false,
+            reservation_id: None,
+            listing_id: None,
+            snippet: None,
+            archived: None,
+            hosting: true,
+            waiting_since: None,
+            request: false,
+            no_reply_needed: false,
+        }
+    }
+
     /// An unread thread counts when we cannot tell who wrote last: overlooking a guest is the worse mistake.
     pub fn awaits_reply(&self) -> bool {
-        self.last.map_or(self.unread, |last| last == Direction::Inbound)
+        !self.no_reply_needed
+            && (self.request
+                || self.waiting_since.is_some()
+                || self.last.map_or(self.unread, |last| last == Direction::Inbound))
     }
 }
 
@@ -58,16 +94,10 @@ mod tests {
     #[test]
     fn unread_guests_come_first_then_waiting_guests_then_the_rest_each_newest_first() {
         let thread = |id: &str, last, unread, at: Option<i64>| ThreadSummary {
-            thread_id: id.parse().unwrap(),
-            guest: None,
             last,
             at: at.and_then(|at| DateTime::from_timestamp(at, 0)),
             unread,
-            reservation_id: None,
-            listing_id: None,
-            snippet: None,
-            archived: None,
-            hosting: true,
+            ..ThreadSummary::new(id.parse().unwrap())
         };
         let mut threads = [
             thread("7", Some(System), true, Some(8)),

@@ -100,16 +100,10 @@ mod tests {
 
     fn row(id: &str, at: i64, snippet: &str) -> ThreadSummary {
         ThreadSummary {
-            thread_id: id.parse().unwrap(),
-            guest: None,
             last: Some(Direction::Inbound),
             at: DateTime::from_timestamp(at, 0),
-            unread: false,
-            reservation_id: None,
-            listing_id: None,
             snippet: Some(snippet.into()),
-            archived: None,
-            hosting: true,
+            ..ThreadSummary::new(id.parse().unwrap())
         }
     }
 

@@ -3,6 +3,8 @@
 pub mod contact;
 pub mod inbox;
 pub mod inbox_marks;
+pub mod known;
 pub mod reply;
 pub mod template;
 pub mod thread;
+pub mod words;

@@ -49,12 +49,15 @@ pub struct Quote {
     pub at: Option<DateTime<Utc>>,
     /// Null for a picture, or a message that was taken back.
     pub text: Option<String>,
+    /// Left out for a text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<MessageKind>,
 }
 
 impl From<&Message> for Quote {
     fn from(message: &Message) -> Self {
-        let Message { direction, sender, at, text, .. } = message.clone();
-        Self { direction, sender, at, text }
+        let Message { direction, sender, at, text, kind, .. } = message.clone();
+        Self { direction, sender, at, text, kind: Some(kind).filter(|kind| *kind != MessageKind::Text) }
     }
 }
 
@@ -81,6 +84,9 @@ pub struct MessageDetails {
     /// Its kind or its sender's side is new to us. So that it is not overlooked, the one is given as
     /// `media` and the other as `inbound`.
     pub unrecognised: bool,
+    /// Present and true for a card that asks the host to decide. Only the responses tell.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub request: bool,
 }
 
 /// What a thread's page shows of its reservation.
@@ -92,7 +98,7 @@ pub struct Trip {
     pub check_out: Option<NaiveDate>,
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, ToSchema)]
 pub struct Thread {
     pub thread_id: Option<ThreadId>,
     pub guest: Option<String>,

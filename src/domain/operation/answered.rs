@@ -63,6 +63,7 @@ impl Operation {
                 sender: (!other.went_through()).then(|| "Approved, and on its way".into()),
                 at: other.attempted_at(),
                 text: Some(reply.text.as_str().to_owned()),
+                kind: None,
             });
         }
         draft.since = since;

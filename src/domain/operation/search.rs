@@ -6,7 +6,8 @@ use chrono::{Datelike, Days, Months, NaiveDate, Weekday};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use crate::domain::{
-    AccountName, Availability, Day, Invalid, ListingId, Nights, Operation, Setting, State, follow_up_tag,
+    AccountName, Availability, Day, Invalid, Listing, ListingId, Nights, Operation, Setting, State,
+    follow_up_tag,
 };
 
 const LONGEST_QUESTION: usize = 200;
@@ -16,6 +17,8 @@ const FILLERS: &str = "a all been calendar change changed changes did has have i
 const JOINERS: &str = "and at by for from in of on to with";
 /// People are called so. Only in a sentence are these fillers or kinds.
 const ALSO_NAMES: &str = "an block do my price";
+/// Of an undo, and of what it undoes.
+pub const UNDO_TAG: &str = "word:undo";
 /// The most words that a date is written in: `16 June 2027`.
 const LONGEST_DATE: usize = 3;
 
@@ -63,6 +66,8 @@ pub struct Search {
     pub action: Option<Action>,
     /// Of a guest's, a listing's or an actor's name, or an id.
     pub words: Vec<String>,
+    /// How its id goes on after `op_`.
+    pub id_start: Option<String>,
     pub period: Option<Nights>,
     pub dates: Dates,
     pub needs_a_person: Option<bool>,
@@ -89,8 +94,16 @@ impl Search {
             return Err(Invalid(format!("a search is at most {LONGEST_QUESTION} characters")));
         }
         let question = question.to_lowercase();
-        let parts: Vec<_> =
-            question.split_whitespace().map(|part| part.trim_matches(['?', '!', '"', ','])).collect();
+        let parts =
+            Vec::from_iter(question.split_whitespace().map(|part| part.trim_matches(['?', '!', '"', ','])));
+        let (parts, owners): (Vec<_>, Vec<_>) = parts
+            .into_iter()
+            .map(|part| {
+                part.strip_suffix("'s")
+                    .or(part.strip_suffix("’s"))
+                    .map_or((part, false), |owner| (owner, true))
+            })
+            .unzip();
         let (mut rest, mut periods, mut words) = (&parts[..], Vec::new(), Vec::new());
         while let [first, ..] = rest {
             let mut lengths = (1..=LONGEST_DATE.min(rest.len())).rev();
@@ -100,7 +113,10 @@ impl Search {
                     rest = &rest[length..];
                 }
                 None => {
-                    words.extend(plain_words(first));
+                    match first.strip_prefix("op_").filter(|start| is_id_start(start)) {
+                        Some(start) => self.id_start = Some(start.into()),
+                        None => words.extend(plain_words(first)),
+                    }
                     rest = &rest[1..];
                 }
             }
@@ -108,14 +124,15 @@ impl Search {
         let (first, last) =
             (periods.iter().map(|days| days.first()).min(), periods.iter().map(|days| days.last()).max());
         let mut asked = Self { period: period(first, last)?, ..Self::default() };
-        let is_sentence = words.iter().any(|word| {
-            !is_among(ALSO_NAMES, word)
-                && (is_among(FILLERS, word) || action(word).is_some() || word.parse::<State>().is_ok())
-        });
+        let is_sentence = owners.contains(&true)
+            || words.iter().any(|word| {
+                !is_among(ALSO_NAMES, word)
+                    && (is_among(FILLERS, word) || action(word).is_some() || word.parse::<State>().is_ok())
+            });
         for word in &words {
             asked.take(word, is_sentence);
         }
-        if asked == Self::default() && !parts.is_empty() {
+        if asked == Self::default() && !parts.is_empty() && self.id_start.is_none() {
             match &words[..] {
                 [] => return Err(Invalid("the search holds no word and no date".into())),
                 [word] if word.parse::<State>().is_ok() => asked.state = word.parse().ok(),
@@ -132,12 +149,34 @@ impl Search {
     fn take(&mut self, word: &str, is_sentence: bool) {
         match (action(word), word.parse::<State>()) {
             _ if !is_sentence && is_among(ALSO_NAMES, word) => self.words.push(word.to_owned()),
+            _ if is_among("undo undos undone undid", word) => self.words.push("undo".into()),
             (Some(action), _) => self.action = self.action.or(Some(action)),
             // In "who approved this?" these are steps, which most operations have long passed.
             (_, Ok(State::Drafted | State::Approved | State::Attempted)) => {}
             (_, Ok(state)) => self.state = self.state.or(Some(state)),
             _ if [FILLERS, JOINERS, ALSO_NAMES].iter().any(|list| is_among(list, word)) => {}
             _ => self.words.push(word.to_owned()),
+        }
+    }
+
+    /// Reads a word by which nothing is tagged as a listing's nickname of today, or as the start of an id.
+    pub fn reread(&mut self, word: &str, listings: &[Listing]) {
+        let is_named = |listing: &&Listing| {
+            let nickname = plain_words(listing.nickname.as_deref().unwrap_or_default());
+            nickname.iter().any(|own| own == word)
+                && nickname.iter().all(|own| self.words.contains(own) || is_among(FILLERS, own))
+        };
+        match &Vec::from_iter(listings.iter().filter(is_named))[..] {
+            [listing] if self.listing.is_none() => {
+                let nickname = plain_words(listing.nickname.as_deref().unwrap_or_default());
+                self.words.retain(|own| !nickname.contains(own));
+                self.listing = Some(listing.listing_id.clone());
+            }
+            _ if word.len() >= 6 && is_id_start(word) && self.id_start.is_none() => {
+                self.words.retain(|own| own != word);
+                self.id_start = Some(word.into());
+            }
+            _ => {}
         }
     }
 
@@ -148,6 +187,10 @@ impl Search {
         let actor = self.actor.iter().map(|name| format!("actor:{}", name.trim().to_lowercase()));
         words.chain(listing).chain(actor).chain(self.action.map(|action| format!("did:{action}"))).collect()
     }
+}
+
+fn is_id_start(text: &str) -> bool {
+    (1..32).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit())
 }
 
 fn is_among(list: &str, word: &str) -> bool {
@@ -171,6 +214,24 @@ fn days(text: &str, today: NaiveDate) -> Option<Result<Nights, Invalid>> {
     let (week, month) = (today.week(Weekday::Mon).first_day(), today.with_day(1)?);
     let week_from = |first| Nights::new(first, first + Days::new(6));
     let month_from = |first| Nights::new(first, first + Months::new(1) - Days::new(1));
+    if let [direction @ ("last" | "past" | "next"), count, unit @ ("days" | "nights" | "weeks")] =
+        Vec::from_iter(text.split(' '))[..]
+    {
+        let count = u64::from(count.parse::<u16>().ok().filter(|count| (1..=1000).contains(count))?);
+        let others = Days::new(if unit == "weeks" { 7 * count } else { count } - 1);
+        return Some(if direction == "next" {
+            Nights::new(today, today + others)
+        } else {
+            Nights::new(today - others, today)
+        });
+    }
+    // Without its year, `16 june` is the nearest one.
+    let in_year = |year| crate::domain::readings(&format!("{text} {year}")).pop();
+    let is_day_and_month = text.split(' ').count() == 2 && text.contains(char::is_alphabetic);
+    let years = (today.year() - 1..=today.year() + 1).filter(|_| is_day_and_month);
+    if let Some(day) = years.filter_map(in_year).min_by_key(|day| (*day - today).abs()) {
+        return Some(Ok(Nights::one(day)));
+    }
     Some(match text {
         "today" | "tonight" => Ok(Nights::one(today)),
         "yesterday" => Ok(Nights::one(today - Days::new(1))),
@@ -262,6 +323,11 @@ mod tests {
             ("cottage opened in February 2028", "word:cottage, did:open, 2028-02-01 to 2028-02-29"),
             ("from 2027-01-05 to 20.1.2027", "2027-01-05 to 2027-01-20"),
             ("May", "word:may"),
+            ("last week’s block", "did:block, 2027-06-07 to 2027-06-13"),
+            ("16 June", "2027-06-16"),
+            ("Dec 30th", "2026-12-30"),
+            ("prices in the last 7 days", "did:price, 2027-06-10 to 2027-06-16"),
+            ("what was undone", "word:undo"),
             ("", ""),
         ] {
             assert_eq!(understood(question).as_deref(), Ok(expected), "{question}");

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::access::{Access, console::SessionId};
 use crate::{
-    browser::{Gesture, Lease},
+    browser::{DropDown, Gesture, Lease},
     domain::{Account, AccountName, AccountState, Caller, Code, PersonId, Scope, TokenName},
     operations::Fallback,
     pages::{Purpose, SignInPage},
@@ -178,7 +178,12 @@ impl LiveViews {
         Ok(LiveFrame { jpeg, origin, blocked: view.page.blocked() })
     }
 
-    pub async fn perform(&self, caller: &Caller, name: &AccountName, gesture: &Gesture) -> Result<()> {
+    pub async fn perform(
+        &self,
+        caller: &Caller,
+        name: &AccountName,
+        gesture: &Gesture,
+    ) -> Result<Option<DropDown>> {
         let view = self.view_of(caller, name)?;
         if matches!(gesture, Gesture::Text(text) if text.chars().count() > LONGEST_TEXT) {
             return Err(Failure::new(

@@ -12,7 +12,7 @@ use chrono_tz::Tz;
 use self::{access::Access, live_view::LiveViews};
 use super::Ledger;
 use crate::{
-    domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Scope, Site},
+    domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Scope, Site, TokenName},
     pages::sign_in_url,
     runtime::{
         Accounts, Chromes, DataDir, Failure, LivePack, Result, Runtime, Sessions, ThisNode, has_display,
@@ -74,6 +74,25 @@ impl AccountAdmin {
         Ok(account)
     }
 
+    /// From the console. Only whoever runs the gateway may point a Chrome at a port of its machine.
+    pub async fn add_for(
+        &self,
+        caller: &Caller,
+        name: AccountName,
+        site: Site,
+        timezone: Tz,
+    ) -> Result<Account> {
+        caller.require(Scope::Approve)?;
+        let why = if caller.account.is_some() {
+            "this token is limited to one account, so it cannot add another"
+        } else if site.is_practice() && caller.name != TokenName::local() {
+            "only a browser that signed in with a link from the gateway's own machine may add a practice site"
+        } else {
+            return self.add(name, site, timezone, None).await;
+        };
+        Err(Failure::new(Code::Forbidden, why))
+    }
+
     pub async fn pause(&self, name: &AccountName) -> Result<()> {
         self.accounts.get(name).await?;
         Ok(self.store.set_paused(name, true).await?)
@@ -111,7 +130,7 @@ impl AccountAdmin {
         Ok(self.store.set_paused(name, paused).await?)
     }
 
-    /// Deletes the profile, and with it the sign-in, its mends and its own templates. The ledger and its evidence stay.
+    /// Deletes the profile, and with it the sign-in, its mends, its own templates and what was read of it. The ledger and its evidence stay.
     pub async fn remove(&self, name: &AccountName) -> Result<()> {
         let account = self.accounts.get(name).await?;
         if self.store.queued_operations().await?.iter().any(|operation| operation.account == *name) {

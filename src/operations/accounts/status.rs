@@ -18,6 +18,8 @@ pub struct AccountStatus {
     /// Who has its live view open.
     pub signing_in: Option<TokenName>,
     pub node_is_down: bool,
+    /// Someone other than its person was signed in at the last look.
+    pub has_a_stranger: bool,
 }
 
 impl AccountStatus {
@@ -34,7 +36,8 @@ impl AccountAdmin {
         let up = Vec::from_iter(
             self.store.nodes().await?.into_iter().filter(|node| node.is_up).map(|node| node.name),
         );
-        let status = |account: Account| AccountStatus {
+        let status = |account: Account, has_a_stranger| AccountStatus {
+            has_a_stranger,
             node_is_down: self.node.name().is_some()
                 && account.node.as_ref().is_some_and(|home| !up.contains(home)),
             checked_at: self.sessions.checked_at(&account.name),
@@ -42,6 +45,11 @@ impl AccountAdmin {
             signing_in: self.live_views.holder(&account.name),
             account,
         };
-        Ok(self.accounts.seen_by(caller).await?.into_iter().map(status).collect())
+        let mut statuses = Vec::new();
+        for account in self.accounts.seen_by(caller).await? {
+            let has_a_stranger = self.store.has_a_stranger(&account.name).await?;
+            statuses.push(status(account, has_a_stranger));
+        }
+        Ok(statuses)
     }
 }

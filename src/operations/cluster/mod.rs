@@ -1,7 +1,6 @@
 //! Several nodes on one PostgreSQL. An account lives on the node that holds its profile.
 
 mod moving;
-pub mod overview;
 pub mod peers;
 pub mod worker;
 

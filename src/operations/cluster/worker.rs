@@ -7,7 +7,7 @@ use url::Url;
 use super::Nodes;
 use crate::{
     domain::{AccountName, AccountState, Code},
-    operations::{Fallback, Queue, Webhooks},
+    operations::{Alerts, Fallback, Queue, Webhooks},
     runtime::{
         Chromes, DataDir, Failure, LocalService, Result, Runtime, Settings, Tasks, ThisNode, name_is_taken,
         secret,
@@ -28,6 +28,7 @@ pub struct Worker {
     nodes: Arc<Nodes>,
     queue: Arc<Queue>,
     webhooks: Arc<Webhooks>,
+    alerts: Arc<Alerts>,
     fallback: Arc<Fallback>,
 }
 
@@ -37,10 +38,23 @@ impl Worker {
         nodes: Arc<Nodes>,
         queue: Arc<Queue>,
         webhooks: Arc<Webhooks>,
+        alerts: Arc<Alerts>,
         fallback: Arc<Fallback>,
     ) -> Arc<Self> {
         let Runtime { dir, store, settings, node, chromes, tasks, .. } = runtime.clone();
-        Arc::new(Self { dir, store, settings, node, chromes, tasks, nodes, queue, webhooks, fallback })
+        Arc::new(Self {
+            dir,
+            store,
+            settings,
+            node,
+            chromes,
+            tasks,
+            nodes,
+            queue,
+            webhooks,
+            alerts,
+            fallback,
+        })
     }
 
     /// Returns once the other nodes can see that this one is up.
@@ -50,14 +64,17 @@ impl Worker {
         if !self.store.take_node(name, &self.dir.become_node(name)?, &run, &url).await? {
             return Err(name_is_taken(name));
         }
-        let (worker, webhooks) =
-            (self.clone(), self.settings.bookmarked_webhooks().into_iter().map(|(_, bookmark)| bookmark));
+        let (worker, alerts) =
+            (self.clone(), self.settings.bookmarked_alerts().into_iter().map(|(_, bookmark)| bookmark));
+        let subscribers = Vec::from_iter(
+            self.settings.bookmarked_webhooks().into_iter().map(|(_, bookmark)| bookmark).chain(alerts),
+        );
         let shift = Shift {
             node: name.clone(),
             run: self.node.begin_run(run).to_owned(),
             // A job may wait for its account's pace, and then needs no Chrome.
-            slots: 2 * usize::from(self.settings.max_browsers.get()) + webhooks.len(),
-            webhooks: webhooks.collect(),
+            slots: 2 * usize::from(self.settings.max_browsers.get()) + subscribers.len(),
+            subscribers,
             handle: Arc::new(move |job| Box::pin(worker.clone().handle(job))),
         };
         self.tasks.spawn(self.clone().work(shift));
@@ -110,7 +127,9 @@ impl Worker {
     async fn handle(self: Arc<Self>, job: Job) -> Result<(), String> {
         let done = match job {
             Job::Press(id) => self.queue.run_job(&id).await,
-            Job::Deliver(webhook) => self.webhooks.deliver_queued(&webhook).await,
+            Job::Deliver(name) => {
+                self.webhooks.deliver_queued(&name).await.and(self.alerts.deliver_next(&name).await)
+            }
             Job::DeleteProfile(account) => self.delete_profile(&account).await,
         };
         done.map_err(|failure| {

@@ -1,5 +1,7 @@
 //! Following the stored events, and forgetting old ones.
 
+mod alert;
+pub mod alerts;
 pub mod watcher;
 pub mod webhooks;
 
@@ -12,18 +14,20 @@ use tokio::sync::watch;
 use super::Access;
 use crate::{
     domain::{Caller, EventFilter, StoredEvent},
-    runtime::{Accounts, Result, Runtime, Tasks},
-    store::Store,
+    runtime::{Accounts, Result, Runtime, Tasks, ThisNode},
+    store::{Bookmark, Store},
 };
 
 /// They hold what guests wrote.
 const KEPT: TimeDelta = TimeDelta::days(30);
 /// Another process, such as `account pause`, cannot wake us.
 const POLL: Duration = Duration::from_secs(1);
+const STORE_PAUSE: Duration = Duration::from_secs(15);
 
 pub struct Events {
     store: Store,
     accounts: Accounts,
+    node: Arc<ThisNode>,
     tasks: Tasks,
     changed: watch::Sender<()>,
     access: Arc<Access>,
@@ -31,8 +35,8 @@ pub struct Events {
 
 impl Events {
     pub fn new(runtime: &Runtime, access: Arc<Access>) -> Arc<Self> {
-        let Runtime { store, accounts, tasks, changed, .. } = runtime.clone();
-        Arc::new(Self { store, accounts, tasks, changed, access })
+        let Runtime { store, accounts, node, tasks, changed, .. } = runtime.clone();
+        Arc::new(Self { store, accounts, node, tasks, changed, access })
     }
 
     /// The id after which it starts, and the events that the token may see. It ends when the token is
@@ -58,6 +62,44 @@ impl Events {
             start,
             stream::unfold(follower, |mut follower| async move { Some((follower.next().await?, follower)) }),
         ))
+    }
+
+    /// Has the events after `bookmark` delivered until the service stops. A new bookmark starts from now.
+    /// Several nodes may have the same one, and the queue then gives its events to one at a time.
+    async fn subscribe<Delivery: Future<Output = Result<()>> + Send>(
+        self: &Arc<Self>,
+        bookmark: Bookmark,
+        deliver_next: impl Fn() -> Delivery + Send + 'static,
+    ) -> Result<()> {
+        if self.store.bookmark::<i64>(&bookmark).await?.is_none() {
+            self.store.move_bookmark(&bookmark, &self.store.last_event().await?, &[]).await?;
+        }
+        let events = self.clone();
+        self.tasks.spawn_until_stop(async move {
+            loop {
+                let next = match events.node.name() {
+                    Some(_) => events.enqueue_next(&bookmark).await,
+                    None => deliver_next().await,
+                };
+                if let Err(error) = next {
+                    tracing::warn!(%error, "events wait for the store");
+                    tokio::time::sleep(STORE_PAUSE).await;
+                }
+            }
+        });
+        Ok(())
+    }
+
+    async fn enqueue_next(&self, bookmark: &Bookmark) -> Result<()> {
+        if !self.next_for(bookmark).await?.is_empty() {
+            self.store.enqueue_delivery(bookmark).await?;
+            tokio::time::sleep(POLL).await;
+        }
+        Ok(())
+    }
+
+    async fn next_for(&self, bookmark: &Bookmark) -> Result<Vec<StoredEvent>> {
+        self.next_after(self.store.bookmark(bookmark).await?.unwrap_or_default()).await
     }
 
     /// The next few, or none after a moment without any.

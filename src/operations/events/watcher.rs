@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
@@ -10,14 +10,15 @@ use crate::{
         Account, AccountName, AccountState, Code, Direction, Event, EventType, InboxMarks, MessageKind,
         Problem, Source, StayMarks, Thread, ThreadId, ThreadMark, ThreadSummary,
     },
-    operations::read::reservations::{BookingsQuery, read_bookings},
+    operations::{BookingsQuery, InboxQuery, Memory, Reads, ThreadQuery, memory::List},
     pages::{InboxPage, Need, Purpose, ThreadPage},
-    runtime::{Accounts, Meters, Result, Runtime, Sessions, Settings, Tasks, ThisNode},
+    runtime::{Accounts, Meters, Pacer, Result, Runtime, Sessions, Settings, Tasks, ThisNode},
     store::{Bookmark, Store},
 };
 
 /// How many of the inbox's rows are read, and how many if all of those are new.
 const DEPTHS: [usize; 2] = [15, 1000];
+const OLDER_THREADS_A_LOOK: usize = 2;
 const MOST_MESSAGES: usize = 500;
 /// A look that fails leaves a screenshot, so a lasting fault is asked about less and less.
 const LONGEST_PAUSE: Duration = Duration::from_mins(30);
@@ -32,16 +33,31 @@ pub struct Watcher {
     accounts: Accounts,
     node: Arc<ThisNode>,
     sessions: Arc<Sessions>,
+    pacer: Arc<Pacer>,
     meters: Meters,
     tasks: Tasks,
     changed: watch::Sender<()>,
+    reads: Arc<Reads>,
+    memory: Arc<Memory>,
 }
 
 impl Watcher {
-    pub fn new(runtime: &Runtime) -> Arc<Self> {
-        let Runtime { store, settings, accounts, node, sessions, meters, tasks, changed, .. } =
+    pub fn new(runtime: &Runtime, reads: Arc<Reads>, memory: Arc<Memory>) -> Arc<Self> {
+        let Runtime { store, settings, accounts, node, sessions, pacer, meters, tasks, changed, .. } =
             runtime.clone();
-        Arc::new(Self { store, settings, accounts, node, sessions, meters, tasks, changed })
+        Arc::new(Self {
+            store,
+            settings,
+            accounts,
+            node,
+            sessions,
+            pacer,
+            meters,
+            tasks,
+            changed,
+            reads,
+            memory,
+        })
     }
 
     pub fn start(self: &Arc<Self>) {
@@ -52,6 +68,7 @@ impl Watcher {
 
     async fn watch(self: Arc<Self>, name: AccountName) {
         let (pacing, mut stays_due, mut failures) = (&self.settings.pacing, Instant::now(), 0);
+        let mut listed_at = None;
         loop {
             let mut pause = pacing.watch_every.max(Duration::from_millis(100));
             // An account that needs a person is left alone, and one that rests refuses by itself.
@@ -64,6 +81,9 @@ impl Watcher {
                     Ok(()) => {
                         failures = 0;
                         self.meters.note_look(&name);
+                        if let Err(failure) = Box::pin(self.fetch_older(&account, &mut listed_at)).await {
+                            tracing::warn!(account = %name, code = %failure.problem.code, "an older thread could not be read");
+                        }
                     }
                     Err(failure) => {
                         failures += 1;
@@ -121,6 +141,34 @@ impl Watcher {
         Ok(())
     }
 
+    /// Reads a little more for the search: the whole list once a day, and then a few threads, those who wait first.
+    async fn fetch_older(&self, account: &Account, listed_at: &mut Option<Instant>) -> Result<()> {
+        let Some(inbox) = self.memory.inbox(account, List::Inbox).await? else { return Ok(()) };
+        let is_listed = inbox.value.whole_at.is_some_and(|at| Utc::now() - at < TimeDelta::days(1));
+        if !is_listed && listed_at.is_none_or(|at| at.elapsed() > Duration::from_hours(24)) {
+            *listed_at = Some(Instant::now());
+            let reader = self.reads.idle_reader(account).await;
+            return self.reads.inbox(&reader, &InboxQuery::latest(None), false).await.map(drop);
+        }
+        let (mut due, today, oldest) =
+            (inbox.value.threads, Utc::now().date_naive(), self.settings.retention.oldest_reading());
+        due.retain(|known| {
+            !known.is_covered() && known.failed_on != Some(today) && known.row.at >= Some(oldest)
+        });
+        due.sort_by_key(|known| !known.row.awaits_reply());
+        for id in due.into_iter().take(OLDER_THREADS_A_LOOK).map(|known| known.row.thread_id) {
+            let read = self
+                .reads
+                .thread(&self.reads.idle_reader(account).await, &ThreadQuery::whole(id.clone()), false)
+                .await;
+            if !self.memory.thread(account, &id).await?.is_some_and(|known| known.is_covered()) {
+                self.memory.note_failure(account, &id, today).await;
+            }
+            read?;
+        }
+        Ok(())
+    }
+
     async fn watched_rows(&self, account: &Account, marks: &InboxMarks) -> Result<Vec<ThreadSummary>> {
         let read = self.sessions.read(account, Purpose::Read, false, |session, visit| {
             Box::pin(async move {
@@ -137,10 +185,13 @@ impl Watcher {
                     )
                     .into());
                 }
-                Ok((reading.value.threads, Vec::new()))
+                Ok((reading, Vec::new()))
             })
         });
-        Ok(read.await?.value)
+        self.pacer.give_way(account).await;
+        let mut read = read.await?;
+        self.memory.see_rows(account, List::Glance, &mut read).await;
+        Ok(read.value.value.threads)
     }
 
     async fn watched_thread(&self, account: &Account, id: &ThreadId, mark: &ThreadMark) -> Result<Thread> {
@@ -150,18 +201,25 @@ impl Watcher {
         let read = self.sessions.read(account, Purpose::Read, false, |_, visit| {
             Box::pin(async move {
                 let reading = ThreadPage::open(visit, id).await?.read_back(Need::Responses, enough).await?;
-                Ok((reading.value, Vec::new()))
+                let doubts = reading
+                    .disagreements
+                    .iter()
+                    .cloned()
+                    .chain(reading.value.unrecognised_warning())
+                    .collect();
+                Ok((reading, doubts))
             })
         });
-        Ok(read.await?.value)
+        self.pacer.give_way(account).await;
+        let read = read.await?;
+        self.memory.see_thread(account, id, &read).await;
+        Ok(read.value.value)
     }
 
     async fn look_over_stays(&self, account: &Account) -> Result<()> {
-        let (today, query) = (account.today(Utc::now()), &BookingsQuery::default());
-        let read = self
-            .sessions
-            .read(account, Purpose::Read, false, |_, visit| Box::pin(read_bookings(visit, query, today)));
-        let found = read.await?.value;
+        self.pacer.give_way(account).await;
+        let found = self.reads.live_bookings(account, &BookingsQuery::all(), false).await?.value;
+        let today = account.today(Utc::now());
         let bookmark = Bookmark::Stays(account.name.clone());
         let earlier: Option<StayMarks> = self.store.bookmark(&bookmark).await?;
         let (is_first, mut marks) = (earlier.is_none(), earlier.unwrap_or_default());

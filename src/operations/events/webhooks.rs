@@ -10,7 +10,7 @@ use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHO
 use super::Events;
 use crate::{
     domain::{Code, EventFilter, StoredEvent},
-    runtime::{Failure, Result, Runtime, Settings, Tasks, ThisNode, Webhook, client_for},
+    runtime::{Failure, Result, Runtime, Settings, Webhook, client_for},
     store::{Bookmark, Store},
 };
 
@@ -43,47 +43,28 @@ impl Webhook {
 pub struct Webhooks {
     store: Store,
     settings: Arc<Settings>,
-    node: Arc<ThisNode>,
-    tasks: Tasks,
     events: Arc<Events>,
 }
 
 impl Webhooks {
     pub fn new(runtime: &Runtime, events: Arc<Events>) -> Arc<Self> {
-        let Runtime { store, settings, node, tasks, .. } = runtime.clone();
-        Arc::new(Self { store, settings, node, tasks, events })
+        let Runtime { store, settings, .. } = runtime.clone();
+        Arc::new(Self { store, settings, events })
     }
 
     /// A new webhook gets what happens from now on.
     pub async fn start(self: &Arc<Self>) -> Result<()> {
         for (number, (webhook, bookmark)) in (1..).zip(self.settings.bookmarked_webhooks()) {
-            let client = webhook.client(number)?;
-            if self.store.bookmark::<i64>(&bookmark).await?.is_none() {
-                self.store.move_bookmark(&bookmark, &self.store.last_event().await?, &[]).await?;
-            }
-            let (webhooks, webhook) = (self.clone(), webhook.clone());
-            self.tasks.spawn_until_stop(async move {
-                loop {
-                    let next = match webhooks.node.name() {
-                        Some(_) => webhooks.enqueue_next(&bookmark).await,
-                        None => webhooks.deliver_next(number, &webhook, &client, &bookmark).await,
-                    };
-                    if let Err(error) = next {
-                        tracing::warn!(webhook = number, %error, "waiting for the store");
-                        tokio::time::sleep(PATIENCE).await;
-                    }
+            let (webhooks, webhook, client) = (self.clone(), webhook.clone(), webhook.client(number)?);
+            let deliver = Arc::new((webhooks, webhook, client, bookmark.clone()));
+            let deliver_next = move || {
+                let deliver = deliver.clone();
+                async move {
+                    let (webhooks, webhook, client, bookmark) = &*deliver;
+                    webhooks.deliver_next(number, webhook, client, bookmark).await
                 }
-            });
-        }
-        Ok(())
-    }
-
-    /// Several nodes may have the webhook. The queue gives its events to one at a time.
-    async fn enqueue_next(&self, bookmark: &Bookmark) -> Result<()> {
-        if !self.events.next_after(self.store.bookmark(bookmark).await?.unwrap_or_default()).await?.is_empty()
-        {
-            self.store.enqueue_delivery(bookmark).await?;
-            tokio::time::sleep(Duration::from_secs(1)).await;
+            };
+            self.events.subscribe(bookmark, deliver_next).await?;
         }
         Ok(())
     }
@@ -105,7 +86,7 @@ impl Webhooks {
         bookmark: &Bookmark,
     ) -> Result<()> {
         let filter = EventFilter { types: webhook.events.clone(), account: webhook.account.clone() };
-        for event in self.events.next_after(self.store.bookmark(bookmark).await?.unwrap_or_default()).await? {
+        for event in self.events.next_for(bookmark).await? {
             if filter.admits(&event) {
                 let delivered = (|| webhook.post(client, &event))
                     .retry(ExponentialBuilder::new().with_max_delay(LONGEST_PAUSE).without_max_times())

@@ -64,7 +64,7 @@ impl Fallback {
             code,
             detail,
         };
-        Ok(Read { value: status, screenshots: Vec::new(), caveats: Caveats::of_doubts(warnings) })
+        Ok(Read::new(status, Caveats::of_doubts(warnings)))
     }
 
     /// The fallback tab, if it is open. The gateway's own tabs are not for a caller to know of.

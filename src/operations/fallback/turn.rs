@@ -96,6 +96,7 @@ impl Turn<'_> {
         let blocked = if tells { page.take_blocked() } else { Vec::new() };
         let blocked_requests = blocked.iter().map(|each| each.request.clone()).collect();
         Ok(Read {
+            read_at: chrono::Utc::now(),
             value: ToolResult { url, title, result, blocked, operation_id: decided.flatten() },
             caveats: Caveats { blocked_requests, ..Caveats::of_doubts(self.warnings) },
             screenshots: shot.iter().map(|shot| self.fallback.pictures.describe(shot)).collect(),

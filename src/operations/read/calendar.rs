@@ -5,17 +5,20 @@ use chrono::{Days, NaiveDate, Utc};
 use super::{Reader, Reads};
 use crate::{
     domain::{
-        Cell, Code, Flag, FlagKind, ListingId, Night, NightState, Nights, Source, flags, horizon, spans,
+        Cell, Code, Flag, FlagKind, ListingId, Night, NightState, Nights, Source, flags, horizon, period,
+        spans,
     },
+    operations::memory::SeenNights,
     pages::{
         Purpose,
         calendar::{Calendar, View, read::NightsReading},
     },
     runtime::{Failure, Read, Result},
-    wire::{CalendarResult, Caveats, Lack, ListingsResult, Range},
+    wire::{CalendarResult, Caveats, HistoryResult, Lack, ListingsResult, Range},
 };
 
 const DEFAULT_DAYS: Days = Days::new(60);
+const MOST_CHANGES: u32 = 1000;
 const FURTHEST_BACK: Days = Days::new(365);
 
 pub struct CalendarQuery {
@@ -29,9 +32,12 @@ pub struct CalendarQuery {
 impl Reads {
     pub async fn listings(
         &self,
-        Reader { account, .. }: &Reader,
+        reader @ Reader { account, .. }: &Reader,
         screenshot: bool,
     ) -> Result<Read<ListingsResult>> {
+        if let Some(stored) = reader.accept(screenshot, self.memory.listings(account)).await? {
+            return Ok(stored.map(|listings| ListingsResult { listings }));
+        }
         let today = account.today(Utc::now());
         let read = self.sessions.read(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
@@ -40,13 +46,18 @@ impl Reads {
                 Ok((listings, Vec::new()))
             })
         });
+        let read = async {
+            let read = read.await?;
+            self.memory.see_listings(account, &read).await;
+            Ok::<_, Failure>(read)
+        };
         let read = self.sharing.share(format!("{} {screenshot}", account.name), read).await?;
         Ok(read.map(|listings| ListingsResult { listings }))
     }
 
     pub async fn calendar(
         &self,
-        Reader { account, .. }: &Reader,
+        reader @ Reader { account, .. }: &Reader,
         query: &CalendarQuery,
         screenshot: bool,
     ) -> Result<Read<CalendarResult>> {
@@ -69,14 +80,27 @@ impl Reads {
                 if let Some(listing) = listings.first().filter(|_| screenshot) {
                     calendar.show(listing, range.from).await?;
                 }
-                let flags = flags(&reading.nights, &calendar.stays());
-                let warnings = warnings(&flags, &reading.disagreeing);
-                Ok(((reading, flags), warnings))
+                Ok((SeenNights { reading, stays: calendar.stays() }, Vec::new()))
             })
         });
         let key = format!("{} {:?} {wanted} {screenshot}", account.name, query.listing_id);
-        let mut read = self.sharing.share(key, read).await?;
-        note_blanks(&read.value.0, &mut read.caveats);
+        let read = async {
+            let read = read.await?;
+            self.memory.see_nights(account, &read, query.listing_id.is_none()).await;
+            Ok::<_, Failure>(read)
+        };
+        let stored = async {
+            let stored = self.memory.nights(account, query.listing_id.as_ref(), wanted).await?;
+            Ok(stored.filter(|read| read.value.is_whole).map(|read| read.map(|stored| stored.seen)))
+        };
+        let read = match reader.accept(screenshot, stored).await? {
+            Some(stored) => stored,
+            None => self.sharing.share(key, read).await?,
+        };
+        let mut read = read.map_noting(|seen, caveats| {
+            let flags = judge(&seen, caveats);
+            (seen.reading, flags)
+        });
         let feeds = self.check_feeds(&account.name, &read.value.0.nights, today).await;
         feeds.iter().for_each(|feed| feed.tell(&mut read.caveats));
         let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
@@ -92,6 +116,32 @@ impl Reads {
             feeds,
         }))
     }
+
+    /// What readings and proofs have shown to change. It loads no page. `to` is exclusive.
+    pub async fn history(
+        &self,
+        Reader { account, .. }: &Reader,
+        query: &CalendarQuery,
+    ) -> Result<HistoryResult> {
+        query.from.zip(query.to).map_or(Ok(()), |(from, to)| check_order(from, to))?;
+        let days = period(query.from, query.to.and_then(|to| to.pred_opt()))?;
+        let mut changes =
+            self.memory.changes(account, query.listing_id.as_ref(), days, MOST_CHANGES + 1).await?;
+        let has_more = changes.len() > MOST_CHANGES as usize;
+        changes.truncate(MOST_CHANGES as usize);
+        let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
+        listing_names.retain(|id, _| changes.iter().any(|change| change.listing_id == *id));
+        Ok(HistoryResult { changes, has_more, listing_names })
+    }
+}
+
+/// Its flags. What puts it in doubt goes first among the `caveats`, and what it lacks last.
+pub fn judge(SeenNights { reading, stays }: &SeenNights, caveats: &mut Caveats) -> Vec<Flag> {
+    let flags = flags(&reading.nights, stays);
+    let others = std::mem::replace(caveats, Caveats::of_doubts(warnings(&flags, &reading.disagreeing)));
+    caveats.add(&others);
+    note_blanks(reading, caveats);
+    flags
 }
 
 fn warnings(flags: &[Flag], disagreeing: &[Cell]) -> Vec<String> {

@@ -1,11 +1,12 @@
 //! The prioritised inbox.
 
-use super::{Reader, Reads};
+use super::{Reader, Reads, thread::ThreadQuery};
 use crate::{
-    domain::{Code, Inbox, ListingId, Source, ThreadSummary, prioritise},
+    domain::{Code, Inbox, ListingId, Scope, Source, ThreadSummary, prioritise},
+    operations::memory::List,
     pages::{InboxPage, InboxView, Purpose, Reading},
     runtime::{Failure, Read, Result},
-    wire::{Caveats, InboxResult, Lack},
+    wire::{Caveats, DoneBody, DoneResult, InboxResult, Lack, SearchResult, Searched},
 };
 
 const DEFAULT_LIMIT: usize = 50;
@@ -43,11 +44,26 @@ pub struct InboxQuery {
 impl Reads {
     pub async fn inbox(
         &self,
-        Reader { account, .. }: &Reader,
+        reader @ Reader { account, .. }: &Reader,
         query: &InboxQuery,
         screenshot: bool,
     ) -> Result<Read<InboxResult>> {
         let (depth, view) = (query.depth()?, &query.view());
+        let whole = if view.archived { List::Archive } else { List::Inbox };
+        let list = if view.unread || view.listing.is_some() { List::Filtered } else { whole };
+        let stored = async {
+            let Some(Read { value, read_at, caveats, screenshots }) =
+                self.memory.inbox(account, whole).await?
+            else {
+                return Ok(None);
+            };
+            // The site's own filters search the whole list.
+            let reading = value.reading(if list == List::Filtered { usize::MAX } else { depth });
+            Ok(reading.map(|value| Read { value, read_at, caveats, screenshots }))
+        };
+        if let Some(stored) = reader.accept(screenshot, stored).await? {
+            return Ok(stored.map_noting(|reading, caveats| query.arrange(reading, depth, caveats)));
+        }
         let read = self.sessions.read(account, Purpose::Read, screenshot, |session, visit| {
             Box::pin(async move {
                 let reading = InboxPage::filtered(visit, view).await?.read(depth).await?;
@@ -56,6 +72,12 @@ impl Reads {
                 Ok((reading, warnings))
             })
         });
+        let read = async {
+            let mut read = read.await?;
+            note_lacks(&read.value, depth, &mut read.caveats);
+            self.memory.see_rows(account, list, &mut read).await;
+            Ok::<_, Failure>(read)
+        };
         let key = format!("{} {view:?} {depth} {screenshot}", account.name);
         Ok(self
             .sharing
@@ -63,9 +85,66 @@ impl Reads {
             .await?
             .map_noting(|reading, caveats| query.arrange(reading, depth, caveats)))
     }
+
+    /// Looks through what is stored, and loads no page.
+    pub async fn search(
+        &self,
+        Reader { account, .. }: &Reader,
+        words: &str,
+        query: &InboxQuery,
+    ) -> Result<Read<SearchResult>> {
+        query.depth()?;
+        if query.filter != InboxFilter::All || query.archived || query.offset.is_some() {
+            return Err(Failure::new(
+                Code::InvalidRequest,
+                "a search is narrowed only by `listing_id` and `limit`",
+            ));
+        }
+        let found = self
+            .memory
+            .search(account, words, query.listing_id.as_ref(), query.limit.unwrap_or(DEFAULT_LIMIT))
+            .await?;
+        let (Searched { threads, of, inbox_has_more }, mut caveats) = (found.searched, Caveats::default());
+        if threads < of || inbox_has_more {
+            let more = if inbox_has_more { ", and the inbox may hold more" } else { "" };
+            caveats.lack(
+                Lack::Messages,
+                format!("only {threads} of the {of} known threads have been read in full{more}"),
+            );
+        }
+        Ok(Read::new(found, caveats))
+    }
+
+    /// "No reply needed", until the guest writes again. The site is not told.
+    pub async fn settle(
+        &self,
+        reader @ Reader { caller, account, .. }: &Reader,
+        body: DoneBody,
+    ) -> Result<DoneResult> {
+        caller.require_any(&[Scope::Propose, Scope::Approve])?;
+        if self.memory.thread(account, &body.thread_id).await?.is_none() {
+            self.thread(reader, &ThreadQuery::latest(body.thread_id.clone()), false).await?;
+        }
+        Ok(DoneResult {
+            thread: self.memory.settle(account, &body.thread_id, !body.undo, body.last_at).await?,
+        })
+    }
 }
 
 impl InboxQuery {
+    /// The latest rows in the site's order. With `None`, all of them are read.
+    pub fn latest(limit: Option<usize>) -> Self {
+        let offset = limit.is_none().then_some(0);
+        Self {
+            limit,
+            offset,
+            filter: InboxFilter::All,
+            order: InboxOrder::Latest,
+            listing_id: None,
+            archived: false,
+        }
+    }
+
     /// How many of the site's rows to load. Pages must all be cut from one order, so each loads them all.
     fn depth(&self) -> Result<usize> {
         let refuse = |why| Err(Failure::new(Code::InvalidRequest, why));
@@ -110,7 +189,6 @@ impl InboxQuery {
     fn arrange(&self, reading: Reading<Inbox>, depth: usize, caveats: &mut Caveats) -> InboxResult {
         let (mut threads, is_whole) = (reading.value.threads, reading.value.has_more == Some(false));
         let loaded = threads.len();
-        note_blanks(&threads, reading.source, caveats);
         threads.retain(|thread| self.admits(thread));
         if self.order == InboxOrder::Urgency {
             prioritise(&mut threads);
@@ -118,13 +196,8 @@ impl InboxQuery {
         let start = self.offset.unwrap_or(0);
         let end = start + self.limit.unwrap_or(DEFAULT_LIMIT);
         let is_cut = threads.len() > end;
-        if !is_whole && loaded < depth {
-            let cause = reading.unread.map(|why| format!(" ({why})")).unwrap_or_default();
-            let why = format!(
-                "the list stopped after its latest {loaded} threads{cause}, so a guest further down may be waiting"
-            );
-            caveats.lack_gravely(Lack::Threads, why);
-        } else if !is_whole
+        if !is_whole
+            && loaded >= depth
             && (self.order == InboxOrder::Urgency || self.filter == InboxFilter::AwaitingReply)
         {
             let further = if depth < GREATEST_DEPTH {
@@ -150,9 +223,10 @@ impl InboxQuery {
     }
 }
 
-/// What the page's rows leave blank where they stand in for its responses.
-fn note_blanks(threads: &[ThreadSummary], source: Source, caveats: &mut Caveats) {
-    let (all, is_drawn) = (threads.len(), source == Source::Dom);
+/// Where the list broke off, and what the page's rows leave blank where they stand in for its responses.
+fn note_lacks(reading: &Reading<Inbox>, depth: usize, caveats: &mut Caveats) {
+    let threads = &reading.value.threads;
+    let (all, is_drawn) = (threads.len(), reading.source == Source::Dom);
     let count =
         |is_blank: &dyn Fn(&ThreadSummary) -> bool| threads.iter().filter(|row| is_blank(row)).count();
     let undated = count(&|row| row.at.is_none() && (is_drawn || row.last.is_some()));
@@ -172,6 +246,13 @@ fn note_blanks(threads: &[ThreadSummary], source: Source, caveats: &mut Caveats)
             "who wrote last is not shown for {unsigned} of {all} threads, so a guest there may be waiting"
         );
         caveats.lack(Lack::Senders, why);
+    }
+    if reading.value.has_more != Some(false) && all < depth {
+        let cause = reading.unread.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
+        let why = format!(
+            "the list stopped after its latest {all} threads{cause}, so a guest further down may be waiting"
+        );
+        caveats.lack_gravely(Lack::Threads, why);
     }
 }
 
@@ -200,6 +281,7 @@ mod tests {
         let query =
             InboxQuery { limit: None, offset: None, filter, order, listing_id: None, archived: false };
         let mut caveats = Caveats::default();
+        note_lacks(&reading, LEAST_DEPTH, &mut caveats);
         query.arrange(reading, LEAST_DEPTH, &mut caveats);
         (caveats.partial, caveats.human_action_needed)
     }

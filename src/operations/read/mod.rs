@@ -7,23 +7,48 @@ pub mod listing_names;
 mod reservation_listings;
 pub mod reservations;
 pub mod thread;
+pub mod today;
 
 use std::sync::Arc;
 
+use chrono::{TimeDelta, Utc};
+
 use self::listing_names::ListingNames;
+use super::Memory;
 use crate::{
     domain::{Account, AccountName, Caller, Scope},
-    runtime::{Accounts, LivePack, Result, Runtime, Sessions, Settings, Sharing},
+    runtime::{Accounts, LivePack, Pacer, Read, Result, Runtime, Sessions, Settings, Sharing},
     store::Store,
 };
 
 /// A caller who may read, and the account to read. Only [`Reads`] makes one.
+#[derive(Clone)]
 pub struct Reader {
     caller: Caller,
     account: Account,
+    max_age: Option<TimeDelta>,
 }
 
 impl Reader {
+    fn new(caller: &Caller, account: Account) -> Self {
+        Self { caller: caller.clone(), account, max_age: None }
+    }
+
+    /// Lets a stored reading answer that is no older than this.
+    pub fn content_with(self, seconds: Option<u32>) -> Self {
+        Self { max_age: seconds.map(|seconds| TimeDelta::seconds(seconds.into())), ..self }
+    }
+
+    /// The stored reading, if it will do. None has a picture.
+    async fn accept<T>(
+        &self,
+        screenshot: bool,
+        stored: impl Future<Output = Result<Option<Read<T>>>>,
+    ) -> Result<Option<Read<T>>> {
+        let Some(max_age) = self.max_age.filter(|_| !screenshot) else { return Ok(None) };
+        Ok(Box::pin(stored).await?.filter(|read| Utc::now() - read.read_at <= max_age))
+    }
+
     pub fn caller(&self) -> &Caller {
         &self.caller
     }
@@ -40,12 +65,14 @@ pub struct Reads {
     pack: Arc<LivePack>,
     sessions: Arc<Sessions>,
     listing_names: Arc<ListingNames>,
+    memory: Arc<Memory>,
+    pacer: Arc<Pacer>,
     sharing: Sharing,
 }
 
 impl Reads {
-    pub fn new(runtime: &Runtime, listing_names: Arc<ListingNames>) -> Arc<Self> {
-        let Runtime { store, settings, accounts, pack, sessions, .. } = runtime.clone();
+    pub fn new(runtime: &Runtime, listing_names: Arc<ListingNames>, memory: Arc<Memory>) -> Arc<Self> {
+        let Runtime { store, settings, accounts, pack, sessions, pacer, .. } = runtime.clone();
         Arc::new(Self {
             store,
             settings,
@@ -53,25 +80,38 @@ impl Reads {
             pack,
             sessions,
             listing_names,
+            memory,
+            pacer,
             sharing: Default::default(),
         })
     }
 
     pub async fn reader(&self, caller: &Caller, account: Option<&AccountName>) -> Result<Reader> {
         caller.require(Scope::Read)?;
-        Ok(Reader { account: self.accounts.choose(caller, account).await?, caller: caller.clone() })
+        let account = self.accounts.choose(caller, account).await?;
+        self.pacer.note_reader(&account);
+        Ok(Reader::new(caller, account))
     }
 
     /// One for each account that the caller sees.
     pub async fn readers(&self, caller: &Caller) -> Result<Vec<Reader>> {
         caller.require(Scope::Read)?;
         let seen = self.accounts.seen_by(caller).await?.into_iter();
-        Ok(seen.map(|account| Reader { caller: caller.clone(), account }).collect())
+        Ok(seen
+            .inspect(|account| self.pacer.note_reader(account))
+            .map(|account| Reader::new(caller, account))
+            .collect())
     }
 
     /// For what goes into a draft, which an approver sees even without the `read` scope.
     pub(super) fn reader_for_draft(caller: &Caller, account: &Account) -> Result<Reader> {
         caller.require_sight()?;
-        Ok(Reader { account: account.clone(), caller: caller.clone() })
+        Ok(Reader::new(caller, account.clone()))
+    }
+
+    /// For what the gateway reads unasked, once that takes nobody's turn.
+    pub(super) async fn idle_reader(&self, account: &Account) -> Reader {
+        self.pacer.give_way(account).await;
+        Reader::new(&Caller::local(), account.clone())
     }
 }

@@ -8,9 +8,10 @@ use super::{
 };
 use crate::{
     domain::{
-        Code, Listing, ListingId, Nights, Problem, Reservation, ReservationCode, ReservationStatus, Source,
-        sort_by_check_in, unread_texts,
+        Account, Code, Listing, ListingId, Nights, Problem, Reservation, ReservationCode, ReservationStatus,
+        Source, sort_by_check_in, unread_texts,
     },
+    operations::memory::Table,
     pages::{
         InboxPage, Need, Purpose, ReservationsPage, ThreadPage, Visit,
         calendar::{Calendar, View},
@@ -48,22 +49,13 @@ impl Reads {
         query.check()?;
         let account = reader.account();
         let today = account.today(Utc::now());
-        let read = self.sessions.read(account, Purpose::Read, screenshot, |session, visit| {
-            Box::pin(async move {
-                let (mut result, warnings) = read_bookings(visit, query, today).await?;
-                let named = result.bookings.iter().filter_map(|stay| {
-                    let (listing_id, name) = stay.listing_id.clone().zip(stay.listing_name.clone())?;
-                    Some(Listing { listing_id, name, nickname: None, currency: None })
-                });
-                self.listing_names.remember(&session.account.name, &Vec::from_iter(named)).await;
-                query.narrow(&mut result)?;
-                if let Some(code) = &query.id {
-                    complete_from_thread(visit, code, query, &mut result).await?;
-                }
-                Ok((result, warnings))
-            })
-        });
-        let mut read = self.sharing.share(format!("{} {query:?} {screenshot}", account.name), read).await?;
+        let mut read = match reader.accept(screenshot, self.stored_bookings(account, query)).await? {
+            Some(stored) => stored,
+            None => {
+                let key = format!("{} {query:?} {screenshot}", account.name);
+                self.sharing.share(key, self.live_bookings(account, query, screenshot)).await?
+            }
+        };
         let Read { value: result, caveats, .. } = &mut read;
         result.notes.extend(self.complete_from_listings(reader, &mut result.bookings, today).await?);
         for (place, note) in result.notes.iter().enumerate() {
@@ -71,6 +63,62 @@ impl Reads {
             caveats.lack(if is_of_the_calendar { Lack::Stays } else { Lack::Fields }, note);
         }
         Ok(read)
+    }
+
+    pub(in crate::operations) async fn live_bookings(
+        &self,
+        account: &Account,
+        query: &BookingsQuery,
+        screenshot: bool,
+    ) -> Result<Read<BookingsResult>> {
+        let today = account.today(Utc::now());
+        let read = self.sessions.read(account, Purpose::Read, screenshot, |session, visit| {
+            Box::pin(async move {
+                let (all, warnings) = read_bookings(visit, query, today).await?;
+                let named = all.bookings.iter().filter_map(|stay| {
+                    let (listing_id, name) = stay.listing_id.clone().zip(stay.listing_name.clone())?;
+                    Some(Listing { listing_id, name, nickname: None, currency: None })
+                });
+                self.listing_names.remember(&session.account.name, &Vec::from_iter(named)).await;
+                let mut asked = all.clone();
+                query.narrow(&mut asked)?;
+                if let Some(code) = &query.id {
+                    complete_from_thread(visit, code, query, &mut asked).await?;
+                }
+                Ok(((all, asked), warnings))
+            })
+        });
+        let Read { value: (all, asked), read_at, caveats, screenshots } = read.await?;
+        let all = Read { value: all, read_at, caveats, screenshots };
+        self.memory.see_stays(account, &all, query.from.or(query.to).is_none()).await;
+        if let Some(stay) = asked.bookings.first().filter(|_| query.id.is_some()) {
+            self.memory.see_stay(account, stay).await;
+        }
+        Ok(all.map(|_| asked))
+    }
+
+    /// `None` if the answer may lie in what was not kept, or in a thread.
+    async fn stored_bookings(
+        &self,
+        account: &Account,
+        query: &BookingsQuery,
+    ) -> Result<Option<Read<BookingsResult>>> {
+        let Some(table) = self.memory.table(account).await? else { return Ok(None) };
+        let Table { source, calendar_range, notes } = table.value.clone();
+        let is_covered = calendar_range.is_none_or(|days| {
+            query.from.is_none_or(|from| (days.from..days.to).contains(&from))
+                && query.to.is_none_or(|to| days.from < to && to <= days.to)
+        });
+        let mut stays = self.memory.stays(account, query.from, query.to).await?;
+        stays.retain(|stay| table.value.would_show(stay));
+        let mut result = BookingsResult { calendar_range, notes, ..BookingsResult::of(stays, source) };
+        query.narrow(&mut result)?;
+        let oldest = self.settings.retention.oldest_reading().date_naive();
+        let is_kept = match query.id {
+            Some(_) => result.bookings.iter().any(|stay| stay.thread_id.is_some()),
+            None => query.from.is_some_and(|from| from >= oldest),
+        };
+        Ok((is_covered && is_kept).then(|| table.map(|_| result)))
     }
 }
 
@@ -176,6 +224,11 @@ impl BookingsResult {
 }
 
 impl BookingsQuery {
+    /// Every reservation, on one page.
+    pub fn all() -> Self {
+        Self { limit: Some(LARGEST_LIMIT), ..Self::default() }
+    }
+
     fn check(&self) -> Result<()> {
         self.from.zip(self.to).map_or(Ok(()), |(from, to)| check_order(from, to))?;
         let why = if self.limit.is_some_and(|limit| !(1..=LARGEST_LIMIT).contains(&limit)) {

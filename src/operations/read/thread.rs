@@ -19,10 +19,20 @@ pub struct ThreadQuery {
     pub mark_read: bool,
 }
 
+impl ThreadQuery {
+    pub fn latest(id: ThreadId) -> Self {
+        Self { id, limit: None, mark_read: false }
+    }
+
+    pub fn whole(id: ThreadId) -> Self {
+        Self { limit: Some(LARGEST_LIMIT), ..Self::latest(id) }
+    }
+}
+
 impl Reads {
     pub async fn thread(
         &self,
-        Reader { caller, account }: &Reader,
+        reader @ Reader { caller, account, .. }: &Reader,
         query: &ThreadQuery,
         screenshot: bool,
     ) -> Result<Read<ThreadResult>> {
@@ -35,6 +45,21 @@ impl Reads {
         if query.mark_read {
             caller.require_any(&[Scope::Propose, Scope::Approve])?;
             self.settings.check_not_stopped(account)?;
+        }
+        let stored = async {
+            let is_current =
+                self.memory.thread(account, &query.id).await?.is_some_and(|known| known.is_current);
+            let has_enough = |Thread { messages, has_older, .. }: &Thread| {
+                !has_older || query.limit.is_none_or(|limit| limit <= messages.len())
+            };
+            Ok(self
+                .memory
+                .conversation(account, &query.id)
+                .await?
+                .filter(|read| is_current && has_enough(&read.value.value)))
+        };
+        if let Some(stored) = reader.accept(screenshot || query.mark_read, stored).await? {
+            return Ok(stored.map(|reading| self.thread_result(query, reading)));
         }
         let purpose = if query.mark_read { Purpose::MarkRead } else { Purpose::Read };
         let read = self.sessions.read(account, purpose, screenshot, |session, visit| {
@@ -51,6 +76,11 @@ impl Reads {
                 Ok((reading, warnings))
             })
         });
+        let read = async {
+            let read = read.await?;
+            self.memory.see_thread(account, &query.id, &read).await;
+            Ok::<_, Failure>(read)
+        };
         let read = self.sharing.share(format!("{} {query:?} {screenshot}", account.name), read).await?;
         Ok(read.map_noting(|reading, caveats| {
             let loaded = reading.value.messages.len();

@@ -16,6 +16,8 @@ use crate::{
     store::Transaction,
 };
 
+const MOST_AT_ONCE: usize = 100;
+
 /// What an approver may say with the word.
 #[derive(Clone, Copy)]
 pub struct Acceptance<'a> {
@@ -43,6 +45,30 @@ impl Writes {
         keep_key(&mut transaction, caller, &operation).await?;
         self.commit_draft(transaction, operation, caller, Clearance::Approved { replace_draft, also }, None)
             .await
+    }
+
+    /// Approves each draft for its own content, in order. One that is refused holds up no other.
+    pub async fn accept_several(
+        &self,
+        caller: &Caller,
+        drafts: &[(&str, Option<&str>)],
+        approval: Approval,
+    ) -> Result<Vec<Result<Operation>>> {
+        caller.require(Scope::Approve)?;
+        if !(1..=MOST_AT_ONCE).contains(&drafts.len()) {
+            return Err(Failure::new(
+                Code::InvalidRequest,
+                format!("choose from 1 to {MOST_AT_ONCE} drafts"),
+            ));
+        }
+        // A key names one operation, and a repeat approves none twice anyway.
+        let (mut caller, mut results) = (caller.clone(), Vec::new());
+        caller.idempotency_key = None;
+        for &(id, content_sha256) in drafts {
+            let terms = Acceptance { replace_draft: false, also: false, content_sha256 };
+            results.push(Box::pin(self.accept(&caller, id, approval, terms)).await);
+        }
+        Ok(results)
     }
 
     pub async fn decline(&self, caller: &Caller, id: &str) -> Result<Operation> {

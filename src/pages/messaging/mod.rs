@@ -18,7 +18,7 @@ pub use composer::Composer;
 pub(super) use composer::visible;
 pub use inbox::InboxPage;
 pub use inbox_view::InboxView;
-pub use thread::{Need, ThreadPage};
+pub use thread::{Need, ThreadPage, thread_url};
 
 use super::PageError;
 use crate::domain::Code;

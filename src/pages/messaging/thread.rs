@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     browser::Element,
-    domain::{Direction, Message, MessageId, Source, Thread, ThreadId},
+    domain::{Direction, Message, MessageId, Site, Source, Thread, ThreadId},
     pages::{
         PageError, Reading, Visit,
         error::Result,
@@ -19,6 +19,7 @@ use crate::{
         sources::{self, GRACE, Lull},
         visit::missing,
     },
+    selectors::Pack,
 };
 
 /// How many messages the site sends at a time.
@@ -33,6 +34,11 @@ pub enum Need {
     /// Before a write: the responses, who is signed in, and a message list whose structure we know.
     /// Its words are only a cross-check, so a write needs none unless the responses lack some messages.
     Everything,
+}
+
+/// Where a person finds it on the site.
+pub fn thread_url(pack: &Pack, site: &Site, id: &ThreadId) -> String {
+    site.url(&pack.entry("address.thread").filled(&[("thread", id.as_str())])[0])
 }
 
 pub struct ThreadPage<'a> {

@@ -261,6 +261,7 @@ mod tests {
             snippet: Some(snippet.into()),
             archived: None,
             hosting: true,
+            ..ThreadSummary::new(id.parse().unwrap())
         };
         let inbox = |threads| Inbox { viewer: None, threads, has_more: None };
         let known = inbox(vec![row("1", Inbound, "You: hello"), row("2", Inbound, "See you soon")]);

@@ -42,6 +42,7 @@ pub struct World {
 pub struct Session {
     pub id: String,
     pub address: String,
+    pub country: String,
 }
 
 #[derive(Serialize)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
+use chrono::{DateTime, Utc};
 use futures_util::future::BoxFuture;
 
 use crate::{
@@ -17,11 +18,18 @@ use crate::{
 #[derive(Clone)]
 pub struct Read<T> {
     pub value: T,
+    /// When its first page load began.
+    pub read_at: DateTime<Utc>,
     pub screenshots: Vec<Screenshot>,
     pub caveats: Caveats,
 }
 
 impl<T> Read<T> {
+    /// One of this moment, without pictures.
+    pub fn new(value: T, caveats: Caveats) -> Self {
+        Self { value, read_at: Utc::now(), screenshots: Vec::new(), caveats }
+    }
+
     pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Read<U> {
         self.map_noting(|value, _| change(value))
     }
@@ -29,7 +37,7 @@ impl<T> Read<T> {
     /// As [`Self::map`], for a change that finds out what the reading lacks.
     pub fn map_noting<U>(mut self, change: impl FnOnce(T, &mut Caveats) -> U) -> Read<U> {
         let value = change(self.value, &mut self.caveats);
-        Read { value, screenshots: self.screenshots, caveats: self.caveats }
+        Read { value, read_at: self.read_at, screenshots: self.screenshots, caveats: self.caveats }
     }
 }
 
@@ -49,13 +57,14 @@ impl Sessions {
         let read = || async {
             let session = self.open(&account.name).await?;
             session.pace_read().await?;
+            let read_at = Utc::now();
             let visit = session.visit(purpose, Loads::Paced).await?;
             let read = async {
                 let (value, doubts) = look(&session, &visit).await?;
                 let shot =
                     if screenshot { Some(session.shoot(&*visit, ShotKind::Read).await?) } else { None };
                 let screenshots = shot.iter().map(|shot| self.pictures.describe(shot)).collect();
-                Ok(Read { value, caveats: caveats_of(&*visit, doubts), screenshots })
+                Ok(Read { value, read_at, caveats: caveats_of(&*visit, doubts), screenshots })
             }
             .await;
             if visit.has_met_unknown_markup() {

@@ -91,7 +91,9 @@ impl<B: Browser + ?Sized> Session<'_, B> {
         let viewer = visit.viewer().await.map_err(Into::into);
         let viewer = self.end(visit, viewer).await?;
         // Someone else's sign-in does not put the account right, and work that waits for that goes on waiting.
-        if self.account.person.as_ref().is_none_or(|person| *person == viewer) {
+        let is_expected = self.account.person.as_ref().is_none_or(|person| *person == viewer);
+        self.sessions.store.note_stranger(&self.account.name, !is_expected).await?;
+        if is_expected {
             self.sessions.store.set_health(&self.account.name, AccountState::Ready).await?;
             self.account.health = AccountState::Ready;
         }
@@ -104,8 +106,9 @@ impl<B: Browser + ?Sized> Session<'_, B> {
         Ok(())
     }
 
-    /// Waits for the turn of one more load, however long: approved work is never refused for pace.
+    /// Waits for the turn of one more load, however long: approved work is never refused for pace. Reads go first.
     pub async fn pace(&self) -> Result<()> {
+        self.sessions.pacer.give_way(&self.account).await;
         tokio::time::sleep_until(self.sessions.pacer.book_load(&self.account, Duration::MAX)?).await;
         Ok(())
     }
@@ -176,9 +179,11 @@ impl<B: Browser + ?Sized> Session<'_, B> {
         if self.account.person.is_none() {
             self.sessions.store.remember_person(name, viewer, false).await?;
         }
-        match self.sessions.accounts.get(name).await?.person {
-            Some(person) if person == *viewer => Ok(()),
-            _ => Err(Failure::new(
+        let is_expected = self.sessions.accounts.get(name).await?.person.as_ref() == Some(viewer);
+        self.sessions.store.note_stranger(name, !is_expected).await?;
+        match is_expected {
+            true => Ok(()),
+            false => Err(Failure::new(
                 Code::WrongPerson,
                 format!(
                     "someone else (person {viewer}) is signed in to account `{name}`; {}",

@@ -1,17 +1,22 @@
 //! `config.toml`.
 
 mod accounts;
+mod notify;
 mod webhooks;
 
 use std::{collections::BTreeMap, net::SocketAddr, num::NonZeroU16, path::PathBuf, time::Duration};
 
 use bytesize::ByteSize;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::Deserialize;
 use url::{Host, Url};
 
 use self::accounts::AccountSettings;
-pub use self::{accounts::FeedAddress, webhooks::Webhook};
+pub use self::{
+    accounts::FeedAddress,
+    notify::{Channel, Notify},
+    webhooks::Webhook,
+};
 use super::pacing::Pacing;
 use crate::{
     browser::PoolConfig,
@@ -62,6 +67,7 @@ pub struct Settings {
     pub retention: Retention,
     pub accounts: BTreeMap<AccountName, AccountSettings>,
     pub webhooks: Vec<Webhook>,
+    pub notify: Vec<Notify>,
 }
 
 impl Default for Settings {
@@ -88,6 +94,7 @@ impl Default for Settings {
             retention: Retention::default(),
             accounts: BTreeMap::new(),
             webhooks: Vec::new(),
+            notify: Vec::new(),
         }
     }
 }
@@ -106,16 +113,31 @@ impl Default for Limits {
     }
 }
 
-/// With neither set, every screenshot is kept.
-#[derive(Debug, Clone, Default, Deserialize)]
+/// With neither `max_age` nor `max_size`, every screenshot is kept.
+#[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Retention {
     #[serde(with = "humantime_serde")]
     pub max_age: Option<Duration>,
     pub max_size: Option<ByteSize>,
+    /// How long what was read from the site is kept, guests' messages above all.
+    #[serde(with = "humantime_serde")]
+    pub readings: Duration,
+}
+
+impl Default for Retention {
+    fn default() -> Self {
+        Self { max_age: None, max_size: None, readings: Duration::from_hours(365 * 24) }
+    }
 }
 
 impl Retention {
+    /// The time of the oldest message that is kept.
+    pub fn oldest_reading(&self) -> DateTime<Utc> {
+        let age = TimeDelta::from_std(self.readings).ok();
+        age.and_then(|age| Utc::now().checked_sub_signed(age)).unwrap_or_default().max(DateTime::UNIX_EPOCH)
+    }
+
     pub fn is_set(&self) -> bool {
         self.max_age.is_some() || self.max_size.is_some()
     }

@@ -93,13 +93,17 @@ impl Store {
         );
         let (update, mut transaction) =
             (update.bind(name.as_str()).bind(person.as_str()).bind(replace), self.begin().await?);
+        let had_a_person = transaction.account(name).await?.is_some_and(|account| account.person.is_some());
         if update.execute(&mut *transaction.0).await?.rows_affected() == 1 {
             transaction.forget_watching(name).await?;
+            if had_a_person {
+                transaction.forget_readings(name).await?;
+            }
         }
         transaction.commit().await
     }
 
-    /// Its operations and their evidence stay. Tokens limited to it are revoked, so that they
+    /// What was read of it goes. Its operations and their evidence stay. Tokens limited to it are revoked, so that they
     /// open no later account of the same name. `profile_on` is a node that is yet to delete its profile.
     pub async fn remove_account(&self, name: &AccountName, profile_on: Option<&NodeName>) -> Result<()> {
         let mut transaction = self.begin().await?;
@@ -110,6 +114,7 @@ impl Store {
             .change_account(name, query("DELETE FROM accounts WHERE name = $1").bind(name.as_str()))
             .await?;
         transaction.forget_watching(name).await?;
+        transaction.forget_readings(name).await?;
         for forget in [
             "DELETE FROM listings WHERE account = $1",
             "DELETE FROM markup_failures WHERE account = $1",

@@ -28,7 +28,7 @@ const POLL: Duration = Duration::from_millis(400);
 pub enum Job {
     /// One turn of this operation: a press and its proof, or only the proof.
     Press(String),
-    /// The next events for the webhook with this bookmark.
+    /// The next events for the webhook or the alerts with this bookmark.
     Deliver(String),
     /// The account has left the node.
     DeleteProfile(AccountName),
@@ -40,7 +40,8 @@ type Handle = dyn Fn(Job) -> BoxFuture<'static, std::result::Result<(), String>>
 pub struct Shift {
     pub node: NodeName,
     pub run: String,
-    pub webhooks: Vec<Bookmark>,
+    /// Its webhooks and alerts.
+    pub subscribers: Vec<Bookmark>,
     /// Jobs at a time.
     pub slots: usize,
     /// After an error the job comes again, later each time.
@@ -93,7 +94,7 @@ impl Store {
             .shutdown_interrupted_job_retry_delay(Duration::ZERO)
             .add_extension(Handler(shift.handle.clone()))
             .define_job::<Job>();
-        let flags = shift.webhooks.iter().map(ToString::to_string).chain([flag(&shift.node)]);
+        let flags = shift.subscribers.iter().map(ToString::to_string).chain([flag(&shift.node)]);
         let worker = flags.fold(options, |options, flag| options.add_accepted_flag(&flag));
         let worker = worker.init().await.map_err(failed)?;
 

@@ -9,8 +9,9 @@ use url::Url;
 
 use crate::store::{Backend, Result, Store, StoreError, Usage};
 
-/// A commit must be on the disk itself before the press that it announces.
-const SQLITE: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+/// A commit must be on the disk itself before the press that it announces. What is deleted must leave the file.
+const SQLITE: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+    PRAGMA secure_delete = ON";
 /// Likewise. And a node that freezes while it holds the write lock loses that, before it counts as down.
 const POSTGRES: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '30s';
     SET client_min_messages = warning;
@@ -30,6 +31,7 @@ impl Store {
             error => StoreError::Migration(error),
         })?;
         store.prepare_queue().await?;
+        store.prepare_text_index().await?;
         store.index_older_operations().await?;
         if usage == Usage::Live {
             store.link_older_operations().await?;

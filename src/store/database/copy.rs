@@ -12,9 +12,11 @@ use crate::{
 
 const BATCH: usize = 100;
 
-/// Tables that refer to others come last, and none refers to one of those. Nodes announce themselves anew.
+/// Tables that refer to others come last, and none refers to one of those. Nodes announce themselves anew,
+/// and each database keeps its own index of the texts.
 const COLUMNS: &str = "SELECT t.name, c.name, c.type FROM sqlite_master AS t, pragma_table_info(t.name) AS c
-    WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' AND t.name NOT IN ('_sqlx_migrations', 'nodes', 'node_passes')
+    WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' AND t.name NOT LIKE 'text_index%'
+    AND t.name NOT IN ('_sqlx_migrations', 'nodes', 'node_passes')
     ORDER BY EXISTS (SELECT 1 FROM pragma_foreign_key_list(t.name)), t.name, c.cid";
 
 /// Its table, its name and its type.

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Its text is stored.
-#[derive(strum::Display)]
+#[derive(Clone, strum::Display)]
 pub enum Bookmark {
     #[strum(to_string = "inbox {0}")]
     Inbox(AccountName),
@@ -20,6 +20,11 @@ pub enum Bookmark {
     Refs(AccountName),
     #[strum(to_string = "webhook {0}")]
     Webhook(String),
+    #[strum(to_string = "alerts {0}")]
+    Alerts(String),
+    /// Whether someone other than the account's person was signed in at the last look.
+    #[strum(to_string = "stranger {0}")]
+    Stranger(AccountName),
     #[strum(to_string = "follow-ups")]
     FollowUps,
 }
@@ -33,6 +38,17 @@ impl Store {
                 serde_json::from_str(&value).map_err(|error| StoreError::Unreadable(error.to_string()))
             })
             .transpose()
+    }
+
+    pub async fn has_a_stranger(&self, account: &AccountName) -> Result<bool> {
+        Ok(self.bookmark(&Bookmark::Stranger(account.clone())).await?.unwrap_or(false))
+    }
+
+    pub async fn note_stranger(&self, account: &AccountName, is_there: bool) -> Result<()> {
+        if self.has_a_stranger(account).await? == is_there {
+            return Ok(());
+        }
+        self.move_bookmark(&Bookmark::Stranger(account.clone()), &is_there, &[]).await
     }
 
     /// Together with the events that were found on the way, so that a crash neither loses nor repeats one.
@@ -60,11 +76,12 @@ impl Store {
 impl Transaction {
     /// The next look is a first one, as it must be at another person's inbox.
     pub(in crate::store) async fn forget_watching(&mut self, account: &AccountName) -> Result<()> {
-        let [inbox, stays] =
-            [Bookmark::Inbox, Bookmark::Stays].map(|bookmark| bookmark(account.clone()).to_string());
-        query("DELETE FROM bookmarks WHERE name IN ($1, $2)")
+        let [inbox, stays, stranger] = [Bookmark::Inbox, Bookmark::Stays, Bookmark::Stranger]
+            .map(|bookmark| bookmark(account.clone()).to_string());
+        query("DELETE FROM bookmarks WHERE name IN ($1, $2, $3)")
             .bind(inbox)
             .bind(stays)
+            .bind(stranger)
             .execute(&mut *self.0)
             .await?;
         Ok(())

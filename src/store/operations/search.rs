@@ -7,7 +7,7 @@ use futures_util::TryStreamExt;
 use sqlx::{Row, query, query_as};
 
 use crate::{
-    domain::{AccountName, Dates, Operation, Search, State},
+    domain::{AccountName, Dates, FollowUpKind, Operation, Search, State, UNDO_TAG},
     store::{Result, Store, Transaction, accounts::former::is_former, database::Sql, parsed, readable, time},
 };
 
@@ -135,6 +135,9 @@ fn push_matches(sql: &mut Sql, search: &Search, zone: Tz) -> &'static str {
         of_the_same_change(sql, search);
         sql.push("))");
     }
+    if let Some(start) = &search.id_start {
+        sql.push(" AND o.id LIKE ").push_bind(format!("op_{start}%"));
+    }
     if let Some(account) = &search.account {
         sql.push(" AND o.account = ").push_bind(account.to_string());
     }
@@ -171,6 +174,14 @@ impl Transaction {
             });
             insert.push(" ON CONFLICT DO NOTHING");
             insert.build().execute(&mut *self.0).await?;
+        }
+        // An undo's own record does not say that it is one.
+        for undo in operation.follow_ups.iter().filter(|later| later.kind == FollowUpKind::Undo) {
+            let tag = query(
+                "INSERT INTO operation_tags (tag, seq) SELECT $1, seq FROM operations WHERE id IN ($2, $3)
+                 ON CONFLICT DO NOTHING",
+            );
+            tag.bind(UNDO_TAG).bind(&operation.id).bind(&undo.operation_id).execute(&mut *self.0).await?;
         }
         Ok(())
     }

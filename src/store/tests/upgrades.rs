@@ -114,6 +114,20 @@ async fn check_whole(store: &Store, format: i64) {
     let audit = store.audit().await.unwrap();
     assert_eq!((audit.rows, audit.screenshots.len(), audit.damage), (21, 9, vec![]), "format {format}");
     assert_eq!((store.accounts().await.unwrap().len(), store.tokens().await.unwrap().len()), (1, 1));
+    if format >= 11 {
+        let (account, days) = (
+            "practice".parse().unwrap(),
+            crate::domain::period(None, "2100-01-01".parse().ok()).unwrap().unwrap(),
+        );
+        let found = [
+            store.known_threads(&account).await.unwrap().len(),
+            store.find_texts(&account, &["kett".into()], 9).await.unwrap().len(),
+            store.known_stays(&account, None, None).await.unwrap().len(),
+            store.known_nights(&account, None, days).await.unwrap().len(),
+            store.night_changes(&account, None, None, 9).await.unwrap().len(),
+        ];
+        assert_eq!(found, [2, 1, 2, 2, 1], "format {format}");
+    }
     let found = async |question: &str, dates| {
         let mut search = Search { dates, ..Search::default() };
         search.understand(question, "2026-12-25".parse().unwrap()).unwrap();

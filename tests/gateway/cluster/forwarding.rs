@@ -96,11 +96,16 @@ async fn the_console_shows_and_steers_another_nodes_account() {
     let host = world.run(&["token", "create", "host", "--scope", "read,approve", "--account", "south"]);
     let (session, thread) = (Session::begin(world, ("token", &host)).await, world.site.thread_id(0).await);
     for (page, holds) in [
-        ("/inbox/read".to_owned(), format!("/console/inbox/south/{thread}")),
-        ("/calendar/read".into(), COTTAGE.into()),
-        (format!("/inbox/south/{thread}/read"), session.csrf.clone()),
+        ("/inbox".to_owned(), format!("/console/inbox/south/{thread}")),
+        ("/calendar".into(), COTTAGE.into()),
+        (format!("/inbox/south/{thread}"), "bubble inbound".into()),
     ] {
-        let page = session.get(world, &page).send().await.unwrap().text().await.unwrap();
+        let drawn = async |query: &str| {
+            session.get(world, &format!("{page}{query}")).send().await.unwrap().text().await.unwrap()
+        };
+        drawn("").await;
+        eventually("it has been read", async || !drawn("?following=1").await.contains("data-refresh")).await;
+        let page = drawn("?following=1").await;
         assert!(page.contains(&holds) && !page.contains("role=\"alert\""), "{page}");
     }
     let status = async |request: reqwest::RequestBuilder| request.send().await.unwrap().status().as_u16();

@@ -3,6 +3,7 @@
 mod activity;
 mod calendar;
 mod chaos;
+mod day;
 mod doctor;
 mod failures;
 mod faults;

@@ -48,11 +48,8 @@ async fn the_whole_inbox_is_read_in_order_of_urgency_and_no_trace_is_left() {
     assert_eq!(inbox["warnings"], json!([]));
 
     let rank = |thread: &Value| {
-        (
-            thread["last"] == "inbound",
-            thread["last"] == "inbound" && thread["unread"] == true,
-            text(&thread["at"]).to_owned(),
-        )
+        let waits = thread["last"] == "inbound" || thread["snippet"] == "Trip change requested";
+        (waits, waits && thread["unread"] == true, text(&thread["at"]).to_owned())
     };
     assert!(items(&inbox["threads"]).iter().rev().map(rank).is_sorted());
 

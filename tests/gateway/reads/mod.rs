@@ -7,3 +7,4 @@ mod languages;
 mod messages;
 mod partial;
 pub mod reservations;
+mod stored;

@@ -82,9 +82,12 @@ async fn an_agent_can_do_none_of_an_approvers_actions_and_a_limited_token_sees_o
         ("outcome", "happened"),
         ("name", "a"),
         ("text", "b"),
+        ("understood", "on"),
+        ("timezone", "UTC"),
+        ("site", &world.site.url),
         ("gesture", r#"{"key":"Enter"}"#),
     ];
-    let actions = "approvals/ID/accept approvals/ID/decline operations/ID/resolve operations/ID/retry templates \
+    let actions = "accounts approvals/accept approvals/ID/accept approvals/ID/decline operations/ID/resolve operations/ID/retry templates \
         accounts/home/pause accounts/home/resume live/home/open live/home/gesture live/home/finish live/home/close";
     for path in actions.split_whitespace().map(|path| format!("/{}", path.replace("ID", id))) {
         assert_eq!(status(agent.post(&world, &path, &fields)).await, 403, "{path}");
@@ -116,6 +119,13 @@ async fn an_agent_can_do_none_of_an_approvers_actions_and_a_limited_token_sees_o
     assert_eq!(status(limited.post(&world, &accept, &fields)).await, 404);
     assert_eq!(status(limited.post(&world, "/live/home/open", &[])).await, 404);
     let owner = Session::begin(&world, ("token", &world.owner)).await;
+    for session in [&limited, &owner] {
+        assert_eq!(
+            status(session.post(&world, "/accounts", &fields)).await,
+            403,
+            "only a link may add a practice site"
+        );
+    }
     for (session, account, text, answer) in [
         (&owner, "home", "Code 4821", 303),
         (&owner, "", "Code 7733", 303),

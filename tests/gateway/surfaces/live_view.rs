@@ -15,7 +15,7 @@ async fn open(world: &World, token: &str) -> Session {
 
 async fn gesture(world: &World, session: &Session, gesture: Value) {
     let sent = session.post(world, "/live/home/gesture", &[("gesture", &gesture.to_string())]).send();
-    assert_eq!(sent.await.unwrap().status(), 204);
+    assert_eq!(sent.await.unwrap().status(), 200);
 }
 
 /// The account's other work waits while the view is open, so a read that answers proves its end.

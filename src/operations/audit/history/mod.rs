@@ -4,11 +4,11 @@ pub mod export;
 
 use std::sync::Arc;
 
-use chrono::Utc;
+use chrono::{NaiveDate, Utc};
 use chrono_tz::Tz;
 
 use crate::{
-    domain::{AccountName, Caller, Code, Operation, Search},
+    domain::{Account, AccountName, Caller, Code, Operation, Search, ThreadId, UNDO_TAG},
     operations::{Ledger, ledger::MAY_SEE},
     runtime::{Accounts, Failure, Result, Runtime},
     store::Store,
@@ -31,6 +31,8 @@ pub struct Found {
     pub has_more: bool,
     /// The search, with what the question added.
     pub understood: Search,
+    /// The question's words that are no date, kind or state, and in no operation's names.
+    pub not_understood: Vec<String>,
 }
 
 /// The operations and the ledger, as lists and exports.
@@ -58,6 +60,22 @@ impl History {
         Ok(drafts)
     }
 
+    /// The account's replies to a thread that are drafts or on their way, oldest first.
+    pub async fn open_replies(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        thread: &ThreadId,
+    ) -> Result<Vec<Operation>> {
+        caller.require_any(&MAY_SEE)?;
+        let replies = self.store.replies_to(&account.site.key(), thread).await?.into_iter().rev();
+        Ok(replies
+            .filter(|reply| {
+                !reply.state.has_ended() && reply.account == account.name && caller.sees_operation(reply)
+            })
+            .collect())
+    }
+
     /// Over every account that the caller sees, unless one is named.
     pub async fn search(&self, caller: &Caller, request: SearchRequest) -> Result<Found> {
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
@@ -69,7 +87,24 @@ impl History {
         let has_more = operations.len() > limit as usize;
         operations.truncate(limit as usize);
         self.ledger.catch_up(&mut operations).await?;
-        Ok(Found { operations, has_more, understood: search })
+        let not_understood =
+            if operations.is_empty() { self.unknown_words(&search).await? } else { Vec::new() };
+        Ok(Found { operations, has_more, understood: search, not_understood })
+    }
+
+    /// The day from which a list's `today` and `tomorrow` count.
+    pub async fn today(&self, caller: &Caller, account: Option<&AccountName>) -> Result<NaiveDate> {
+        Ok(Utc::now().with_timezone(&self.accounts_to_list(caller, account).await?.1).date_naive())
+    }
+
+    async fn unknown_words(&self, search: &Search) -> Result<Vec<String>> {
+        let mut unknown = Vec::new();
+        for word in search.words.iter().filter(|word| format!("word:{word}") != UNDO_TAG) {
+            let alone =
+                Search { account: search.account.clone(), words: vec![word.clone()], ..Search::default() };
+            unknown.extend(self.store.search(&alone, Tz::UTC, 1).await?.is_empty().then(|| word.clone()));
+        }
+        Ok(unknown)
     }
 
     /// The search with what its question adds, kept to what the caller sees, and the zone of its days.
@@ -80,7 +115,11 @@ impl History {
             self.ledger.operation(caller, id).await?;
         }
         search.understand(&question, Utc::now().with_timezone(&zone).date_naive())?;
-        Ok((Search { account, ..search }, zone))
+        search.account = account;
+        for word in self.unknown_words(&search).await? {
+            search.reread(&word, &self.store.listings(search.account.as_ref()).await?);
+        }
+        Ok((search, zone))
     }
 
     /// The one account that a list is limited to, if any, and the zone in which its days begin:

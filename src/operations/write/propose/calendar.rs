@@ -79,7 +79,7 @@ impl Writes {
         let PlannedRun { work, presses, .. } = live.plan(changes)?;
         let (value, warnings) = preview(&work, &presses, State::Drafted);
         caveats.warnings.splice(..0, warnings);
-        Ok(Read { value, caveats, screenshots: Vec::new() })
+        Ok(Read::new(value, caveats))
     }
 
     pub async fn change_calendar(

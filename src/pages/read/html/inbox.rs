@@ -152,16 +152,13 @@ impl Row {
     fn summary(self, pack: &Pack, clock: Clock, mostly_trips: bool) -> ThreadSummary {
         let snippet = Snippet::read(pack, &self.snippet, &self.names, self.trip || mostly_trips);
         ThreadSummary {
-            thread_id: self.id,
             last: snippet.direction,
             at: clock.moment(pack, &self.when, Some(clock.today()), None),
             unread: self.unread,
-            reservation_id: None,
-            listing_id: None,
             snippet: non_empty(snippet.text),
-            archived: None,
             hosting: !pack.entry("row.support").is_match(&self.names),
             guest: non_empty(self.names),
+            ..ThreadSummary::new(self.id)
         }
     }
 }

@@ -80,7 +80,6 @@ fn summary(raw: &RawThread, viewer: Option<&PersonId>) -> ThreadSummary {
         known.iter().rev().take_while(|copy| last.is_some_and(|last| last.id.0 == copy.id.0));
     let text = copies_of_last.find_map(|copy| copy.text());
     ThreadSummary {
-        thread_id: raw.id.0.clone(),
         guest: people.counterpart(),
         last: last.and_then(|last| last.direction(&people)),
         // The thread's own activity time moves on reactions too.
@@ -95,5 +94,7 @@ fn summary(raw: &RawThread, viewer: Option<&PersonId>) -> ThreadSummary {
             _ => None,
         },
         hosting: people.hosting(),
+        request: last.is_some_and(|last| last.asks_us(&people)),
+        ..ThreadSummary::new(raw.id.0.clone())
     }
 }

@@ -63,6 +63,7 @@ impl RawMessage {
                 edited: self.edited_at_ms.is_some(),
                 reply_to: Digits::deserialize(&self.parent_message_id).ok().map(|id| id.0),
                 unrecognised: kind.is_none() || direction.is_none(),
+                request: self.asks_us(people),
             },
             sender_id: author,
             text,
@@ -94,6 +95,19 @@ impl RawMessage {
     pub fn is_scheduled(&self) -> bool {
         let mut names = self.kind_names().chain(self.content_sub_type.iter().map(|name| name.to_uppercase()));
         self.hydrated_content["contentType"] != "TEXT" && names.any(|name| name.contains("SCHEDULE"))
+    }
+
+    /// A card for something that is pending, unless our own side asked for it. The captures show
+    /// `STAY_ALTERATION_WITHOUT_LISTING_CHANGE_PENDING`, and `…_ACCEPTED` for its answer.
+    pub fn asks_us(&self, people: &People) -> bool {
+        let cause = Digits::deserialize(&self.account.account_id).ok().and_then(|id| people.direction(&id.0));
+        self.kind() == Some(MessageKind::Card)
+            && !self.is_scheduled()
+            && cause != Some(Direction::Outbound)
+            && self
+                .content_sub_type
+                .as_ref()
+                .is_some_and(|name| name.ends_with("_PENDING") || name.ends_with("_REQUESTED"))
     }
 
     fn kind_names(&self) -> impl Iterator<Item = String> {

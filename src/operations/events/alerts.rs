@@ -1,0 +1,209 @@
+//! Calls the host's phone, through ntfy or e-mail, about the events that still need a person.
+
+use std::{sync::Arc, time::Duration};
+
+use backon::{ExponentialBuilder, Retryable};
+use chrono::Utc;
+use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor, message::header::ContentType};
+
+use super::{
+    Events,
+    alert::{Alert, Cause, Notice},
+};
+use crate::{
+    domain::{AccountState, Code, DoubleBooking, Event, EventFilter, EventType, State, StoredEvent},
+    runtime::{Address, Channel, Failure, Notify, Result, Runtime, Settings, client_for},
+    store::{Bookmark, Store},
+};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_mins(5);
+
+impl Channel {
+    /// No error names the address, which holds a topic or a password.
+    async fn send(&self, Notice { title, body, link, is_urgent }: &Notice) -> Result<(), String> {
+        match self {
+            Self::Ntfy(topic) => {
+                let client =
+                    client_for(topic).timeout(PATIENCE).build().map_err(|error| error.to_string())?;
+                let fields = [
+                    ("title", &title[..]),
+                    ("click", link),
+                    ("priority", if *is_urgent { "high" } else { "default" }),
+                ];
+                let answer = client.post(topic.clone()).query(&fields).body(body.clone()).send().await;
+                match answer.map_err(|error| error.without_url().to_string())?.status() {
+                    status if status.is_success() => Ok(()),
+                    status => Err(format!("ntfy answered HTTP {}", status.as_u16())),
+                }
+            }
+            Self::Email { to, from, smtp } => {
+                let mail =
+                    Message::builder().from(from.clone()).to(to.clone()).subject(title).message_id(None);
+                let mail = mail
+                    .header(ContentType::TEXT_PLAIN)
+                    .body(body.clone())
+                    .map_err(|error| error.to_string())?;
+                let server = AsyncSmtpTransport::<Tokio1Executor>::from_url(smtp.as_str())
+                    .map_err(|error| error.to_string())?;
+                let sent = tokio::time::timeout(PATIENCE, server.build::<Tokio1Executor>().send(mail)).await;
+                sent.map_err(|_| "the mail server did not answer")?
+                    .map(drop)
+                    .map_err(|error| error.to_string())
+            }
+        }
+    }
+}
+
+pub struct Alerts {
+    store: Store,
+    settings: Arc<Settings>,
+    address: Arc<Address>,
+    events: Arc<Events>,
+}
+
+impl Alerts {
+    pub fn new(runtime: &Runtime, events: Arc<Events>) -> Arc<Self> {
+        let Runtime { store, settings, address, .. } = runtime.clone();
+        Arc::new(Self { store, settings, address, events })
+    }
+
+    pub async fn start(self: &Arc<Self>) -> Result<()> {
+        for (_, bookmark) in self.settings.bookmarked_alerts() {
+            let (alerts, name) = (self.clone(), bookmark.to_string());
+            let deliver_next = move || {
+                let (alerts, name) = (alerts.clone(), name.clone());
+                async move { alerts.deliver_next(&name).await }
+            };
+            self.events.subscribe(bookmark, deliver_next).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends each `[[notify]]` one notice at once, and tells what came of it.
+    pub async fn try_each(&self) -> Vec<Result<(), String>> {
+        let (link, mut outcomes) = (self.address.console_url(), Vec::new());
+        let body = format!("This is where the gateway will call you.\n{link}");
+        let notice = Notice { title: "Alerts work".into(), body, link, is_urgent: false };
+        for notify in &self.settings.notify {
+            outcomes.push(notify.channel.send(&notice).await);
+        }
+        outcomes
+    }
+
+    /// For the `[[notify]]` with this bookmark, if there is one. The bookmark moves only after the notice has
+    /// gone, and all that has gathered by then is one notice.
+    pub async fn deliver_next(&self, name: &str) -> Result<()> {
+        let mut all = (1..).zip(self.settings.bookmarked_alerts());
+        let Some((number, (notify, bookmark))) = all.find(|(_, (_, known))| known.to_string() == name) else {
+            return Ok(());
+        };
+        let events = self.events.next_for(&bookmark).await?;
+        let Some(last) = events.last() else { return Ok(()) };
+        for event in &events {
+            if self.alert(notify, event).await?.is_some() {
+                let waited = (Utc::now() - event.at).to_std().unwrap_or_default();
+                tokio::time::sleep(notify.group_for.saturating_sub(waited)).await;
+                return (|| self.send_all(notify, &bookmark))
+                    .retry(ExponentialBuilder::new().with_max_delay(LONGEST_PAUSE).without_max_times())
+                    .notify(|failure, _| {
+                        tracing::warn!(
+                            notify = number,
+                            error = failure.problem.detail,
+                            "an alert could not be sent"
+                        )
+                    })
+                    .await;
+            }
+        }
+        Ok(self.store.move_bookmark(&bookmark, &last.id, &[]).await?)
+    }
+
+    async fn send_all(&self, notify: &Notify, bookmark: &Bookmark) -> Result<()> {
+        let (mut seen, mut alerts) = (self.store.bookmark(bookmark).await?.unwrap_or_default(), Vec::new());
+        while let events @ [.., last] = &self.store.events_after(seen).await?[..] {
+            seen = last.id;
+            for event in events {
+                alerts.extend(self.alert(notify, event).await?);
+            }
+        }
+        if let Some(notice) = Notice::of(alerts, &self.address.console_url()) {
+            notify.channel.send(&notice).await.map_err(|why| Failure::new(Code::Internal, why))?;
+        }
+        Ok(self.store.move_bookmark(bookmark, &seen, &[]).await?)
+    }
+
+    /// `None` also for what has been dealt with since.
+    async fn alert(&self, notify: &Notify, stored: &StoredEvent) -> Result<Option<Alert>> {
+        let Event { kind, account: name, data } = &stored.event;
+        let is_wanted = EventFilter { types: Vec::new(), account: notify.account.clone() }.admits(stored);
+        let account = self.store.account(name).await?.filter(|_| is_wanted && !stored.of_former_account);
+        let Some(account) = account else { return Ok(None) };
+        let text = |field: &str| data[field].as_str().unwrap_or_default();
+        let alert = |cause, sentence, path| Some(Alert { cause, sentence, path });
+        Ok(match kind {
+            EventType::ApprovalPending | EventType::OperationEnded => {
+                let Some(operation) = self.store.operation(text("operation_id")).await? else {
+                    return Ok(None);
+                };
+                let what = match operation
+                    .reply()
+                    .map(|reply| reply.guest.as_ref().filter(|_| notify.guest_words))
+                {
+                    Some(Some(guest)) => format!("A reply to {guest}"),
+                    Some(None) => "A reply".into(),
+                    None => "A calendar change".into(),
+                };
+                let path = format!("/operations/{}", operation.id);
+                match kind {
+                    EventType::ApprovalPending if operation.state == State::Drafted => {
+                        alert(Cause::Draft, format!("{what} on {name} waits for your approval."), path)
+                    }
+                    EventType::OperationEnded if operation.escalation().is_some() => alert(
+                        Cause::NeedsAPerson,
+                        format!("{what} on {name} did not end well. Please look at it."),
+                        path,
+                    ),
+                    _ => None,
+                }
+            }
+            EventType::AccountChanged if account.health.to_string() == text("health") => {
+                let sentence = match account.health {
+                    AccountState::SignedOut => {
+                        format!("{name} is signed out of Airbnb. Nothing is read or sent until you sign in.")
+                    }
+                    AccountState::Challenged => {
+                        format!("Airbnb asks {name} for a check that only you can answer.")
+                    }
+                    _ => return Ok(None),
+                };
+                alert(Cause::AccountStopped, sentence, format!("/live/{name}"))
+            }
+            EventType::ReservationDoubled => {
+                let Ok(DoubleBooking { listing_id, from, .. }) = serde_json::from_value(data.clone()) else {
+                    return Ok(None);
+                };
+                let listing = self.store.listing_names(Some(name)).await?.remove(&listing_id);
+                let sentence = format!(
+                    "{} has two stays on {}.",
+                    listing.unwrap_or(format!("A listing of {name}")),
+                    from.format("%a %-d %b %Y")
+                );
+                alert(
+                    Cause::DoubleBooking,
+                    sentence,
+                    format!("/calendar?from={from}&listing={name}/{listing_id}"),
+                )
+            }
+            EventType::MessageReceived if notify.messages => {
+                let sentence = match (notify.guest_words, text("sender"), text("text")) {
+                    (false, ..) | (_, "", _) => format!("A guest has written to {name}."),
+                    (true, guest, "") => format!("{guest} has sent a photo."),
+                    (true, guest, words) => format!("{guest}: {words}"),
+                };
+                alert(Cause::Message, sentence, format!("/inbox/{name}/{}", text("thread_id")))
+            }
+            _ => None,
+        })
+    }
+}
