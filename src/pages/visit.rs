@@ -148,6 +148,11 @@ impl Visit {
         tokio::time::sleep_until((self.pace)()).await;
     }
 
+    /// A quick page can be read between two looks at the gates.
+    pub async fn check_is_on_the_site(&self) -> Result<()> {
+        self.path().await.map(drop)
+    }
+
     /// The path that the tab is at. Empty between two documents, and an error off the site.
     pub(super) async fn path(&self) -> Result<String> {
         let (address, _) = between_documents(self.tab.location().await)?;

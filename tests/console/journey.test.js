@@ -36,7 +36,9 @@ async function tapInThePicture(selector) {
   await site.goto(`${world.siteUrl}/login`);
   const box = await site.locator(selector).boundingBox();
   await site.close();
+  const answered = page.waitForResponse((response) => response.request().postData()?.includes('pointer'));
   await canvas.click({ position: { x: (box.x + box.width / 2) * scale, y: (box.y + box.height / 2) * scale } });
+  await (await answered).finished();
 }
 
 before(async () => {
@@ -103,12 +105,17 @@ test('the host signs in to the site through the live view, which keeps no key an
   await open();
   const { y, height } = await page.getByRole('button', { name: 'I have signed in' }).boundingBox();
   assert(y + height < (await page.locator('canvas').boundingBox()).y);
-  await page.getByLabel('Type into the page').pressSequentially('mistyped');
-  const asked = async () => (await world.site('state')).pages_asked;
-  const before = await asked();
+  const list = page.getByLabel('Choose from the page’s list');
+  const isOffered = async (code) => {
+    await tapInThePicture('select');
+    return (await list.isVisible()) && (await list.locator(':checked').textContent()) === code;
+  };
+  await eventually('the drop-down is offered', () => isOffered('+1'));
+  await list.selectOption({ label: '+81' });
   await press('Back');
+  await eventually('the page has the choice', () => isOffered('+81'));
   await press('Reload');
-  await eventually('the page is loaded again', async () => (await asked()) > before);
+  await eventually('the page is loaded again', () => isOffered('+1'));
   let isAnswered = false;
   const waiting = world.api(world.agent, '/tools/airbnb/listings').finally(() => (isAnswered = true));
   await press('I have signed in');
@@ -116,10 +123,8 @@ test('the host signs in to the site through the live view, which keeps no key an
   await page.getByLabel('Type into the page').pressSequentially(`${ADDRESS}x`);
   await page.keyboard.press('Backspace');
   assert(!isAnswered, 'a read waits for the live view');
-  await tapInThePicture('select');
-  await page.getByLabel('Choose from the page’s list').waitFor();
   await audit(page, 'live-view');
-  await page.getByLabel('Choose from the page’s list').selectOption('+351');
+  await list.selectOption({ label: '+351' });
   await page.getByLabel('Type into the page').press('Enter');
   await eventually('the site has a session', async () => (await world.site('state')).sessions.length > 0);
   assert.deepEqual((await world.site('state')).sessions.map(({ address, country }) => [address, country]), [[ADDRESS, '+351']]);
@@ -314,7 +319,7 @@ test('a guest’s markup stays text in every page and in the report', async () =
   await download.saveAs(join(world.dir, 'report.html'));
 
   const report = `file://${world.dir}/report.html`;
-  for (const address of ['/console', `/console/operations/${draft.id}`, '/console/inbox?refresh=1', '/console/inbox?q=onerror', `/console/inbox/home/${id}`, report]) {
+  for (const address of ['/console', `/console/operations/${draft.id}`, '/console/inbox?refresh=1', `/console/inbox/home/${id}`, '/console/inbox?q=onerror', report]) {
     await page.goto(address);
     await page.getByText(seen(said)).first().waitFor();
     await page.getByText(seen(name)).first().waitFor();

@@ -92,7 +92,7 @@ pub fn facts(
     html! {
         dl.stay {
             @if let Some(listing) = listing(stay, names) { dt { "Listing" } dd { bdi { (listing) } } }
-            dt { "Stay" } dd { (words::stay(stay.check_in, stay.check_out)) ", " (length(stay)) }
+            dt { "Stay" } dd { (words::stay(stay.check_in, stay.check_out)) ", " (length(stay).replace(' ', "\u{a0}")) }
             @if let Some(party) = party(stay) { dt { "Party" } dd { (party) } }
             @if status.is_some() || !stay.reservation_id.is_empty() {
                 dt { "Booking" }
@@ -106,8 +106,8 @@ pub fn facts(
                 dt { "Night after" }
                 dd {
                     (night(after))
-                    span.quiet {
-                        @if let Some(at) = nights_read_at { ", as of " (words::length(Utc::now() - *at)) " ago" } " · "
+                    p.quiet {
+                        @if let Some(at) = nights_read_at { "Read " (words::length(Utc::now() - *at)) " ago. " }
                         a href={ "/console/calendar?listing=" (account.name) "/" (listing) "&from=" (stay.check_in - Days::new(2)) } { "In the calendar" }
                     }
                 }

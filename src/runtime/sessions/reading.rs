@@ -61,6 +61,7 @@ impl Sessions {
             let visit = session.visit(purpose, Loads::Paced).await?;
             let read = async {
                 let (value, doubts) = look(&session, &visit).await?;
+                visit.check_is_on_the_site().await?;
                 let shot =
                     if screenshot { Some(session.shoot(&*visit, ShotKind::Read).await?) } else { None };
                 let screenshots = shot.iter().map(|shot| self.pictures.describe(shot)).collect();

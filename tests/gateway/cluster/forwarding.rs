@@ -97,15 +97,10 @@ async fn the_console_shows_and_steers_another_nodes_account() {
     let (session, thread) = (Session::begin(world, ("token", &host)).await, world.site.thread_id(0).await);
     for (page, holds) in [
         ("/inbox".to_owned(), format!("/console/inbox/south/{thread}")),
-        ("/calendar".into(), COTTAGE.into()),
+        ("/calendar".into(), format!("south/{COTTAGE}")),
         (format!("/inbox/south/{thread}"), "bubble inbound".into()),
     ] {
-        let drawn = async |query: &str| {
-            session.get(world, &format!("{page}{query}")).send().await.unwrap().text().await.unwrap()
-        };
-        drawn("").await;
-        eventually("it has been read", async || !drawn("?following=1").await.contains("data-refresh")).await;
-        let page = drawn("?following=1").await;
+        let page = world.console_page_as(&host, &page).await;
         assert!(page.contains(&holds) && !page.contains("role=\"alert\""), "{page}");
     }
     let status = async |request: reqwest::RequestBuilder| request.send().await.unwrap().status().as_u16();

@@ -2,7 +2,7 @@
 
 use reqwest::{RequestBuilder, Response, redirect::Policy};
 
-use super::World;
+use super::{World, eventually};
 
 /// A signed-in browser.
 pub struct Session {
@@ -23,6 +23,27 @@ pub fn request(world: &World, path: &str, form: Option<&[(&str, &str)]>) -> Requ
 
 pub fn header(response: &Response, name: &str) -> String {
     response.headers()[name].to_str().unwrap().to_owned()
+}
+
+impl World {
+    /// A page that draws from the store, once it has read the site again.
+    pub async fn console_page(&self, path: &str) -> String {
+        self.console_page_as(&self.owner, path).await
+    }
+
+    pub async fn console_page_as(&self, token: &str, path: &str) -> String {
+        let drawn = async |why: &str| {
+            let page = request(self, path, None).query(&[(why, 1)]).bearer_auth(token);
+            page.send().await.unwrap().text().await.unwrap()
+        };
+        let mut page = drawn("refresh").await;
+        let is_settled = async || {
+            page = drawn("following").await;
+            !page.contains("data-refresh")
+        };
+        eventually("the page has been read again", is_settled).await;
+        page
+    }
 }
 
 impl Session {

@@ -32,22 +32,7 @@ async fn the_hosts_pages_with_30_listings_and_300_threads() {
         (&thread, "bubble inbound"),
     ];
     for (page, _) in pages {
-        let following = format!("{page}{}following=1", if page.contains('?') { "&" } else { "?" });
-        let mut address = page;
-        while http()
-            .get(format!("{}{address}", world.url))
-            .bearer_auth(&world.owner)
-            .send()
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
-            .contains("data-refresh")
-        {
-            address = &following;
-            tokio::time::sleep(Duration::from_secs(1)).await;
-        }
+        world.console_page(page.trim_start_matches("/console")).await;
     }
     assert_eq!(world.get(&format!("{MESSAGES}?q=a")).await.is("ok")["searched"]["of"], 300);
     let measure = async |state: &str| {

@@ -4,11 +4,6 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-async fn console(world: &World, path: &str) -> String {
-    let session = Session::begin(world, ("token", &world.owner)).await;
-    session.get(world, path).send().await.unwrap().text().await.unwrap()
-}
-
 fn verdict(read: &Value) -> Value {
     json!([read["partial"], read["human_action_needed"]])
 }
@@ -45,15 +40,15 @@ async fn a_read_names_what_was_blocked_and_says_if_the_inbox_breaks_off_or_has_n
     assert_eq!(verdict(&cut), json!([["threads"], true]));
     let noted = String::from_utf8(world.try_run(&["inbox"]).stderr).unwrap();
     assert!(noted.contains("latest 15 threads") && !noted.contains("--limit"), "{noted}");
-    let page = console(&world, "/inbox/read").await;
+    let page = world.console_page("/inbox").await;
     assert!(page.contains("latest 15 threads") && page.contains("More guests may be waiting"), "{page}");
 
     world.site.faults(json!({ "responses_reshaped": true })).await;
-    let page = console(&world, "/inbox/read").await;
+    let page = world.console_page("/inbox").await;
     assert!(page.contains("no time is shown") && !page.contains("longest first"), "{page}");
     let mut oldest_first = items(&whole["threads"]).to_vec();
     oldest_first.sort_by_key(|thread| text(&thread["at"]).to_owned());
-    let listed = page.split("Waiting for a reply").nth(1).unwrap().split("Latest other").next().unwrap();
+    let listed = page.split("Waiting for a reply").nth(1).unwrap().split("Other threads").next().unwrap();
     let place = |thread: &Value| listed.find(&format!("/home/{}\"", text(&thread["thread_id"])));
     let places = Vec::from_iter(oldest_first.iter().filter_map(place));
     assert!(places.len() > 5 && places.is_sorted(), "{places:?}");
@@ -81,7 +76,7 @@ async fn a_calendar_gives_gaps_notes_and_nicknames_and_without_its_responses_say
 
     world.site.faults(json!({ "calendars_reshaped": true })).await;
     assert_eq!(verdict(&world.get(&route).await.is("ok")), json!([["stays", "prices"], true]));
-    let page = console(&world, "/calendar/read").await;
+    let page = world.console_page("/calendar").await;
     assert!(
         page.contains("a double booking would not show") && !page.contains("Nothing stands out"),
         "{page}"
