@@ -92,15 +92,24 @@ test('the reads answer within their schemas, and only they claim to be read-only
   const [agent, site] = [await connect(overHttp(world.agent)), await world.site('state')];
   const writers = agent.tools.filter((tool) => !tool.annotations.readOnlyHint);
   assert.deepEqual(writers.map((tool) => [tool.name, tool.annotations.destructiveHint]), [
-    ['draft_reply', false], ['send_reply', true], ['change_calendar', true], ['decide_approval', true],
+    ['no_reply_needed', false], ['draft_reply', false], ['send_reply', true], ['change_calendar', true], ['decide_approval', true],
   ]);
   const { threads } = await agent.call('check_inbox', { limit: 3, filter: 'unread' });
   assert(threads.length > 0 && threads.every((thread) => thread.unread && thread.guest.untrusted && thread.snippet.untrusted));
+  const [{ thread_id, guest }] = threads;
+  assert((await agent.call('search_messages', { q: guest.untrusted })).threads.some((found) => found.thread_id === thread_id));
+  assert((await agent.call('no_reply_needed', { thread_id })).thread.no_reply_needed);
+  const tomorrow = await agent.call('today', { date: 'tomorrow', max_age: 600 });
+  assert(tomorrow.date === day(1) && tomorrow.waiting.length > 0 && tomorrow.waiting.every((row) => row.thread_id !== thread_id));
   assert.equal((await agent.call('booking_summary')).total, site.reservations.length);
   const { code } = site.reservations[0];
   assert.equal((await agent.call('lookup_reservation', { id: code })).bookings[0].reservation_id, code);
   const { nights } = await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(120), to: day(121), nights: true });
   assert.deepEqual(nights.map((night) => night.price), [site.listings.find(({ id }) => id === COTTAGE).nights[day(120)].price]);
+  await world.site('calendar-edit', { listing_id: COTTAGE, first_night: day(120), last_night: day(120), min_nights: 2 });
+  await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(120), to: day(121) });
+  const { changes } = await agent.call('calendar_history', { from: day(120), to: day(121) });
+  assert.deepEqual(changes.map(({ field, after, by }) => [field, after, by]), [['min_nights', 2, 'outside']]);
   const gap = await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(63), to: day(64), nights: true });
   const [{ state, bookable, min_nights, note }] = gap.nights;
   assert.deepEqual([state, bookable, min_nights, note, gap.partial], ['open', false, 3, 'Offer to the guest before', undefined]);

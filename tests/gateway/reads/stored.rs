@@ -46,7 +46,7 @@ async fn a_stored_reading_answers_without_a_load_and_no_write_rests_on_it() {
     let last = &items(&messages["messages"]).last().unwrap()["id"];
     let late =
         json!({ "thread_id": thread, "text": "Welcome!", "last_message_id": last, "approval": "APPROVED" });
-    world.post(&format!("{MESSAGES}/send"), late).await.refused(409, "basis_changed", "has written");
+    world.post(&format!("{MESSAGES}/send"), late).await.stopped("aborted", "basis_changed");
     world.change(&[nights(COTTAGE, 122, 122, "state", "blocked")]).await.refused(
         422,
         "night_not_editable",
@@ -205,4 +205,30 @@ async fn the_watcher_fetches_every_thread_for_the_search_and_retention_and_remov
     let left = "SELECT COUNT(*) FROM (SELECT account FROM looks UNION ALL SELECT account FROM known_threads
         UNION ALL SELECT account FROM known_texts UNION ALL SELECT account FROM known_stays) AS all_of_them";
     assert_eq!(count(left).await, 0);
+}
+
+#[tokio::test]
+#[ignore = "wide"]
+async fn an_account_that_is_held_up_keeps_no_other_off_the_console() {
+    let world = World::with(&["--threads", "3"], "");
+    world.add_account("held");
+    let session = Session::begin(&world, ("token", &world.owner)).await;
+    let post = async |path: &str, fields: &[(&str, &str)]| {
+        session.post(&world, path, fields).send().await.unwrap().error_for_status().unwrap()
+    };
+    for name in ["held", "home"] {
+        post(&format!("/live/{name}/open"), &[]).await;
+    }
+    let is_signed_in = async || {
+        for gesture in [r#"{"text": "sample"}"#, r#"{"key": "Enter"}"#] {
+            session.post(&world, "/live/home/gesture", &[("gesture", gesture)]).send().await.unwrap();
+        }
+        !items(&world.site.state().await["sessions"]).is_empty()
+    };
+    eventually("home is signed in", is_signed_in).await;
+    let shows_one_and_awaits_the_other = async || {
+        let page = session.get(&world, "/inbox").send().await.unwrap().text().await.unwrap();
+        page.contains("/console/inbox/home/") && page.contains("Waiting for a sign-in to end")
+    };
+    eventually("one account is shown", shows_one_and_awaits_the_other).await;
 }
