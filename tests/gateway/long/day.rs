@@ -50,7 +50,7 @@ async fn the_hosts_pages_with_30_listings_and_300_threads() {
         .body;
     eventually("the run is pressing", async || world.site.writes().await.len() > 1).await;
     measure("during a run").await;
-    assert_eq!(world.get(&format!("/operations/{}", text(&run["id"]))).await.status, 202);
+    assert_eq!(world.get(&format!("/operations/{}", text(&run["id"]))).await.body["state"], "attempted");
 }
 
 #[tokio::test]
