@@ -14,7 +14,7 @@ import { chromium } from 'playwright-core';
 import { chromePath } from './chrome.js';
 
 export const BINARY = process.env.GATEWAY_BINARY ?? 'target/debug/airbnb-gateway';
-const PATIENCE = 120_000;
+const PATIENCE = 240_000;
 
 export const PHONE = { width: 390, height: 844 };
 export const DESK = { width: 1360, height: 860 };

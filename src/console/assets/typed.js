@@ -55,5 +55,5 @@ document.addEventListener('redrawn', ({ target }) => {
   keep();
 });
 document.addEventListener('submit', ({ target }) => {
-  if (target instanceof HTMLFormElement && target.action.endsWith('/sign-out')) sessionStorage.clear();
+  if (target instanceof HTMLFormElement && target.getAttribute('action') === '/console/sign-out') sessionStorage.clear();
 });

@@ -155,7 +155,10 @@ impl Refresher {
                 None if need == Need::Waiting => Box::pin(self.read_waiting(&reader)).await,
                 None => Box::pin(self.read(&reader, &need)).await,
             };
-            stop = outcome.as_ref().err().filter(|failure| stops_the_account(failure)).cloned();
+            // A site that has failed three tries is left alone until the next visit.
+            let ends_the_round =
+                |failure: &&Failure| stops_the_account(failure) || failure.problem.code == Code::SiteError;
+            stop = outcome.as_ref().err().filter(ends_the_round).cloned();
             self.outcomes()
                 .insert((reader.account().name.clone(), need.route()), Some((Utc::now(), outcome)));
         }
