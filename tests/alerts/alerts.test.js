@@ -38,7 +38,7 @@ async function stop(name) {
   if (server.kill()) await once(server, 'exit');
 }
 
-const startNtfy = () => start('ntfy', ntfyPort, ['serve', '--listen-http', `127.0.0.1:${ntfyPort}`, '--cache-file', join(world.dir, 'ntfy.db')]);
+const startNtfy = () => start('ntfy', ntfyPort, ['serve', '--listen-http', `127.0.0.1:${ntfyPort}`, '--cache-file', join(world.dir, 'ntfy.db'), '--visitor-request-limit-burst', '1000000']);
 
 async function pushed(topic) {
   const lines = await (await fetch(`http://127.0.0.1:${ntfyPort}/${topic}/json?poll=1`)).text();
