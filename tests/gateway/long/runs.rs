@@ -26,7 +26,8 @@ async fn ninety_changes_over_thirty_listings_are_confirmed_and_their_undo_restor
     let body = json!({ "changes": changes.collect::<Vec<_>>(), "approval": "APPROVED" });
     let run = world.post(&format!("{CHANGES}?wait=3600"), body).await.is("confirmed");
     assert_eq!(each(&run["results"], "result"), ["confirmed"; 240]);
-    assert_eq!((world.site.changed_nights(&start).await.len(), world.site.writes().await.len()), (240, 61));
+    // The one press that opens all thirty listings is a request for every ten.
+    assert_eq!((world.site.changed_nights(&start).await.len(), world.site.writes().await.len()), (240, 63));
     let now = world.site.state().await;
     for (listing, n) in items(&now["listings"]).iter().zip(0..) {
         let night = |n: u64| &listing["nights"][day(n).to_string()];
