@@ -80,7 +80,7 @@ pub use operation::{
     record::{Operation, Outcome, Resolution, State, VALIDITY},
     search::{Action, Dates, Search, UNDO_TAG, period, picture_tag, plain_words},
     shared::{List, Shared},
-    step::{KeptOn, Shot, ShotKind, Step, StepKind},
+    step::{Focus, KeptOn, Shot, ShotKind, Step, StepKind},
     work::{Hashed, Work, WritePage},
 };
 pub use problem::{Code, Problem};

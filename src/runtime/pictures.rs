@@ -22,7 +22,7 @@ impl Pictures {
     pub async fn keep(&self, account: &AccountName, png: Vec<u8>, step: ShotKind) -> Result<Shot> {
         let sha256 = self.files.save(png).await?;
         let kept_on = self.node.name().map(|node| KeptOn { node: node.clone(), path: self.path(&sha256) });
-        let shot = Shot { step, sha256, at: Utc::now(), removed_at: None, kept_on };
+        let shot = Shot { step, sha256, at: Utc::now(), removed_at: None, kept_on, press: None, focus: None };
         self.store.add_screenshot(account, &shot).await?;
         Ok(shot)
     }

@@ -56,6 +56,22 @@ pub struct Shot {
     pub removed_at: Option<DateTime<Utc>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept_on: Option<KeptOn>,
+    /// The place of its press among the operation's. Presses that share a picture each list it. A record without
+    /// this has each press's pictures together, beginning with `before`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub press: Option<usize>,
+    /// Where it shows that press's nights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<Focus>,
+}
+
+/// A part of a picture, in its pixels from the top left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Focus {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
 }
 
 /// When a picture was taken.

@@ -41,7 +41,15 @@ async fn run_of(store: &Store, nights: usize, made: usize) {
 }
 
 fn shot() -> Shot {
-    Shot { step: ShotKind::Before, sha256: "0".repeat(64), at: Utc::now(), removed_at: None, kept_on: None }
+    Shot {
+        step: ShotKind::Before,
+        sha256: "0".repeat(64),
+        at: Utc::now(),
+        removed_at: None,
+        kept_on: None,
+        press: None,
+        focus: None,
+    }
 }
 
 /// What the site shows before press `index`, and after it.

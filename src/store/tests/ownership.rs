@@ -45,6 +45,8 @@ async fn no_account_inherits_rows_however_often_its_name_was_used() {
         at: Utc::now(),
         removed_at: None,
         kept_on: None,
+        press: None,
+        focus: None,
     };
     let home = add(&store, "home").await;
     let mut operation = approved(&store, "home").await;
