@@ -80,7 +80,7 @@ enum Command {
     Block(change::Args),
     /// Open nights
     Open(change::Args),
-    /// Set the nightly price
+    /// Set the nightly price, or move it by a percentage
     Price(change::PriceArgs),
     /// Make a calendar run from a spreadsheet
     Apply(apply::Args),

@@ -23,9 +23,7 @@ pub use account::{
     site::{AIRBNB, AUTOMATION_WARNING, Account, AccountState, Site},
 };
 pub use calendar::run::{
-    change::{
-        Availability, Change, Fault, changes_key, check_changes, faults, horizon, impossible, whole_price,
-    },
+    change::{Availability, Change, Fault, MONTHS_AHEAD, changes_key, faults, horizon, whole_price},
     edit::{Edit, NightsSighting, Setting},
     fixed_price::{StayFixed, detour_of, with_detours},
     merge::{Rows, merge},
@@ -40,8 +38,18 @@ pub use calendar::{
     feed_check::{FeedDifference, feed_differences, is_in_a_feed},
     flags::{Flag, FlagKind, flags},
     history::{NightChange, NightField},
-    night::{BlockReason, Listing, Night, NightState, Nights, PriceType, Span, Stay, listing_label, spans},
+    night::{
+        BlockReason, Listing, Night, NightState, Nights, PriceType, Span, Stay, listing_label, priced_spans,
+        spans,
+    },
     night_map::NightMap,
+    wish::{
+        Wish,
+        asked::{Asked, Moved, Skipped, Why},
+        request::{ChangeRequest, check_changes},
+        resolve::Standing,
+        terms::{Listings, Only, Percent, Weekdays},
+    },
 };
 #[cfg(test)]
 pub use calendar::{

@@ -51,11 +51,14 @@ pub fn settled() -> Value {
     object("", [("thread!", object("thread_id! waiting_since", [("no_reply_needed", switch(""))]))])
 }
 
+fn party() -> [(&'static str, Value); 3] {
+    ["adults", "children", "infants"].map(|name| (name, count("")))
+}
+
 pub fn today() -> Value {
-    let party = ["adults", "children", "infants"].map(|name| (name, count("")));
     let stay = object(
         "reservation_id! check_in check_out listing_name listing_nickname thread_id",
-        [("guest", untrusted())].into_iter().chain(party),
+        [("guest", untrusted())].into_iter().chain(party()),
     );
     let brief = || list(object("reservation_id! listing_name listing_nickname", [("guest", untrusted())]));
     let waiting =
@@ -109,7 +112,8 @@ pub fn thread() -> Value {
 
 pub fn bookings() -> Value {
     let texts = "reservation_id! status check_in check_out listing_id listing_name listing_nickname thread_id currency";
-    let booking = object(texts, [("guest", untrusted()), ("payout", typed("number", ""))]);
+    let booking =
+        object(texts, [("guest", untrusted()), ("payout", typed("number", ""))].into_iter().chain(party()));
     read(
         "",
         [
@@ -124,7 +128,7 @@ pub fn bookings() -> Value {
 fn night() -> Value {
     let min_nights = count("The shortest stay that may start on it");
     object(
-        "listing_id date state reason currency note",
+        "listing_id date state reason price_type currency note",
         [("price", typed("number", "")), bookable(), ("min_nights", min_nights)],
     )
 }
@@ -145,7 +149,14 @@ fn flags() -> Value {
 }
 
 pub fn calendar() -> Value {
-    let spans = list(object("listing_id from to state reason reservation_id", [bookable()]));
+    let spans = list(object(
+        "listing_id from to state reason reservation_id currency",
+        [
+            bookable(),
+            ("price", typed("number", "A night")),
+            ("price_type", text("demand_based_pricing is Smart Pricing")),
+        ],
+    ));
     let feed =
         object("listing_id state detail", [("differences", list(object("from to calendar feed", [])))]);
     read(
@@ -172,6 +183,8 @@ fn changes() -> Value {
 fn operation_with(more: Vec<(&'static str, Value)>) -> Value {
     let fields = [
         ("next", text("What to do now")),
+        ("summary", text("Tell the owner this")),
+        ("skipped", list(object("listing_id date why", []))),
         ("duplicate", switch("This is an earlier request's operation")),
         ("approval_url", text("Where the owner approves it")),
         ("console_url", text("Its evidence")),
@@ -209,6 +222,7 @@ fn described() -> Vec<(&'static str, Value)> {
         context,
         answered,
         ("text", untrusted()),
+        ("reason", untrusted()),
         ("changes", changes()),
         ("listing_names", names()),
     ]
@@ -259,6 +273,7 @@ fn next(operation: &Report) -> &'static str {
         Confirmed if !needs_a_person && operation.duplicate => {
             "This is an earlier request's result. Nothing was written a second time; do not report it as new."
         }
+        Confirmed if operation.changes.as_ref().is_some_and(Vec::is_empty) => "No night was left to change.",
         Confirmed if !needs_a_person => "Done, and seen on a fresh load.",
         Expired if operation.error.as_ref().is_some_and(|error| error.code == Code::Restored) => {
             "It may have been written after a backup. Tell the owner, and do not try again."
@@ -279,7 +294,7 @@ pub fn finish(fields: &mut Map<String, Value>, operation: &Report, is_a_write: b
         fields.retain(|name, _| !["before", "after"].contains(&name.as_str()));
         let mut left_out = Vec::new();
         let mut room = LONGEST_PART;
-        for name in ["warnings", "flags", "inverse"] {
+        for name in ["warnings", "skipped", "flags", "inverse"] {
             match fields.get(name).map(|part| part.to_string().len()) {
                 Some(size) if size <= room => room -= size,
                 Some(_) => left_out.extend(fields.shift_remove(name).map(|_| name)),

@@ -78,12 +78,20 @@ pub fn all() -> Vec<Spec> {
         key.clone(),
     ];
     let change = object(
-        "listing_id!",
+        "listing_id",
         [
+            (
+                "listing_ids",
+                json!({ "anyOf": [list(text("")), one_of(&["all"])], "description": "Or these" }),
+            ),
             day("first_night!", "YYYY-MM-DD"),
             day("last_night!", "Included: the night before check-out"),
+            ("weekdays", list(text("mon to sun"))),
+            ("only", one_of(&["open", "gaps"])),
+            ("max_gap", count("Nights, 2 unless given")),
             ("state", one_of(&["blocked", "open"])),
             ("price", typed("integer", "A night, in the listing's currency")),
+            ("price_percent", typed("number", "Or move each night's own, as 15 or -10")),
             ("currency", text("If given, it must be the listing's")),
         ],
     );
@@ -163,14 +171,15 @@ pub fn all() -> Vec<Spec> {
         ),
         spec(
             "inspect_calendar",
-            "Shows open, blocked and booked spans, and the listings' ids and names. Every `to` is exclusive.",
+            "Shows open, blocked and booked spans with their prices, and the listings' ids and names. Every `to` is exclusive.",
             Reads,
             Get("/tools/airbnb/calendar"),
             vec![
                 day("from", "Today unless given"),
                 day("to", "60 days later unless given"),
                 listing.clone(),
-                ("nights", switch("Adds each night with its price, minimum stay and note")),
+                ("prices", switch("False gives fewer spans")),
+                ("nights", switch("Adds each night with its minimum stay and note. Large")),
             ],
             results::calendar(),
         ),
@@ -211,11 +220,13 @@ pub fn all() -> Vec<Spec> {
         spec(
             "change_calendar",
             "Blocks, opens or prices nights, and verifies them. Without an approval it makes a draft. \
-             Nights that are already as asked are not written again.",
+             Nights that are already as asked are not written again, and a repeated percentage never compounds.",
             Writes,
             Post("/tools/airbnb/calendar/changes"),
             vec![
                 ("changes!", list(change)),
+                ("reason", text("For the owner and the ledger")),
+                ("skip_uneditable", switch("Skip past and booked nights")),
                 ("dry_run", switch("Only shows before and after")),
                 approval,
                 key,
@@ -326,6 +337,7 @@ impl Spec {
         let (name, value) = match self.name {
             "check_inbox" | "search_messages" => ("limit", json!(20)),
             "booking_summary" => ("limit", json!(50)),
+            "inspect_calendar" => ("prices", json!(true)),
             "report_status" => ("limit", json!(10)),
             // A call that is repeated after a broken stream must not press again on a doubtful change.
             "change_calendar" => ("unless_unresolved", json!(true)),

@@ -35,7 +35,7 @@ impl Reports {
         let presses = operation.presses_as_known();
         let (changes, calendar, warnings) = match &operation.work {
             Work::Calendar(work) => {
-                let (preview, warnings) = preview(work, &presses, operation.state);
+                let (preview, warnings) = preview(work, &presses, operation.state, operation.summary());
                 (Some(work.changes.clone()), preview, warnings)
             }
             Work::Reply(reply) => {
@@ -80,6 +80,8 @@ impl Reports {
             content_sha256: operation.content_sha256(),
             next_recheck_at: self.settings.next_recheck(&operation),
             changes,
+            reason: operation.calendar().and_then(|work| work.asked.reason.clone()),
+            is_undo: operation.is_undo(),
             calendar,
             presses: presses.iter().map(press).collect(),
             expires_at: (!ended).then_some(operation.expires_at),
@@ -128,7 +130,8 @@ impl Report {
                 .max()
                 .map(|_| whole))
         }
-        let CalendarPreview { before, after, inverse, results, flags } = &mut self.calendar;
+        let CalendarPreview { before, after, inverse, results, flags, skipped, summary: _ } =
+            &mut self.calendar;
         let cuts = [
             ("changes", self.changes.as_mut().and_then(|changes| cut(changes, MOST_ENTRIES))),
             ("before", cut(before, MOST_ENTRIES)),
@@ -136,6 +139,7 @@ impl Report {
             // A part of it could be posted, and would undo only that part.
             ("inverse", inverse.as_mut().and_then(|inverse| cut(&mut inverse.changes, 0))),
             ("results", cut(results, MOST_ENTRIES)),
+            ("skipped", cut(skipped, MOST_ENTRIES)),
             ("flags", cut(flags, MOST_ENTRIES)),
             ("changed_since", self.changed_since.as_mut().and_then(|nights| cut(nights, MOST_ENTRIES))),
             ("presses", cut(&mut self.presses, MOST_ENTRIES)),
@@ -154,12 +158,19 @@ impl Report {
 }
 
 /// The preview, and its warnings.
-pub fn preview(work: &CalendarWork, presses: &List<Press>, state: State) -> (CalendarPreview, Vec<String>) {
+pub fn preview(
+    work: &CalendarWork,
+    presses: &List<Press>,
+    state: State,
+    summary: String,
+) -> (CalendarPreview, Vec<String>) {
     let (effect, results) = (work.effect(presses, state.has_ended()), work.results(presses, state));
     let inverse =
         Some(CalendarRequest { changes: effect.inverse }).filter(|inverse| !inverse.changes.is_empty());
     (
         CalendarPreview {
+            summary: Some(summary),
+            skipped: work.all_skipped(),
             before: effect.before.without_notes(),
             after: effect.after.without_notes(),
             inverse,

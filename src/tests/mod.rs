@@ -9,5 +9,6 @@ mod duplicates;
 mod evidence;
 mod follow_ups;
 mod harness;
+mod intents;
 mod limits;
 mod recovery;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Cell, Change, FeedDifference, Flag, Listing, ListingId, Night, NightChange, NightResult, Source, Span,
+    Cell, Change, FeedDifference, Flag, Listing, ListingId, Night, NightChange, NightResult, Skipped, Source,
+    Span,
 };
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -25,6 +26,9 @@ pub struct Range {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct CalendarResult {
     pub range: Range,
+    /// In the account's time zone.
+    #[serde(default)]
+    pub today: NaiveDate,
     pub spans: Vec<Span>,
     pub flags: Vec<Flag>,
     /// The listings' titles by their ids, as far as they are known, each with its nickname in brackets.
@@ -77,6 +81,12 @@ pub struct CalendarRequest {
 
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct CalendarPreview {
+    /// What is planned, in one sentence for a host.
+    #[serde(default)]
+    pub summary: Option<String>,
+    /// The nights that were asked for and are left as they are.
+    #[serde(default)]
+    pub skipped: Vec<Skipped>,
     pub before: Vec<Night>,
     /// As planned until the operation ends, and then as seen. A night that was pressed and never
     /// seen again is left out.
@@ -85,7 +95,7 @@ pub struct CalendarPreview {
     pub inverse: Option<CalendarRequest>,
     /// What became, or is to become, of each named night.
     pub results: Vec<NightResult>,
-    /// Prices that move by more than half.
+    /// Prices that move by more than half, or are held at a floor or a ceiling.
     pub flags: Vec<Flag>,
 }
 
@@ -93,6 +103,12 @@ pub struct CalendarPreview {
 pub struct DryRun {
     /// Always true.
     pub dry_run: bool,
+    /// The exact nights and prices that the request comes to.
+    #[serde(default)]
+    pub changes: Vec<Change>,
+    #[serde(default)]
+    #[schema(value_type = BTreeMap<String, String>)]
+    pub listing_names: BTreeMap<ListingId, String>,
     #[serde(flatten)]
     pub preview: CalendarPreview,
 }

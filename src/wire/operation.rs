@@ -46,7 +46,13 @@ pub struct Report {
     /// The site stored another text than was sent: `stored_text`.
     pub altered: bool,
     pub stored_text: Option<String>,
+    /// The exact nights and prices that the request came to.
     pub changes: Option<Vec<Change>>,
+    /// In the words of whoever asked for a calendar change.
+    pub reason: Option<String>,
+    /// It is an undo, or retries or edits one.
+    #[serde(default)]
+    pub is_undo: bool,
     /// For a reply its lists are empty.
     #[serde(flatten)]
     pub calendar: CalendarPreview,

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::{Approval, Change, MessageId, ReplyText, ThreadId};
+use crate::domain::{Approval, MessageId, ReplyText, ThreadId, Wish};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -55,7 +55,12 @@ pub struct DraftBody {
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChangesBody {
-    pub changes: Vec<Change>,
+    pub changes: Vec<Wish>,
+    /// Why, in at most 500 characters. The approver sees it, and the ledger keeps it.
+    pub reason: Option<String>,
+    /// Past and booked nights, and others that cannot be changed, are listed in `skipped` and refuse nothing.
+    #[serde(default)]
+    pub skip_uneditable: bool,
     /// The word APPROVED, from a token with the `approve` scope.
     #[schema(value_type = Option<String>)]
     pub approval: Option<Approval>,
@@ -118,7 +123,12 @@ pub struct EditBody {
     /// With `text`: the last message that you have read. Without an approval the new draft rests on the thread as it is now.
     pub last_message_id: Option<MessageId>,
     /// In place of all of a calendar draft's changes.
-    pub changes: Option<Vec<Change>>,
+    pub changes: Option<Vec<Wish>>,
+    /// With `changes`: in place of the draft's reason.
+    pub reason: Option<String>,
+    /// With `changes`: as in a new request.
+    #[serde(default)]
+    pub skip_uneditable: bool,
     /// The word APPROVED. Without it the new operation is a draft.
     #[schema(value_type = Option<String>)]
     pub approval: Option<Approval>,

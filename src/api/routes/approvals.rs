@@ -11,7 +11,7 @@ use crate::{
         extract::{Bearer, Params, Segment, Write, WriteParams},
         problem::{Problems, Result},
     },
-    domain::{AccountName, Invalid, Search},
+    domain::{AccountName, ChangeRequest, Invalid, Search},
     operations::{Acceptance, Amendment, Consent, Gateway, SearchRequest, Submitted},
     wire::{
         AcceptBody, AcceptSeveralBody, EditBody, OneOfSeveral, OperationAnswer, PendingApproval,
@@ -125,7 +125,11 @@ pub async fn edit(
 ) -> Result<OperationAnswer> {
     let amendment = match (body.text, body.last_message_id, body.changes) {
         (Some(text), last_message_id, None) => Amendment::Reply { text, last_message_id },
-        (None, None, Some(changes)) => Amendment::Calendar(changes),
+        (None, None, Some(changes)) => Amendment::Calendar(ChangeRequest {
+            changes,
+            reason: body.reason,
+            skip_uneditable: body.skip_uneditable,
+        }),
         _ => return Err(Invalid("give either `text` or `changes`".into()).into()),
     };
     let consent = Consent { approval: body.approval, replace_draft: body.replace_draft };

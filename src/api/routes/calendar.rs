@@ -12,10 +12,10 @@ use crate::{
         extract::{Params, ReadParams, Reading, Write, WriteParams, switch},
         problem::{Problems, Result},
     },
-    domain::{ListingId, When},
+    domain::{ChangeRequest, ListingId, When, priced_spans},
     operations::{CalendarQuery, ChangeOptions, Consent, Gateway},
     wire::{
-        CalendarResult, ChangesAnswer, ChangesBody, DryRun, HistoryResult, ListingsResult, OperationAnswer,
+        CalendarResult, ChangesAnswer, ChangesBody, HistoryResult, ListingsResult, OperationAnswer,
         ReadAnswer,
     },
 };
@@ -45,6 +45,9 @@ pub struct CalendarParams {
     /// Adds each night, with its price, minimum stay and note.
     #[serde(default, deserialize_with = "switch")]
     nights: bool,
+    /// Cuts the spans also where the price changes, and gives each its `price`, `price_type` and `currency`.
+    #[serde(default, deserialize_with = "switch")]
+    prices: bool,
 }
 
 /// Open, blocked and booked spans, with flags.
@@ -55,9 +58,14 @@ pub async fn inspect(
     reading: Reading,
     Params(params): Params<CalendarParams>,
 ) -> Result<ReadAnswer<CalendarResult>> {
-    let CalendarParams { from, to, listing_id, nights } = params;
-    let query = CalendarQuery { from: reading.day(from), to: reading.day(to), listing_id, nights };
-    let read = gateway.reads.calendar(&reading.reader, &query, reading.screenshot).await?;
+    let CalendarParams { from, to, listing_id, nights, prices } = params;
+    let query =
+        CalendarQuery { from: reading.day(from), to: reading.day(to), listing_id, nights: nights || prices };
+    let mut read = gateway.reads.calendar(&reading.reader, &query, reading.screenshot).await?;
+    if prices {
+        read.value.spans = priced_spans(read.value.nights.as_deref().unwrap_or_default());
+        read.value.nights.take_if(|_| !nights);
+    }
     Ok(ReadAnswer::of("inspect_calendar", reading.account(), read))
 }
 
@@ -101,13 +109,14 @@ pub async fn change(
     Write(writer, body): Write<ChangesBody>,
 ) -> Result<Response> {
     let account = gateway.accounts.choose(&writer.caller, writer.account.as_ref()).await?;
+    let request =
+        ChangeRequest { changes: body.changes, reason: body.reason, skip_uneditable: body.skip_uneditable };
     if body.dry_run {
-        let preview = gateway.writes.preview_calendar(&writer.caller, &account, body.changes).await?;
-        let dry_run = preview.map(|preview| DryRun { dry_run: true, preview });
+        let dry_run = gateway.writes.preview_calendar(&writer.caller, &account, request).await?;
         return Ok(ReadAnswer::of("change_calendar", account.name, dry_run).into_response());
     }
     let consent = Consent { approval: body.approval, replace_draft: false };
     let terms = ChangeOptions { link: None, manual: body.manual, unless_unresolved: body.unless_unresolved };
-    let submit = gateway.writes.change_calendar(&writer.caller, &account, body.changes, terms, consent);
+    let submit = gateway.writes.change_calendar(&writer.caller, &account, request, terms, consent);
     Ok(OperationAnswer::submitted(&gateway, &writer, submit).await?.into_response())
 }

@@ -10,8 +10,8 @@ use super::{
     terminal,
 };
 use crate::{
-    domain::{Direction, Flag, Quote, StepKind, Wording, harmless},
-    wire::{DryRun, REST, ReadAnswer, Report},
+    domain::{Direction, Quote, StepKind, Wording, harmless},
+    wire::{CalendarPreview, DryRun, REST, ReadAnswer, Report},
 };
 
 pub const COMMANDS: Wording = Wording {
@@ -23,22 +23,11 @@ pub const COMMANDS: Wording = Wording {
 
 /// For a table's row.
 pub fn summary(operation: &Report) -> String {
-    let Some([first, rest @ ..]) = operation.changes.as_deref() else {
-        let guest = operation.guest.clone().unwrap_or_else(|| cell(&operation.thread_id));
-        return format!(
-            "reply to {guest}: {}",
-            table::excerpt(operation.text.as_ref().map_or("", |text| text.as_str()))
-        );
-    };
-    let more = operation.abridged.get("changes").map_or(rest.len(), |all| all - 1);
-    let settings = [first.state.map(|state| state.to_string()), first.price.map(|price| price.to_string())];
-    format!(
-        "{}, {}: {}{}",
-        run_report::name(&first.listing_id, &operation.listing_names),
-        first.nights().map(|nights| nights.to_string()).unwrap_or_default(),
-        settings.into_iter().flatten().collect::<Vec<_>>().join(", "),
-        if more == 0 { String::new() } else { format!("; and {more} more") },
-    )
+    if let Some(summary) = &operation.calendar.summary {
+        return summary.clone();
+    }
+    let guest = operation.guest.clone().unwrap_or_else(|| cell(&operation.thread_id));
+    format!("reply to {guest}: {}", table::excerpt(operation.text.as_ref().map_or("", |text| text.as_str())))
 }
 
 /// All that an approver agrees to, and how it stands.
@@ -71,22 +60,28 @@ fn print_said(heading: &str, said: &str, style: &Style) -> io::Result<()> {
     said.lines().try_for_each(|line| terminal::print(format!("  | {line}")))
 }
 
-fn print_warnings(flags: &[Flag], warnings: &[String], names: &Names) -> io::Result<()> {
+/// A run's sentence comes last, where a long table leaves it in view.
+fn print_warnings(run: &CalendarPreview, warnings: &[String], names: &Names) -> io::Result<()> {
     terminal::print("")?;
+    run_report::skipped(&run.skipped, names).iter().try_for_each(terminal::print)?;
     let warnings = warnings.iter().map(|warning| format!("Warning: {warning}"));
-    let mut lines = run_report::flags(flags, names).into_iter().chain(warnings);
-    lines.try_for_each(|line| terminal::styled(line, &Style::new().yellow()))
+    let mut lines = run_report::flags(&run.flags, names).into_iter().chain(warnings);
+    lines.try_for_each(|line| terminal::styled(line, &Style::new().yellow()))?;
+    run.summary.iter().try_for_each(|summary| terminal::styled(harmless(summary) + ".", &Style::new().bold()))
 }
 
 pub fn print_preview_end(answer: &ReadAnswer<DryRun>) -> io::Result<()> {
-    print_warnings(&answer.result.preview.flags, &answer.warnings, &Names::new())?;
+    print_warnings(&answer.result.preview, &answer.warnings, &answer.result.listing_names)?;
     terminal::print("This is a preview. Nothing was stored or changed.")
 }
 
 /// Its warnings, its state, and what a person should do.
 pub fn print_end(operation: &Report) -> io::Result<()> {
     let Report { id, state, .. } = operation;
-    print_warnings(&operation.calendar.flags, &operation.warnings, &operation.listing_names)?;
+    print_warnings(&operation.calendar, &operation.warnings, &operation.listing_names)?;
+    if let Some(reason) = &operation.reason {
+        terminal::print(format!("Reason: {}", harmless(reason)))?;
+    }
     if operation.duplicate {
         let made = moment(operation.created_at);
         let repeat =

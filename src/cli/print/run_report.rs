@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 
 use super::table;
 use crate::{
-    domain::{Change, Flag, ListingId, Night, NightResult},
+    domain::{Change, Flag, ListingId, Night, NightResult, Nights, Skipped},
     wire::CalendarPreview,
 };
 
@@ -52,6 +52,18 @@ pub fn flags(flags: &[Flag], names: &Names) -> Vec<String> {
     flags.chunk_by(|a, b| (&a.listing_id, &a.detail) == (&b.listing_id, &b.detail)).map(line).collect()
 }
 
+/// A line for each stretch of nights that are skipped for one reason.
+pub fn skipped(skipped: &[Skipped], names: &Names) -> Vec<String> {
+    let follows = |a: &Skipped, b: &Skipped| {
+        (&a.listing_id, a.why, a.date.succ_opt()) == (&b.listing_id, b.why, Some(b.date))
+    };
+    let line = |alike: &[Skipped]| {
+        let nights = Nights::new(alike[0].date, alike.last()?.date).ok()?;
+        Some(format!("Skipped {}, {nights}: {}", name(&alike[0].listing_id, names), alike[0].why.told()))
+    };
+    skipped.chunk_by(follows).filter_map(line).collect()
+}
+
 fn within<T: Copy>(by_night: &HashMap<(ListingId, NaiveDate), T>, change: &Change) -> Vec<T> {
     let dates = change.nights().into_iter().flat_map(|nights| nights.dates());
     dates.filter_map(|date| by_night.get(&(change.listing_id.clone(), date)).copied()).collect()
@@ -87,6 +99,8 @@ fn outcome(change: &Change, nights: &[&NightResult]) -> String {
         };
         *counts.entry(own.unwrap_or(night.result).to_string().replace('_', " ")).or_default() += 1;
     }
+    let skipped = change.nights().map_or(0, Nights::count).saturating_sub(nights.len());
+    counts.extend((skipped > 0).then(|| ("skipped".to_owned(), skipped)));
     let is_one = counts.len() == 1;
     let parts = counts.into_iter().map(|(word, count)| if is_one { word } else { format!("{count} {word}") });
     parts.collect::<Vec<_>>().join(", ")

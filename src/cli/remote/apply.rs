@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{
-    change::CHANGES,
+    change::{CHANGES, Terms},
     client::{self, Answer, Client, ClientError},
     write::{NOT_CONFIRMED, failed, left_a_draft, lost},
 };
@@ -37,6 +37,8 @@ pub struct Args {
     /// The file's locale, such as en-GB, which settles a date like 3/4/2027 and a price like 120.000
     #[arg(long, value_name = "TAG")]
     locale: Option<Locale>,
+    #[command(flatten)]
+    terms: Terms,
     /// Show what would change, and store nothing
     #[arg(long)]
     dry_run: bool,
@@ -68,11 +70,11 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
     let answer = loop {
         let is_preview = args.dry_run || !bad.is_empty();
         let approval = args.approval.filter(|_| !is_preview);
-        let changes: Vec<_> = rows.iter().map(|(_, change)| change.clone()).collect();
+        let changes: Vec<_> = rows.iter().map(|(_, change)| change.clone().into()).collect();
         if changes.is_empty() {
             return refuse(bad, None, json);
         }
-        let body = ChangesBody { changes, dry_run: is_preview, approval, ..ChangesBody::default() };
+        let body = ChangesBody { dry_run: is_preview, approval, ..args.terms.body(changes) };
         match client.post::<ChangesAnswer>(CHANGES, &body).await {
             Ok(answer) if bad.is_empty() => break answer,
             Ok(_) => return refuse(bad, None, json),

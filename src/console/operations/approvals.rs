@@ -146,5 +146,5 @@ fn amended_changes(form: &Fields) -> std::result::Result<Amendment, Invalid> {
     for row in 0..draft::MOST_EDITED {
         changes.extend(form.change(row, form.text(&format!("listing.{row}")))?);
     }
-    if changes.is_empty() { Err(nothing_set()) } else { Ok(Amendment::Calendar(changes)) }
+    if changes.is_empty() { Err(nothing_set()) } else { Ok(Amendment::Calendar(changes.into())) }
 }

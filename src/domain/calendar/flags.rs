@@ -27,6 +27,8 @@ pub enum FlagKind {
     OpenGap,
     /// Only in the preview of a change.
     LargePriceMove,
+    /// Only in the preview of a change: a percentage stopped at a floor or a ceiling.
+    HeldAtBound,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

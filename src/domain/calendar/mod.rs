@@ -9,3 +9,4 @@ pub mod history;
 pub mod night;
 pub mod night_map;
 pub mod run;
+pub mod wish;

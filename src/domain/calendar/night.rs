@@ -226,16 +226,34 @@ pub struct Span {
     /// Present and false if the nights are open, but too few for the minimum stay.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bookable: Option<bool>,
+    /// Of each of its nights. Present only if prices were asked for, and the nights are not booked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub price: Option<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub price_type: Option<PriceType>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub currency: Option<Currency>,
 }
 
 /// Joins nights, given by listing and then by date, into spans.
 pub fn spans(nights: &[Night]) -> Vec<Span> {
+    spans_with(nights, false)
+}
+
+/// The same, cut also where the price or its type changes.
+pub fn priced_spans(nights: &[Night]) -> Vec<Span> {
+    spans_with(nights, true)
+}
+
+fn spans_with(nights: &[Night], prices: bool) -> Vec<Span> {
+    let is_priced = |night: &Night| prices && night.state != NightState::Booked;
     nights
         .chunk_by(|a, b| {
             a.date.succ_opt() == Some(b.date)
                 && (&a.listing_id, a.state, a.reason, &a.reservation_id)
                     == (&b.listing_id, b.state, b.reason, &b.reservation_id)
                 && a.is_in_a_gap() == b.is_in_a_gap()
+                && (!is_priced(a) || (a.price, a.price_type) == (b.price, b.price_type))
         })
         .map(|run| Span {
             listing_id: run[0].listing_id.clone(),
@@ -245,6 +263,9 @@ pub fn spans(nights: &[Night]) -> Vec<Span> {
             reason: run[0].reason,
             reservation_id: run[0].reservation_id.clone(),
             bookable: run[0].is_in_a_gap().then_some(false),
+            price: run[0].price.filter(|_| is_priced(&run[0])),
+            price_type: run[0].price_type.filter(|_| is_priced(&run[0])),
+            currency: run[0].currency.clone().filter(|_| is_priced(&run[0])),
         })
         .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::domain::{CalendarWork, Edit, Effect, ListingId, NightMap, Operation, Search, plain_words};
+use crate::domain::{Asked, CalendarWork, Edit, Effect, ListingId, NightMap, Operation, Search, plain_words};
 
 /// Its steps' details, its warnings and its errors can name any listing of the run, so they have no place here.
 pub struct Excerpt {
@@ -48,6 +48,10 @@ impl Search {
         (work.drafted, work.changed_since) = (only(&work.drafted), only(&work.changed_since));
         work.changes.retain(|change| asked.contains(&change.listing_id));
         work.skipped.retain(|(listing, _)| asked.contains(listing));
+        // The wishes and the reason can name any listing.
+        work.asked = Asked { skipped: work.asked.skipped, held: work.asked.held, ..Asked::default() };
+        work.asked.skipped.retain(|night| asked.contains(&night.listing_id));
+        work.asked.held.retain(|flag| asked.contains(&flag.listing_id));
         Some(Excerpt { work, effect })
     }
 

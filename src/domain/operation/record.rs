@@ -107,6 +107,9 @@ pub struct Operation {
     pub resolution: Option<Resolution>,
     /// The operation that this one retries, undoes or edits.
     pub linked_to: Option<String>,
+    /// It is an undo, or retries or edits one. An older record does not say, and the store works it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<bool>,
     /// The operations that retried, replaced or undid this one.
     #[serde(default)]
     pub follow_ups: Vec<FollowUp>,
@@ -173,6 +176,7 @@ impl Operation {
             error: None,
             resolution: None,
             linked_to: None,
+            undoes: Some(false),
             follow_ups: Vec::new(),
             canceled_by: None,
             is_overruled: false,
@@ -187,6 +191,10 @@ impl Operation {
             of_former_account: false,
             hashed: Hashed::default(),
         }
+    }
+
+    pub fn is_undo(&self) -> bool {
+        self.undoes == Some(true)
     }
 
     pub fn attempted_at(&self) -> Option<DateTime<Utc>> {

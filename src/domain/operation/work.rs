@@ -102,7 +102,7 @@ impl Operation {
     pub fn listings(&self) -> BTreeSet<&ListingId> {
         match &self.work {
             Work::Reply(reply) => reply.listing_id.iter().collect(),
-            Work::Calendar(work) => work.changes.iter().map(|change| &change.listing_id).collect(),
+            Work::Calendar(work) => work.listings(),
         }
     }
 
@@ -131,14 +131,7 @@ impl Operation {
             Work::Reply(reply) => {
                 format!("reply to {}", reply.guest.clone().unwrap_or(format!("thread {}", reply.thread_id)))
             }
-            Work::Calendar(_) => {
-                let edits = self.presses.iter().filter_map(|press| press.edit.as_ref()).take(3);
-                match &Vec::from_iter(edits.map(|edit| format!("{edit:#}")))[..] {
-                    [] => self.draft_text(),
-                    [first, _, _] => format!("{first}, and {} more changes", self.presses.len() - 1),
-                    few => few.join("; "),
-                }
-            }
+            Work::Calendar(_) => self.summary(),
         }
     }
 
@@ -153,14 +146,22 @@ impl Operation {
         }
     }
 
-    /// The detail of its first step.
+    /// What it is to do, in one sentence.
     pub fn summary(&self) -> String {
         match &self.work {
             Work::Reply(reply) => {
                 format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis)
             }
-            Work::Calendar(_) => self.draft_text(),
+            Work::Calendar(work) => work.summary(&self.listing_names, self.is_undo()),
         }
+    }
+
+    /// The detail of its first step.
+    pub fn first_detail(&self) -> String {
+        let Some(work) = self.calendar() else { return self.summary() };
+        let reason = work.asked.reason.as_ref().map(|reason| format!("Reason: {reason}"));
+        let presses = (!self.presses.is_empty()).then(|| format!("Presses: {}", self.draft_text()));
+        Vec::from_iter([Some(self.summary()), reason, presses].into_iter().flatten()).join(". ")
     }
 
     /// What equal proposals share.

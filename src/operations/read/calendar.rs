@@ -107,6 +107,7 @@ impl Reads {
         listing_names.retain(|id, _| read.value.0.nights.iter().any(|night| night.listing_id == *id));
         Ok(read.map(|(reading, flags)| CalendarResult {
             range,
+            today,
             listing_names,
             spans: spans(&reading.nights),
             flags,

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Caller, Change, Code, Fate, MessageId, Operation, Outcome, Problem, ReplyText, Resolution, Scope,
-        State, StayFixed, StepKind, Work, check_changes, still_ahead,
+        Caller, ChangeRequest, Code, Fate, MessageId, Operation, Outcome, Problem, ReplyText, Resolution,
+        Scope, State, StayFixed, StepKind, Work, check_changes, still_ahead,
     },
     runtime::{Failure, Result},
 };
@@ -25,7 +25,7 @@ const LONGEST_NOTE: usize = 2000;
 /// What takes the place of a draft's content.
 pub enum Amendment {
     Reply { text: ReplyText, last_message_id: Option<MessageId> },
-    Calendar(Vec<Change>),
+    Calendar(ChangeRequest),
 }
 
 impl Writes {
@@ -197,7 +197,10 @@ impl Writes {
             Work::Calendar(work) => {
                 let options =
                     ChangeOptions { link: Some(Link::Retry(original.id)), ..ChangeOptions::default() };
-                self.change_calendar(caller, &account, work.changes.clone(), options, consent).await
+                // The exact prices: a percentage is worked out once, for the first draft.
+                let request =
+                    ChangeRequest { skip_uneditable: work.asked.may_skip, ..work.changes.clone().into() };
+                self.change_calendar(caller, &account, request, options, consent).await
             }
         }
     }
@@ -225,7 +228,7 @@ impl Writes {
             clearance: consent.into(),
             manual: false,
         };
-        let live = self.read_named_nights(proposal, &still_ahead(&effect.inverse, today)).await?;
+        let live = self.read_named_nights(proposal, &still_ahead(&effect.inverse, today).into()).await?;
         let (changes, skipped) = effect.undo(&live.nights, today);
         if changes.is_empty() {
             return Err(Failure::new(
@@ -245,7 +248,7 @@ impl Writes {
         let stay_fixed = StayFixed::of(&changes, &effect.before);
         let mut planned = live.plan(changes)?;
         (planned.work.skipped, planned.work.stay_fixed) = (skipped, stay_fixed);
-        self.submit_run(proposal, planned, false).await
+        self.submit_run(proposal, planned, &[], false).await
     }
 
     async fn ended(&self, caller: &Caller, id: &str) -> Result<Operation> {

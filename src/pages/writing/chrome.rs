@@ -115,6 +115,10 @@ impl<'a> CalendarPage<'a> for Calendar<'a> {
         Self::listings_seen(self)
     }
 
+    async fn listings(&mut self) -> Result<Vec<Listing>> {
+        Self::listings(self).await
+    }
+
     async fn named_nights(&mut self, changes: &[Change]) -> Result<NightMap> {
         Self::named_nights(self, changes).await
     }

@@ -68,6 +68,8 @@ pub trait CalendarPage<'a>: Send + Sync {
     /// Empty unless there is a grid on which nights can be selected.
     fn rows(&self) -> Rows;
     fn listings_seen(&self) -> &[Listing];
+    /// All of the account's.
+    async fn listings(&mut self) -> Result<Vec<Listing>>;
     /// Every night that `changes` name, provided that this account may change them.
     async fn named_nights(&mut self, changes: &[Change]) -> Result<NightMap>;
     /// These nights of the edit's listings, before a press. Fails if the page contradicts the site's answers.

@@ -21,6 +21,10 @@ const LONGEST_RECORD: usize = 16 << 10;
 /// Rows to a statement.
 const BATCH: usize = 500;
 const MOST_CACHED: usize = 64;
+/// For a record that does not say. Its retry had the same changes, and only what was never pressed could be edited.
+const IS_UNDO: &str =
+    "SELECT 1 FROM operations AS later, operations AS linked WHERE later.id = $1 AND linked.id = $2
+     AND linked.dedupe_key <> later.dedupe_key AND linked.state NOT IN ('aborted', 'declined', 'expired')";
 
 /// An operation as the database has it.
 pub struct Stored {
@@ -128,7 +132,13 @@ impl Cache {
         for row in select.fetch_all(&mut *connection).await? {
             let (id, record, account): (String, String, String) =
                 (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?);
-            let operation = self.load(connection, &id, record).await?.operation.clone();
+            let mut operation = self.load(connection, &id, record).await?.operation.clone();
+            if let (None, Some(_), Some(linked)) =
+                (operation.undoes, operation.calendar(), &operation.linked_to)
+            {
+                let select = query(IS_UNDO).bind(&id).bind(linked);
+                operation.undoes = Some(select.fetch_optional(&mut *connection).await?.is_some());
+            }
             operations.push(Operation { of_former_account: is_former(&account), ..operation });
         }
         Ok(operations)

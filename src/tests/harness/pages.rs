@@ -172,6 +172,10 @@ impl<'a> CalendarPage<'a> for Calendar<'a> {
         &self.0.listings
     }
 
+    async fn listings(&mut self) -> Result<Vec<Listing>> {
+        Ok(self.0.listings.to_vec())
+    }
+
     async fn named_nights(&mut self, changes: &[Change]) -> Result<NightMap> {
         let places = changes
             .iter()

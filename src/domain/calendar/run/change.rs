@@ -1,6 +1,4 @@
-//! A calendar change as it is asked for.
-
-use std::collections::HashSet;
+//! A calendar change of exact nights and prices.
 
 use chrono::{Months, NaiveDate};
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
@@ -8,12 +6,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use crate::domain::{Amount, Code, Currency, Day, Invalid, ListingId, Nights, Problem, Setting};
-
-pub const MOST_NIGHTS: usize = 20_000;
+use crate::domain::{Amount, Currency, Day, Invalid, ListingId, Nights, Problem, Setting};
 
 /// The site's month list ends 37 months ahead, and a change needs the night after it too.
-const MONTHS_AHEAD: u32 = 36;
+pub const MONTHS_AHEAD: u32 = 36;
 
 /// The last night that can be read or changed.
 pub fn horizon(today: NaiveDate) -> NaiveDate {
@@ -59,13 +55,15 @@ pub struct Change {
     pub currency: Option<Currency>,
 }
 
-fn price<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Amount>, D::Error> {
+pub fn price<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Amount>, D::Error> {
     Option::deserialize(from)?.map(whole_price).transpose().map_err(D::Error::custom)
 }
 
 /// A number, or digits in a string. With a separator, `1.200` could be either of two prices.
 pub fn whole_price(given: Value) -> Result<Amount, Invalid> {
     let number = match given {
+        // `+15` means a rise, and must not become a price of 15.
+        Value::String(text) if text.contains('+') => None,
         Value::String(text) => text.trim().parse::<u32>().ok().map(f64::from),
         other => other.as_f64(),
     };
@@ -80,18 +78,6 @@ impl Change {
 
     pub fn nights(&self) -> Result<Nights, Invalid> {
         Nights::new(self.first_night.0, self.last_night.0)
-    }
-
-    fn editable_nights(&self, today: NaiveDate) -> Result<Nights, Problem> {
-        let nights = self.nights()?;
-        let why = if nights.first() < today {
-            format!("{} is in the past: today is {today} in the account's time zone", nights.first())
-        } else if nights.last() > horizon(today) {
-            format!("{} is more than {MONTHS_AHEAD} months ahead, past the calendar's end", nights.last())
-        } else {
-            return Ok(nights);
-        };
-        Err(Problem::new(Code::NightNotEditable, why))
     }
 }
 
@@ -123,48 +109,7 @@ pub struct Fault {
     pub problem: Problem,
 }
 
-pub fn faults<'a>(
-    changes: &'a [Change],
-    mut check: impl FnMut(&'a Change) -> Result<(), Problem>,
-) -> Vec<Fault> {
+pub fn faults<'a, T>(changes: &'a [T], mut check: impl FnMut(&'a T) -> Result<(), Problem>) -> Vec<Fault> {
     let checked = changes.iter().enumerate();
     checked.filter_map(|(index, change)| Some(Fault { index, problem: check(change).err()? })).collect()
-}
-
-/// Refuses the first thing that is wrong with `changes` and can be told without the site.
-pub fn check_changes(changes: &[Change], today: NaiveDate) -> Result<(), Problem> {
-    let first = impossible(changes, today, |_| Ok(()))?.into_iter().next();
-    first.map_or(Ok(()), |fault| Err(fault.problem))
-}
-
-/// Each change that is wrong whatever the site shows, or that `also` refuses.
-pub fn impossible(
-    changes: &[Change],
-    today: NaiveDate,
-    also: impl Fn(&Change) -> Result<(), Problem>,
-) -> Result<Vec<Fault>, Invalid> {
-    if changes.is_empty() {
-        return Err(Invalid("`changes` is empty".into()));
-    }
-    let possible = changes.iter().filter_map(|change| change.editable_nights(today).ok());
-    if possible.map(Nights::count).sum::<usize>() > MOST_NIGHTS {
-        return Err(Invalid(format!("one request may name at most {MOST_NIGHTS} nights")));
-    }
-    let mut named = HashSet::new();
-    Ok(faults(changes, |change| {
-        let nights = change.editable_nights(today)?;
-        let fields = [change.state.map(|_| "state"), change.price.map(|_| "price")];
-        if fields == [None, None] {
-            return Err(Invalid("the change sets neither `state` nor `price`".into()).into());
-        }
-        let each =
-            fields.into_iter().flatten().flat_map(|field| nights.dates().map(move |date| (field, date)));
-        let twice = each.filter(|(field, date)| !named.insert((&change.listing_id, *field, *date))).min();
-        if let Some((field, date)) = twice {
-            let listing = &change.listing_id;
-            let why = format!("changes overlap: the {field} of {date} on listing {listing} is set twice");
-            return Err(Invalid(why).into());
-        }
-        also(change)
-    }))
 }

@@ -8,4 +8,5 @@ pub mod plan;
 pub mod results;
 #[cfg(test)]
 pub mod samples;
+mod summary;
 pub mod work;

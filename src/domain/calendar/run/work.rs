@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Availability, Baseline, BlockReason, Change, Code, Day, Flag, List, ListingId, Night, NightMap,
+    Asked, Availability, Baseline, BlockReason, Change, Code, Day, Flag, List, ListingId, Night, NightMap,
     NightState, Press, PressState, PriceType, Problem, Rows, Setting, StayFixed, detour_of, inverse,
     large_move, merge, plan,
 };
@@ -24,6 +24,8 @@ pub struct CalendarWork {
     /// The nights that the last recheck found changed by something else, as it found them.
     #[serde(default)]
     pub changed_since: NightMap,
+    #[serde(default, skip_serializing_if = "Asked::is_empty")]
+    pub asked: Asked,
 }
 
 /// A calendar operation's nights. Until it ends, presses not yet made count as planned.
@@ -170,9 +172,10 @@ impl CalendarWork {
             Setting::Price(price) => large_move(night, price),
             Setting::State(_) => None,
         });
-        let flags: Vec<_> = flags.collect();
+        let mut flags: Vec<_> = flags.collect();
         let (inverse, mut warnings) =
             (inverse(written.iter().copied()), self.warnings(presses, &written, &after, flags.len()));
+        flags.extend(self.asked.held.iter().cloned());
         warnings.extend(self.stay_fixed.warning("this undo"));
         warnings.extend(StayFixed::of(&inverse, &before).warning("an undo"));
         Effect { before, after, inverse, flags, warnings }
@@ -230,6 +233,7 @@ impl CalendarWork {
                 it by 1 and the next fixes it as asked",
             ),
             (large_moves, "moved in price by more than half; see `flags`"),
+            (self.asked.held.len(), "held at a floor or ceiling, short of the percentage; see `flags`"),
             (
                 self.changed_since.iter().count(),
                 "changed by something else since, as the last recheck found; see `changed_since`",

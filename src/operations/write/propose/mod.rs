@@ -3,6 +3,7 @@
 pub mod calendar;
 mod duplicates;
 mod first_reading;
+mod relative;
 pub mod reply;
 
 use chrono::Utc;
@@ -72,7 +73,8 @@ impl Proposal<'_> {
     fn draft(&self, work: Work, presses: impl Into<List<Press>>) -> Operation {
         let id = format!("op_{}", uuid::Uuid::new_v4().simple());
         let draft = Operation::draft(id, self.account, self.caller.name.as_str(), work, presses, Utc::now());
-        Operation { manual: self.manual, linked_to: self.link.map(Link::id), ..draft }
+        let undoes = Some(matches!(self.link, Some(Link::Undo(_))));
+        Operation { manual: self.manual, undoes, linked_to: self.link.map(Link::id), ..draft }
     }
 
     async fn replace(&self, transaction: &mut Transaction, draft: &mut Operation) -> Result<()> {
@@ -135,22 +137,35 @@ impl Writes {
         Ok(Submitted { operation, duplicate: true })
     }
 
-    /// Stores a new draft, and approves it if it is cleared.
+    /// Stores a new draft, and approves it if it is cleared. It can be found again by each of `keys`.
     async fn submit(
         &self,
         mut transaction: Transaction,
         mut operation: Operation,
         Proposal { caller, link, clearance, .. }: Proposal<'_>,
         head_start: Option<HeadStart>,
+        keys: &[String],
     ) -> Result<Submitted> {
         let mut names = transaction.listing_names(&operation.account).await?;
         operation.listing_names =
             operation.listings().into_iter().filter_map(|id| names.remove_entry(id)).collect();
         operation.warnings.extend(operation.manual.then(|| BY_HAND.to_owned()));
         operation.seal();
-        let (actor, detail) = (caller.name.as_str(), operation.summary());
+        let (actor, detail) = (caller.name.as_str(), operation.first_detail());
         transaction.record(&mut operation, actor, StepKind::Became(State::Drafted), &detail).await?;
         keep_key(&mut transaction, caller, &operation).await?;
+        for key in keys {
+            transaction.add_caller_key(key, &operation.id).await?;
+        }
+        if operation.calendar().is_some_and(|work| work.changes.is_empty()) {
+            operation.confirm(Utc::now());
+            let step = StepKind::Became(State::Confirmed);
+            transaction
+                .record(&mut operation, actor, step, "no night is left, so nothing needs approval")
+                .await?;
+            let operation = self.queue.commit(transaction, operation, None).await?;
+            return Ok(Submitted { operation, duplicate: false });
+        }
         transaction.link(&operation, matches!(link, Some(Link::Undo(_))), actor).await?;
         if clearance == Clearance::Waits {
             transaction

@@ -122,7 +122,7 @@ impl Writes {
             Continue(transaction) => {
                 // A reply that was pressed during the reading may be missing from it.
                 let operation = Operation { created_at: began, ..drafted? };
-                self.submit(transaction, operation, proposal, head_start).await
+                self.submit(transaction, operation, proposal, head_start, &[]).await
             }
         }
     }
