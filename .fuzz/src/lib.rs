@@ -80,7 +80,7 @@ pub fn apply_sheet(bytes: &[u8]) {
         [("1284467390215573841", "Sample Cottage"), ("41730211", "Sample Studio")].map(|(id, name)| {
             Listing { listing_id: id.parse().unwrap(), name: name.into(), nickname: None, currency: None }
         });
-    for (_, change) in sheet.changes(&listings).0 {
+    for (_, change) in sheet.changes(&listings).rows {
         assert_eq!(serde_json::from_value::<domain::Change>(serde_json::json!(change)).unwrap(), change);
     }
 }

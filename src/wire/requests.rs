@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::{Approval, MessageId, ReplyText, ThreadId, Wish};
+use crate::domain::{Approval, ChangeRequest, MessageId, ReplyText, ThreadId, Wish};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -73,6 +73,12 @@ pub struct ChangesBody {
     /// If an equal change may have been written and is unresolved, returns that one and presses nothing.
     #[serde(default)]
     pub unless_unresolved: bool,
+}
+
+impl From<ChangeRequest> for ChangesBody {
+    fn from(ChangeRequest { changes, reason, skip_uneditable }: ChangeRequest) -> Self {
+        Self { changes, reason, skip_uneditable, ..Self::default() }
+    }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

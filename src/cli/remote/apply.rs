@@ -18,10 +18,10 @@ use crate::{
         Options,
         print::{Names, operation, progress, run_report, terminal},
     },
-    domain::{Approval, Change, Code, Fault, Locale, State, harmless},
+    domain::{Approval, Code, Locale, State, harmless},
     operations::import::{
-        change_sheet::{BadRow, ChangeSheet, Place},
-        parse,
+        change_sheet::{BadRow, ChangeSheet},
+        workbook,
     },
     runtime::files,
     selectors::Pack,
@@ -32,7 +32,7 @@ use crate::{
 #[command(after_help = "Exits with 0 if the run is confirmed or only previewed, 1 if it is refused, \
     3 if it is a draft, and 4 if it is not confirmed or its outcome is unknown.")]
 pub struct Args {
-    /// A CSV file in UTF-8, with the columns listing, first_night, last_night, state, price and currency
+    /// A CSV, .xlsx or .ods file, with the columns listing, first_night, last_night, state, price and currency
     file: PathBuf,
     /// The file's locale, such as en-GB, which settles a date like 3/4/2027 and a price like 120.000
     #[arg(long, value_name = "TAG")]
@@ -65,29 +65,29 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
         Ok(connected) => connected,
         Err(error) => return refuse(sheet.bad_rows(), Some(error), json),
     };
-    let (mut rows, mut bad) = sheet.changes(&listings);
+    let mut sheet = sheet.changes(&listings);
     // The API refuses in stages, so once a row is bad the rest are previewed until they pass.
     let answer = loop {
-        let is_preview = args.dry_run || !bad.is_empty();
+        let is_preview = args.dry_run || !sheet.bad.is_empty();
         let approval = args.approval.filter(|_| !is_preview);
-        let changes: Vec<_> = rows.iter().map(|(_, change)| change.clone().into()).collect();
-        if changes.is_empty() {
-            return refuse(bad, None, json);
+        if sheet.rows.is_empty() {
+            return refuse(sheet.bad, None, json);
         }
-        let body = ChangesBody { dry_run: is_preview, approval, ..args.terms.body(changes) };
+        let request = sheet.request(args.terms.skip_uneditable, args.terms.reason.clone());
+        let body = ChangesBody { dry_run: is_preview, approval, ..request.into() };
         match client.post::<ChangesAnswer>(CHANGES, &body).await {
-            Ok(answer) if bad.is_empty() => break answer,
-            Ok(_) => return refuse(bad, None, json),
-            Err(ClientError::Refused(problem)) if set_aside(&problem.errors, &mut rows, &mut bad) => {}
+            Ok(answer) if sheet.bad.is_empty() => break answer,
+            Ok(_) => return refuse(sheet.bad, None, json),
+            Err(ClientError::Refused(problem)) if sheet.set_aside(&problem.errors) => {}
             Err(error) if approval.is_some() && error.leaves_doubt() => return failed(&client, error, ""),
-            Err(error) => return refuse(bad, Some(error.into()), json),
+            Err(error) => return refuse(sheet.bad, Some(error.into()), json),
         }
     };
 
     let names =
         Names::from_iter(listings.iter().map(|listing| (listing.listing_id.clone(), listing.label())));
     let print_rows = |run: &CalendarPreview| {
-        run_report::changes(run, "ROW", rows.iter().map(|(place, change)| (place.row, change)), &names);
+        run_report::changes(run, "ROW", sheet.rows.iter().map(|(place, change)| (place.row, change)), &names);
     };
     let run = match answer.value {
         ChangesAnswer::Operation(run) => Answer { value: run.report, json: answer.json },
@@ -121,19 +121,7 @@ pub async fn run(args: Args, options: &Options) -> Result<ExitCode> {
 
 fn read(file: &Path, pack: &Pack, locale: Option<&Locale>) -> Result<ChangeSheet> {
     let bytes = files::read(file, files::LARGEST_INPUT_MIB)?;
-    Ok(ChangeSheet::read(pack, &parse::text(&bytes)?, locale)?)
-}
-
-/// Moves the rows that have `faults` to `bad`. False if there are none.
-fn set_aside(faults: &[Fault], rows: &mut Vec<(Place, Change)>, bad: &mut Vec<BadRow>) -> bool {
-    let refused = faults.iter().filter_map(|Fault { index, problem }| {
-        Some(BadRow { place: rows.get(*index)?.0, detail: problem.detail.clone() })
-    });
-    let count = rows.len();
-    bad.extend(refused);
-    bad.sort_by_key(|row| row.place);
-    rows.retain(|(place, _)| bad.binary_search_by_key(place, |row| row.place).is_err());
-    rows.len() < count
+    Ok(workbook::change_sheet(pack, &bytes, locale)?)
 }
 
 /// Ends for the `bad` rows, for an `error` that belongs to no row, or for both.

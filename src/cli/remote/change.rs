@@ -13,7 +13,10 @@ use crate::{
         Options,
         print::{operation, run_report, terminal},
     },
-    domain::{Availability, Currency, Day, ListingId, Listings, Only, Percent, Weekdays, Wish, whole_price},
+    domain::{
+        Availability, ChangeRequest, Currency, Day, ListingId, Listings, Only, Percent, Weekdays, Wish,
+        whole_price,
+    },
     operations::import::change_sheet::listing,
     wire::{ChangesBody, DryRun, ReadAnswer},
 };
@@ -48,17 +51,10 @@ pub struct Args {
 pub struct Terms {
     /// Why. The approver sees it, and the ledger keeps it
     #[arg(long, value_name = "TEXT")]
-    reason: Option<String>,
+    pub reason: Option<String>,
     /// List and skip past and booked nights, and others that cannot be changed
     #[arg(long)]
-    skip_uneditable: bool,
-}
-
-impl Terms {
-    pub fn body(&self, changes: Vec<Wish>) -> ChangesBody {
-        let (reason, skip_uneditable) = (self.reason.clone(), self.skip_uneditable);
-        ChangesBody { changes, reason, skip_uneditable, ..ChangesBody::default() }
-    }
+    pub skip_uneditable: bool,
 }
 
 #[derive(clap::Args)]
@@ -120,8 +116,9 @@ async fn run(
         price_percent: percent,
         currency,
     };
-    let body =
-        ChangesBody { approval: approval.filter(|_| !dry_run), dry_run, ..args.terms.body(vec![wish]) };
+    let Terms { reason, skip_uneditable } = args.terms;
+    let request = ChangeRequest { changes: vec![wish], reason, skip_uneditable };
+    let body = ChangesBody { approval: approval.filter(|_| !dry_run), dry_run, ..request.into() };
     if !dry_run {
         return write::submit(&client, CHANGES, &body, approval).await;
     }

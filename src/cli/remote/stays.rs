@@ -10,6 +10,7 @@ use crate::{
         print::{cell, run_report, table, terminal},
     },
     domain::{Amount, Currency, Listing, Night, NightState, Reservation, listing_label},
+    operations::import::change_sheet,
     wire::{BookingsResult, CalendarResult, ListingsResult, ReadAnswer},
 };
 
@@ -84,6 +85,9 @@ pub async fn listings(args: client::Args, options: &Options) -> Result<()> {
 
 #[derive(clap::Args)]
 pub struct CalendarArgs {
+    /// Print a sheet that `apply` reads back. Unchanged, it changes nothing
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
     /// Its id or its name
     #[arg(long)]
     listing: Option<String>,
@@ -106,6 +110,11 @@ pub async fn calendar(args: CalendarArgs, options: &Options) -> Result<()> {
     ];
     let read = client.read::<CalendarResult>("/tools/airbnb/calendar", &query).await?;
     let Some(ReadAnswer { result: calendar, .. }) = read else { return Ok(()) };
+    if args.csv {
+        let nights = calendar.nights.unwrap_or_default();
+        let sheet = change_sheet::write(&nights, &calendar.listing_names, calendar.today);
+        return Ok(sheet.lines().try_for_each(terminal::print)?);
+    }
     let alike = |a: &Night, b: &Night| {
         (&a.listing_id, a.state, a.reason, &a.reservation_id, a.bookable, &a.note)
             == (&b.listing_id, b.state, b.reason, &b.reservation_id, b.bookable, &b.note)

@@ -2,3 +2,4 @@
 
 pub mod change_sheet;
 pub mod parse;
+pub mod workbook;

@@ -6,6 +6,7 @@ pub mod inbox;
 pub mod listing_names;
 mod reservation_listings;
 pub mod reservations;
+mod sheet;
 pub mod thread;
 pub mod today;
 

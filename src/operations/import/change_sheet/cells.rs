@@ -69,6 +69,9 @@ pub fn price(
 ) -> Result<(Amount, Option<Currency>), Invalid> {
     const NOT_WHOLE: &str = "is not a whole number above zero";
     let refuse = |why: &str| Err(Invalid::value(text, why));
+    if text.contains('+') {
+        return refuse("is not an amount but a rise; write the price itself");
+    }
     let number = NO_CENTS.replace(text, "$1$2");
     let Some((mut amount, signed)) = money(&number).or_else(|| money(&number.to_uppercase())) else {
         return refuse("is not an amount; write it in plain digits, such as 1250");

@@ -51,6 +51,18 @@ impl<'a> Names<'a> {
     pub fn find(&self, cell: &str) -> Result<ListingId, Invalid> {
         let digits = DRESSED_ID.captures(cell).map(|id| id[1].replace(|c: char| !c.is_ascii_digit(), ""));
         let found = self.0.get(&key(cell)).or_else(|| self.0.get(digits.as_ref()?));
+        // In `Name #id` the id decides, since a title changes. But a name that was typed over must not be lost.
+        if let (None, Some((name, id))) = (found, cell.rsplit_once('#'))
+            && let Ok(id) = id.parse::<ListingId>()
+            && self.0.get(id.as_str()).is_some_and(|ids| ids.contains(&&id))
+        {
+            return match self.0.get(&key(name)) {
+                Some(named) if !named.contains(&&id) => {
+                    Err(refusal(cell, "has one listing's name and another's id"))
+                }
+                _ => Ok(id),
+            };
+        }
         let why = match (found.map(Vec::as_slice), digits) {
             (Some([only]), _) => return Ok((*only).clone()),
             (Some(ids), _) => {

@@ -1,20 +1,29 @@
-//! Reading a spreadsheet of calendar changes. Pure.
+//! Reading and writing a spreadsheet of calendar changes. Pure.
 
 mod cells;
 pub mod listing;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::fmt;
 
 use serde::Serialize;
 
+pub use self::write::write;
 use crate::{
-    domain::{Amount, Availability, Change, Currency, Day, Invalid, Listing, Locale, Nights, Row, Sheet},
+    domain::{
+        Amount, Availability, Change, ChangeRequest, Currency, Day, Fault, Invalid, Listing, Locale, Nights,
+        Row, Sheet,
+    },
     selectors::Pack,
 };
 
 const COLUMNS: [&str; 6] = ["listing", "first_night", "last_night", "state", "price", "currency"];
+/// Where a written sheet says why a row sets less. A row that has it may set nothing.
+const INFO: &str = "info";
+/// A request's fields that a sheet does not have. To ignore one would change more nights than were meant.
+const NOT_COLUMNS: [&str; 4] = ["weekdays", "only", "max_gap", "price_percent"];
 
 /// Where a row stands: as a spreadsheet numbers it, and as an editor does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -44,6 +53,36 @@ pub struct ChangeSheet {
     pub ignored: Vec<String>,
 }
 
+/// A sheet's rows, as changes to an account's listings.
+#[derive(Debug)]
+pub struct SheetChanges {
+    pub rows: Vec<(Place, Change)>,
+    /// The other rows, with their causes. While there is one, nothing may be run.
+    pub bad: Vec<BadRow>,
+    /// The headings of the columns that were not read.
+    pub ignored: Vec<String>,
+}
+
+impl SheetChanges {
+    pub fn request(&self, skip_uneditable: bool, reason: Option<String>) -> ChangeRequest {
+        let changes = self.rows.iter().map(|(_, change)| change.clone().into()).collect();
+        ChangeRequest { changes, reason, skip_uneditable }
+    }
+
+    /// Moves the rows for which their request was refused to `bad`. False if there are none.
+    pub fn set_aside(&mut self, faults: &[Fault]) -> bool {
+        let Self { rows, bad, .. } = self;
+        let refused = faults.iter().filter_map(|Fault { index, problem }| {
+            Some(BadRow { place: rows.get(*index)?.0, detail: problem.detail.clone() })
+        });
+        let count = rows.len();
+        bad.extend(refused);
+        bad.sort_by_key(|row| row.place);
+        rows.retain(|(place, _)| bad.binary_search_by_key(place, |row| row.place).is_err());
+        rows.len() < count
+    }
+}
+
 #[derive(Debug)]
 struct SheetRow {
     place: Place,
@@ -63,16 +102,15 @@ struct Wish {
 impl ChangeSheet {
     /// Fails for what is wrong with the whole file. What is wrong with a row is kept with it.
     pub fn read(pack: &Pack, text: &str, locale: Option<&Locale>) -> Result<Self, Invalid> {
-        let is_header = |headings: &[String]| {
-            COLUMNS.iter().filter(|column| headings.iter().any(|heading| heads(heading, column))).count() > 1
-        };
         let sheet = Sheet::read(text, is_header)?.ok_or_else(|| {
-            Invalid(format!("no row is a header; save a CSV file with the columns {}", COLUMNS.join(", ")))
+            Invalid(format!("no row is a header; a sheet has the columns {}", COLUMNS.join(", ")))
         })?;
-        let columns = columns(&sheet)?;
+        let (columns, info) = (columns(&sheet)?, sheet.headings.iter().position(|heading| heading == INFO));
         let read = |row: &Row| {
             let cells = columns.map(|column| row.cell(column));
-            cells.iter().any(|cell| !cell.is_empty()).then(|| SheetRow {
+            let [_, _, _, state, price, _] = cells;
+            let only_tells = state.is_empty() && price.is_empty() && !row.cell(info).is_empty();
+            (!only_tells && cells.iter().any(|cell| !cell.is_empty())).then(|| SheetRow {
                 place: Place { row: row.number, line: row.line },
                 listing: listing::written(cells[0]),
                 wish: wish(pack, cells, locale),
@@ -83,8 +121,15 @@ impl ChangeSheet {
             return Err(Invalid("there are no changes under the header".into()));
         }
         let unread = sheet.headings.into_iter().enumerate().filter(|(at, _)| !columns.contains(&Some(*at)));
-        let ignored = unread.map(|(_, heading)| heading).filter(|heading| !heading.is_empty()).collect();
+        let ignored = unread
+            .map(|(_, heading)| heading)
+            .filter(|heading| !heading.is_empty() && heading != INFO)
+            .collect();
         Ok(Self { rows, ignored })
+    }
+
+    pub fn has_a_header(text: &str) -> bool {
+        Sheet::read(text, is_header) != Ok(None)
     }
 
     /// What is wrong whatever the account's listings are.
@@ -92,8 +137,7 @@ impl ChangeSheet {
         self.rows.iter().filter_map(|row| row.refusal(row.listing.as_ref().err())).collect()
     }
 
-    /// The rows that are changes to `listings`, and the rest with their causes.
-    pub fn changes(&self, listings: &[Listing]) -> (Vec<(Place, Change)>, Vec<BadRow>) {
+    pub fn changes(&self, listings: &[Listing]) -> SheetChanges {
         let (mut changes, mut bad, names) = (Vec::new(), Vec::new(), listing::Names::of(listings));
         for row in &self.rows {
             match (row.listing.clone().and_then(|written| names.find(&written)), &row.wish) {
@@ -106,7 +150,7 @@ impl ChangeSheet {
                 (listing, _) => bad.extend(row.refusal(listing.as_ref().err())),
             }
         }
-        (changes, bad)
+        SheetChanges { rows: changes, bad, ignored: self.ignored.clone() }
     }
 }
 
@@ -118,6 +162,10 @@ impl SheetRow {
     }
 }
 
+fn is_header(headings: &[String]) -> bool {
+    COLUMNS.iter().filter(|column| headings.iter().any(|heading| heads(heading, column))).count() > 1
+}
+
 fn heads(heading: &str, column: &str) -> bool {
     // A currency's sign stays, so that `Price (€)` is not taken for a price in any currency.
     let letters = |text: &str| text.replace([' ', '_', '-', '.', ':', '*', '#', '(', ')', '?'], "");
@@ -126,6 +174,14 @@ fn heads(heading: &str, column: &str) -> bool {
 
 /// The place of each of [`COLUMNS`].
 fn columns(sheet: &Sheet) -> Result<[Option<usize>; 6], Invalid> {
+    if let Some(field) =
+        sheet.headings.iter().find(|heading| NOT_COLUMNS.iter().any(|field| heads(heading, field)))
+    {
+        return Err(Invalid::value(
+            field,
+            "is no column of a sheet, whose rows name exact nights and prices; remove or rename it",
+        ));
+    }
     let mut found = [None; 6];
     for (index, column) in COLUMNS.into_iter().enumerate() {
         found[index] = sheet.column(|heading| heads(heading, column))?;

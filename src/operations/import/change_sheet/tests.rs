@@ -12,7 +12,7 @@ fn read(text: &str, locale: &str) -> Result<(Value, Vec<String>), Invalid> {
         Listing { listing_id: id.parse().unwrap(), name: name.into(), nickname: None, currency: None }
     });
     let sheet = PACK.with(|pack| ChangeSheet::read(pack, text, locale.parse().ok().as_ref()))?;
-    let (changes, bad) = sheet.changes(&listings);
+    let SheetChanges { rows: changes, bad, .. } = sheet.changes(&listings);
     Ok((
         changes.iter().map(|(_, change)| json!(change)).collect(),
         bad.iter().map(|bad| format!("{}: {}", bad.place, bad.detail)).collect(),
@@ -90,6 +90,8 @@ fn any_other_cell_is_refused_by_row_and_cause() {
         ("price", "1.250", "en-GB", "whole number"),
         ("price", "120.000", "", "is ambiguous"),
         ("price", "-120", "", "above zero"),
+        ("price", "+10", "", "not an amount"),
+        ("listing", "Ada's Café #41730211", "", "another's id"),
         ("price", "+10%", "", "not an amount"),
         ("price", "", "", "neither a state nor a price"),
         ("state", "booked", "", "`blocked` or `open`"),
@@ -124,6 +126,7 @@ fn a_header_that_could_lose_a_value_is_refused() {
         ("listing,first_night,last_night,state,Price/night\n", "may be the `price` column"),
         ("listing,first_night,last_night,state,Prices\n", "may be the `price` column"),
         ("listing,first_night,last_night,price,Price\n", "two columns"),
+        ("listing,first_night,last_night,price,Weekdays\n", "no column of a sheet"),
         ("7,2027-03-04,2027-03-09,open", "no row is a header"),
         (HEADER, "no changes"),
     ] {
