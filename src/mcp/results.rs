@@ -164,6 +164,7 @@ pub fn calendar() -> Value {
         [
             ("range", object("from to", [])),
             ("listing_names", names()),
+            ("price_bounds", typed("object", "")),
             ("spans!", spans),
             ("flags", flags()),
             ("nights", list(night())),

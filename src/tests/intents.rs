@@ -43,7 +43,7 @@ async fn weekends_on_all_listings_come_to_exact_prices_from_one_load_and_one_sen
     let summary = text(&draft["summary"]);
     assert!(summary.starts_with("Raise Friday and Saturday nights by 15% on 2 listings from "), "{summary}");
     let end = ": 6 nights, by 8 to 27 USD each; 1 night is taken off Smart Pricing; \
-        1 night is skipped as booked; 1 night is skipped as without a price";
+        skip 1 night that is booked and 1 night that is without a price";
     assert!(summary.ends_with(end), "{summary}");
     assert_eq!(each(&draft["skipped"], "why"), ["booked", "no_price"]);
     assert_eq!(each(&draft["changes"], "price"), [58, 207, 207, 207]);

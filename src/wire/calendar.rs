@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Cell, Change, FeedDifference, Flag, Listing, ListingId, Night, NightChange, NightResult, Skipped, Source,
-    Span,
+    Cell, Change, FeedDifference, Flag, Listing, ListingId, Night, NightChange, NightResult, PriceBounds,
+    Skipped, Source, Span,
 };
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -34,6 +34,10 @@ pub struct CalendarResult {
     /// The listings' titles by their ids, as far as they are known, each with its nickname in brackets.
     #[schema(value_type = BTreeMap<String, String>)]
     pub listing_names: BTreeMap<ListingId, String>,
+    /// By listing, for those that have a floor or a ceiling.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schema(value_type = BTreeMap<String, PriceBounds>)]
+    pub price_bounds: BTreeMap<ListingId, PriceBounds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nights: Option<Vec<Night>>,
     pub source: Source,

@@ -103,9 +103,11 @@ test('the reads answer within their schemas, and only they claim to be read-only
   assert(tomorrow.date === day(1) && tomorrow.waiting.length > 0 && tomorrow.waiting.every((row) => row.thread_id !== thread_id));
   assert.equal((await agent.call('booking_summary')).total, site.reservations.length);
   const { code } = site.reservations[0];
-  assert.equal((await agent.call('lookup_reservation', { id: code })).bookings[0].reservation_id, code);
-  const { nights } = await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(120), to: day(121), nights: true });
+  const [stay] = (await agent.call('lookup_reservation', { id: code })).bookings;
+  assert(stay.reservation_id === code && stay.adults > 0);
+  const { nights, spans } = await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(120), to: day(121), nights: true });
   assert.deepEqual(nights.map((night) => night.price), [site.listings.find(({ id }) => id === COTTAGE).nights[day(120)].price]);
+  assert.deepEqual(spans.map((span) => [span.price, span.price_type]), [[nights[0].price, nights[0].price_type]]);
   await world.site('calendar-edit', { listing_id: COTTAGE, first_night: day(120), last_night: day(120), min_nights: 2 });
   await agent.call('inspect_calendar', { listing_id: COTTAGE, from: day(120), to: day(121) });
   const { changes } = await agent.call('calendar_history', { from: day(120), to: day(121) });

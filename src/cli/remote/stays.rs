@@ -112,7 +112,8 @@ pub async fn calendar(args: CalendarArgs, options: &Options) -> Result<()> {
     let Some(ReadAnswer { result: calendar, .. }) = read else { return Ok(()) };
     if args.csv {
         let nights = calendar.nights.unwrap_or_default();
-        let sheet = change_sheet::write(&nights, &calendar.listing_names, calendar.today);
+        let sheet =
+            change_sheet::write(&nights, &calendar.listing_names, calendar.today, &calendar.price_bounds);
         return Ok(sheet.lines().try_for_each(terminal::print)?);
     }
     let alike = |a: &Night, b: &Night| {

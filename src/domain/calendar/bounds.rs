@@ -1,9 +1,12 @@
 //! The prices that a host allows for a listing, and moves that deserve a second look.
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
 use crate::domain::{Amount, Change, Code, Flag, FlagKind, Night, Problem};
 
 /// Both ends are allowed.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct PriceBounds {
     pub floor: Option<Amount>,
     pub ceiling: Option<Amount>,

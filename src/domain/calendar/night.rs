@@ -325,4 +325,22 @@ mod tests {
         assert_eq!(ends, ["2030-01-30", "2030-02-01", "2030-02-02", "2030-02-03"]);
         assert_eq!((found[0].bookable, found[2].bookable), (Some(false), None));
     }
+
+    #[test]
+    fn a_priced_span_also_ends_where_the_price_or_its_type_changes_unless_it_is_booked() {
+        let (dear, booked) = (120.0.try_into().ok(), NightState::Booked);
+        let nights = [
+            night("2030-02-01"),
+            night("2030-02-02"),
+            Night { price_type: Some(PriceType::DemandBasedPricing), ..night("2030-02-03") },
+            Night { price: dear, ..night("2030-02-04") },
+            Night { price: dear, state: booked, ..night("2030-02-05") },
+            Night { state: booked, ..night("2030-02-06") },
+        ];
+        let told = |span: &Span| serde_json::json!([span.price, span.price_type]).to_string();
+        let expected =
+            [r#"[100,"default"]"#, r#"[100,"demand_based_pricing"]"#, r#"[120,"default"]"#, "[null,null]"];
+        assert_eq!(Vec::from_iter(priced_spans(&nights).iter().map(told)), expected);
+        assert_eq!(Vec::from_iter(spans(&nights).iter().map(told)), ["[null,null]"; 2]);
+    }
 }

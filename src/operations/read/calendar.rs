@@ -108,6 +108,7 @@ impl Reads {
         Ok(read.map(|(reading, flags)| CalendarResult {
             range,
             today,
+            price_bounds: self.settings.bounds_among(&account.name, &reading.nights),
             listing_names,
             spans: spans(&reading.nights),
             flags,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::Settings;
-use crate::domain::{AccountName, Amount, Change, ListingId, PriceBounds, Problem, Site};
+use crate::domain::{AccountName, Amount, Change, ListingId, Night, PriceBounds, Problem, Site};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,6 +38,16 @@ impl Settings {
 
     pub fn check_price(&self, account: &AccountName, change: &Change) -> Result<(), Problem> {
         self.price_bounds(account, &change.listing_id).check(change)
+    }
+
+    /// Of those of the nights' listings that have any.
+    pub fn bounds_among(&self, account: &AccountName, nights: &[Night]) -> BTreeMap<ListingId, PriceBounds> {
+        let bounds =
+            nights.iter().map(|night| (&night.listing_id, self.price_bounds(account, &night.listing_id)));
+        bounds
+            .filter(|(_, bounds)| *bounds != PriceBounds::default())
+            .map(|(id, bounds)| (id.clone(), bounds))
+            .collect()
     }
 
     pub fn price_bounds(&self, account: &AccountName, listing: &ListingId) -> PriceBounds {

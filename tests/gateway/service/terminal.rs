@@ -62,9 +62,9 @@ async fn a_message_after_the_draft_is_shown_as_news_and_aborts_it_until_a_person
 }
 
 #[tokio::test]
-async fn a_large_run_is_listed_by_its_first_change_and_a_count() {
+async fn a_large_run_is_listed_by_the_sentence_of_the_whole() {
     let world = World::new();
     let changes = Vec::from_iter((0..101).map(|n| nights(COTTAGE, 100 + n, 100 + n, "price", 401 + n)));
     world.post(CHANGES, json!({ "changes": changes })).await.is("drafted");
-    assert!(world.run(&["approvals"]).contains("and 100 more"));
+    assert!(world.run(&["approvals"]).contains("101 nights"));
 }

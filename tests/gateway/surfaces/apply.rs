@@ -66,6 +66,14 @@ async fn a_sheet_is_refused_by_row_previewed_drafted_and_run() {
     assert_eq!(world.site.changed_nights(&start).await, expected);
     assert_eq!(each(&world.get("/operations").await.is("ok")["operations"], "state"), ["confirmed"]);
 
+    let (file, writes) = (world.dir().join("calendar.csv"), world.site.writes().await.len());
+    let sheet = binary(world.dir()).args(["calendar", "--csv", "--to", "today+90"]).output().unwrap().stdout;
+    assert!(String::from_utf8_lossy(&sheet).contains("Smart Pricing at"));
+    std::fs::write(&file, sheet).unwrap();
+    let unchanged = binary(world.dir()).arg("apply").arg(file).args(approved).output().unwrap();
+    assert!(unchanged.status.success(), "{}", String::from_utf8_lossy(&unchanged.stderr));
+    assert_eq!(world.site.writes().await.len(), writes);
+
     world.site.faults(json!({ "save_refused": true })).await;
     let (code, out, _) = apply(&[format!("250;{COTTAGE};{0};{0};;", day(140))], &world.owner, &approved);
     assert!(code == 4 && out.contains("failed"), "{out}");

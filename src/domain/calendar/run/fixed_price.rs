@@ -89,8 +89,12 @@ impl StayFixed {
 
     /// `undo` is what the warning calls the change that restores them.
     pub fn warning(&self, undo: &str) -> Option<String> {
-        let runs =
-            Vec::from_iter(self.0.iter().map(|(listing, nights)| format!("{nights} on listing {listing}")));
+        const MOST_NAMED: usize = 5;
+        let (named, others) = self.0.split_at(self.0.len().min(MOST_NAMED));
+        let mut runs =
+            Vec::from_iter(named.iter().map(|(listing, nights)| format!("{nights} on listing {listing}")));
+        let more: usize = others.iter().map(|(_, nights)| nights.count()).sum();
+        runs.extend((more > 0).then(|| format!("and {more} more")));
         (!runs.is_empty()).then(|| {
             format!(
                 "after {undo} these nights keep a fixed price, at their earlier amount, and do not follow the \

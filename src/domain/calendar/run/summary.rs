@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{Datelike, NaiveDate};
 
-use crate::domain::{Availability, CalendarWork, ListingId, Night, Only, Setting, Wish};
+use crate::domain::{Availability, CalendarWork, ListingId, Night, Only, Setting, Why, Wish};
 
 /// Beyond this many wishes the sentence tells only what they come to.
 const MOST_WISHES_TOLD: usize = 3;
@@ -85,8 +85,10 @@ impl CalendarWork {
         let mut skipped = BTreeMap::<_, usize>::new();
         self.all_skipped().iter().for_each(|night| *skipped.entry(night.why).or_default() += 1);
         let counted = counted.into_iter().filter(|(count, _)| *count > 0);
-        let skipped =
-            skipped.into_iter().map(|(why, count)| format!("{} skipped as {}", are(count), why.told()));
+        let kind =
+            |(why, count): (Why, usize)| format!("{} that {} {}", nights(count), is(count), why.told());
+        let kinds = Vec::from_iter(skipped.into_iter().map(kind));
+        let skipped = (!kinds.is_empty()).then(|| format!("skip {}", joined(kinds, "and")));
         counted.map(|(count, what)| format!("{} {what}", are(count))).chain(skipped).collect()
     }
 }
@@ -215,5 +217,9 @@ fn nights(count: usize) -> String {
 }
 
 fn are(count: usize) -> String {
-    format!("{} {}", nights(count), if count == 1 { "is" } else { "are" })
+    format!("{} {}", nights(count), is(count))
+}
+
+fn is(count: usize) -> &'static str {
+    if count == 1 { "is" } else { "are" }
 }

@@ -69,7 +69,9 @@ pub fn price(
 ) -> Result<(Amount, Option<Currency>), Invalid> {
     const NOT_WHOLE: &str = "is not a whole number above zero";
     let refuse = |why: &str| Err(Invalid::value(text, why));
-    if text.contains('+') {
+    if text.to_lowercase().contains("e+") {
+        return refuse("is in scientific notation, which may have lost digits; format the column as numbers");
+    } else if text.contains('+') {
         return refuse("is not an amount but a rise; write the price itself");
     }
     let number = NO_CENTS.replace(text, "$1$2");

@@ -90,6 +90,7 @@ fn any_other_cell_is_refused_by_row_and_cause() {
         ("price", "1.250", "en-GB", "whole number"),
         ("price", "120.000", "", "is ambiguous"),
         ("price", "-120", "", "above zero"),
+        ("price", "1.25E+03", "", "scientific notation"),
         ("price", "+10", "", "not an amount"),
         ("listing", "Ada's Café #41730211", "", "another's id"),
         ("price", "+10%", "", "not an amount"),

@@ -5,12 +5,18 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 
 use super::{COLUMNS, INFO};
-use crate::domain::{BlockReason, ListingId, Night, NightState, Setting, harmless};
+use crate::domain::{BlockReason, ListingId, Night, NightState, PriceBounds, Setting, harmless};
 
 /// A row for each stretch of like nights, given by listing and then by date. A cell is filled only if applying it
-/// needs no press. Notes and reservations' codes stay out, since a sheet is passed around.
-pub fn write(nights: &[Night], names: &BTreeMap<ListingId, String>, today: NaiveDate) -> String {
-    let nights = Vec::from_iter(nights.iter().map(|night| (night, cells(night, today))));
+/// is allowed and needs no press. Notes and reservations' codes stay out, since a sheet is passed around.
+pub fn write(
+    nights: &[Night],
+    names: &BTreeMap<ListingId, String>,
+    today: NaiveDate,
+    bounds: &BTreeMap<ListingId, PriceBounds>,
+) -> String {
+    let bounds = |night: &Night| bounds.get(&night.listing_id).copied().unwrap_or_default();
+    let nights = Vec::from_iter(nights.iter().map(|night| (night, cells(night, today, bounds(night)))));
     let stretches = nights.chunk_by(|(a, these), (b, those)| {
         (&a.listing_id, a.date.succ_opt(), these) == (&b.listing_id, Some(b.date), those)
     });
@@ -36,7 +42,7 @@ fn listing(id: &ListingId, names: &BTreeMap<ListingId, String>) -> String {
 }
 
 /// The state, the price, the currency, and why one of them is empty.
-fn cells(night: &Night, today: NaiveDate) -> [String; 4] {
+fn cells(night: &Night, today: NaiveDate, bounds: PriceBounds) -> [String; 4] {
     let only_told = |info: &str| [String::new(), String::new(), String::new(), info.to_owned()];
     let (state, closed) = match (night.state, night.reason) {
         _ if night.date < today => return only_told("past"),
@@ -49,7 +55,10 @@ fn cells(night: &Night, today: NaiveDate) -> [String; 4] {
     };
     let (price, priced) = match night.price {
         Some(price)
-            if price.is_whole() && price.as_f64() >= 1.0 && Setting::Price(price).needs_no_press(night) =>
+            if price.is_whole()
+                && price.as_f64() >= 1.0
+                && bounds.allow(price)
+                && Setting::Price(price).needs_no_press(night) =>
         {
             (price.to_string(), None)
         }
@@ -83,6 +92,7 @@ mod tests {
             Night { price_type: Some(PriceType::DemandBasedPricing), ..open() },
             Night { price_type: Some(PriceType::Unknown), coarse: true, ..open() },
             Night { price: 99.5.try_into().ok(), ..open() },
+            Night { price: 401.0.try_into().ok(), ..open() },
             Night { price: None, currency: None, ..open() },
             Night { bookable: Some(false), ..open() },
             Night { state: NightState::Booked, reservation_id: Some("HMSAMPLE".into()), ..open() },
@@ -95,7 +105,13 @@ mod tests {
             ..night
         }));
         let title = "=HYPERLINK(\"x\");=1+1,\n@Café";
-        let text = write(&nights, &[(ID.parse().unwrap(), title.into())].into(), day(2));
+        let bounds = PriceBounds { floor: None, ceiling: 400.0.try_into().ok() };
+        let text = write(
+            &nights,
+            &[(ID.parse().unwrap(), title.into())].into(),
+            day(2),
+            &[(ID.parse().unwrap(), bounds)].into(),
+        );
         assert!(!text.contains("4711") && !text.contains("HMSAMPLE"), "{text}");
         assert!(
             text.split([',', ';', '\n']).all(|cell| !cell.starts_with(['=', '@', '+', '-', '"'])),
@@ -111,6 +127,7 @@ mod tests {
             assert_eq!((&found.bad[..], &found.ignored[..]), (&[][..], &[][..]));
             let changes = Vec::from_iter(found.rows.into_iter().map(|(_, change)| change));
             check_changes(&changes, day(2)).unwrap();
+            changes.iter().try_for_each(|change| bounds.check(change)).unwrap();
             Vec::from_iter(plan(&changes, &live).unwrap().iter().map(ToString::to_string))
         };
         assert_eq!(presses(&text), [""; 0]);
