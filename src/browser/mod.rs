@@ -22,6 +22,7 @@ pub use network::{
     loading::Loading,
     request::{Asked, Request, Topic},
     rules::Rules,
+    traffic::Timing,
 };
 pub use pool::{Lease, Pool, PoolConfig};
 pub use process::{locate::locate, sign_in::SignInWindow, window::VIEWPORT};

@@ -82,14 +82,15 @@ impl Ledger {
         if actor == GATEWAY {
             transaction.check_holder(&operation.account, self.node.run()).await??;
         }
-        let verified_at = operation.verified_at;
+        let (verified_at, presses) = (operation.verified_at, operation.presses.clone());
         let (step, detail) = change(&mut operation)?;
         transaction.record(&mut operation, actor, step, &detail).await?;
         transaction.commit().await?;
         // The detail stays out of the log: it can quote a guest.
         tracing::info!(operation = id, account = %operation.account, %step, state = %operation.state);
         if operation.verified_at != verified_at {
-            self.memory.see_proof(&operation).await;
+            let proven = Vec::from_iter(operation.presses.changed_from(&presses).map(|(_, press)| press));
+            self.memory.see_proof(&operation, &proven).await;
         }
         self.changed.send_replace(());
         Ok(operation)

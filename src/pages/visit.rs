@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     browser::{BrowserError, Element, Handle, Lease, Loading, Tab},
-    domain::{Code, Site},
+    domain::{Code, PersonId, Site},
     selectors::{Entry, Pack},
 };
 
@@ -51,6 +51,8 @@ pub struct Visit {
     /// A reading has had to do without the markup of its rows.
     pub(super) met_unknown_markup: AtomicBool,
     pace: Pace,
+    /// Its loads count towards the pace, and do not wait for it.
+    is_in_a_hurry: AtomicBool,
     has_loaded: AtomicBool,
     /// The path that was last asked for, and whether its page is to serve the next who asks for it.
     asked: Mutex<(String, bool)>,
@@ -89,6 +91,7 @@ impl Visit {
             memory,
             met_unknown_markup: AtomicBool::new(false),
             pace,
+            is_in_a_hurry: AtomicBool::new(false),
             has_loaded: AtomicBool::new(false),
             asked: Mutex::default(),
             kept_calendar: Mutex::default(),
@@ -96,14 +99,26 @@ impl Visit {
         })
     }
 
-    /// Nothing that the tab has told is older than this.
+    /// Nothing that a write is about to rest on is older than this.
     pub fn read_since(&self) -> DateTime<Utc> {
         *self.read_since.lock().expect("no code panics while noting a time")
     }
 
+    /// For a page that has asked again, `since` then, for all that will be acted on.
+    pub(super) fn was_read_again(&self, since: DateTime<Utc>) {
+        *self.read_since.lock().expect("no code panics while noting a time") = since;
+    }
+
+    /// Who the site has told its page is signed in, if it has.
+    pub(super) async fn signed_in(&self) -> Option<PersonId> {
+        let cookie = self.tab.open_cookie(&self.pack.entry("person.cookie").filled(&[])).await.ok()??;
+        self.pack.entry("person.cookie").note_match(0);
+        self.pack.entry("person.id").captures(&cookie)?.name("person")?.as_str().parse().ok()
+    }
+
     /// Forgets the answers so far, before a new load.
     pub(super) fn start_afresh(&self) {
-        *self.read_since.lock().expect("no code panics while noting a time") = Utc::now();
+        self.was_read_again(Utc::now());
         self.tab.forget_responses(&self.tab.responses(|_| true));
     }
 
@@ -127,14 +142,6 @@ impl Visit {
         Ok(path)
     }
 
-    /// Begins the tab's first load, for a later `go` to find done.
-    pub(super) fn set_out(&self, address: &Entry, values: &[(&str, &str)]) {
-        let path = address.filled(values).swap_remove(0);
-        self.has_loaded.store(true, Ordering::Relaxed);
-        self.tab.set_out_for(&self.site.url(&path));
-        *self.asked() = (path, true);
-    }
-
     fn asked(&self) -> std::sync::MutexGuard<'_, (String, bool)> {
         self.asked.lock().expect("no code panics while noting a path")
     }
@@ -145,7 +152,15 @@ impl Visit {
 
     /// Waits for the turn of one more load.
     pub(super) async fn keep_pace(&self) {
-        tokio::time::sleep_until((self.pace)()).await;
+        let due = (self.pace)();
+        if !self.is_in_a_hurry.load(Ordering::Relaxed) {
+            tokio::time::sleep_until(due).await;
+        }
+    }
+
+    /// For a write or its proof, where what was read must not grow old.
+    pub fn hurry(&self) {
+        self.is_in_a_hurry.store(true, Ordering::Relaxed);
     }
 
     /// A quick page can be read between two looks at the gates.

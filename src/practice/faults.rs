@@ -17,6 +17,8 @@ pub struct Faults {
     pub gate_on_data: bool,
     /// Shows the sign-in form at the address that was asked for.
     pub sign_in_in_place: bool,
+    /// No cookie says who is signed in.
+    pub person_untold: bool,
     pub handoff: Switch<Handoff>,
     /// These three count down as they strike.
     pub pages_fail: u32,

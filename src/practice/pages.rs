@@ -1,6 +1,7 @@
 //! Which address shows which page. Every page is the same empty shell, which a script fills.
 
 use axum::extract::State;
+use axum::http::header::SET_COOKIE;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use serde_json::{Value, json};
@@ -63,7 +64,17 @@ pub async fn page(State(site): State<Site>, uri: Uri, headers: HeaderMap) -> Res
         Some(_) => Vec::new(),
         None => api::first_data(&mut world, page, &uri),
     };
-    shell_with(&world, page, &first_data).into_response()
+    ([(SET_COOKIE, attributes(&world))], shell_with(&world, page, &first_data)).into_response()
+}
+
+/// The cookie in which Airbnb tells its own scripts who is signed in.
+fn attributes(world: &World) -> String {
+    let id = &world.viewer.id;
+    let value = match world.faults.person_untold {
+        true => json!({"curr": "USD"}),
+        false => json!({"curr": "USD", "id": id.parse::<u64>().ok(), "id_str": id, "is_admin": false}),
+    };
+    format!("_user_attributes={}; Path=/", byte_serialize(value.to_string().as_bytes()).collect::<String>())
 }
 
 pub fn shell(world: &World, page: &str) -> Html<String> {

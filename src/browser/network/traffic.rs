@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use serde_json::Value;
@@ -27,13 +27,21 @@ struct InFlight {
     /// How many documents had arrived when it began.
     document: usize,
     began: Instant,
+    asked: SystemTime,
+}
+
+/// When an answer was asked for and when it came, by the wall clock, which goes on while the machine sleeps.
+#[derive(Debug, Clone, Copy)]
+pub struct Timing {
+    pub asked: SystemTime,
+    pub arrived: SystemTime,
 }
 
 #[derive(Default)]
 pub struct Traffic {
     in_flight: HashMap<String, InFlight>,
     /// The answers that are kept, in the order of their arrival.
-    bodies: Vec<(Topic, Arc<Value>)>,
+    bodies: Vec<(Topic, Arc<Value>, Timing)>,
     /// The reads whose answers were of no use. A page may poll with those for ever.
     idle_reads: HashSet<String>,
     /// The error statuses of documents and of watched reads.
@@ -42,13 +50,19 @@ pub struct Traffic {
     /// How many documents and reads got a server's error, or lost their answer.
     faults: usize,
     answers: usize,
+    /// How many watched reads have begun, by their topic's name.
+    asked: HashMap<String, usize>,
     documents: usize,
     last_arrival: Option<Instant>,
 }
 
 impl Traffic {
     pub fn started(&mut self, id: &str, load: Load) {
-        let pending = InFlight { load, status: 0, document: self.documents, began: Instant::now() };
+        if let Load::Data(Request::Watched(topic)) = &load {
+            *self.asked.entry(topic.name.clone()).or_default() += 1;
+        }
+        let (began, asked) = (Instant::now(), SystemTime::now());
+        let pending = InFlight { load, status: 0, document: self.documents, began, asked };
         self.in_flight.insert(id.to_owned(), pending);
     }
 
@@ -101,7 +115,8 @@ impl Traffic {
         {
             self.idle_reads.insert(topic.name);
         }
-        self.bodies.extend(kept.into_iter().map(|(topic, body)| (topic, Arc::new(body))));
+        let timing = Timing { asked: pending.asked, arrived: SystemTime::now() };
+        self.bodies.extend(kept.into_iter().map(|(topic, body)| (topic, Arc::new(body), timing)));
     }
 
     pub fn faults(&self) -> usize {
@@ -110,6 +125,10 @@ impl Traffic {
 
     pub fn answers(&self) -> usize {
         self.answers
+    }
+
+    pub fn times_asked(&self, topic: &str) -> usize {
+        self.asked.get(topic).copied().unwrap_or_default()
     }
 
     pub fn refused_with(&self, status: u16) -> bool {
@@ -121,11 +140,15 @@ impl Traffic {
     }
 
     pub fn bodies(&self, wanted: impl Fn(&Topic) -> bool) -> Vec<Arc<Value>> {
-        self.bodies.iter().filter(|(topic, _)| wanted(topic)).map(|(_, body)| body.clone()).collect()
+        self.bodies.iter().filter(|(topic, ..)| wanted(topic)).map(|(_, body, _)| body.clone()).collect()
+    }
+
+    pub fn timing(&self, of: &Arc<Value>) -> Option<Timing> {
+        self.bodies.iter().find(|(_, body, _)| Arc::ptr_eq(of, body)).map(|(.., timing)| *timing)
     }
 
     pub fn forget_bodies(&mut self, done_with: &[Arc<Value>]) {
-        self.bodies.retain(|(_, body)| !done_with.iter().any(|done| Arc::ptr_eq(done, body)));
+        self.bodies.retain(|(_, body, _)| !done_with.iter().any(|done| Arc::ptr_eq(done, body)));
     }
 
     pub fn is_loading(&self, wanted: impl Fn(&Topic) -> bool) -> bool {

@@ -22,11 +22,11 @@ use chromiumoxide_cdp::cdp::{
     },
     js_protocol::runtime::RemoteObjectId,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
 use super::{
-    BrowserError, Loading, Passage, Permit, Result, Rules, Topic,
+    BrowserError, Loading, Passage, Permit, Result, Rules, Script, Timing, Topic,
     network::{fence, watcher::Watcher},
     process::{
         chrome::Browser,
@@ -35,6 +35,8 @@ use super::{
     },
     protocol::Connection,
 };
+
+const OPEN_COOKIE: Script = Script(include_str!("../scripts/open-cookie.js"));
 
 /// The global object of our world in the latest document. Unlike a context's id, which another
 /// process can give out again, an object's id never comes to mean something else.
@@ -89,11 +91,6 @@ impl Tab {
         Ok(tab)
     }
 
-    /// Like `navigate`, without waiting and without a word if it fails.
-    pub fn set_out_for(&self, url: &str) {
-        self.connection.notify(NavigateParams::new(url));
-    }
-
     pub async fn resize(&self, size: (u32, u32)) -> Result<()> {
         let was = std::mem::replace(&mut *self.viewport.lock().expect("no code panics while resizing"), size);
         if was == size { Ok(()) } else { window::resize(&self.connection, size).await }
@@ -124,6 +121,15 @@ impl Tab {
         self.watcher.traffic().bodies(wanted)
     }
 
+    pub fn timing(&self, response: &Arc<Value>) -> Option<Timing> {
+        self.watcher.traffic().timing(response)
+    }
+
+    /// The value of a cookie that the page's own scripts can read. The session's secrets are not among those.
+    pub async fn open_cookie(&self, names: &[String]) -> Result<Option<String>> {
+        self.run(OPEN_COOKIE, json!(names)).await
+    }
+
     /// Whether something is on its way that may bring an answer to keep: the document, a script or a read.
     pub fn is_reading(&self) -> bool {
         self.watcher.traffic().is_reading()
@@ -151,6 +157,11 @@ impl Tab {
     /// Grows with every document, and with every answer to a read or a write that we follow.
     pub fn answers(&self) -> usize {
         self.watcher.traffic().answers()
+    }
+
+    /// How many watched reads of this topic have begun.
+    pub fn times_asked(&self, topic: &str) -> usize {
+        self.watcher.traffic().times_asked(topic)
     }
 
     pub fn refused_with(&self, status: u16) -> bool {

@@ -7,6 +7,7 @@ pub mod excerpt;
 pub mod follow_up;
 mod hold;
 pub mod press;
+pub mod proof;
 mod recheck;
 pub mod record;
 pub mod search;

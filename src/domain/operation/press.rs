@@ -103,6 +103,9 @@ pub struct Press {
     /// `None` if we stopped before it could be recorded.
     pub reaction: Option<Reaction>,
     pub sighting: Option<Sighting>,
+    /// The edits on the nights next to its own, of the presses with which it shares its proof.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub beside: Vec<Edit>,
 }
 
 impl Press {
@@ -130,12 +133,31 @@ impl Press {
         }
     }
 
+    /// Compares a fresh reading with the one before the press. `None` if that cannot tell.
+    pub fn compare(&self, fresh: &NightMap) -> Option<NightsSighting> {
+        self.edit.as_ref()?.compare(&self.but_for_itself(fresh)?, fresh)
+    }
+
     /// Each night of a sighting that is not as approved, in words.
     pub fn faults(&self, sighting: &NightsSighting) -> Vec<(NaiveDate, String)> {
-        match (&self.edit, &self.baseline) {
-            (Some(edit), Some(Baseline::Nights(before))) => edit.faults(before, &sighting.nights).collect(),
+        match (&self.edit, self.but_for_itself(&sighting.nights)) {
+            (Some(edit), Some(before)) => edit.faults(&before, &sighting.nights).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Its baseline, with as much as `fresh` shows of the edits beside it.
+    fn but_for_itself(&self, fresh: &NightMap) -> Option<NightMap> {
+        let Some(Baseline::Nights(mut before)) = self.baseline.clone() else { return None };
+        for edit in &self.beside {
+            for now in edit.among(fresh).filter(|now| edit.setting.holds_for(now)) {
+                before
+                    .get_mut(&now.listing_id, now.date)
+                    .into_iter()
+                    .for_each(|then| edit.setting.apply(then));
+            }
+        }
+        Some(before)
     }
 
     /// Confirmed is seen. Failed is refused and not there, or never sent. All else is unconfirmed.

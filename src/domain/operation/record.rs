@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use crate::domain::{
     Account, AccountName, Baseline, Code, DEDUPE_WINDOW, FollowUp, Hashed, List, ListingId, MessageId, Press,
-    PressState, Problem, Shot, Sighting, Since, Step, Work,
+    PressState, Problem, Shot, Since, Step, Work,
 };
 
 /// How long a draft, and then its approval, stays good.
@@ -278,9 +278,9 @@ impl Operation {
         if self.has_expired(now) {
             return Err(Problem::new(Code::Conflict, "the approval has expired"));
         }
-        match self.current_press() {
-            Some((next, press)) if next == index && press.state == PressState::Planned => Ok(()),
-            _ => Err(Problem::new(Code::Conflict, "this press has already been made")),
+        match self.next_press() == Some(index) {
+            true => Ok(()),
+            false => Err(Problem::new(Code::Conflict, "this press has already been made")),
         }
     }
 
@@ -290,6 +290,7 @@ impl Operation {
         let press = &mut self.presses[index];
         (press.state, press.attempted_at, press.baseline) =
             (PressState::Attempted, Some(now), Some(baseline));
+        self.introduce(index);
         Ok(())
     }
 
@@ -302,33 +303,6 @@ impl Operation {
         self.state = if self.attempted_at().is_some() { State::Partial } else { State::Aborted };
         self.error = Some(problem);
         Ok(())
-    }
-
-    /// Judges press `index` by its latest sighting. An operation that had ended makes no more presses.
-    pub fn judge(&mut self, index: usize, sighting: Option<Sighting>, now: DateTime<Utc>) {
-        if sighting.is_some() {
-            (self.presses[index].sighting, self.verified_at) = (sighting, Some(now));
-        }
-        let (verdict, problem) = self.presses[index].verdict();
-        self.presses[index].state = verdict;
-        self.error = problem;
-        match verdict {
-            PressState::Confirmed if self.current_press().is_none() => self.confirm(now),
-            PressState::Confirmed if self.state.has_ended() => {
-                self.state = State::Partial;
-                self.error = Some(Problem::new(
-                    Code::NotSeen,
-                    "a press showed only later, and those after it were not made",
-                ));
-            }
-            PressState::Confirmed => {}
-            PressState::Failed if index > 0 => self.state = State::Partial,
-            PressState::Failed => self.state = State::Failed,
-            _ => self.state = State::Unconfirmed,
-        }
-        if verdict != PressState::Confirmed {
-            self.doubted_at.get_or_insert(now);
-        }
     }
 
     pub fn confirm(&mut self, now: DateTime<Utc>) {

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 
 pub use self::{nights::SeenNights, stays::Table, threads::List};
 use crate::{
-    domain::{Account, AccountName, Operation},
+    domain::{Account, AccountName, Operation, Press},
     runtime::{Accounts, Locks, Read, Result, Runtime, Settings, Tasks, ThisNode},
     store::{Store, Transaction},
     wire::Caveats,
@@ -45,15 +45,15 @@ impl Memory {
         Arc::new(Self { store, settings, accounts, node, tasks, changed, locks: Locks::default() })
     }
 
-    /// Takes in what the latest proof of an operation has shown.
-    pub async fn see_proof(&self, operation: &Operation) {
-        let Some(press) = operation.presses.iter().max_by_key(|press| press.attempted_at) else { return };
+    /// Takes in what a proof has just shown of these presses.
+    pub async fn see_proof(&self, operation: &Operation, proven: &[&Press]) {
+        let Some(press) = proven.first() else { return };
         let keep = async {
             let account = self.accounts.of(operation).await?;
             match operation.reply().zip(press.attempted_at) {
                 Some((reply, at)) if operation.went_through() => self.see_reply(&account, reply, at).await,
                 Some(_) => Ok(()),
-                None => self.see_press(&account, operation, press).await,
+                None => self.see_presses(&account, operation, proven).await,
             }
         };
         self.remember(&operation.account, keep).await;

@@ -98,18 +98,21 @@ impl Memory {
     }
 
     /// A press has a reading from before it and one from after it. Neither names a stay or holds a note.
-    pub(super) async fn see_press(
+    pub(super) async fn see_presses(
         &self,
         account: &Account,
         operation: &Operation,
-        press: &Press,
+        presses: &[&Press],
     ) -> Result<()> {
-        let (Some(Baseline::Nights(before)), Some(after)) = (&press.baseline, press.nights_sighting()) else {
-            return Ok(());
-        };
-        for (nights, at, by) in
-            [(before, press.attempted_at, None), (&after.nights, operation.verified_at, Some(operation))]
-        {
+        let seen = presses.iter().filter_map(|press| match (&press.baseline, press.nights_sighting()) {
+            (Some(Baseline::Nights(before)), Some(after)) => Some((before, &after.nights)),
+            _ => None,
+        });
+        // Backwards, so that a night stands as it did before the first of them.
+        let before = NightMap::from_iter(seen.clone().rev().flat_map(|(before, _)| before.iter().cloned()));
+        let after = NightMap::from_iter(seen.flat_map(|(_, after)| after.iter().cloned()));
+        let began = presses.first().and_then(|press| press.attempted_at);
+        for (nights, at, by) in [(before, began, None), (after, operation.verified_at, Some(operation))] {
             let read_at = at.unwrap_or_default();
             let known = |night: &Night, old: Option<&KnownNight>| KnownNight {
                 night: Night { note: old.and_then(|old| old.night.note.clone()), ..night.clone() },

@@ -6,13 +6,13 @@ pub mod consent;
 pub mod follow_up;
 mod idempotency;
 mod kinds;
+mod open_tab;
 pub mod permits;
 pub mod press;
 pub mod propose;
 pub mod queue;
 pub mod recheck;
 pub mod suspension;
-mod tabs;
 
 use std::{sync::Arc, time::Duration};
 

@@ -1,23 +1,32 @@
 //! An account's calendar: the grid where it has one, and otherwise each listing's own.
 
+use std::time::Duration;
+
 use chrono::NaiveDate;
 
 use super::{
-    Grid, View, availability, grid,
+    Grid, View, availability,
+    grid::{self, Cells},
     listing::{self, ListingCalendar},
     price_form,
     read::{self, NightsReading, Seen},
-    scroll::Aim,
     selection::Selection,
 };
 use crate::{
-    browser::VIEWPORT,
+    browser::{VIEWPORT, Wait},
     domain::{
-        Availability, Change, Code, Edit, Listing, ListingId, Night, NightMap, NightState, Nights, Problem,
-        Reservation, Rows, Setting, Stay,
+        Availability, Cell, Change, Code, Edit, Listing, ListingId, Night, NightMap, NightState, Nights,
+        Problem, Reservation, Rows, Setting, Stay,
     },
-    pages::{PageError, Ready, Unreadable, Visit, error::Result, guard::Write, visit::missing},
+    pages::{
+        PageError, Ready, Unreadable, Visit, error::Result, guard::Write, visit::missing, writing::Picture,
+    },
 };
+
+/// A reading of more nights than this compares only a sample of them with their cells.
+const LONG: usize = 31;
+/// How long a cell may take to follow a new answer.
+const REDRAW: Duration = Duration::from_millis(700);
 
 pub struct Calendar<'a> {
     pub(in crate::pages) visit: &'a Visit,
@@ -32,8 +41,9 @@ enum Kind<'a> {
 /// Which calendar a change is entered on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Way {
-    /// Availability on the grid, and a price in one listing's form: those requests are the best known.
+    /// The grid, where there is one: its request is the best known, and it can stay for the next press.
     Usual,
+    /// One listing's own.
     Other,
 }
 
@@ -126,7 +136,7 @@ impl<'a> Calendar<'a> {
     pub async fn listings_with_currency(&mut self, today: NaiveDate) -> Result<Vec<Listing>> {
         let mut listings = self.listings().await?;
         for listing in listings.iter_mut().filter(|listing| listing.currency.is_none()) {
-            self.cover(&listing.listing_id, Nights::one(today), Aim::Top).await?;
+            self.cover(&listing.listing_id, Nights::one(today), Cells::All).await?;
             listing.currency = self.seen().currency(&listing.listing_id);
         }
         Ok(listings)
@@ -134,9 +144,27 @@ impl<'a> Calendar<'a> {
 
     /// Every one of these nights, from either source, or an error.
     pub async fn read(&mut self, listings: &[ListingId], nights: Nights) -> Result<NightsReading> {
-        let aim = if listings.len() > 1 { Aim::Top } else { Aim::Middle(1) };
+        let cells = self.sweep_if_long(listings, nights).await?;
+        self.read_with(listings, nights, cells).await
+    }
+
+    async fn sweep_if_long(&mut self, listings: &[ListingId], nights: Nights) -> Result<Cells> {
+        match &mut self.kind {
+            Kind::Grid(grid) if nights.count() > LONG => {
+                grid.sweep(listings, nights).await.map(|()| Cells::Sampled)
+            }
+            _ => Ok(Cells::All),
+        }
+    }
+
+    async fn read_with(
+        &mut self,
+        listings: &[ListingId],
+        nights: Nights,
+        cells: Cells,
+    ) -> Result<NightsReading> {
         for listing in listings {
-            self.cover(listing, nights, aim).await?;
+            self.cover(listing, nights, cells).await?;
         }
         Ok(self.seen().reading(listings, nights)?)
     }
@@ -202,16 +230,33 @@ impl<'a> Calendar<'a> {
         nights: Nights,
         settings: &[Setting],
     ) -> Result<NightMap> {
-        let reading = self.proof(listings, nights, settings).await?;
-        match reading.disagreeing.first() {
-            Some(cell) => {
-                let why = format!(
-                    "the page and its responses disagree on {} on listing {}",
-                    cell.date, cell.listing_id
-                );
-                Err(Unreadable::new("grid.cell", why).into())
+        let mut wait = Wait::at_most(REDRAW);
+        loop {
+            let reading = self.proof(listings, nights, settings).await?;
+            let Some(cell) = reading.disagreeing.iter().find(|cell| !self.was_entered(cell)) else {
+                return Ok(reading.nights.into());
+            };
+            match &mut self.kind {
+                Kind::Grid(grid) if wait.again_in(&self.visit.tab).await => drop(grid.look().await?),
+                _ => {
+                    let Cell { date, listing_id, .. } = cell;
+                    let why =
+                        format!("the page and its responses disagree on {date} on listing {listing_id}");
+                    return Err(Unreadable::new("grid.cell", why).into());
+                }
             }
-            None => Ok(reading.nights.into()),
+        }
+    }
+
+    fn was_entered(&self, cell: &Cell) -> bool {
+        matches!(&self.kind, Kind::Grid(grid) if grid.known.entered.iter().any(|edit| edit.names(&cell.listing_id, cell.date)))
+    }
+
+    /// Makes sure, without a load, that the edit's nights were only just told. False if this page cannot.
+    pub async fn renew(&mut self, edit: &Edit, nights: Nights) -> Result<bool> {
+        match &mut self.kind {
+            Kind::Grid(grid) => grid.renew(edit, nights).await,
+            Kind::Listing(_) => Ok(false),
         }
     }
 
@@ -236,42 +281,47 @@ impl<'a> Calendar<'a> {
 
     /// Brings a night into view.
     pub async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
-        self.show_rows(listing, date, 1).await
-    }
-
-    /// Brings one of an edit's dates into view, on all its listings.
-    pub async fn show_edit(&mut self, edit: &Edit, date: NaiveDate) -> Result<()> {
-        self.show_rows(&edit.listing_id, date, edit.listings().count()).await
-    }
-
-    async fn show_rows(&mut self, listing: &ListingId, date: NaiveDate, rows: usize) -> Result<()> {
         match &mut self.kind {
-            Kind::Grid(grid) => grid.show(listing, date, rows).await,
+            Kind::Grid(grid) => grid.show(&[listing], Nights::one(date)).await,
             Kind::Listing(calendar) => calendar.show(listing, date).await,
         }
     }
 
+    /// Shows the edit's nights, or at least `date`.
+    pub async fn picture(&mut self, edit: &Edit, date: NaiveDate) -> Result<Picture> {
+        if let Kind::Grid(grid) = &mut self.kind {
+            return grid.picture(edit, date).await;
+        }
+        self.show(&edit.listing_id, date).await?;
+        Ok(Picture::now(self.visit.tab.screenshot().await?))
+    }
+
     /// Enters the edit and reads it back. `standing` are the nights as they have just been read.
+    /// A grid is kept, for the next press.
     pub async fn prepare(self, edit: &'a Edit, standing: &NightMap, way: Way) -> Result<Ready> {
         let (visit, write) = (self.visit, Write::Nights(edit.clone(), standing.clone()));
-        match (edit.setting, self.kind, way) {
-            (Setting::State(_), Kind::Grid(grid), Way::Usual)
-            | (Setting::Price(_), Kind::Grid(grid), Way::Other) => {
-                grid.select(edit).await?.enter(write).await
-            }
-            (Setting::State(state), ..) => {
-                edit.check_rows(&Rows::new())?;
+        if let (Kind::Grid(mut grid), Way::Usual) = (self.kind, way) {
+            grid.show(&Vec::from_iter(edit.listings()), edit.nights).await?;
+            let panel = grid.select(edit).await?;
+            let (ready, mut grid) = (panel.enter(write).await?, panel.into_grid());
+            grid.known.entered.push(edit.clone());
+            Self { visit, kind: Kind::Grid(grid) }.keep();
+            return Ok(ready);
+        }
+        edit.check_rows(&Rows::new())?;
+        match edit.setting {
+            Setting::State(state) => {
                 let selection =
                     Selection::open(visit, visit.pack.entry("address.listing_nights"), edit).await?;
                 availability::find_control(&selection, state, write).await
             }
-            (Setting::Price(price), ..) => price_form::enter(visit, edit, price, write).await,
+            Setting::Price(price) => price_form::enter(visit, edit, price, write).await,
         }
     }
 
-    async fn cover(&mut self, listing: &ListingId, nights: Nights, aim: Aim) -> Result<()> {
+    async fn cover(&mut self, listing: &ListingId, nights: Nights, cells: Cells) -> Result<()> {
         match &mut self.kind {
-            Kind::Grid(grid) => grid.cover(listing, nights, aim).await,
+            Kind::Grid(grid) => grid.cover(listing, nights, cells).await,
             Kind::Listing(calendar) => calendar.cover(listing, nights).await,
         }
     }

@@ -7,12 +7,14 @@ use serde_json::json;
 
 use super::{
     View,
+    picture::Pictured,
     read::{self, DrawnCell, Seen},
-    scroll::{Aim, Journey},
+    renewal::Ages,
+    scroll::Journey,
 };
 use crate::{
     browser::{Script, VIEWPORT},
-    domain::{Listing, ListingId, Nights, Stay},
+    domain::{Edit, Listing, ListingId, Nights, Stay},
     pages::{
         Visit,
         error::Result,
@@ -28,6 +30,14 @@ const PAYOUT_LAG: Duration = Duration::from_millis(1200);
 pub struct Grid<'a> {
     pub(super) visit: &'a Visit,
     pub(super) known: Known,
+}
+
+/// How many nights are compared with their cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cells {
+    All,
+    /// Those that happen to be seen on the way.
+    Sampled,
 }
 
 /// What one load of the grid has shown.
@@ -46,6 +56,10 @@ pub(super) struct Known {
     cells_lag: bool,
     /// The view is larger than usual, so its cells are read only once all have been answered.
     pub(super) is_large: bool,
+    pub(super) ages: Ages,
+    /// What has been entered on this load. Their cells follow the site's answers to the saves, which we do not read.
+    pub(super) entered: Vec<Edit>,
+    pub(super) pictured: Option<Pictured>,
 }
 
 impl<'a> Grid<'a> {
@@ -89,21 +103,22 @@ impl<'a> Grid<'a> {
 
     /// A large view is drawn anew for each answer, and looking at it meanwhile only holds that up.
     pub(super) fn is_filling(&self) -> bool {
-        self.known.is_large && self.visit.is_loading(self.visit.pack.entry("operation.calendar"))
+        self.known.is_large && self.is_asking()
     }
 
     /// Passes over these nights, so that each is seen by every source that there is.
-    pub async fn cover(&mut self, listing: &ListingId, nights: Nights, aim: Aim) -> Result<()> {
+    pub async fn cover(&mut self, listing: &ListingId, nights: Nights, cells: Cells) -> Result<()> {
         self.load_rows(Some(listing)).await?;
         for date in nights.dates() {
-            if !self.has(listing, date, self.known.listing_count.is_some()) {
-                self.fetch(listing, date, aim).await?;
+            let is_enough = cells == Cells::Sampled && self.known.seen.has_response(listing, date);
+            if !is_enough && !self.has(listing, date, self.known.listing_count.is_some()) {
+                self.fetch(listing, date).await?;
             }
         }
         Ok(())
     }
 
-    async fn fetch(&mut self, listing: &ListingId, date: NaiveDate, aim: Aim) -> Result<()> {
+    async fn fetch(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
         let visit = self.visit;
         let (mut watch, mut journey, mut lull) = (visit.watch(), Journey::default(), Lull::default());
         while watch.again().await? {
@@ -114,7 +129,7 @@ impl<'a> Grid<'a> {
             if self.is_filling() {
                 continue;
             }
-            let in_view = self.steer(&mut journey, &mut watch, listing, date, aim).await?.is_some();
+            let in_view = self.steer(&mut journey, &mut watch, listing, date).await?.is_some();
             self.known.cells_lag |=
                 lull.outlasts_grace(visit, in_view && self.known.seen.has_response(listing, date));
         }
@@ -158,8 +173,7 @@ impl<'a> Grid<'a> {
             };
             let date = stay.check_in.clamp(nights.first(), nights.last());
             while !has_come(self) && watch.again().await? {
-                let in_view =
-                    self.steer(&mut journey, &mut watch, &stay.listing_id, date, Aim::Top).await?.is_some();
+                let in_view = self.steer(&mut journey, &mut watch, &stay.listing_id, date).await?.is_some();
                 // The site does not tell this account of payouts, or not of this one.
                 if lull.outlasts(PAYOUT_LAG, visit, in_view || self.is_blind()) {
                     return Ok(());
@@ -172,16 +186,23 @@ impl<'a> Grid<'a> {
     /// Takes in the drawn cells and the new responses, and tells whether more are on their way.
     /// In that order, so that no cell is taken for one without a response when that is only late.
     pub(super) async fn look(&mut self) -> Result<bool> {
-        let (visit, pack) = (self.visit, &self.visit.pack);
-        let operation = pack.entry("operation.calendar");
         if !self.is_filling() {
-            let cells = read::grid_cells(pack, &self.drawn_cells().await?);
-            cells.cells.into_iter().for_each(|(cell, _)| self.known.seen.add_cell(cell));
-            self.known.titles.extend(cells.titles);
+            self.take_in_cells(None).await?;
         }
+        let is_reading = self.visit.tab.is_reading();
+        self.take_in_responses().map(|()| is_reading)
+    }
 
-        let is_reading = visit.tab.is_reading();
-        let bodies = visit.responses(operation);
+    pub(super) async fn take_in_cells(&mut self, left_of: Option<f64>) -> Result<()> {
+        let cells = read::grid_cells(&self.visit.pack, &self.cells_left_of(left_of).await?);
+        cells.cells.into_iter().for_each(|(cell, _)| self.known.seen.add_cell(cell));
+        self.known.titles.extend(cells.titles);
+        Ok(())
+    }
+
+    pub(super) fn take_in_responses(&mut self) -> Result<()> {
+        let visit = self.visit;
+        let bodies = visit.responses(visit.pack.entry("operation.calendar"));
         for body in &bodies[self.known.responses_read..] {
             match read::grid_response(body) {
                 Ok(response) => {
@@ -191,6 +212,7 @@ impl<'a> Grid<'a> {
                     let new: Vec<_> = response.listings.iter().filter(is_new).cloned().collect();
                     self.known.listings.extend(new);
                     self.known.listing_count = response.listing_count.or(self.known.listing_count);
+                    self.known.ages.note(&response, visit.tab.timing(body));
                     self.known.seen.add_response(response);
                 }
                 Err(unreadable) if site_errors(body).is_some() => {
@@ -205,10 +227,14 @@ impl<'a> Grid<'a> {
             visit.tab.forget_responses(&bodies);
             self.known.responses_read = 0;
         }
-        Ok(is_reading)
+        Ok(())
     }
 
     pub(super) async fn drawn_cells(&self) -> Result<Vec<DrawnCell>> {
+        self.cells_left_of(None).await
+    }
+
+    async fn cells_left_of(&self, left_of: Option<f64>) -> Result<Vec<DrawnCell>> {
         let pack = &self.visit.pack;
         let selectors = [
             pack.entry("grid.any_cell"),
@@ -217,8 +243,7 @@ impl<'a> Grid<'a> {
             pack.entry("grid.reason_bar"),
             pack.entry("grid.cell_attribute"),
         ];
-        between_documents(
-            self.visit.tab.run(READ_CELLS, json!(selectors.map(|entry| entry.filled(&[])))).await,
-        )
+        let query = json!({ "selectors": selectors.map(|entry| entry.filled(&[])), "leftOf": left_of });
+        between_documents(self.visit.tab.run(READ_CELLS, query).await)
     }
 }

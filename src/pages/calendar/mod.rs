@@ -8,12 +8,15 @@ mod grid;
 mod listing;
 pub(super) mod mend;
 mod panel;
-pub(super) mod price_form;
+mod picture;
+mod price_form;
 pub mod read;
+mod renewal;
 mod rows;
 mod scroll;
 mod select;
 mod selection;
+mod sweep;
 mod view;
 
 pub(super) use availability::SecondStep;

@@ -37,7 +37,7 @@ impl<'a> Panel<'a> {
 
     /// Enters the value and reads the panel back. The panel shows before it holds text and its
     /// controls before they respond, so each shortfall is an error only once the page has settled.
-    pub async fn enter(self, write: Write) -> Result<Ready> {
+    pub async fn enter(&self, write: Write) -> Result<Ready> {
         let visit = self.grid.visit;
         let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
         while watch.again().await? && !lull.has_settled(visit) {

@@ -14,19 +14,9 @@ use crate::{
     },
 };
 
-/// Begins the load that `enter` needs.
-pub fn set_out(visit: &Visit, edit: &Edit) {
-    Selection::set_out(visit, visit.pack.entry("address.price_form"), edit);
-}
-
 /// Enters the price and reads the form back. Its controls show before they respond, so each
 /// shortfall is an error only once the page has settled.
-pub(in crate::pages) async fn enter(
-    visit: &Visit,
-    edit: &Edit,
-    price: Amount,
-    write: Write,
-) -> Result<Ready> {
+pub(super) async fn enter(visit: &Visit, edit: &Edit, price: Amount, write: Write) -> Result<Ready> {
     let pack = &visit.pack;
     let selection = Selection::open(visit, pack.entry("address.price_form"), edit).await?;
     let absence = || missing(pack.entry("price_form.input"), "waiting for the price form").into();

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Grid, read, view};
 use crate::{
     browser::{Element, Script, VIEWPORT},
-    domain::{Code, ListingId},
+    domain::{Code, ListingId, Nights},
     pages::{
         PageError, Unreadable, Visit,
         error::Result,
@@ -26,7 +26,7 @@ const CHOOSE_OPTION: Script = Script(include_str!("../scripts/choose-option.js")
 const STILL: Duration = Duration::from_millis(400);
 /// How many columns are left before a wanted night. The night before it is read too, and nearer to
 /// the edge a selection makes the grid scroll.
-const LEAD: f64 = 2.0;
+pub(super) const LEAD: u64 = 2;
 
 /// The grid as it stands, in the viewport's pixels.
 #[derive(Debug, Deserialize)]
@@ -34,6 +34,8 @@ pub(super) struct Survey {
     /// The part that no sidebar, header or banner covers.
     clear: Frame,
     cell: (f64, f64),
+    /// The size of all the cells that are drawn.
+    drawn: (f64, f64),
     /// The test id and the left edge of each. A row that is still loading does not name its cells.
     first_cell: Option<(String, f64)>,
     first_column: Option<(String, f64)>,
@@ -55,38 +57,38 @@ struct Frame {
     bottom: f64,
 }
 
-/// Where a listing's row is put.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Aim {
-    /// In the middle, together with the rows below it up to this many.
-    Middle(usize),
-    /// So that the most listings after it are drawn too.
-    Top,
-}
-
 impl Survey {
     /// How far the grid must move to put a date in its place.
     fn across_to(&self, date: NaiveDate) -> f64 {
         let (known, at) = self.landmark.unwrap_or_else(|| (Utc::now().date_naive(), self.opened_at));
-        at + ((date - known).num_days() as f64 - LEAD) * self.cell.0 - self.clear.left
+        at + ((date - known).num_days() as f64 - LEAD as f64) * self.cell.0 - self.clear.left
     }
 
-    /// The same for a row whose top is at `top`.
-    fn down_to(&self, top: f64, aim: Aim) -> f64 {
-        let spare = |rows| (self.clear.bottom - self.clear.top - rows as f64 * self.cell.1).max(0.0);
-        top - self.clear.top - if let Aim::Middle(rows) = aim { spare(rows) / 2.0 } else { 0.0 }
+    /// The same for a row whose top is at `top`. It comes first, so that the most rows after it are drawn too.
+    fn down_to(&self, top: f64) -> f64 {
+        top - self.clear.top
     }
 
     fn row_at(&self, place: i64) -> f64 {
         self.first_row_at + place as f64 * self.cell.1
     }
 
-    fn shows(&self, cell: &Element) -> bool {
+    /// Whether a cell with this centre is in the clear.
+    pub fn shows(&self, (x, y): (f64, f64)) -> bool {
         let Frame { left, top, right, bottom } = self.clear;
         let is_within =
             |at: f64, size: f64, from: f64, to: f64| from + size / 3.0 <= at && at <= to - size / 3.0;
-        is_within(cell.centre.0, cell.size.0, left, right)
-            && is_within(cell.centre.1, cell.size.1, top, bottom)
+        is_within(x, self.cell.0, left, right) && is_within(y, self.cell.1, top, bottom)
+    }
+
+    /// How many columns and rows are drawn, in the clear or not. At either edge one may be only begun.
+    pub fn drawn(&self) -> (u64, i64) {
+        ((self.drawn.0 / self.cell.0).round() as u64, (self.drawn.1 / self.cell.1).round() as i64)
+    }
+
+    /// Where the columns end that lead up to a wanted night.
+    pub fn end_of_lead(&self) -> f64 {
+        self.clear.left + LEAD as f64 * self.cell.0
     }
 }
 
@@ -110,15 +112,19 @@ impl Journey {
 }
 
 impl Grid<'_> {
-    /// Shows a night, and the rows below it up to `rows`, always in the same place: pictures are compared.
-    pub async fn show(&mut self, listing: &ListingId, date: NaiveDate, rows: usize) -> Result<()> {
-        let size = view::size(rows, 1);
+    /// Shows these nights of listings that follow each other, or as many as fit. If they are in view, nothing moves.
+    pub async fn show(&mut self, listings: &[&ListingId], nights: Nights) -> Result<()> {
+        let size = view::size(listings.len(), 1);
         self.visit.tab.resize(size).await?;
         self.known.is_large = size != VIEWPORT;
-        let cell = if self.is_blind() { None } else { Some(self.bring(listing, date).await?.0) };
-        if let Some(survey) = self.survey().await? {
-            let top = self.top_of(&survey, listing, cell.as_ref());
-            self.move_by(&survey, survey.across_to(date), survey.down_to(top, Aim::Middle(rows))).await?;
+        let (Some(top), Some(bottom)) = (listings.first(), listings.last()) else { return Ok(()) };
+        let first = if self.is_blind() { None } else { Some(self.bring(top, nights.first()).await?.0) };
+        let (Some(survey), last) = tokio::try_join!(self.survey(), self.cell(bottom, nights.last()))? else {
+            return Ok(());
+        };
+        if last.is_none_or(|(last, _)| !survey.shows(last.centre)) {
+            let down = survey.down_to(self.top_of(&survey, top, first.as_ref()));
+            self.move_by(&survey, survey.across_to(nights.first()), down).await?;
         }
         Ok(())
     }
@@ -145,8 +151,7 @@ impl Grid<'_> {
             if self.is_blind() {
                 self.look().await?;
             }
-            if let Some((cell, label)) =
-                self.steer(&mut journey, &mut watch, listing, date, Aim::Middle(1)).await?
+            if let Some((cell, label)) = self.steer(&mut journey, &mut watch, listing, date).await?
                 && visit.pack.entry("grid.label_items").is_match(&label)
             {
                 return Ok((cell, label));
@@ -170,7 +175,6 @@ impl Grid<'_> {
         watch: &mut Watch<'_>,
         listing: &ListingId,
         date: NaiveDate,
-        aim: Aim,
     ) -> Result<Option<(Element, String)>> {
         let (Some(survey), cell) = tokio::try_join!(self.survey(), self.cell(listing, date))? else {
             return Ok(None);
@@ -188,7 +192,7 @@ impl Grid<'_> {
             journey.gliding.take_if(|(_, since)| since.elapsed() >= STILL);
             return Ok(None);
         }
-        if cell.as_ref().is_some_and(|(cell, _)| survey.shows(cell)) {
+        if cell.as_ref().is_some_and(|(cell, _)| survey.shows(cell.centre)) {
             return Ok(cell);
         }
         if std::mem::take(&mut journey.is_stuck) {
@@ -198,7 +202,7 @@ impl Grid<'_> {
             return Ok(None);
         }
         let top = self.top_of(&survey, listing, cell.as_ref().map(|(cell, _)| cell));
-        let moved = self.move_by(&survey, across, survey.down_to(top, aim)).await?;
+        let moved = self.move_by(&survey, across, survey.down_to(top)).await?;
         let is_far = across.abs() > survey.clear.right - survey.clear.left;
         journey.is_stuck =
             is_far && moved.as_ref().is_some_and(|now| (now.across_to(date) - across).abs() < 1.0);
@@ -208,7 +212,20 @@ impl Grid<'_> {
     /// Puts a row at the top, so that those after it load.
     pub(super) async fn scroll_to_row(&self, place: i64) -> Result<()> {
         let Some(survey) = self.survey().await? else { return Ok(()) };
-        self.move_by(&survey, 0.0, survey.down_to(survey.row_at(place), Aim::Top)).await.map(drop)
+        self.move_by(&survey, 0.0, survey.down_to(survey.row_at(place))).await.map(drop)
+    }
+
+    /// Puts a row at the top and a date in its place, without a look at any cell. `None` if nothing moved.
+    pub(super) async fn jump(&self, survey: &Survey, place: i64, date: NaiveDate) -> Result<Option<Survey>> {
+        let moved =
+            self.move_by(survey, survey.across_to(date), survey.down_to(survey.row_at(place))).await?;
+        Ok(moved.filter(|now| now.has_moved))
+    }
+
+    /// Moves on by one column, or back.
+    pub(super) async fn step(&self, is_onwards: bool) -> Result<()> {
+        let Some(survey) = self.survey().await? else { return Ok(()) };
+        self.move_by(&survey, if is_onwards { survey.cell.0 } else { -survey.cell.0 }, 0.0).await.map(drop)
     }
 
     /// A night's cell and its label, if they are drawn.

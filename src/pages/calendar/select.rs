@@ -6,10 +6,10 @@ use chrono::{Days, NaiveDate};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Grid, panel::Panel};
+use super::{Grid, controls, panel::Panel};
 use crate::{
-    browser::{Element, Script},
-    domain::{Code, Edit, ListingId},
+    browser::{Element, Script, Wait},
+    domain::{Availability, Code, Edit, ListingId},
     pages::{PageError, error::Result, gates, sources::Lull, visit::between_documents},
 };
 
@@ -40,6 +40,10 @@ impl<'a> Grid<'a> {
     pub async fn select(mut self, edit: &'a Edit) -> Result<Panel<'a>> {
         edit.check_rows(&self.known.places)?;
         gates::require_no_dialog(self.visit).await?;
+        let has_saved = !self.known.entered.is_empty();
+        if has_saved {
+            self.outwait_last_panel().await?;
+        }
         let (first, last) = ((0, edit.nights.first()), (edit.also.len(), edit.nights.last()));
         if !self.begin_at(edit, first).await? {
             let free = self.begin_beside(edit).await?;
@@ -49,7 +53,20 @@ impl<'a> Grid<'a> {
         } else if self.tap(listing(edit, last), last.1).await?.is_none() {
             self.enter_at(edit, first, last).await?;
         }
+        if has_saved {
+            // While the panel fills, so that the next press's nights come at no cost.
+            self.nudge().await?;
+        }
         Ok(Panel::of(self, edit))
+    }
+
+    /// A panel that closes after its Save takes any new selection with it. It may also stay.
+    async fn outwait_last_panel(&self) -> Result<()> {
+        let mut wait = Wait::at_most(MOMENT);
+        while wait.again_in(&self.visit.tab).await
+            && controls::radio(self.visit, Availability::Blocked).await?.is_some()
+        {}
+        Ok(())
     }
 
     /// False if the cell cannot be tapped.

@@ -21,13 +21,11 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// No day is clicked: with the panel open, a click would add to the selection.
     pub async fn open(visit: &'a Visit, address: &Entry, edit: &'a Edit) -> Result<Self> {
-        visit.go(address, &borrowed(&values(edit))).await?;
+        let (first, last) = (edit.nights.first().to_string(), edit.nights.last().to_string());
+        visit
+            .go(address, &[("listing", edit.listing_id.as_str()), ("first", &first), ("last", &last)])
+            .await?;
         Ok(Self { visit, edit })
-    }
-
-    /// Begins the load that `open` needs.
-    pub fn set_out(visit: &Visit, address: &Entry, edit: &Edit) {
-        visit.set_out(address, &borrowed(&values(edit)));
     }
 
     /// Why the page does not show exactly the edit's nights as selected, if it does not. It takes a step
@@ -51,12 +49,4 @@ impl<'a> Selection<'a> {
         let why = "the listing's calendar did not select exactly the approved listing and nights";
         Ok((!is_exact).then(|| PageError::new(Code::ReadBackDiffers, why)))
     }
-}
-
-fn values(Edit { listing_id, nights, .. }: &Edit) -> [String; 3] {
-    [listing_id.to_string(), nights.first().to_string(), nights.last().to_string()]
-}
-
-fn borrowed([listing, first, last]: &[String; 3]) -> [(&str, &str); 3] {
-    [("listing", listing), ("first", first), ("last", last)]
 }

@@ -1,5 +1,7 @@
 //! How much of the grid is shown. It asks only for what is in view, so a larger view needs fewer stops.
 
+use std::collections::BTreeSet;
+
 use chrono::NaiveDate;
 
 use crate::{
@@ -11,8 +13,8 @@ use crate::{
 const CELL_SIZE: (u32, u32) = (80, 48);
 /// A wider one is no faster: the page draws all of it anew for each answer.
 const LARGEST: (u32, u32) = (2880, 2160);
-/// What the page's frame and side panel leave no room for.
-const MARGINS: (u32, u32) = (720, 320);
+/// What the page's frame and side panel leave no room for, with the nights on either side of those wanted.
+const MARGINS: (u32, u32) = (960, 320);
 
 #[derive(Debug, Clone, Copy)]
 pub struct View {
@@ -28,15 +30,22 @@ impl View {
         Self { date: Some(nights.first()), size: size(listings, nights.count()) }
     }
 
-    /// As in its pictures.
-    pub fn of_edit(edit: &Edit) -> Self {
-        Self::of_nights(edit.listings().count(), Nights::one(edit.nights.first()))
+    pub fn of_changes(changes: &[Change]) -> Self {
+        let listings = BTreeSet::from_iter(changes.iter().map(|change| &change.listing_id));
+        let first = changes.iter().map(|change| change.first_night.0).min();
+        let last = changes.iter().map(|change| change.last_night.0).max();
+        match first.zip(last).and_then(|(first, last)| Nights::new(first, last).ok()) {
+            Some(nights) => Self::of_nights(listings.len(), nights),
+            None => Self::AS_IT_OPENS,
+        }
     }
 
-    pub fn of_changes(changes: &[Change]) -> Self {
-        let listings = std::collections::BTreeSet::from_iter(changes.iter().map(|change| &change.listing_id));
-        let date = changes.iter().map(|change| change.first_night.0).min();
-        Self { date, size: size(listings.len(), 1) }
+    /// Some presses of a run of `changes`. With all its rows in view, theirs need not be searched for.
+    pub fn of_presses(changes: &[Change], edits: &[&Edit]) -> Self {
+        let first = edits.iter().map(|edit| edit.nights.first()).min();
+        let last = edits.iter().map(|edit| edit.nights.last()).max();
+        let days = first.zip(last).map_or(0, |(first, last)| (last - first).num_days() as usize + 1);
+        Self { date: first, size: (size(1, days).0, Self::of_changes(changes).size.1) }
     }
 }
 

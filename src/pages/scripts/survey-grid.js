@@ -91,13 +91,15 @@ async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
   const [left, right] = clear(clip.left, clip.right, (x) => [x, (clip.top + clip.bottom) / 2]);
   const [top, bottom] = clear(clip.top, clip.bottom, (y) => [left + (right - left) / 4, y]);
 
-  const { width, height } = grid.drawn[0].getBoundingClientRect();
+  const { x, y, width, height } = grid.drawn[0].getBoundingClientRect();
+  const last = grid.drawn[grid.drawn.length - 1].getBoundingClientRect();
   const world = /** @type {{firstStood?: number}} */ (globalThis);
   world.firstStood ??= start?.across === grid.across && move ? (grid.across?.scrollLeft ?? 0) - move[0] : (grid.across?.scrollLeft ?? 0);
   const downwards = grid.down ? grid.down.scrollTop : 0;
   return {
     clear: { left, top, right, bottom },
     cell: [width, height],
+    drawn: [last.right - x, last.bottom - y],
     first_cell: landmark(grid.drawn[0]),
     first_column: landmark(matches(columns)[0]),
     opened_at: clip.left + world.firstStood - (grid.across?.scrollLeft ?? 0),

@@ -3,17 +3,16 @@
 use async_trait::async_trait;
 use chrono::{DateTime, NaiveDate, Utc};
 
-use super::{Button, CalendarPage, Conversation, Pages};
+use super::{Button, CalendarPage, Conversation, Pages, Picture};
 use crate::{
     domain::{
-        Amount, Attempt, Change, Edit, Listing, ListingId, MessageId, NightMap, Nights, PersonId, Reaction,
+        Attempt, Change, Edit, Listing, ListingId, MessageId, NightMap, Nights, PersonId, Reaction,
         ReplyText, Rows, Thread, ThreadId,
     },
     pages::{
         BlockedRequest, Composer, InboxPage, Need, Reading, Ready, ThreadPage, Visit,
-        calendar::{Calendar, View, Way, price_form},
+        calendar::{Calendar, View, Way},
         error::Result,
-        guard::Write,
     },
 };
 
@@ -21,6 +20,10 @@ use crate::{
 impl Pages for Visit {
     async fn viewer(&self) -> Result<PersonId> {
         InboxPage::open(self).await?.viewer().await
+    }
+
+    async fn signed_in(&self) -> Option<PersonId> {
+        Self::signed_in(self).await
     }
 
     async fn thread<'a>(&'a self, id: &'a ThreadId) -> Result<Box<dyn Conversation<'a> + 'a>> {
@@ -39,18 +42,12 @@ impl Pages for Visit {
         Some(Box::new(Calendar::resume(self)?))
     }
 
-    fn preload_price_form(&self, edit: &Edit) {
-        price_form::set_out(self, edit);
+    fn has_kept_a_calendar(&self) -> bool {
+        self.kept_calendar().is_some()
     }
 
-    async fn enter_price<'a>(
-        &'a self,
-        edit: &Edit,
-        price: Amount,
-        standing: &NightMap,
-    ) -> Result<Box<dyn Button + 'a>> {
-        let write = Write::Nights(edit.clone(), standing.clone());
-        Ok(Box::new((self, price_form::enter(self, edit, price, write).await?)))
+    fn hurry(&self) {
+        Self::hurry(self);
     }
 
     async fn screenshot(&self) -> Result<Vec<u8>> {
@@ -123,6 +120,10 @@ impl<'a> CalendarPage<'a> for Calendar<'a> {
         Self::named_nights(self, changes).await
     }
 
+    async fn renew(&mut self, edit: &Edit, nights: Nights) -> Result<bool> {
+        Self::renew(self, edit, nights).await
+    }
+
     async fn basis(&mut self, edit: &Edit, nights: Nights) -> Result<NightMap> {
         Self::basis(self, &Vec::from_iter(edit.listings().cloned()), nights, &[edit.setting]).await
     }
@@ -136,8 +137,8 @@ impl<'a> CalendarPage<'a> for Calendar<'a> {
         Self::show(self, listing, date).await
     }
 
-    async fn show_edit(&mut self, edit: &Edit, date: NaiveDate) -> Result<()> {
-        Self::show_edit(self, edit, date).await
+    async fn picture(&mut self, edit: &Edit, date: NaiveDate) -> Result<Picture> {
+        Self::picture(self, edit, date).await
     }
 
     async fn prepare(

@@ -3,6 +3,8 @@
 
 mod chrome;
 
+use std::{sync::Arc, time::Duration};
+
 use async_trait::async_trait;
 use chrono::{DateTime, NaiveDate, Utc};
 
@@ -12,32 +14,44 @@ use super::{
     error::Result,
 };
 use crate::domain::{
-    Amount, Attempt, Change, Edit, Listing, ListingId, MessageId, NightMap, Nights, PersonId, Reaction,
+    Attempt, Change, Edit, Focus, Listing, ListingId, MessageId, NightMap, Nights, PersonId, Reaction,
     ReplyText, Rows, Thread, ThreadId,
 };
+
+/// How long a reading may lie before its press is begun.
+pub const FRESH_FOR: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct Picture {
+    pub png: Arc<[u8]>,
+    pub taken_at: DateTime<Utc>,
+    pub focus: Option<Focus>,
+}
+
+impl Picture {
+    pub fn now(png: Vec<u8>) -> Self {
+        Self { png: png.into(), taken_at: Utc::now(), focus: None }
+    }
+}
 
 /// One guarded tab.
 #[async_trait]
 pub trait Pages: Send + Sync {
     /// Loads the inbox, which says who is signed in.
     async fn viewer(&self) -> Result<PersonId>;
+    /// Who the site has told this tab's page is signed in. It loads nothing.
+    async fn signed_in(&self) -> Option<PersonId>;
     async fn thread<'a>(&'a self, id: &'a ThreadId) -> Result<Box<dyn Conversation<'a> + 'a>>;
     /// Takes `text` out of the message box again, if that is what it holds.
     async fn withdraw(&self, text: &ReplyText) -> Result<()>;
     async fn calendar<'a>(&'a self, view: View) -> Result<Box<dyn CalendarPage<'a> + 'a>>;
     /// The calendar that was last kept in this tab, as it was left.
     fn resume_calendar<'a>(&'a self) -> Option<Box<dyn CalendarPage<'a> + 'a>>;
-    /// Begins the load that `enter_price` needs.
-    fn preload_price_form(&self, edit: &Edit);
-    /// `standing` are the nights as they have just been read.
-    async fn enter_price<'a>(
-        &'a self,
-        edit: &Edit,
-        price: Amount,
-        standing: &NightMap,
-    ) -> Result<Box<dyn Button + 'a>>;
+    fn has_kept_a_calendar(&self) -> bool;
+    /// From now on its loads do not wait for the account's pace.
+    fn hurry(&self);
     async fn screenshot(&self) -> Result<Vec<u8>>;
-    /// Nothing that the tab has told is older than this.
+    /// Nothing that a write is about to rest on is older than this.
     fn read_since(&self) -> DateTime<Utc>;
     fn blocked(&self) -> Vec<BlockedRequest>;
     /// Names the blocked requests that the page may have needed.
@@ -72,13 +86,17 @@ pub trait CalendarPage<'a>: Send + Sync {
     async fn listings(&mut self) -> Result<Vec<Listing>>;
     /// Every night that `changes` name, provided that this account may change them.
     async fn named_nights(&mut self, changes: &[Change]) -> Result<NightMap>;
+    /// Makes sure, without a load, that the edit's nights were told within [`FRESH_FOR`]. False if it cannot.
+    async fn renew(&mut self, edit: &Edit, nights: Nights) -> Result<bool>;
     /// These nights of the edit's listings, before a press. Fails if the page contradicts the site's answers.
     async fn basis(&mut self, edit: &Edit, nights: Nights) -> Result<NightMap>;
     /// The same after a press, from a source that can prove the edit.
     async fn proof(&mut self, edit: &Edit, nights: Nights) -> Result<NightMap>;
     async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()>;
-    async fn show_edit(&mut self, edit: &Edit, date: NaiveDate) -> Result<()>;
+    /// Shows the edit's nights, or at least `date`.
+    async fn picture(&mut self, edit: &Edit, date: NaiveDate) -> Result<Picture>;
     /// Enters the edit and reads it back. `standing` are the nights as they have just been read.
+    /// A calendar that can serve another press is kept.
     async fn prepare(
         self: Box<Self>,
         edit: &'a Edit,

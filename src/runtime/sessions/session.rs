@@ -9,7 +9,10 @@ use super::{Sessions, call_a_person};
 use crate::{
     browser::Lease,
     domain::{Account, AccountState, Code, PersonId, Shot, ShotKind},
-    pages::{Purpose, Visit, writing::Pages},
+    pages::{
+        Purpose, Visit,
+        writing::{Pages, Picture},
+    },
     runtime::{Browser, Failure, Fingerprints, Result, TabSetup},
     selectors::Pack,
 };
@@ -39,22 +42,28 @@ pub enum Loads {
 impl Session<'_, Lease> {
     /// A tab for every page object. The caller paces its first load.
     pub async fn visit(&self, purpose: Purpose, loads: Loads) -> Result<Box<Visit>> {
-        self.setup(loads).open(&self.browser, purpose).await
+        let visit = self.setup().open(&self.browser, purpose).await?;
+        if loads == Loads::AtOnce {
+            visit.hurry();
+        }
+        Ok(visit)
     }
 }
 
 impl<B: Browser + ?Sized> Session<'_, B> {
     /// A tab for a write or its proof. The caller paces its first load.
     pub async fn tab(&self, loads: Loads) -> Result<Box<dyn Pages>> {
-        self.browser.fresh_tab(self.setup(loads)).await
+        let tab = self.browser.fresh_tab(self.setup()).await?;
+        if loads == Loads::AtOnce {
+            tab.hurry();
+        }
+        Ok(tab)
     }
 
-    fn setup(&self, loads: Loads) -> TabSetup {
+    fn setup(&self) -> TabSetup {
         let (pacer, account) = (self.sessions.pacer.clone(), self.account.clone());
-        let pace = Box::new(move || {
-            let due = pacer.book_load(&account, Duration::MAX).ok();
-            due.filter(|_| loads == Loads::Paced).unwrap_or_else(Instant::now)
-        });
+        let pace =
+            Box::new(move || pacer.book_load(&account, Duration::MAX).unwrap_or_else(|_| Instant::now()));
         let (pack, site) = (self.pack.clone(), self.account.site.clone());
         let memory = Box::new(Fingerprints::of(&self.sessions.dir, &self.account.name));
         TabSetup { pack, site, patience: self.sessions.page_timeout, pace, memory }
@@ -128,6 +137,12 @@ impl<B: Browser + ?Sized> Session<'_, B> {
 
     pub async fn keep(&self, png: Vec<u8>, step: ShotKind) -> Result<Shot> {
         self.sessions.pictures.keep(&self.account.name, png, step).await
+    }
+
+    /// Keeps a picture as one of press `index`.
+    pub async fn keep_of(&self, index: usize, picture: &Picture, step: ShotKind) -> Result<Shot> {
+        let shot = self.keep(picture.png.to_vec(), step).await?;
+        Ok(Shot { at: picture.taken_at, press: Some(index), focus: picture.focus, ..shot })
     }
 
     pub async fn shoot_failure(&self, visit: &dyn Pages) -> Option<Shot> {

@@ -26,7 +26,7 @@ const POLL: Duration = Duration::from_millis(400);
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Job {
-    /// One turn of this operation: a press and its proof, or only the proof.
+    /// One turn of this operation: some presses and their proof, or only the proof.
     Press(String),
     /// The next events for the webhook or the alerts with this bookmark.
     Deliver(String),
@@ -113,6 +113,17 @@ impl Store {
         let mut transaction = self.begin().await?;
         transaction.enqueue_turn(operation).await?;
         transaction.commit().await
+    }
+
+    /// Whether a job that goes before any run waits in the account's queue.
+    pub async fn has_urgent_job(&self, account: &AccountName) -> Result<bool> {
+        if !self.is_shared() {
+            return Ok(false);
+        }
+        let select = query(
+            "SELECT 1 FROM graphile_worker.jobs WHERE queue_name = $1 AND priority < 1 AND run_at <= now()",
+        );
+        Ok(select.bind(queue(account)).fetch_optional(&self.0).await?.is_some())
     }
 
     /// For any one of the nodes that have the webhook.

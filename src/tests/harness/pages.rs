@@ -15,13 +15,13 @@ use super::{
 };
 use crate::{
     domain::{
-        AccountName, Amount, Attempt, Change, Edit, Listing, ListingId, MessageId, NightMap, Nights,
-        PersonId, Reaction, ReplyText, Rows, Source, Thread, ThreadId,
+        AccountName, Attempt, Change, Edit, Listing, ListingId, MessageId, NightMap, Nights, PersonId,
+        Reaction, ReplyText, Rows, Source, Thread, ThreadId,
     },
     pages::{
         BlockedRequest, Need, PageError, Reading,
         calendar::{View, Way},
-        writing::{Button, CalendarPage, Conversation, Pages},
+        writing::{Button, CalendarPage, Conversation, Pages, Picture},
     },
     runtime::{self, Browser, Browsers, TabSetup},
 };
@@ -80,6 +80,10 @@ impl Pages for Tab {
         Ok(self.site.load().await?.viewer.parse().unwrap())
     }
 
+    async fn signed_in(&self) -> Option<PersonId> {
+        self.site.record().viewer.parse().ok()
+    }
+
     async fn thread<'a>(&'a self, id: &'a ThreadId) -> Result<Box<dyn Conversation<'a> + 'a>> {
         let record = if let Some(kept) = self.replace_kept(None) { kept } else { self.site.load().await? };
         Ok(Box::new(ThreadPage(self, record, id)))
@@ -97,11 +101,11 @@ impl Pages for Tab {
         Some(Box::new(Calendar(self, self.replace_kept(None)?)))
     }
 
-    fn preload_price_form(&self, _: &Edit) {}
-
-    async fn enter_price<'a>(&'a self, edit: &Edit, _: Amount, _: &NightMap) -> Result<Box<dyn Button + 'a>> {
-        self.enter(Write::Nights(edit.clone())).await
+    fn has_kept_a_calendar(&self) -> bool {
+        self.kept.lock().unwrap().is_some()
     }
+
+    fn hurry(&self) {}
 
     /// No two are alike.
     async fn screenshot(&self) -> Result<Vec<u8>> {
@@ -183,6 +187,11 @@ impl<'a> CalendarPage<'a> for Calendar<'a> {
         Ok(places.map(|(listing, date)| self.1.night(listing, date)).collect())
     }
 
+    async fn renew(&mut self, _: &Edit, _: Nights) -> Result<bool> {
+        self.1 = self.0.site.record();
+        Ok(true)
+    }
+
     async fn basis(&mut self, edit: &Edit, nights: Nights) -> Result<NightMap> {
         Ok(Edit { nights, ..edit.clone() }
             .places()
@@ -198,11 +207,12 @@ impl<'a> CalendarPage<'a> for Calendar<'a> {
         Ok(())
     }
 
-    async fn show_edit(&mut self, _: &Edit, _: NaiveDate) -> Result<()> {
-        Ok(())
+    async fn picture(&mut self, _: &Edit, _: NaiveDate) -> Result<Picture> {
+        Ok(Picture::now(self.0.screenshot().await?))
     }
 
     async fn prepare(self: Box<Self>, edit: &'a Edit, _: &NightMap, _: Way) -> Result<Box<dyn Button + 'a>> {
+        self.0.replace_kept(Some(self.1));
         self.0.enter(Write::Nights(edit.clone())).await
     }
 

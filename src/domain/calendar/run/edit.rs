@@ -18,6 +18,15 @@ pub enum Setting {
 }
 
 impl Setting {
+    /// Blocks go first and openings last, so that no night is ever on offer at a price that is about to change.
+    pub(super) fn turn(self) -> u8 {
+        match self {
+            Self::State(Availability::Blocked) => 0,
+            Self::Price(_) => 1,
+            Self::State(Availability::Open) => 2,
+        }
+    }
+
     /// Blocked means the host's own block and open means its absence, whatever else closes the night.
     /// A price that Smart Pricing happens to show will drift, so it does not hold.
     pub fn holds_for(self, night: &Night) -> bool {
@@ -107,6 +116,13 @@ impl Edit {
 
     pub fn names(&self, listing: &ListingId, date: NaiveDate) -> bool {
         self.nights.contains(date) && self.listings().any(|own| own == listing)
+    }
+
+    /// Whether they have a listing in common, on which no more than `days` part their nights.
+    pub fn is_within(&self, days: i64, other: &Self) -> bool {
+        let (one, two) = (self.nights, other.nights);
+        (one.first().max(two.first()) - one.last().min(two.last())).num_days() <= days
+            && self.listings().any(|own| other.listings().any(|theirs| own == theirs))
     }
 
     /// Its nights, as `all` has them.

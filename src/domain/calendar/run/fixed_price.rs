@@ -10,8 +10,15 @@ use crate::domain::{
     Setting,
 };
 
-/// The site saves only a price that differs from the one it shows. So nights that Smart Pricing has at
-/// the wanted amount get a press for the next amount that their `bounds` allow, and then their own.
+impl Edit {
+    /// The site saves only a price that differs from the one it shows.
+    pub(super) fn needs_a_detour(&self, live: &NightMap) -> bool {
+        matches!(self.setting, Setting::Price(price) if self.among(live).all(|night| night.price == Some(price)))
+    }
+}
+
+/// Nights that Smart Pricing has at the wanted amount get a press for the next amount that their `bounds`
+/// allow, and then their own.
 pub fn with_detours(
     presses: List<Press>,
     live: &NightMap,
@@ -20,7 +27,7 @@ pub fn with_detours(
     let mut all = List::default();
     for press in presses {
         if let Some(edit @ Edit { setting: Setting::Price(price), listing_id, nights, .. }) = &press.edit
-            && edit.among(live).all(|night| night.price == Some(*price))
+            && edit.needs_a_detour(live)
         {
             let bounds = bounds.get(listing_id).copied().unwrap_or_default();
             let near =

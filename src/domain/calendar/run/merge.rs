@@ -1,8 +1,8 @@
-//! One press for equal blocks or openings on listings that follow each other on the grid.
+//! The order of a run's presses on the grid, and one press for equal changes on listings that follow each other.
 
 use std::collections::BTreeMap;
 
-use crate::domain::{Availability, Code, Edit, ListingId, Operation, Press, PressState, Problem, Setting};
+use crate::domain::{Code, Edit, ListingId, NightMap, Operation, Press, PressState, Problem, Setting};
 
 /// As many as one picture shows.
 const MOST_ROWS: usize = 36;
@@ -10,29 +10,29 @@ const MOST_ROWS: usize = 36;
 /// How many rows down the grid each listing is.
 pub type Rows = BTreeMap<ListingId, i64>;
 
-/// Merged blocks come first and merged openings last, which keeps each listing's own order.
-/// Prices are entered on one listing's form, and never merged.
-pub fn merge(edits: Vec<Edit>, rows: &Rows) -> Vec<Edit> {
-    let row = |edit: &Edit| rows.get(&edit.listing_id).filter(|_| matches!(edit.setting, Setting::State(_)));
-    let mut sorted = Vec::from_iter(edits.into_iter().enumerate());
-    sorted.sort_by_key(|(_, edit)| (edit.setting, edit.nights.first(), edit.nights.last(), row(edit)));
-    let joins = |(_, above): &(usize, Edit), (_, below): &(usize, Edit)| {
+/// Blocks come first and openings last, which keeps each listing's own order. Within those the presses go by
+/// date and then down the grid, so that the next is mostly in view.
+pub fn merge(mut edits: Vec<Edit>, rows: &Rows, live: &NightMap) -> Vec<Edit> {
+    if rows.is_empty() {
+        return edits;
+    }
+    let row = |edit: &Edit| rows.get(&edit.listing_id).copied();
+    edits.sort_by_key(|edit| (edit.setting.turn(), edit.nights.first(), row(edit)));
+    let currency = |edit: &Edit| edit.among(live).next().and_then(|night| night.currency.clone());
+    // One amount means one thing only in one currency. A price that needs a detour gets it by itself.
+    let may_share_a_price = |edit: &Edit| currency(edit).is_some() && !edit.needs_a_detour(live);
+    let joins = |above: &Edit, below: &Edit| {
         (above.setting, above.nights) == (below.setting, below.nights)
-            && row(above).zip(row(below)).is_some_and(|(above, below)| *below == above + 1)
+            && row(above).zip(row(below)).is_some_and(|(above, below)| below == above + 1)
+            && (matches!(above.setting, Setting::State(_))
+                || currency(above) == currency(below) && [above, below].into_iter().all(may_share_a_price))
     };
-    let groups = sorted.chunk_by(joins).flat_map(|group| group.chunks(MOST_ROWS));
-    let mut merged = Vec::from_iter(groups.map(|group| {
-        let ((place, first), others) = (&group[0], &group[1..]);
-        let turn = match first.setting {
-            _ if others.is_empty() => 1,
-            Setting::State(Availability::Blocked) => 0,
-            _ => 2,
-        };
-        let also = others.iter().map(|(_, edit)| edit.listing_id.clone()).collect();
-        ((turn, *place), Edit { also, ..first.clone() })
-    }));
-    merged.sort_by_key(|(order, _)| *order);
-    merged.into_iter().map(|(_, edit)| edit).collect()
+    let groups = edits.chunk_by(joins).flat_map(|group| group.chunks(MOST_ROWS));
+    let merged = |group: &[Edit]| Edit {
+        also: group[1..].iter().map(|edit| edit.listing_id.clone()).collect(),
+        ..group[0].clone()
+    };
+    groups.map(merged).collect()
 }
 
 impl Operation {
@@ -68,7 +68,7 @@ impl Edit {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::Nights;
+    use crate::domain::{Availability, Night, Nights, samples};
 
     #[test]
     fn merged_presses_change_the_same_nights_in_the_same_order_and_span_no_other_row() {
@@ -91,7 +91,14 @@ mod tests {
             }
             random.shuffle(&mut ids);
             let rows: Rows = ids.iter().cloned().zip(0..48).collect();
-            let merged = merge(edits.clone(), &rows);
+            let currency = |listing: &ListingId| if listing.as_str() == "13" { "USD" } else { "EUR" };
+            let live = NightMap::from_iter(edits.iter().map(|edit| Night {
+                listing_id: edit.listing_id.clone(),
+                currency: currency(&edit.listing_id).parse().ok(),
+                price: Some(if edit.listing_id.as_str() == "14" { 100.0 } else { 90.0 }.try_into().unwrap()),
+                ..samples::night(&edit.nights.first().to_string())
+            }));
+            let merged = merge(edits.clone(), &rows, &live);
             for id in &ids {
                 let own = |edits: &[Edit]| {
                     let own = edits.iter().filter(|edit| edit.listings().any(|listing| listing == id));
@@ -101,10 +108,13 @@ mod tests {
             }
             for edit in merged.iter().filter(|edit| !edit.also.is_empty()) {
                 assert!(edit.check_rows(&rows).is_ok() && edit.check_rows(&Rows::new()).is_err());
-                assert!(matches!(edit.setting, Setting::State(_)));
-                largest = largest.max(edit.listings().count());
+                if matches!(edit.setting, Setting::Price(_)) {
+                    assert!(edit.listings().all(|listing| !["13", "14"].contains(&listing.as_str())));
+                    largest = largest.max(edit.listings().count());
+                }
+                assert!(edit.listings().count() <= MOST_ROWS);
             }
-            assert_eq!(merge(edits.clone(), &Rows::new()), edits);
+            assert_eq!(merge(edits.clone(), &Rows::new(), &live), edits);
         }
         assert_eq!(largest, MOST_ROWS);
     }

@@ -61,15 +61,9 @@ fn check_night(change: &Change, night: &Night) -> Result<(), Problem> {
     }
 }
 
-/// Joins consecutive nights that get the same setting. Blocks go first and openings last, so that
-/// no night is ever on offer at a price that is about to change.
+/// Joins consecutive nights that get the same setting.
 fn join(mut wanted: Vec<(&Night, Setting)>) -> Vec<Edit> {
-    let turn = |setting| match setting {
-        Setting::State(Availability::Blocked) => 0,
-        Setting::Price(_) => 1,
-        Setting::State(Availability::Open) => 2,
-    };
-    wanted.sort_by_key(|(night, setting)| (&night.listing_id, turn(*setting), night.date));
+    wanted.sort_by_key(|(night, setting)| (&night.listing_id, setting.turn(), night.date));
     let mut edits: Vec<Edit> = Vec::new();
     for (night, setting) in wanted {
         let open =

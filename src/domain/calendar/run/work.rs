@@ -68,7 +68,7 @@ fn named<'a>(changes: &'a [Change], nights: &'a NightMap) -> impl Iterator<Item 
 
 impl CalendarWork {
     pub fn plan(changes: Vec<Change>, live: &NightMap, rows: &Rows) -> Result<(Self, List<Press>), Problem> {
-        let presses = merge(plan(&changes, live)?, rows)
+        let presses = merge(plan(&changes, live)?, rows, live)
             .into_iter()
             .map(|edit| Press { edit: Some(edit), ..Press::default() });
         let drafted = named(&changes, live).map(|(night, _)| night.clone()).collect();

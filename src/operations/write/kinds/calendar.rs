@@ -2,16 +2,17 @@
 
 use async_trait::async_trait;
 use chrono::Utc;
+use tokio::time::Instant;
 
-use super::{ExtraTabs, Kind, PersonCheck, Stage, never_made};
+use super::{Kind, Seen, Stage, never_made};
 use crate::{
     domain::{
-        AccountName, Availability, Baseline, CalendarWork, Code, Edit, NightMap, Operation, Press, Problem,
-        Setting, ShotKind, Sighting, StepKind, check_changes,
+        AccountName, Availability, Baseline, CalendarWork, Code, Edit, NightMap, Press, Problem, Setting,
+        ShotKind, Sighting, StepKind, check_changes,
     },
     pages::{
         calendar::{View, Way},
-        writing::{Button, CalendarPage, Pages},
+        writing::{Button, CalendarPage, FRESH_FOR, Pages},
     },
     runtime::{Failure, Result, Settings},
 };
@@ -22,61 +23,49 @@ impl Kind for CalendarWork {
         self.changes.iter().try_for_each(|change| settings.check_price(account, change))
     }
 
-    fn extra_tabs<'a>(&self, operation: &'a Operation, index: usize, way: Way) -> ExtraTabs<'a> {
-        let edit = operation.presses.get(index).and_then(|press| press.edit.as_ref());
-        let needs_form = |edit: &&Edit| {
-            matches!(edit.setting, Setting::Price(_)) && way == Way::Usual && !operation.manual
-        };
-        ExtraTabs { inbox: true, price_form: edit.filter(needs_form) }
+    async fn read_basis(&self, stage: Stage<'_>) -> Result<Baseline> {
+        let (mut calendar, edit, before) = read_again(stage, self).await?;
+        let picture = (ShotKind::Before, calendar.picture(edit, edit.nights.first()).await?);
+        stage
+            .record_during(StepKind::Read, picture, as_drafted(edit), async { Ok(Baseline::Nights(before)) })
+            .await
     }
 
-    async fn read_basis(&self, stage: Stage<'_>, person: PersonCheck) -> Result<Baseline> {
-        let (_, edit, before) = read_again(stage, person, self).await?;
-        stage.record(StepKind::Read, ShotKind::Before, as_drafted(edit)).await?;
-        Ok(Baseline::Nights(before))
-    }
-
-    async fn prepare<'a>(
-        &'a self,
-        stage: Stage<'a>,
-        person: PersonCheck,
-        way: Way,
-        form: Option<&'a dyn Pages>,
-    ) -> Result<(Box<dyn Button + 'a>, Baseline)> {
-        let read = read_again(stage, person, self).await;
-        let (calendar, edit, before) = stage.session.note(stage.pages, read).await?;
+    async fn prepare<'a>(&'a self, stage: Stage<'a>, way: Way) -> Result<(Box<dyn Button + 'a>, Baseline)> {
+        let (mut calendar, edit, before) = read_again(stage, self).await?;
+        let picture = (ShotKind::Before, calendar.picture(edit, edit.nights.first()).await?);
         let has_other_way = way == Way::Usual && calendar.has_grid();
         let prepare = async {
-            let prepared = match (form, edit.setting) {
-                (Some(form), Setting::Price(price)) => form.enter_price(edit, price, &before).await,
-                _ => calendar.prepare(edit, &before, way).await,
-            };
-            prepared.map_err(|error| Failure {
+            calendar.prepare(edit, &before, way).await.map_err(|error| Failure {
                 has_other_way: has_other_way && error.is_about_markup(),
                 ..error.into()
             })
         };
-        let button = stage.record_during(StepKind::Read, ShotKind::Before, as_drafted(edit), prepare).await?;
+        let button = stage.record_during(StepKind::Read, picture, as_drafted(edit), prepare).await?;
         Ok((button, Baseline::Nights(before)))
     }
 
-    /// Leaves the first night that is wrong in view, or else the edit's first.
-    async fn prove(&self, pages: &dyn Pages, press: &Press) -> Result<Sighting> {
-        let (Some(edit), Some(Baseline::Nights(before))) = (&press.edit, &press.baseline) else {
-            return Err(never_made());
-        };
-        let mut calendar = pages.calendar(View::of_edit(edit)).await?;
+    /// A press's picture shows its first night that is wrong, or else its first.
+    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Seen>) -> Result<()> {
+        let edits = Vec::from_iter(presses.iter().filter_map(|press| press.edit.as_ref()));
+        let mut calendar = pages.calendar(View::of_presses(&self.changes, &edits)).await?;
         let incomplete = || Failure::new(Code::NotSeen, "the calendar did not show every night");
-        let fresh = calendar.proof(edit, before.extent().ok_or_else(incomplete)?).await?;
-        let sighting = edit.compare(before, &fresh).ok_or_else(incomplete)?;
-        calendar.show_edit(edit, sighting.wrong.first().copied().unwrap_or(edit.nights.first())).await?;
+        for press in presses {
+            let (Some(edit), Some(Baseline::Nights(before))) = (&press.edit, &press.baseline) else {
+                return Err(never_made());
+            };
+            let fresh = calendar.proof(edit, before.extent().ok_or_else(incomplete)?).await?;
+            let sighting = press.compare(&fresh).ok_or_else(incomplete)?;
+            let date = sighting.wrong.first().copied().unwrap_or(edit.nights.first());
+            seen.push((Sighting::Nights(sighting), calendar.picture(edit, date).await?));
+        }
         calendar.keep();
-        Ok(Sighting::Nights(sighting))
+        Ok(())
     }
 
-    async fn see_unchanged(&self, stage: Stage<'_>, person: PersonCheck) -> Result<()> {
+    async fn see_unchanged(&self, stage: Stage<'_>) -> Result<()> {
         check_changes(&self.changes, stage.session.account.today(Utc::now()))?;
-        let mut calendar = open_as_the_right_person(stage, person, View::of_changes(&self.changes)).await?;
+        let mut calendar = open_as_the_right_person(stage, View::of_changes(&self.changes)).await?;
         self.check_unpressed(&calendar.named_nights(&self.changes).await?)?;
         calendar.show(&self.changes[0].listing_id, self.changes[0].first_night.0).await?;
         stage.record(StepKind::Read, ShotKind::After, "the nights are already as asked".into()).await
@@ -103,7 +92,6 @@ fn as_drafted(edit: &Edit) -> String {
 
 async fn read_again<'a>(
     stage: Stage<'a>,
-    person: PersonCheck,
     work: &CalendarWork,
 ) -> Result<(Box<dyn CalendarPage<'a> + 'a>, &'a Edit, NightMap)> {
     let edits: Vec<_> = stage.operation.presses.iter().filter_map(|press| press.edit.as_ref()).collect();
@@ -115,8 +103,9 @@ async fn read_again<'a>(
             format!("{} has passed since the draft was made", edit.nights.first()),
         ));
     }
-    let view = if index == 0 { View::of_changes(&work.changes) } else { View::of_edit(edit) };
-    let mut calendar = open_as_the_right_person(stage, person, view).await?;
+    let own_view = View::of_presses(&work.changes, &[edit]);
+    let view = if index == 0 { View::of_changes(&work.changes) } else { own_view };
+    let mut calendar = open_as_the_right_person(stage, view).await?;
     if index == 0 {
         // A change that is stale anywhere stops now, while nothing has been written.
         let live = calendar.named_nights(&work.changes).await?;
@@ -127,29 +116,39 @@ async fn read_again<'a>(
     } else if index + 1 == edits.len() {
         work.check_unpressed(&calendar.named_nights(&work.with_unpressed_nights()).await?)?;
     }
-    if edits.len() > 1 && Utc::now() > stage.pages.read_since() + stage.session.reading_lifetime() / 2 {
-        // Checking a whole run takes long, and this press's nights must still be fresh at its commit.
-        calendar = stage.pages.calendar(View::of_edit(edit)).await?;
+    let nights = edit.nights.with_neighbours(today);
+    if !calendar.renew(edit, nights).await? {
+        if !stage.operation.unproven().is_empty() {
+            return Err(Failure::new(Code::SiteError, "the page did not ask for the nights again"));
+        }
+        if Utc::now() > stage.pages.read_since() + stage.session.reading_lifetime() / 2 {
+            // Checking a whole run takes long, and this press's nights must still be fresh at its commit.
+            calendar = stage.pages.calendar(own_view).await?;
+        }
     }
-    let before = calendar.basis(edit, edit.nights.with_neighbours(today)).await?;
+    let before = calendar.basis(edit, nights).await?;
     edit.check_basis(&work.basis_of(&stage.operation.presses, index), &before)?;
-    calendar.show_edit(edit, edit.nights.first()).await?;
     Ok((calendar, edit, before))
 }
 
 /// Someone else's calendar may fail in any way, so who is signed in is judged first.
 async fn open_as_the_right_person<'a>(
     stage: Stage<'a>,
-    mut person: PersonCheck,
     view: View,
 ) -> Result<Box<dyn CalendarPage<'a> + 'a>> {
     let calendar = match stage.pages.resume_calendar() {
         Some(kept) => Ok(kept),
-        None => person.during(stage.session, stage.pages.calendar(view)).await,
+        None => stage.pages.calendar(view).await.map_err(Failure::from),
     };
-    person.require()?;
+    let is_about_nobody =
+        |failure: &Failure| failure.passing || failure.problem.code.account_state().is_some();
+    if calendar.as_ref().is_err_and(is_about_nobody) {
+        return calendar;
+    }
+    let read_at = Instant::now();
+    stage.person.require(stage.session, stage.pages).await?;
     match calendar? {
-        calendar if person.is_reading_fresh() => Ok(calendar),
+        calendar if read_at.elapsed() < FRESH_FOR => Ok(calendar),
         // The inbox was slow, and the nights may have changed meanwhile.
         _ => Ok(stage.pages.calendar(view).await?),
     }

@@ -5,13 +5,13 @@ mod reply;
 
 use async_trait::async_trait;
 
-use super::tabs::{ExtraTabs, PersonCheck};
+use super::open_tab::PersonCheck;
 use crate::{
     domain::{AccountName, Baseline, Code, Operation, Press, Problem, ShotKind, Sighting, StepKind, Work},
     operations::Ledger,
     pages::{
         calendar::Way,
-        writing::{Button, Pages},
+        writing::{Button, Pages, Picture},
     },
     runtime::{Failure, Result, Session, Settings},
     store::{GATEWAY, Store},
@@ -24,6 +24,9 @@ pub fn kind_of(operation: &Operation) -> &dyn Kind {
     }
 }
 
+/// What a fresh load showed of one press.
+pub type Seen = (Sighting, Picture);
+
 #[async_trait]
 pub trait Kind: Send + Sync {
     /// Asked at the approval and at each press, since a restart may have changed the settings.
@@ -31,30 +34,20 @@ pub trait Kind: Send + Sync {
         Ok(())
     }
 
-    fn extra_tabs<'a>(&self, _: &'a Operation, _index: usize, _: Way) -> ExtraTabs<'a> {
-        ExtraTabs::default()
-    }
-
     /// Checks that the page still stands as it did for the draft, and records that. An agent has entered the write.
-    async fn read_basis(&self, stage: Stage<'_>, person: PersonCheck) -> Result<Baseline>;
+    async fn read_basis(&self, stage: Stage<'_>) -> Result<Baseline>;
 
-    /// The same, and then enters the write and reads it back. `form` is the tab of [`ExtraTabs::price_form`].
-    async fn prepare<'a>(
-        &'a self,
-        stage: Stage<'a>,
-        person: PersonCheck,
-        way: Way,
-        form: Option<&'a dyn Pages>,
-    ) -> Result<(Box<dyn Button + 'a>, Baseline)>;
+    /// The same, and then enters the write and reads it back.
+    async fn prepare<'a>(&'a self, stage: Stage<'a>, way: Way) -> Result<(Box<dyn Button + 'a>, Baseline)>;
 
     /// Takes back what was entered and did not leave, if the site would keep it.
     async fn withdraw(&self, _: &dyn Pages) {}
 
-    /// Looks for a press that was made, in a new tab.
-    async fn prove(&self, pages: &dyn Pages, press: &Press) -> Result<Sighting>;
+    /// Looks for presses that were made, on one load in a new tab, and adds to `seen` what it finds of each in turn.
+    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Seen>) -> Result<()>;
 
     /// For work that needs no press: checks that it is still as asked, and records that.
-    async fn see_unchanged(&self, _: Stage<'_>, _: PersonCheck) -> Result<()> {
+    async fn see_unchanged(&self, _: Stage<'_>) -> Result<()> {
         Err(Failure::new(Code::Internal, "this kind of write always has a press"))
     }
 
@@ -67,6 +60,7 @@ pub trait Kind: Send + Sync {
 pub struct Stage<'a> {
     pub session: &'a Session<'a>,
     pub pages: &'a dyn Pages,
+    pub person: &'a PersonCheck,
     pub operation: &'a Operation,
     pub index: usize,
     pub ledger: &'a Ledger,
@@ -75,21 +69,24 @@ pub struct Stage<'a> {
 
 impl Stage<'_> {
     /// Records a step with a picture of the page. No picture, no press.
-    pub async fn record(&self, step: StepKind, picture: ShotKind, detail: String) -> Result<()> {
-        self.record_during(step, picture, detail, async { Ok(()) }).await
+    pub async fn record(&self, step: StepKind, kind: ShotKind, detail: String) -> Result<()> {
+        self.record_during(step, (kind, self.picture().await?), detail, async { Ok(()) }).await
     }
 
-    /// Takes the picture, and runs `next` while that is stored.
+    async fn picture(&self) -> Result<Picture> {
+        Ok(Picture::now(self.pages.screenshot().await?))
+    }
+
+    /// Runs `next` while the step and its picture are stored.
     async fn record_during<T>(
         &self,
         step: StepKind,
-        picture: ShotKind,
+        (kind, picture): (ShotKind, Picture),
         detail: String,
         next: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let png = self.pages.screenshot().await?;
         let record = async {
-            let shot = self.session.keep(png, picture).await?;
+            let shot = self.session.keep_of(self.index, &picture, kind).await?;
             let record = self.ledger.update(&self.operation.id, GATEWAY, |operation| {
                 if operation.state.has_ended() {
                     return Err(Problem::new(Code::Conflict, "the operation ended meanwhile"));

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use chrono::Utc;
 
-use super::{Kind, PersonCheck, Stage, never_made};
+use super::{Kind, Seen, Stage, never_made};
 use crate::{
     domain::{
         Baseline, Code, MessageId, Operation, Press, Problem, Reaction, Reply, ShotKind, Sighting, State,
@@ -12,7 +12,7 @@ use crate::{
     pages::{
         Need,
         calendar::Way,
-        writing::{Button, Conversation, Pages},
+        writing::{Button, Conversation, Pages, Picture},
     },
     runtime::{Failure, Result},
 };
@@ -20,26 +20,21 @@ use crate::{
 #[async_trait]
 impl Kind for Reply {
     /// The message box holds the agent's text, and the markup need not be known.
-    async fn read_basis(&self, stage: Stage<'_>, _: PersonCheck) -> Result<Baseline> {
+    async fn read_basis(&self, stage: Stage<'_>) -> Result<Baseline> {
         let page = stage.pages.thread(&self.thread_id).await?;
         let (before, _) = check_basis(stage, self, &*page, Need::Responses).await?;
         stage.record(StepKind::Read, ShotKind::Before, as_drafted(self)).await?;
         Ok(before)
     }
 
-    async fn prepare<'a>(
-        &'a self,
-        stage: Stage<'a>,
-        _: PersonCheck,
-        _: Way,
-        _: Option<&'a dyn Pages>,
-    ) -> Result<(Box<dyn Button + 'a>, Baseline)> {
+    async fn prepare<'a>(&'a self, stage: Stage<'a>, _: Way) -> Result<(Box<dyn Button + 'a>, Baseline)> {
         let page = stage.pages.thread(&self.thread_id).await?;
         let (before, earlier) = check_basis(stage, self, &*page, Need::Everything).await?;
         let (held, mut detail) = (page.unsent_text().await?, as_drafted(self));
         let write = async { Ok(page.write(&self.text).await?) };
         if held.is_empty() {
-            return Ok((stage.record_during(StepKind::Read, ShotKind::Before, detail, write).await?, before));
+            let picture = (ShotKind::Before, stage.picture().await?);
+            return Ok((stage.record_during(StepKind::Read, picture, detail, write).await?, before));
         }
         let approved = earlier.iter().filter(|other| other.approved_by.is_some());
         if !approved.filter_map(Operation::reply).any(|other| other.text.is_like(&held)) {
@@ -59,8 +54,9 @@ impl Kind for Reply {
         pages.withdraw(&self.text).await.ok();
     }
 
-    async fn prove(&self, pages: &dyn Pages, press: &Press) -> Result<Sighting> {
-        let Some(Baseline::Thread { last_message: last, sender }) = &press.baseline else {
+    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Seen>) -> Result<()> {
+        let [press @ Press { baseline: Some(Baseline::Thread { last_message: last, sender }), .. }] = presses
+        else {
             return Err(never_made());
         };
         let id = match &press.reaction {
@@ -80,7 +76,8 @@ impl Kind for Reply {
                 "the page shows the reply from its own cache, and none of the site's answers has it",
             ));
         }
-        Ok(Sighting::Reply(sighting))
+        seen.push((Sighting::Reply(sighting), Picture::now(pages.screenshot().await?)));
+        Ok(())
     }
 
     fn describe(&self, _: &Press, sighting: &Sighting) -> (String, Option<&'static str>) {

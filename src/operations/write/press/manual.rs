@@ -3,8 +3,11 @@
 use super::{Pressed, Presser, patience::SITE_ERRORS};
 use crate::{
     domain::{Attempt, Operation, Reaction},
-    operations::write::{kinds::kind_of, tabs::Tabs},
-    pages::{calendar::Way, fallback::HeldWrite, writing::Pages},
+    operations::write::{
+        kinds::{Stage, kind_of},
+        open_tab::PersonCheck,
+    },
+    pages::{fallback::HeldWrite, writing::Pages},
     runtime::Result,
 };
 
@@ -19,18 +22,18 @@ impl Presser {
     ) -> Result<Option<Attempt>> {
         self.clear(operation, index).await?;
         let read = || async {
-            let (session, Tabs { main, person, read_from, .. }) =
-                self.tabs_for(operation, index, Way::Usual, None).await?;
-            let baseline =
-                kind_of(operation).read_basis(self.stage(&session, &*main, operation, index), person).await;
-            let read_from = read_from.good_until(main.read_since() + session.reading_lifetime());
-            Ok(((session.end(main, baseline).await?, read_from), session))
+            let (session, own) = self.tab_for(operation, None).await?;
+            let baseline = kind_of(operation).read_basis(self.stage(&session, &own, operation, index)).await;
+            let read_from = own.read_from.good_until(own.pages.read_since() + session.reading_lifetime());
+            Ok(((session.end(own.pages, baseline).await?, read_from), session))
         };
         let (basis, session) = self.patiently(&operation.id, SITE_ERRORS, read).await?;
         if !write.is_wanted() {
             return Ok(None);
         }
-        self.commit(self.stage(&session, tab, operation, index), basis, || write.is_wanted()).await
+        let (person, ledger, store) = (&PersonCheck::default(), &*self.ledger, &self.store);
+        let stage = Stage { session: &session, pages: tab, person, operation, index, ledger, store };
+        self.commit(stage, basis, || write.is_wanted()).await
     }
 
     pub async fn verify_released(
@@ -40,10 +43,7 @@ impl Presser {
         reaction: Reaction,
     ) -> Result<()> {
         let note = "one request left the fallback tab, checked against the approval".into();
-        self.verify(
-            &self.record_press(operation, index, Pressed { reaction, note, picture: None }).await?,
-            index,
-        )
-        .await
+        self.verify(&self.record_press(operation, index, Pressed { reaction, note, picture: None }).await?)
+            .await
     }
 }

@@ -1,34 +1,27 @@
-//! One press: everything up to it may be tried again, and nothing after it. [`Presser::clear`] and
+//! A press: everything up to it may be tried again, and nothing after it. [`Presser::clear`] and
 //! [`Presser::commit`] are the checks before every press, whether we click or an agent does.
 
 mod manual;
 mod patience;
+mod turn;
 pub mod verify;
 
-use std::{
-    pin::pin,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicU32, Ordering},
-    },
-    time::Duration,
-};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use chrono::Utc;
 
-use self::patience::SITE_ERRORS;
 use super::{
     kinds::{Stage, kind_of},
+    open_tab::OpenTab,
     suspension::Suspensions,
-    tabs::{FRESH_FOR, Tabs},
 };
 use crate::{
-    domain::{
-        AccountState, Attempt, Baseline, Code, Operation, Problem, Reaction, Shot, ShotKind, State, StepKind,
-    },
+    domain::{AccountState, Attempt, Baseline, Code, Operation, Reaction, Shot, ShotKind, StepKind},
     operations::Ledger,
-    pages::{calendar::Way, writing::Pages},
-    runtime::{Accounts, Failure, Pacer, Result, Runtime, Session, Sessions, Settings, Tasks, ThisNode},
+    pages::{calendar::Way, writing::FRESH_FOR},
+    runtime::{
+        Accounts, Failure, Loads, Pacer, Result, Runtime, Session, Sessions, Settings, Tasks, ThisNode,
+    },
     store::{GATEWAY, Mark, Store},
 };
 
@@ -103,124 +96,59 @@ impl Presser {
         Ok(Some(attempt))
     }
 
-    /// Makes press `index` and verifies it. If it `may_look_ahead`, the proof may load the next press's tabs.
-    pub async fn press(
-        &self,
-        operation: &Operation,
-        index: usize,
-        loaded: Option<Tabs>,
-        may_look_ahead: bool,
-    ) -> Result<Option<Tabs>> {
-        let is_stale = self.clear(operation, index).await?;
-        let (loaded, tries) = (Mutex::new(loaded.filter(|_| !is_stale)), AtomicU32::new(0));
-        let attempt = |way| {
-            let (loaded, tries) = (&loaded, &tries);
-            self.patiently(&operation.id, SITE_ERRORS, move || async move {
-                let (session, tabs) = self.tabs_for(operation, index, way, first_time(loaded)).await?;
-                // A run's press takes several pages in a row, which a slow site never serves in one page's time.
-                let is_patient = tries.fetch_add(1, Ordering::Relaxed) > 0 && operation.is_a_run();
-                let lifetime = session.reading_lifetime() * if is_patient { 2 } else { 1 };
-                Ok((
-                    self.prepare_and_press(&session, tabs, (way, lifetime), operation, index).await?,
-                    session,
-                ))
-            })
-        };
-        let is_merged = operation.presses[index].edit.as_ref().is_some_and(|edit| !edit.also.is_empty());
-        let outcome = match attempt(Way::Usual).await {
-            Err(failure) if failure.has_other_way => {
-                self.note_other_way(operation, is_merged.then_some(index), &failure).await?;
-                if is_merged {
-                    return Ok(None);
-                }
-                attempt(Way::Other).await.map_err(|second| after_both_ways(failure, second))
-            }
-            outcome => outcome,
-        };
-        let page = operation.pages_from(index).next();
-        if let Some(page) = page {
-            self.suspensions.note(&operation.account, page, &outcome).await;
-        }
-        let (pressed, session) = outcome?;
-        let operation = self.record_press(operation, index, pressed).await?;
-        self.verify_in(Ok(session), &operation, index, may_look_ahead).await
-    }
-
     async fn record_press(&self, operation: &Operation, index: usize, pressed: Pressed) -> Result<Operation> {
         let recorded = self.ledger.update(&operation.id, GATEWAY, |operation| {
             operation.presses[index].reaction = Some(pressed.reaction);
-            operation.screenshots.extend(pressed.picture);
+            operation.screenshots.extend(pressed.picture.map(|shot| Shot { press: Some(index), ..shot }));
             Ok((StepKind::Pressed, pressed.note))
         });
         recorded.await
     }
 
-    /// A `merged` press is split: one listing's calendar cannot change several listings, and the grid may not either.
-    async fn note_other_way(
+    /// The tab that is `loaded`, while it will do, and otherwise a new one.
+    async fn tab_for(
         &self,
         operation: &Operation,
-        merged: Option<usize>,
-        failure: &Failure,
-    ) -> Result<()> {
-        let noted = self.ledger.update(&operation.id, GATEWAY, |operation| {
-            let (step, then) = match merged {
-                Some(index) => operation
-                    .split_press(index)
-                    .map(|()| (StepKind::Split, "each listing gets its own press"))?,
-                None => (StepKind::Rerouted, "the other calendar is tried"),
-            };
-            operation.screenshots.extend(failure.screenshot.as_deref().cloned());
-            Ok((step, format!("nothing was pressed, and {then}, because {failure}")))
-        });
-        noted.await.map(drop)
-    }
-
-    /// The tabs that are `loaded`, while they will do, and otherwise new ones.
-    async fn tabs_for(
-        &self,
-        operation: &Operation,
-        index: usize,
-        way: Way,
-        loaded: Option<Tabs>,
-    ) -> Result<(Session<'_>, Tabs)> {
-        if let Some(tabs) = loaded.filter(|tabs| tabs.person.is_reading_fresh()) {
+        loaded: Option<OpenTab>,
+    ) -> Result<(Session<'_>, OpenTab)> {
+        if let Some(tab) = loaded.filter(OpenTab::is_fresh) {
             let account = self.accounts.get(&operation.account).await?;
             if account.health == AccountState::Ready {
-                return Ok((self.sessions.on(account, tabs.browser.clone()), tabs));
+                return Ok((self.sessions.on(account, tab.browser.clone()), tab));
             }
         }
         let session = self.sessions.open_for_write(&operation.account).await?;
         session.pace().await?;
-        let tabs =
-            Tabs::open(&session, &self.store, kind_of(operation).extra_tabs(operation, index, way)).await?;
-        Ok((session, tabs))
+        let tab = OpenTab::new(&session, &self.store, Loads::AtOnce).await?;
+        Ok((session, tab))
     }
 
     fn stage<'a>(
         &'a self,
         session: &'a Session<'a>,
-        pages: &'a dyn Pages,
+        tab: &'a OpenTab,
         operation: &'a Operation,
         index: usize,
     ) -> Stage<'a> {
-        Stage { session, pages, operation, index, ledger: &self.ledger, store: &self.store }
+        let (pages, person) = (&*tab.pages, &tab.person);
+        Stage { session, pages, person, operation, index, ledger: &self.ledger, store: &self.store }
     }
 
-    /// An error means that nothing was pressed.
+    /// An error means that nothing was pressed. The tab comes back if the site has accepted the press.
     async fn prepare_and_press(
         &self,
         session: &Session<'_>,
-        Tabs { main, form, person, read_from, .. }: Tabs,
+        tab: OpenTab,
         (way, lifetime): (Way, Duration),
         operation: &Operation,
         index: usize,
-    ) -> Result<Pressed> {
-        let (kind, stage) = (kind_of(operation), self.stage(session, &*main, operation, index));
-        let pages = form.as_deref().unwrap_or(&*main);
+    ) -> Result<(Pressed, Option<OpenTab>)> {
+        let (kind, stage) = (kind_of(operation), self.stage(session, &tab, operation, index));
+        let pages = stage.pages;
         let outcome = async {
-            let (button, baseline) = kind.prepare(stage, person, way, form.as_deref()).await?;
-            let basis = (baseline, read_from.good_until(main.read_since() + lifetime));
-            let attempt = self.commit(Stage { pages, ..stage }, basis, || true).await?;
+            let (button, baseline) = kind.prepare(stage, way).await?;
+            let basis = (baseline, tab.read_from.good_until(pages.read_since() + lifetime));
+            let attempt = self.commit(stage, basis, || true).await?;
             let (reaction, note) = button.press(attempt.ok_or_else(stopping)?).await;
             let picture = match &reaction {
                 Reaction::Accepted { .. } => None,
@@ -243,49 +171,14 @@ impl Presser {
             kind.withdraw(pages).await;
         }
         // After any other end a click may still land, so its page must be gone before the proof begins.
-        let is_over = matches!(outcome, Ok(Pressed { reaction: Reaction::Accepted { .. }, .. }));
-        for tab in [main].into_iter().chain(form) {
-            if is_over { tab.leave() } else { tab.end().await }
+        if let Ok(pressed @ Pressed { reaction: Reaction::Accepted { .. }, .. }) = outcome {
+            return Ok((pressed, Some(tab)));
         }
-        outcome
-    }
-
-    /// For work that was already as asked in the draft: it needs only to be seen again.
-    pub async fn confirm_unchanged(&self, operation: &Operation, loaded: Option<Tabs>) -> Result<()> {
-        let loaded = Mutex::new(loaded);
-        let look = || async {
-            let (session, Tabs { main, person, .. }) =
-                self.tabs_for(operation, 0, Way::Usual, first_time(&loaded)).await?;
-            let seen =
-                kind_of(operation).see_unchanged(self.stage(&session, &*main, operation, 0), person).await;
-            session.end(main, seen).await
-        };
-        self.patiently(&operation.id, SITE_ERRORS, look).await?;
-        let confirmed = self.ledger.update(&operation.id, GATEWAY, |operation| {
-            operation.require(&[State::Approved], "confirmed")?;
-            operation.confirm(Utc::now());
-            Ok((StepKind::Became(State::Confirmed), "nothing was pressed".into()))
-        });
-        confirmed.await.map(drop)
+        tab.pages.end().await;
+        outcome.map(|pressed| (pressed, None))
     }
 }
 
 fn stopping() -> Failure {
     Failure::new(Code::BrowserUnavailable, "the service is stopping")
-}
-
-/// The usual calendar's error stands, unless the other has found what is really in the way.
-fn after_both_ways(first: Failure, second: Failure) -> Failure {
-    if !matches!(second.problem.code, Code::MarkupChanged | Code::ReadBackDiffers) {
-        return second;
-    }
-    let (one, other) = (&first.problem.detail, &second.problem.detail);
-    let one = if other.contains(Problem::HOW_TO_MEND) { &one.replace(Problem::HOW_TO_MEND, "") } else { one };
-    let detail = format!("{one}; nor did the other calendar serve: {other}");
-    Failure { problem: Problem::new(first.problem.code, detail), ..second }
-}
-
-/// Only the first try can use what was loaded before it.
-fn first_time(loaded: &Mutex<Option<Tabs>>) -> Option<Tabs> {
-    loaded.lock().expect("no code panics while taking the tabs").take()
 }

@@ -1,104 +1,86 @@
-//! Proving a press: fresh loads in another tab, past any cache.
+//! Proving the presses that wait for it: fresh loads in another tab, past any cache.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use chrono::{TimeDelta, Utc};
 use tokio::time::Instant;
 
 use super::{Presser, patience::SITE_ERRORS, stopping};
 use crate::{
-    domain::{Attempt, Operation, Reaction, ShotKind, Sighting, StepKind},
-    operations::write::{kinds::kind_of, tabs::Tabs},
-    pages::{calendar::Way, writing::Pages},
+    domain::{Attempt, Operation, Reaction, Shot, ShotKind, StepKind},
+    operations::write::{
+        kinds::{Seen, kind_of},
+        open_tab::OpenTab,
+    },
+    pages::writing::Picture,
     runtime::{Failure, Loads, Result, Session},
-    store::GATEWAY,
+    store::{GATEWAY, Store},
 };
 
 /// How long after a press began its request may still leave Chrome, and reach the site.
 const ON_ITS_WAY: TimeDelta = TimeDelta::seconds(20);
 
 impl Presser {
-    /// The old node may only be slow, so its press is not looked for while it can still be made.
-    async fn outwait_old_node(&self, operation: &Operation, index: usize) {
-        let at = operation.presses[index]
-            .attempted_at
-            .filter(|_| operation.steps.iter().any(|step| step.step == StepKind::Moved));
+    /// The old node may only be slow, so its last press is not looked for while it can still be made.
+    async fn outwait_old_node(&self, operation: &Operation) {
+        let last = operation.unproven().last().and_then(|index| operation.presses[*index].attempted_at);
+        let at = last.filter(|_| operation.steps.iter().any(|step| step.step == StepKind::Moved));
         if let Some(Ok(left)) = at.map(|at| (at + Attempt::LIFETIME + ON_ITS_WAY - Utc::now()).to_std()) {
             self.tasks.unless_stopping(tokio::time::sleep(left)).await;
         }
     }
 
-    /// Judges a press that an earlier run, or an earlier turn, left attempted.
-    pub async fn verify(&self, operation: &Operation, index: usize) -> Result<()> {
-        self.outwait_old_node(operation, index).await;
+    /// Judges the presses that an earlier run, or an earlier turn, left attempted.
+    pub async fn verify(&self, operation: &Operation) -> Result<()> {
+        self.outwait_old_node(operation).await;
         let session = self
             .patiently(&operation.id, SITE_ERRORS, || self.sessions.open_for_write(&operation.account))
             .await;
-        self.verify_in(session, operation, index, false).await.map(drop)
+        self.verify_in(session, operation, Vec::new(), false).await.map(drop)
     }
 
-    /// Fails only if the verdict cannot be stored, or must wait for the next start.
-    /// A load that does not complete is no absence. If the operation `goes_on` at once, this may
-    /// return the next press's tabs.
+    /// Gives all the unproven presses their verdicts in one commit. Fails only if that cannot be stored, or must
+    /// wait for the next start. If the operation `goes_on` at once, this may return the next turn's tab.
     pub(super) async fn verify_in(
         &self,
         session: Result<Session<'_>>,
         operation: &Operation,
-        index: usize,
+        notes: Vec<String>,
         goes_on: bool,
-    ) -> Result<Option<Tabs>> {
-        let mut next_tabs = None;
-        let (mut sighting, mut pictures, mut notes) = (None, Vec::new(), Vec::new());
-        let mut note_failure = |failure: Failure| {
-            pictures.extend(failure.screenshot.map(|shot| *shot));
-            notes.push(format!("a fresh load failed: {}", failure.problem));
-        };
+    ) -> Result<Option<OpenTab>> {
+        let (unproven, mut found) = (operation.unproven(), Findings { notes, ..Findings::default() });
+        let mut next_tab = None;
         match session {
-            Err(failure) => note_failure(failure),
+            Err(failure) => found.note(failure),
             Ok(session) => {
-                let (answered, mut latest) = (Instant::now(), None);
-                let later = self.settings.verify_after.iter().map(|after| **after);
-                for delay in Vec::from_iter([Duration::ZERO].into_iter().chain(later)) {
-                    tokio::time::sleep_until(answered + delay).await;
-                    session.count_load()?;
-                    let look = || async {
-                        match goes_on && delay.is_zero() && is_next_press_due(&session, operation, index) {
-                            true => self.look_ahead(&session, operation, index).await,
-                            false => Ok((look(&session, operation, index).await?, None)),
-                        }
-                    };
-                    let is_final = match self.patiently(&operation.id, 0, look).await {
-                        Ok((seen, tabs)) => {
-                            next_tabs = tabs.filter(|_| seen.0.confirms());
-                            latest.insert(seen).0.confirms()
-                        }
-                        Err(failure) => {
-                            let is_gate = failure.problem.code.account_state().is_some();
-                            note_failure(failure);
-                            is_gate
-                        }
-                    };
-                    if is_final || operation.presses[index].never_left() {
-                        break;
-                    }
+                next_tab = self.look_until_seen(&session, operation, &mut found).await?;
+                if let Some(tab) = next_tab.take_if(|_| !goes_on || !is_next_turn_due(&session, operation)) {
+                    tab.pages.leave();
                 }
-                if let Some((seen, png)) = latest {
+                match keep_pictures(&session, &found.seen, ShotKind::After).await {
+                    Ok(shots) => found.shots.extend(shots),
                     // A full disk must not keep a host from learning what was written.
-                    match session.keep(png, ShotKind::After).await {
-                        Ok(picture) => pictures.push(picture),
-                        Err(failure) => notes.push(format!("its picture could not be kept: {failure}")),
-                    }
-                    sighting = Some(seen);
+                    Err(failure) => found.notes.push(format!("its picture could not be kept: {failure}")),
                 }
             }
         }
-        if sighting.is_none() && self.tasks.is_stopping() {
+        let Findings { mut seen, shots, mut notes } = found;
+        if seen.len() < unproven.len() && self.tasks.is_stopping() {
             return Err(stopping());
         }
         let judged = self.ledger.update(&operation.id, GATEWAY, |operation| {
-            operation.screenshots.extend(pictures);
-            operation.judge(index, sighting, Utc::now());
-            notes.push(operation.error.as_ref().map_or("seen on a fresh load".into(), ToString::to_string));
+            operation.screenshots.extend(shots);
+            let now = Utc::now();
+            for index in &unproven {
+                operation.judge(*index, seen.remove(index).map(|(sighting, _)| sighting), now);
+            }
+            notes.push(match (&operation.error, &unproven[..]) {
+                (Some(error), _) => error.to_string(),
+                (None, [first, .., last]) => {
+                    format!("presses {} to {} seen on one fresh load", first + 1, last + 1)
+                }
+                (None, _) => "seen on a fresh load".into(),
+            });
             let step = if operation.state.has_ended() {
                 StepKind::Became(operation.state)
             } else {
@@ -106,40 +88,106 @@ impl Presser {
             };
             Ok((step, notes.join("; ")))
         });
-        judged.await.map(|_| next_tabs)
+        judged.await.map(|_| next_tab)
     }
 
-    /// As [`look`], in the tabs of the next press.
-    async fn look_ahead(
+    /// A load that does not complete is no absence. Returns the tab of the load that confirmed the last press.
+    async fn look_until_seen(
         &self,
         session: &Session<'_>,
         operation: &Operation,
-        index: usize,
-    ) -> Result<(Seen, Option<Tabs>)> {
-        let extra = kind_of(operation).extra_tabs(operation, index + 1, Way::Usual);
-        let mut tabs = Tabs::open(session, &self.store, extra).await?;
-        let outcome = tabs.person.during(session, look_in(&*tabs.main, operation, index)).await;
-        Ok((session.note(&*tabs.main, outcome).await?, Some(tabs)))
+        found: &mut Findings,
+    ) -> Result<Option<OpenTab>> {
+        let (answered, mut wanted) = (Instant::now(), operation.unproven());
+        let later = self.settings.verify_after.iter().map(|after| **after);
+        for delay in Vec::from_iter([Duration::ZERO].into_iter().chain(later)) {
+            tokio::time::sleep_until(answered + delay).await;
+            session.count_load()?;
+            let seen = std::sync::Mutex::new(BTreeMap::new());
+            let look = || async {
+                let (of_this_load, tab) = look(session, &self.store, operation, &wanted).await;
+                seen.lock().expect("no code panics while noting a sighting").extend(of_this_load);
+                tab
+            };
+            let outcome = self.patiently(&operation.id, 0, look).await;
+            found.seen.extend(seen.into_inner().expect("no code panics while noting a sighting"));
+            wanted.retain(|index| found.seen.get(index).is_none_or(|(sighting, _)| !sighting.confirms()));
+            match outcome {
+                Ok(tab) if wanted.is_empty() => return Ok(Some(tab.handed_on())),
+                Ok(tab) => tab.pages.leave(),
+                Err(failure) => {
+                    let is_gate = failure.problem.code.account_state().is_some();
+                    found.note(failure);
+                    if is_gate {
+                        break;
+                    }
+                }
+            }
+            wanted.retain(|index| !operation.presses[*index].never_left());
+            if wanted.is_empty() {
+                break;
+            }
+        }
+        Ok(None)
     }
 }
 
-/// What one fresh load showed, and its picture.
-type Seen = (Sighting, Vec<u8>);
-
-pub async fn look(session: &Session<'_>, operation: &Operation, index: usize) -> Result<Seen> {
-    let tab = session.tab(Loads::AtOnce).await?;
-    let outcome = look_in(&*tab, operation, index).await;
-    session.end(tab, outcome).await
+#[derive(Default)]
+struct Findings {
+    /// The latest of each press.
+    seen: BTreeMap<usize, Seen>,
+    shots: Vec<Shot>,
+    notes: Vec<String>,
 }
 
-async fn look_in(pages: &dyn Pages, operation: &Operation, index: usize) -> Result<Seen> {
-    Ok((kind_of(operation).prove(pages, &operation.presses[index]).await?, pages.screenshot().await?))
+impl Findings {
+    fn note(&mut self, failure: Failure) {
+        self.shots.extend(failure.screenshot.map(|shot| *shot));
+        self.notes.push(format!("a fresh load failed: {}", failure.problem));
+    }
+}
+
+/// One fresh load, with what it showed of these presses, as far as it got.
+pub async fn look(
+    session: &Session<'_>,
+    store: &Store,
+    operation: &Operation,
+    wanted: &[usize],
+) -> (BTreeMap<usize, Seen>, Result<OpenTab>) {
+    let (presses, mut seen) =
+        (Vec::from_iter(wanted.iter().map(|index| &operation.presses[*index])), Vec::new());
+    let tab = async {
+        let tab = OpenTab::new(session, store, Loads::AtOnce).await?;
+        match kind_of(operation).prove(&*tab.pages, &presses, &mut seen).await {
+            Ok(()) => session.note(&*tab.pages, Ok(())).await.map(|()| tab),
+            Err(failure) => session.end(tab.pages, Err(failure)).await,
+        }
+    }
+    .await;
+    (wanted.iter().copied().zip(seen).collect(), tab)
+}
+
+/// One for each press. A picture that several share is written once.
+pub async fn keep_pictures(
+    session: &Session<'_>,
+    seen: &BTreeMap<usize, Seen>,
+    kind: ShotKind,
+) -> Result<Vec<Shot>> {
+    let mut shots: Vec<Shot> = Vec::new();
+    for (index, (_, picture @ Picture { taken_at, focus, .. })) in seen {
+        shots.push(match shots.last().filter(|last| last.at == *taken_at) {
+            Some(same) => Shot { press: Some(*index), focus: *focus, ..same.clone() },
+            None => session.keep_of(*index, picture, kind).await?,
+        });
+    }
+    Ok(shots)
 }
 
 /// Not while it would have to wait for the account's pace, or someone waits for its Chrome.
-fn is_next_press_due(session: &Session<'_>, operation: &Operation, index: usize) -> bool {
-    index + 1 < operation.presses.len()
-        && matches!(operation.presses[index].reaction, Some(Reaction::Accepted { .. }))
+fn is_next_turn_due(session: &Session<'_>, operation: &Operation) -> bool {
+    let last = operation.unproven().last().copied().unwrap_or_default();
+    last + 1 < operation.presses.len()
+        && matches!(operation.presses[last].reaction, Some(Reaction::Accepted { .. }))
         && !session.browser.is_awaited()
         && session.is_load_due()
 }

@@ -10,9 +10,8 @@ use chrono::{NaiveDate, Utc};
 use super::{EqualDraft, Proposal, relative::day_key, review_first};
 use crate::{
     domain::{
-        Account, CalendarWork, Caller, Change, ChangeRequest, Code, Edit, List, ListingId, Moved, NightMap,
-        Press, PriceBounds, Rows, Setting, Standing, State, Work, WritePage, changes_key, unplannable,
-        with_detours,
+        Account, CalendarWork, Caller, Change, ChangeRequest, Code, List, ListingId, Moved, NightMap, Press,
+        PriceBounds, Rows, Standing, State, Work, WritePage, changes_key, unplannable, with_detours,
     },
     operations::{
         ledger::{MAY_SEE, load_in},
@@ -21,7 +20,6 @@ use crate::{
             Writes,
             consent::{Clearance, Consent, Link, Submitted},
             queue::HeadStart,
-            tabs::ExtraTabs,
         },
     },
     pages::calendar::View,
@@ -255,7 +253,7 @@ impl Writes {
     ) -> Result<LiveNights> {
         let (today, wants_all) = (proposal.account.today(Utc::now()), request.wants_all_listings());
         let changes = &request.to_read(&[], today);
-        let (account, price) = (&proposal.account.name, request.exact().as_deref().and_then(lone_price));
+        let account = &proposal.account.name;
         let view = match request
             .extent(today)
             .filter(|_| request.changes.iter().any(|wish| wish.listing_ids.is_some()))
@@ -263,11 +261,7 @@ impl Writes {
             Some(nights) => View::of_nights(if wants_all { usize::MAX } else { changes.len() }, nights),
             None => View::of_changes(changes),
         };
-        // Without a grid each listing is a load, and a press's reading does not wait for the pace.
-        let is_one_listing =
-            !wants_all && changes.iter().all(|change| change.listing_id == changes[0].listing_id);
-        let for_press = is_one_listing.then_some(ExtraTabs { inbox: true, price_form: price.as_ref() });
-        let read = self.first_reading(proposal, for_press, true, |pages| {
+        let read = self.first_reading(proposal, true, |pages| {
             Box::pin(async move {
                 let mut calendar = pages.calendar(view).await?;
                 let mut all = Vec::new();
@@ -290,10 +284,4 @@ impl Writes {
         let bounds = listings.map(|id| (id.clone(), self.settings.price_bounds(account, id))).collect();
         Ok(LiveNights { nights, all, today, rows, caveats, bounds, head_start })
     }
-}
-
-/// The press that these changes come to if they set one price and no night has it yet.
-fn lone_price(changes: &[Change]) -> Option<Edit> {
-    let [change @ Change { state: None, .. }] = changes else { return None };
-    Some(Edit::new(change.listing_id.clone(), change.nights().ok()?, Setting::Price(change.price?)))
 }

@@ -1,44 +1,53 @@
 //! Reading for a draft. If its approval came with it and nothing is queued, that is the first press's reading too.
 
+use std::{future::pending, time::Duration};
+
 use futures_util::future::BoxFuture;
 
 use super::Proposal;
 use crate::{
     domain::PersonId,
-    operations::write::{
-        Writes,
-        consent::Clearance,
-        queue::HeadStart,
-        tabs::{ExtraTabs, Tabs},
-    },
+    operations::write::{Writes, consent::Clearance, open_tab::OpenTab, queue::HeadStart},
     pages::writing::Pages,
     runtime::{Loads, Result, Session, with_second_tries},
 };
 
+const POLL: Duration = Duration::from_millis(250);
+
 impl Writes {
-    /// `for_press` is what the first press would need, if it can use this reading at all. `look` also says
-    /// who is signed in, if its page does.
+    /// `look` also says who is signed in, if its page does.
     pub(super) async fn first_reading<'s, T>(
         &'s self,
         Proposal { account, clearance, manual, .. }: Proposal<'_>,
-        for_press: Option<ExtraTabs<'_>>,
         is_a_run: bool,
         look: impl for<'a> Fn(&'a (dyn Pages + 's)) -> BoxFuture<'a, Result<(T, Option<PersonId>)>>,
     ) -> Result<(T, Option<HeadStart>)> {
-        let for_press = for_press.filter(|_| clearance != Clearance::Waits && !manual);
+        let is_pressed_at_once = clearance != Clearance::Waits && !manual;
         let read = || async {
             let session = self.sessions.open_for_write(&account.name).await?;
             session.pace_read().await?;
-            let turn =
-                for_press.and_then(|extra| Some((extra, self.queue.free_turn(&account.name, is_a_run)?)));
-            let Some((extra, turn)) = turn else {
-                let tab = session.tab(Loads::Paced).await?;
-                let outcome = noting_viewer(&session, look(&*tab)).await;
-                return Ok((session.end(tab, outcome).await?, None));
+            let mut turn =
+                is_pressed_at_once.then(|| self.queue.free_turn(&account.name, is_a_run)).flatten();
+            let tab = OpenTab::new(&session, &self.store, Loads::Paced).await?;
+            // A run's reading can take minutes, which no reply should wait for.
+            let give_way = async {
+                while is_a_run && turn.is_some() {
+                    tokio::time::sleep(POLL).await;
+                    turn.take_if(|turn| turn.is_awaited());
+                }
+                pending().await
             };
-            let mut tabs = Tabs::open(&session, &self.store, extra).await?;
-            let outcome = tabs.person.during(&session, noting_viewer(&session, look(&*tabs.main))).await;
-            Ok((session.note(&*tabs.main, outcome).await?, Some(HeadStart { turn, tabs })))
+            let outcome = tokio::select! {
+                outcome = noting_viewer(&session, look(&*tab.pages)) => outcome,
+                never = give_way => never,
+            };
+            Ok(match turn {
+                Some(turn) => (
+                    session.note(&*tab.pages, outcome).await?,
+                    Some(HeadStart { turn, tab: tab.handed_on() }),
+                ),
+                None => (session.end(tab.pages, outcome).await?, None),
+            })
         };
         with_second_tries(account, read).await
     }

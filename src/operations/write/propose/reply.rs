@@ -14,7 +14,6 @@ use crate::{
         Writes,
         consent::{Clearance, Consent, Link, Submitted},
         idempotency::check_key,
-        tabs::ExtraTabs,
     },
     pages::Need,
     runtime::{Failure, Result},
@@ -107,7 +106,7 @@ impl Writes {
         if !manual {
             self.suspensions.check(&account.name, &[WritePage::Thread]).await?;
         }
-        let read = self.first_reading(proposal, Some(ExtraTabs::default()), false, |pages| {
+        let read = self.first_reading(proposal, false, |pages| {
             Box::pin(async move {
                 let page = pages.thread(id).await?;
                 let reading = page.read(Need::Responses, Vec::new()).await?;

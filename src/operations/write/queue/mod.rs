@@ -11,7 +11,7 @@ use chrono::Utc;
 use futures_util::future::join_all;
 use tokio::sync::OwnedMutexGuard;
 
-use super::{press::Presser, recheck::Rechecks, tabs::Tabs, until_the_store_returns};
+use super::{open_tab::OpenTab, press::Presser, recheck::Rechecks, until_the_store_returns};
 use crate::{
     domain::{AccountName, Operation, PressState, State},
     operations::Ledger,
@@ -21,15 +21,22 @@ use crate::{
 
 /// An account's turn to press.
 pub struct Turn {
-    _press: OwnedMutexGuard<()>,
+    press: OwnedMutexGuard<()>,
     /// Its turn for a whole run.
     run: Option<OwnedMutexGuard<()>>,
 }
 
-/// A turn, with the pages that were loaded during it.
+impl Turn {
+    /// Whoever waits for it holds its lock too.
+    pub fn is_awaited(&self) -> bool {
+        Arc::strong_count(OwnedMutexGuard::mutex(&self.press)) > 1
+    }
+}
+
+/// A turn, with the page that was loaded during it.
 pub struct HeadStart {
     pub turn: Turn,
-    pub tabs: Tabs,
+    pub tab: OpenTab,
 }
 
 /// What is left of an operation after a turn.
@@ -37,8 +44,8 @@ enum Next {
     Nothing,
     /// A turn, once its account can be used again.
     Held,
-    /// With the next press's tabs, if the proof of the last has loaded them.
-    Turn(Option<Box<Tabs>>),
+    /// With the next press's tab, if the proof of the last has loaded it.
+    Turn(Option<Box<OpenTab>>),
 }
 
 pub struct Queue {
@@ -129,7 +136,7 @@ impl Queue {
     }
 
     pub async fn take_turn(&self, account: &AccountName) -> Turn {
-        Turn { _press: self.presses.take(account.to_string()).await, run: None }
+        Turn { press: self.presses.take(account.to_string()).await, run: None }
     }
 
     /// The account's turn, if nobody has or awaits it. Where jobs give the turns there is none to take.
@@ -138,7 +145,7 @@ impl Queue {
             return None;
         }
         let run = if begins_a_run { Some(self.runs.try_take(account.to_string())?) } else { None };
-        Some(Turn { _press: self.presses.try_take(account.to_string())?, run })
+        Some(Turn { press: self.presses.try_take(account.to_string())?, run })
     }
 
     /// On a task that outlives any request.
@@ -150,7 +157,7 @@ impl Queue {
         self.tasks.spawn(async move {
             // If the store fails here, it only does not say that it waits.
             queue.join_hold(&operation).await.ok();
-            // One run at a time joins the account's line, a press at a time, so a reply waits for one press at most.
+            // One run at a time joins the account's line, and ends its turn when a reply waits.
             let _run = match head_start.as_mut().and_then(|start| start.turn.run.take()) {
                 None if operation.is_a_run() && !operation.manual => {
                     Some(queue.runs.take(operation.account.to_string()).await)
@@ -163,10 +170,10 @@ impl Queue {
                     .when(|_| !queue.tasks.is_stopping())
                     .notify(|error, _| tracing::warn!(operation = operation.id, %error, "waiting for the store"));
                 match next.await {
-                    // Whoever waited goes first, and may change what the tabs have read.
-                    Ok(Next::Turn(tabs)) => {
-                        head_start = tabs.and_then(|tabs| {
-                            Some(HeadStart { turn: queue.free_turn(&operation.account, false)?, tabs: *tabs })
+                    // Whoever waited goes first, and may change what the tab has read.
+                    Ok(Next::Turn(tab)) => {
+                        head_start = tab.and_then(|tab| {
+                            Some(HeadStart { turn: queue.free_turn(&operation.account, false)?, tab: *tab })
                         });
                     }
                     Ok(Next::Held) => queue.outwait_hold(&operation.id).await,
@@ -182,8 +189,8 @@ impl Queue {
     /// Takes the operation's next turn in its account's queue. Safe to call again after any error:
     /// it goes by the stored state, in which a press that was committed is never planned again.
     async fn advance(&self, queued: &Operation, head_start: Option<HeadStart>) -> Result<Next> {
-        let (_turn, tabs) = match head_start {
-            Some(HeadStart { turn, tabs }) => (turn, Some(tabs)),
+        let (turn, tab) = match head_start {
+            Some(HeadStart { turn, tab }) => (turn, Some(tab)),
             None => (self.take_turn(&queued.account).await, None),
         };
         if self.tasks.is_stopping() || !self.is_ours(&queued.account).await? {
@@ -197,20 +204,19 @@ impl Queue {
         let operation = self.end_hold(operation).await?;
         let outcome = match operation.current_press() {
             _ if operation.state.has_ended() => return Ok(Next::Nothing),
-            Some((index, press)) if press.state == PressState::Attempted => {
-                return self.presser.verify(&operation, index).await.map(|()| Next::Turn(None));
+            Some((_, press)) if press.state == PressState::Attempted => {
+                return self.presser.verify(&operation).await.map(|()| Next::Turn(None));
             }
             _ if self.settings.read_only => return Ok(Next::Nothing),
             Some((index, _)) if operation.manual => match operation.may_press(index, Utc::now()) {
                 Ok(()) => return Ok(Next::Nothing),
                 Err(problem) => Err(problem.into()),
             },
-            // Among jobs the next press is another one, which these tabs would not reach.
-            Some((index, _)) => self.presser.press(&operation, index, tabs, !self.is_shared()).await,
-            None => self.presser.confirm_unchanged(&operation, tabs).await.map(|()| None),
+            Some((index, _)) => self.presser.press(&operation, index, tab, &|| turn.is_awaited()).await,
+            None => self.presser.confirm_unchanged(&operation, tab).await.map(|()| None),
         };
         match outcome {
-            Ok(tabs) => return Ok(Next::Turn(tabs.map(Box::new))),
+            Ok(tab) => return Ok(Next::Turn(tab.map(Box::new))),
             Err(_) if self.tasks.is_stopping() => {}
             Err(failure) if failure.problem.code.holds_work() => self.hold(&operation, failure).await?,
             Err(failure) => self.ledger.abort(&operation.id, failure).await?,
@@ -218,7 +224,7 @@ impl Queue {
         Ok(Next::Turn(None))
     }
 
-    /// Verifies a press that was under way when the service last stopped.
+    /// Verifies the presses that were under way when the service last stopped.
     async fn recover(&self, operation: &Operation) {
         if operation.current_press().is_none_or(|(_, press)| press.state != PressState::Attempted) {
             return;

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use chrono::Utc;
 
-use super::{kinds::kind_of, press::verify::look};
+use super::{
+    kinds::kind_of,
+    press::verify::{keep_pictures, look},
+};
 use crate::{
     domain::{
         CalendarWork, Caller, Code, NightMap, Operation, Shot, ShotKind, State, StepKind, Work, still_ahead,
@@ -65,9 +68,9 @@ impl Rechecks {
         }
     }
 
-    /// Looks for the last press that was made.
+    /// Looks for the presses that are in doubt, or else for the only one.
     async fn recheck_press(&self, operation: &Operation, asker: Asker<'_>) -> Result<Operation> {
-        let index = operation.presses.iter().rposition(|press| press.attempted_at.is_some()).unwrap_or(0);
+        let wanted = Some(operation.doubted()).filter(|doubted| !doubted.is_empty()).unwrap_or(vec![0]);
         let (actor, is_asked) = match asker {
             Asker::Caller(caller) => (caller.name.as_str(), true),
             Asker::Schedule => (GATEWAY, false),
@@ -75,42 +78,46 @@ impl Rechecks {
         let seen = async {
             let session = self.sessions.open_for_write(&operation.account).await?;
             session.pace().await?;
-            let (sighting, png) = look(&session, operation, index).await?;
-            let shot = if is_asked || sighting.confirms() {
-                Some(session.keep(png, ShotKind::Recheck).await?)
-            } else {
-                None
-            };
-            Ok::<_, Failure>((sighting, shot))
+            let (seen, tab) = look(&session, &self.store, operation, &wanted).await;
+            tab?.pages.leave();
+            let mut counted = seen.clone();
+            counted.retain(|_, (sighting, _)| is_asked || sighting.confirms());
+            Ok::<_, Failure>((seen, keep_pictures(&session, &counted, ShotKind::Recheck).await?))
         }
         .await;
         // Asked after the look, so that it knows of every press that the look can have seen.
-        let rival = self.store.pressed_over(operation, index).await?;
+        let mut rivals = Vec::new();
+        for index in &wanted {
+            rivals.push(self.store.pressed_over(operation, *index).await?);
+        }
         self.ledger
             .update(&operation.id, actor, |operation| {
-                let now = Utc::now();
+                let (now, is_unresolved) = (Utc::now(), operation.is_unresolved());
                 operation.looked_again_at = if is_asked { operation.looked_again_at } else { Some(now) };
-                operation.held_at_recheck =
-                    Some(seen.as_ref().is_ok_and(|(sighting, _)| sighting.confirms()));
-                let detail = match seen {
-                    Ok((sighting, shot)) => {
-                        let (mut detail, doubt) =
-                            kind_of(operation).describe(&operation.presses[index], &sighting);
-                        if let Some(rival) = rival {
-                            detail += &format!(
-                                "; operation {rival} has pressed there since, so this proves nothing"
-                            );
-                        } else if let Some(doubt) = doubt {
-                            detail += &format!("; {doubt}, so this proves nothing");
-                        } else if operation.is_unresolved() && shot.is_some() {
-                            operation.judge(index, Some(sighting), now);
-                        }
-                        operation.screenshots.extend(shot);
-                        detail
-                    }
-                    Err(failure) => failed(operation, failure),
+                operation.held_at_recheck = Some(
+                    seen.as_ref()
+                        .is_ok_and(|(seen, _)| seen.values().all(|(sighting, _)| sighting.confirms())),
+                );
+                let (seen, shots) = match seen {
+                    Ok(seen) => seen,
+                    Err(failure) => return Ok((StepKind::Rechecked, failed(operation, failure))),
                 };
-                Ok((StepKind::Rechecked, detail))
+                let mut details = Vec::new();
+                for ((index, (sighting, _)), rival) in seen.into_iter().zip(rivals) {
+                    let (detail, doubt) = kind_of(operation).describe(&operation.presses[index], &sighting);
+                    details.push(detail);
+                    if let Some(rival) = rival {
+                        details.push(format!(
+                            "operation {rival} has pressed there since, so this proves nothing"
+                        ));
+                    } else if let Some(doubt) = doubt {
+                        details.push(format!("{doubt}, so this proves nothing"));
+                    } else if is_unresolved && (is_asked || sighting.confirms()) {
+                        operation.judge(index, Some(sighting), now);
+                    }
+                }
+                operation.screenshots.extend(shots);
+                Ok((StepKind::Rechecked, details.join("; ")))
             })
             .await
     }

@@ -18,6 +18,9 @@ pub struct DrawnCell {
     pub test_id: String,
     /// How far down the screen its middle lies, and its height.
     pub row: (f64, f64),
+    /// The same across the screen.
+    #[serde(default)]
+    pub column: (f64, f64),
     pub label: String,
     /// All its text but the label.
     pub rest: String,
@@ -101,6 +104,7 @@ mod tests {
         let cell = |day: usize, label: String, rest: &str, covered| DrawnCell {
             test_id: format!("calendar-day-7-2027-06-{day}"),
             row: (0.0, 0.0),
+            column: (0.0, 0.0),
             label,
             rest: rest.into(),
             covered,

@@ -57,7 +57,11 @@ impl Seen {
     }
 
     pub fn has_cell(&self, listing: &ListingId, date: NaiveDate) -> bool {
-        self.cells.contains_key(&(listing.clone(), date))
+        self.cell(listing, date).is_some()
+    }
+
+    pub fn cell(&self, listing: &ListingId, date: NaiveDate) -> Option<&Cell> {
+        self.cells.get(&(listing.clone(), date))
     }
 
     pub fn currency(&self, listing: &ListingId) -> Option<Currency> {

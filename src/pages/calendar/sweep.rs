@@ -1,0 +1,78 @@
+//! Crossing the grid for a long reading. It moves on as soon as the page has asked, without waiting for the answer.
+
+use std::time::Duration;
+
+use chrono::{Days, NaiveDate};
+
+use super::{Grid, scroll::LEAD};
+use crate::{
+    domain::{ListingId, Nights},
+    pages::{error::Result, sources::Lull},
+};
+
+/// A grid that has lain still for this long is not going to ask.
+pub(super) const ASKS_WITHIN: Duration = Duration::from_millis(1500);
+
+impl Grid<'_> {
+    /// Makes the page ask for these nights, as far as it readily does. Whatever is left must be fetched.
+    pub(super) async fn sweep(&mut self, listings: &[ListingId], nights: Nights) -> Result<()> {
+        for listing in listings {
+            self.load_rows(Some(listing)).await?;
+        }
+        if self.is_blind() || self.known.listing_count.is_none() {
+            return Ok(());
+        }
+        let mut rows = Vec::from_iter(listings.iter().filter_map(|id| Some((self.place(id)?, id))));
+        rows.sort();
+        let mut rest = &rows[..];
+        while let Some((top, _)) = rest.first()
+            && let Some(survey) = self.survey().await?
+        {
+            let in_view = rest.partition_point(|(place, _)| *place < top + (survey.drawn().1 - 1).max(1));
+            let band = Vec::from_iter(rest[..in_view].iter().map(|(_, listing)| *listing));
+            if !self.cross(*top, &band, nights).await? {
+                break;
+            }
+            rest = &rest[in_view..];
+        }
+        let mut watch = self.visit.watch();
+        while watch.again().await? && self.is_asking() {}
+        self.look().await.map(drop)
+    }
+
+    /// False if the page has stopped following.
+    async fn cross(&mut self, top: i64, band: &[&ListingId], nights: Nights) -> Result<bool> {
+        let mut from = nights.first();
+        while let Some(date) = self.first_untold(band, nights, from) {
+            let Some(survey) = self.survey().await? else { return Ok(false) };
+            let asked = self.times_asked();
+            let moved = self.jump(&survey, top, date).await?;
+            let (mut watch, mut lull) = (self.visit.watch(), Lull::default());
+            // Where it stood already, it may have asked already.
+            while self.times_asked() == asked && !(moved.is_none() && self.is_asking()) {
+                if !watch.again().await? || lull.outlasts(ASKS_WITHIN, self.visit, true) {
+                    return Ok(false);
+                }
+                self.take_in_responses()?;
+            }
+            // The first columns were the last stop's last, so each answer has some of its cells compared.
+            let survey = moved.unwrap_or(survey);
+            self.take_in_cells(Some(survey.end_of_lead())).await?;
+            from = date + Days::new(survey.drawn().0.saturating_sub(LEAD + 1).max(1));
+        }
+        Ok(true)
+    }
+
+    fn first_untold(&self, band: &[&ListingId], nights: Nights, from: NaiveDate) -> Option<NaiveDate> {
+        let is_untold = |date: &NaiveDate| band.iter().any(|id| !self.known.seen.has_response(id, *date));
+        nights.dates().skip_while(|date| *date < from).find(is_untold)
+    }
+
+    fn times_asked(&self) -> usize {
+        self.visit.tab.times_asked(&self.visit.pack.entry("operation.calendar").name)
+    }
+
+    pub(super) fn is_asking(&self) -> bool {
+        self.visit.is_loading(self.visit.pack.entry("operation.calendar"))
+    }
+}
