@@ -68,6 +68,7 @@ chaos: chrome
 bench: chrome node_modules bench/node_modules
 	cargo build --locked --release
 	node bench/main.js $(BENCH)
+	$(if $(BENCH),,node bench/scale.js --parts weekends,tenfold)
 
 # The gateway's round trips and memory, and how it takes more data, clients and accounts. Linux only.
 bench-scale: chrome node_modules

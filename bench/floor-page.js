@@ -2,12 +2,13 @@
 
 /**
  * @typedef {object} Step
- * @property {'inbox' | 'thread' | 'send' | 'show' | 'save' | 'price' | 'prices' | 'sweep'} do
+ * @property {'inbox' | 'thread' | 'send' | 'show' | 'save' | 'sweep'} do
  * @property {string} [text]
  * @property {string[]} [listings]
  * @property {string} [first]
  * @property {string} [last]
  * @property {string} [state]
+ * @property {number} [price]
  */
 
 /**
@@ -97,28 +98,21 @@ export async function drive(steps) {
     },
 
     async show({ listings = [], first = '', last }) {
-      await jump(first);
-      await until(() => listings.every((listing) => loadedCell(listing, first) && loadedCell(listing, last)));
+      const isShown = () => listings.every((listing) => loadedCell(listing, first) && loadedCell(listing, last));
+      if (!isShown()) await jump(first);
+      await until(isShown);
     },
 
-    async save({ listings = [], first, last, state }) {
+    async save({ listings = [], first, last, state, price }) {
       for (const cell of [loadedCell(listings[0], first), loadedCell(listings.at(-1), last)]) {
         for (const type of ['mousedown', 'mouseup']) cell?.dispatchEvent(new MouseEvent(type, { bubbles: true }));
       }
-      (await until(() => find(`form [value=${state === 'blocked' ? 'unavailable_persistent' : 'available'}]`))).click();
+      if (price) type(await until(() => find('form [type=tel]')), `${price}`);
+      else (await until(() => find(`form [value=${state === 'blocked' ? 'unavailable_persistent' : 'available'}]`))).click();
       find('form [type=submit]').click();
-      // Ten listings go to a request.
-      await until(() => asked('UpdateCalendarsForHost').filter(({ data }) => data).length * 10 >= listings.length);
+      // The panel closes once every request has been answered.
+      await until(() => !find('form [type=submit]'));
     },
-
-    async price({ text }) {
-      type(await until(() => find('#PriceInput-nightlyPrice')), text);
-      find('[data-testid=nightlyPriceForm-submit]').click();
-      await answered('EditPanelPricingSettingsMutation');
-    },
-
-    prices: ({ first, last }) =>
-      until(() => [first, last].every((date) => find(`#date-${date}`)?.textContent.includes('Nightly price'))),
 
     /** Moves on as soon as the page has asked, without waiting for the answers. Every row is in view. */
     async sweep({ first = '', last = '' }) {

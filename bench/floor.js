@@ -3,13 +3,11 @@
 import { chromium } from 'playwright-core';
 
 import { drive } from './floor-page.js';
+import { LARGE, batches, windowFor } from './presses.js';
 import { CHROME, VIEWPORT } from './servers.js';
 
 /** @import { Step } from './floor-page.js' */
-/** @import { Change, Contender } from './jobs.js' */
-
-/** Tall enough for every listing, so that the grid is crossed once. */
-const TALL = { ...VIEWPORT, height: 1700 };
+/** @import { Contender } from './jobs.js' */
 
 /**
  * @param {string} site
@@ -44,26 +42,21 @@ export async function floor(site) {
     },
 
     async change(changes) {
-      // Equal changes are one press, and the load that proves a press serves the next.
-      const presses = merged(changes.filter(({ state }) => state));
-      if (presses.length > 0 && presses[0].listings.length > 1) await page.setViewportSize(TALL);
+      await page.setViewportSize(windowFor(changes, VIEWPORT));
+      // The load that proves some presses serves the next.
       /** @type {Step[]} */
       let proof = [];
-      for (const press of presses) {
-        await load('/multicalendar', ...proof, { do: 'show', ...press }, { do: 'save', ...press });
-        proof = [{ do: 'show', ...press }];
+      for (const presses of batches(changes)) {
+        const steps = presses.flatMap((press) => /** @type {Step[]} */ ([{ do: 'show', ...press }, { do: 'save', ...press }]));
+        await load('/multicalendar', ...proof, ...steps);
+        proof = presses.map((press) => ({ do: 'show', ...press }));
       }
-      if (proof.length > 0) await load('/multicalendar', ...proof);
+      await load('/multicalendar', ...proof);
       await page.setViewportSize(VIEWPORT);
-      for (const { listing_id, first_night, last_night, price } of changes.filter(({ price }) => price)) {
-        const address = `/multicalendar/${listing_id}/edit-selected-dates/${first_night}/${last_night}`;
-        await load(`${address}/nightly-price`, { do: 'price', text: `${price}` });
-        await load(address, { do: 'prices', first: first_night, last: last_night });
-      }
     },
 
     async nights(first, last) {
-      await page.setViewportSize(TALL);
+      await page.setViewportSize(LARGE);
       const prices = await load('/multicalendar', { do: 'sweep', first, last });
       await page.setViewportSize(VIEWPORT);
       return new Map(prices);
@@ -77,16 +70,4 @@ export async function floor(site) {
     rest: async () => void (await page.goto('about:blank')),
     stop: () => browser.close(),
   };
-}
-
-/** @param {Change[]} changes In the order of the grid's rows. */
-function merged(changes) {
-  /** @type {Map<string, { listings: string[], first: string, last: string, state?: string }>} */
-  const presses = new Map();
-  for (const { listing_id, first_night: first, last_night: last, state } of changes) {
-    const press = presses.get(`${first} ${last} ${state}`) ?? { listings: [], first, last, state };
-    press.listings.push(listing_id);
-    presses.set(`${first} ${last} ${state}`, press);
-  }
-  return [...presses.values()];
 }

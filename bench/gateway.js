@@ -51,7 +51,7 @@ export async function gateway(site, dir, { accounts = ['home'], settings = 'idle
     inbox: async () => (await read('messages?offset=0&limit=1000', 'threads')).map((thread) => thread.thread_id),
     thread: async (id) => (await read(`messages?thread_id=${id}`, 'messages')).map((message) => message.id),
     send: (thread_id, text) => write('messages/send', { thread_id, text }),
-    change: (changes) => write('calendar/changes', { changes }),
+    change: (/** @type {object[]} */ changes) => write('calendar/changes', { changes }),
     async nights(first, last) {
       const nights = await read(`calendar?from=${first}&to=${addDays(last, 1)}&nights=true`, 'nights');
       return new Map(nights.map((night) => [`${night.listing_id} ${night.date}`, night.price]));

@@ -1,22 +1,24 @@
 // The script that an engineer would write with Playwright: one warm page, deep links, the page's own responses, no
-// fixed waits, and for each write three screenshots and a fresh load.
+// fixed waits, screenshots before, at and after each press, and fresh loads that presses share.
 
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 
 import { chromium } from 'playwright-core';
 
-import { datesFrom } from '../fixtures/site/lib/dates.js';
+import { addDays, datesFrom } from '../fixtures/site/lib/dates.js';
+import { LARGE, batches, windowFor } from './presses.js';
 import { CHROME, VIEWPORT } from './servers.js';
 
-/** @import { Page, Response } from 'playwright-core' */
-/** @import { Change, Contender } from './jobs.js' */
+/** @import { Page } from 'playwright-core' */
+/** @import { Contender } from './jobs.js' */
+/** @import { Press } from './presses.js' */
 
 const [COLUMN, ROW] = [80, 48];
 const BUBBLES = '[data-testid=message-list] [data-item-id]:not([data-item-id="-1"])';
 
 /** @param {string} operation */
-const named = (operation) => (/** @type {Response} */ response) => response.url().includes(`/api/v3/${operation}/`);
+const named = (operation) => (/** @type {{ url: () => string }} */ message) => message.url().includes(`/api/v3/${operation}/`);
 
 /**
  * @param {string} site
@@ -39,44 +41,25 @@ export async function playwright(site, dir) {
     return (await response.json()).data;
   }
 
-  /** @param {Change} change */
-  async function setState({ listing_id, first_night, last_night, state }) {
-    const [first, last] = [grid.cell(listing_id, first_night), grid.cell(listing_id, last_night)];
-    await grid.show(listing_id, first_night, last_night);
-    await shoot('before');
-    await first.click();
-    await last.click();
-    await page.getByRole('radio', { name: state === 'blocked' ? 'Blocked' : 'Available' }).check();
+  /** @param {Press} press */
+  async function make({ listings, first, last, state, price }) {
+    await grid.cell(listings[0], first).click();
+    await grid.cell(listings[listings.length - 1], last).click();
+    if (price) await page.getByLabel('Nightly price').fill(`${price}`);
+    else await page.getByRole('radio', { name: state === 'blocked' ? 'Blocked' : 'Available' }).check();
     await shoot('before_press');
-    await answerTo('UpdateCalendarsForHost', () => page.locator('form button[type=submit]').click());
-    await grid.load();
-    await grid.show(listing_id, first_night, last_night);
-    for (const date of datesFrom(first_night, last_night)) {
-      assert.equal(grid.days.get(`${listing_id} ${date}`).available, state === 'open');
-    }
-    await shoot('after');
+    let answers = 0;
+    // Ten listings go to a request.
+    const saved = page.waitForResponse((response) => named('UpdateCalendarsForHost')(response) && ++answers * 10 >= listings.length);
+    await Promise.all([saved, page.locator('form button[type=submit]').click()]);
   }
 
-  /** @param {Change} change */
-  async function setPrice({ listing_id, first_night, last_night, price }) {
-    const address = `/multicalendar/${listing_id}/edit-selected-dates/${first_night}/${last_night}`;
-    const field = page.locator('#PriceInput-nightlyPrice');
-    await go(`${address}/nightly-price`);
-    await field.waitFor();
-    await shoot('before');
-    await field.fill(`${price}`);
-    await shoot('before_press');
-    await answerTo('EditPanelPricingSettingsMutation', () => page.getByTestId('nightlyPriceForm-submit').click());
-    const unseen = new Set(datesFrom(first_night, last_night));
-    const seen = page.waitForResponse(async (response) => {
-      if (!named('getDLSHostCalendar')(response)) return false;
-      const { days } = (await response.json()).data.presentation.hostCalendar.sections.calendarGridViewSection;
-      for (const { day, priceData } of days) if (priceData.nativePrice === price) unseen.delete(day);
-      return unseen.size === 0;
-    });
-    await Promise.all([seen, go(address)]);
-    await page.locator(`#date-${first_night}`).waitFor();
-    await shoot('after');
+  /** @param {Press} press */
+  function check({ listings, first, last, state, price }) {
+    for (const key of listings.flatMap((listing) => datesFrom(first, last).map((date) => `${listing} ${date}`))) {
+      const day = grid.days.get(key);
+      assert(price ? day.price.nativePrice === price : day.available === (state === 'open'), key);
+    }
   }
 
   return {
@@ -113,20 +96,30 @@ export async function playwright(site, dir) {
     },
 
     async change(changes) {
-      // The grid's changes come together, so that the load which proves one serves the next.
-      const states = changes.filter(({ state }) => state);
-      if (states.length > 0) await grid.load();
-      for (const change of states) await setState(change);
-      for (const change of changes.filter(({ price }) => price)) await setPrice(change);
+      await page.setViewportSize(windowFor(changes, VIEWPORT));
+      const all = batches(changes);
+      const [first] = changes.map((change) => change.first_night).sort();
+      const last = changes.map((change) => change.last_night).sort()[changes.length - 1];
+      // The window shows the whole run, so one picture is the proof of some presses and the "before" of the next.
+      const look = async (/** @type {string} */ step) => {
+        await grid.load();
+        await grid.show(changes[0].listing_id, first, last);
+        await shoot(step);
+      };
+      await look('before');
+      for (const presses of all) {
+        for (const press of presses) await make(press);
+        await look('after');
+        presses.forEach(check);
+      }
+      await page.setViewportSize(VIEWPORT);
     },
 
     async nights(first, last) {
+      await page.setViewportSize(LARGE);
       await grid.load();
-      for (const date of datesFrom(first, last)) {
-        for (let row = 0; row < grid.listings.length; row++) {
-          if (!grid.days.has(`${grid.listings[row]} ${date}`)) await grid.fetch(row, date);
-        }
-      }
+      await grid.sweep(first, last);
+      await page.setViewportSize(VIEWPORT);
       return new Map([...grid.days].map(([key, day]) => [key, day.price.nativePrice]));
     },
 
@@ -186,17 +179,31 @@ class Grid {
    * @param {string} last
    */
   async show(listing, first, last) {
-    await this.fetch(this.listings.indexOf(listing), first);
-    await this.#until(() => this.days.has(`${listing} ${last}`));
+    await this.#jump(this.listings.indexOf(listing), first);
+    await this.#until(() => [first, last].every((date) => this.days.has(`${listing} ${date}`)));
     for (const date of [first, last]) await this.cell(listing, date).filter({ hasNotText: 'Loading' }).waitFor();
   }
 
   /**
-   * Jumps to a night, past the month list's animation, and waits for its response.
+   * Moves on as soon as the page has asked, without waiting for the answers. Every row is in view.
+   * @param {string} first
+   * @param {string} last
+   */
+  async sweep(first, last) {
+    for (let date = first; date <= last; ) {
+      const [request] = await Promise.all([this.page.waitForRequest(named('multicalListingsAndCalendars')), this.#jump(0, date)]);
+      date = addDays(JSON.parse(new URL(request.url()).searchParams.get('variables') ?? '').endDate, 1);
+    }
+    const lowest = this.listings[this.listings.length - 1];
+    await this.#until(() => datesFrom(first, last).every((date) => this.days.has(`${lowest} ${date}`)));
+  }
+
+  /**
+   * Goes straight to a night, past the month list's animation.
    * @param {number} row
    * @param {string} date
    */
-  async fetch(row, date) {
+  async #jump(row, date) {
     await this.page.getByTestId('main-content-grid').getByRole('grid').evaluate(
       (scroller, { date, top, width }) => {
         const header = /** @type {HTMLElement} */ (document.querySelector('[data-testid^=date-cell-]'));
@@ -205,7 +212,6 @@ class Grid {
       },
       { date, top: row * ROW, width: COLUMN },
     );
-    await this.#until(() => this.days.has(`${this.listings[row]} ${date}`));
   }
 
   /** @param {() => boolean} holds */

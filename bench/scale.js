@@ -1,5 +1,6 @@
 // The gateway alone: its round trips, its memory, and how it takes more data, clients and accounts. See docs/speed.md.
 
+import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -78,6 +79,26 @@ const PARTS = {
       });
     }
   },
+
+  /** At a real account's pace. The listings' prices differ, so no two share a press. */
+  weekends: () =>
+    using({ listings: 12, settings: '[pacing]\npractice = true' }, async (site, service) => {
+      const before = await site.truth();
+      const [first_night, last_night] = [addDays(before.today, 150), addDays(before.today, 210)];
+      const began = performance.now();
+      await service.change([{ listing_ids: 'all', first_night, last_night, weekdays: ['fri', 'sat'], price_percent: 15 }]);
+      const [seconds, after] = [Math.round((performance.now() - began) / 1000), await site.truth()];
+      let raised = 0;
+      for (const [row, { nights }] of before.listings.entries()) {
+        for (const [date, { state, price }] of Object.entries(nights)) {
+          const isMeant = date >= first_night && date <= last_night && new Date(date).getUTCDay() >= 5 && state !== 'booked';
+          assert.equal(after.listings[row].nights[date].price, isMeant ? Math.round((price * 115) / 100) : price);
+          raised += Number(isMeant);
+        }
+      }
+      const [saves, loads] = [after.writes.length, after.pages_asked - before.pages_asked];
+      console.log(`Weekends +15% on 12 listings for two months: ${raised} nights, ${saves} saves, ${loads} page loads, ${seconds} s`);
+    }),
 
   crowd: () =>
     using({}, async (site, service) => {

@@ -6,6 +6,7 @@ import { ask, serve } from './servers.js';
  * @typedef {object} Truth
  * @property {string} today
  * @property {number} pages_asked
+ * @property {unknown[]} writes
  * @property {{ id: string, messages: { id: string, text: string }[] }[]} threads
  * @property {{ id: string, nights: Record<string, { state: string, price: number }> }[]} listings
  */

@@ -32,6 +32,8 @@ impl Pictures {
         Screenshot {
             node: shot.kept_on.as_ref().map(|place| place.node.clone()),
             step: shot.step,
+            press: shot.press,
+            focus: shot.focus,
             url: format!("/screenshots/{}", shot.sha256),
             path: elsewhere.map_or_else(|| self.path(&shot.sha256), |place| place.path.clone()),
             sha256: shot.sha256.clone(),

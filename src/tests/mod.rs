@@ -12,3 +12,4 @@ mod harness;
 mod intents;
 mod limits;
 mod recovery;
+mod shared_proofs;

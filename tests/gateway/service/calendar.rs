@@ -42,7 +42,7 @@ async fn a_promoted_night_is_priced_at_the_hosts_amount_and_a_block_lifted_under
     let priced = world.change(&[nights(COTTAGE, 28, 28, "price", 398)]).await.is("confirmed");
     assert_eq!(world.site.changed_nights(&start).await, [format!("{COTTAGE} {} open 398", day(28))]);
     assert_eq!(night(28).await["shown_price"], 318);
-    assert_eq!(world.site.writes().await, ["EditPanelPricingSettingsMutation"]);
+    assert_eq!(world.site.writes().await, ["UpdateCalendarsForHost"]);
     world.follow_up(&priced, "undo", json!({ "approval": "APPROVED" })).await.is("confirmed");
     assert_eq!(world.site.changed_nights(&start).await, [""; 0]);
 

@@ -78,7 +78,8 @@ async fn one_listings_calendar_is_worked_by_radios_a_switch_or_a_confirmation() 
     }
     let faults = json!({ "no_grid": true, "listing_controls": "switch" });
     assert_made(&world, faults, (200, 201), "state", json!("open")).await;
-    assert_made(&world, json!({ "smart_switch": true }), (81, 82), "price", json!(500)).await;
+    assert_made(&world, json!({ "no_grid": true, "smart_switch": true }), (81, 82), "price", json!(500))
+        .await;
 }
 
 #[tokio::test]
@@ -86,9 +87,14 @@ async fn one_listings_calendar_is_worked_by_radios_a_switch_or_a_confirmation() 
 async fn a_calendar_that_cannot_be_prepared_gives_way_to_the_other() {
     let world = World::new();
     assert!(was_rerouted(&assert_blocked(&world, json!({ "panel_missing": true }), (100, 101)).await));
-    let faults = json!({ "price_form_missing": true, "smart_switch": true, "save_whole_form": true });
+    let faults = json!({ "panel_missing": true, "smart_switch": true });
     assert!(was_rerouted(&assert_made(&world, faults, (81, 82), "price", json!(500)).await));
-    assert_eq!(world.site.writes().await, ["EditPanelAvailabilityMutation", "UpdateCalendarsForHost"]);
+    assert_eq!(
+        world.site.writes().await,
+        ["EditPanelAvailabilityMutation", "EditPanelPricingSettingsMutation"]
+    );
+    let faults = json!({ "price_form_missing": true, "smart_switch": true, "save_whole_form": true });
+    assert!(!was_rerouted(&assert_made(&world, faults, (83, 84), "price", json!(500)).await));
     assert_blocked(&world, json!({ "grid_moved": true }), (110, 110)).await;
 }
 

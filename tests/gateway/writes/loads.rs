@@ -16,10 +16,12 @@ async fn one_load_serves_the_draft_and_the_check_and_a_proof_serves_the_next_pre
     world.accept(&draft).await.is("confirmed");
     assert_eq!(world.site.loads().await, 2 + 3);
 
-    let changes = [100, 103].map(|night| nights(COTTAGE, night, night, "state", "blocked"));
+    let changes = [100, 103, 106].map(|night| nights(COTTAGE, night, night, "state", "blocked"));
     world.change(&changes).await.is("confirmed");
-    // The grid before, between and after, and the inbox before each press.
-    assert_eq!(world.site.loads().await, 5 + 5);
+    // The grid before, after the first press, and after the other two.
+    assert_eq!(world.site.loads().await, 5 + 3);
+    world.change(&[nights(COTTAGE, 110, 116, "price", 222)]).await.is("confirmed");
+    assert_eq!(world.site.loads().await, 8 + 2);
 }
 
 #[tokio::test]

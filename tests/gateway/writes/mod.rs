@@ -7,4 +7,5 @@ mod guard;
 mod loads;
 mod manual;
 mod reply_faults;
+mod shared_proofs;
 mod write_faults;
