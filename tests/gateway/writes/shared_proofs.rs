@@ -70,7 +70,7 @@ async fn a_grid_that_never_asks_again_is_loaded_anew_and_without_the_cookie_the_
         world.site.control("viewer", json!({ "name": "Sample Stranger" })).await;
         let held = world.change(&[nights(COTTAGE, 130, 130, "state", "blocked")]).await.body;
         assert_eq!(held["error"]["code"], "wrong_person");
-        world.follow_up(&held, "cancel", json!({})).await;
+        world.follow_up(&held, "cancel", json!({})).await.is("aborted");
     }
     assert_eq!(world.site.writes().await.len(), 6);
 }
