@@ -23,6 +23,7 @@ pub enum WritePage {
     Thread,
     /// The grid's panel, or without a grid one listing's sidebar.
     Availability,
+    /// The price in the grid's panel, or without a grid one listing's form.
     PriceForm,
 }
 

@@ -64,8 +64,9 @@ pub async fn calendar(visit: &Visit, tour: &mut Tour) -> Result<Skipped> {
         }
         calendar.show(&edit.listing_id, edit.nights.first()).await?;
         // A control that is found by its name lacks nothing.
-        calendar.find_panel(&edit).await.inspect_err(|_| tour.seek(&panel_entries(pack)))?;
+        let has_price = calendar.find_panel(&edit).await.inspect_err(|_| tour.seek(&panel_entries(pack)))?;
         tour.rehearsed.push(WritePage::Availability);
+        tour.rehearsed.extend((has_price && tour.reads_prices).then_some(WritePage::PriceForm));
     }
     told?;
     Ok((!tour.has_grid).then_some("this account has no grid, so each listing's own calendar serves"))

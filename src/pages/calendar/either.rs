@@ -108,11 +108,12 @@ impl<'a> Calendar<'a> {
         matches!(self.kind, Kind::Grid(_))
     }
 
-    /// Selects the nights on the grid and finds the panel's controls, without touching one.
-    pub(super) async fn find_panel(self, edit: &'a Edit) -> Result<()> {
+    /// Selects the nights on the grid and finds the panel's controls, without touching one. Tells whether a
+    /// price is among them.
+    pub(super) async fn find_panel(self, edit: &'a Edit) -> Result<bool> {
         match self.kind {
             Kind::Grid(grid) => grid.select(edit).await?.find_controls().await,
-            Kind::Listing(_) => Ok(()),
+            Kind::Listing(_) => Ok(false),
         }
     }
 

@@ -73,8 +73,8 @@ impl<'a> Panel<'a> {
         Err(shortfall)
     }
 
-    /// Finds the radios and Save, and reads the panel back, without touching any.
-    pub(super) async fn find_controls(self) -> Result<()> {
+    /// Finds the radios and Save, and reads the panel back, without touching any. Tells whether it has a price too.
+    pub(super) async fn find_controls(self) -> Result<bool> {
         let visit = self.grid.visit;
         let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
         while watch.again().await? && !lull.has_settled(visit) {
@@ -91,7 +91,7 @@ impl<'a> Panel<'a> {
                 visit.remember(Control::Available, &open);
                 visit.remember(Control::Blocked, &control);
                 visit.remember(Control::Save, &save);
-                return Ok(());
+                return Ok(price_field(visit).await.is_ok_and(|field| field.is_some()));
             }
             shortfall = missing(visit.pack.entry("panel.available"), "reading the edit panel").into();
         }
@@ -115,13 +115,7 @@ impl<'a> Panel<'a> {
         let (visit, pack) = (self.grid.visit, &self.grid.visit.pack);
         let control = match self.edit.setting {
             Setting::State(state) => controls::radio(visit, state).await?,
-            Setting::Price(_) => {
-                match controls::named(visit, pack.entry("panel.field"), pack.entry("price_form.name")).await?
-                {
-                    None => visit.single(self.entry()).await?,
-                    named => named,
-                }
-            }
+            Setting::Price(_) => price_field(visit).await?,
         };
         let Some(control) = control else { return Ok(Err(self.absence())) };
         let ancestors = around(visit, &control).await?;
@@ -171,6 +165,14 @@ impl<'a> Panel<'a> {
             format!("{} on listing {} {state}", cell.date, cell.listing_id)
         });
         Ok((marks.iter().filter(|(_, marked)| *marked).count(), astray))
+    }
+}
+
+async fn price_field(visit: &Visit) -> Result<Option<Element>> {
+    let pack = &visit.pack;
+    match controls::named(visit, pack.entry("panel.field"), pack.entry("price_form.name")).await? {
+        None => visit.single(pack.entry("panel.price")).await,
+        named => Ok(named),
     }
 }
 

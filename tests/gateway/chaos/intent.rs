@@ -49,7 +49,12 @@ impl Edit {
             let setting = days.get("availableFlag").map(|flag| state(flag == "AVAILABLE"));
             let setting = setting.or(days.get("customDailyPrice").cloned())?;
             let nights = items(&days["dates"]).iter().map(date).collect::<Option<_>>()?;
-            return (days.as_object()?.len() == 2).then(|| Self { listing: plain(listing), nights, setting });
+            let pins_its_price = setting.is_number() && days["smartPricingOverridden"] == true;
+            return (days.as_object()?.len() == 2 + usize::from(pins_its_price)).then(|| Self {
+                listing: plain(listing),
+                nights,
+                setting,
+            });
         }
         let input = variables.get("input")?;
         let [range] = &input["selectedDateRanges"].as_array()?[..] else { return None };

@@ -108,8 +108,11 @@ fn edits(rng: &mut Rng, listing: &str, first: u64) -> Vec<Edit> {
         2..=3 => vec![Edit::new(listing, nights, "open")],
         4..=5 => vec![Edit::new(listing, nights, price)],
         _ => vec![
-            Edit::new(listing, first..first + 2, "blocked"),
-            Edit::new(listing, first + 2..first + 4, price),
+            Edit::new(listing, first..first + 1, "blocked"),
+            // These share a proof.
+            Edit::new(listing, first + 1..first + 2, price),
+            Edit::new(listing, first + 2..first + 3, price + 1),
+            Edit::new(listing, first + 3..first + 4, price + 2),
         ],
     }
 }

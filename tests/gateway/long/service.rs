@@ -33,7 +33,7 @@ async fn a_price_over_mixed_and_promoted_nights_is_proven_at_the_hosts_amount_an
     let expected: Vec<_> = (25..=31).map(|n| format!("{COTTAGE} {} open 398", day(n))).collect();
     assert_eq!(world.site.changed_nights(&start).await, expected);
     assert_eq!(world.site.state().await["listings"][0]["nights"][day(28).to_string()]["shown_price"], 318);
-    assert_eq!(world.site.writes().await, ["EditPanelPricingSettingsMutation"]);
+    assert_eq!(world.site.writes().await, ["UpdateCalendarsForHost"]);
 
     world.follow_up(&priced, "undo", json!({ "approval": "APPROVED" })).await.is("confirmed");
     assert_eq!(world.site.changed_nights(&start).await, [""; 0]);
