@@ -28,7 +28,7 @@ pub use calendar::run::{
     fixed_price::{StayFixed, detour_of, with_detours},
     merge::{Rows, merge},
     plan::{inverse, plan, unplannable},
-    results::{NightResult, Progress},
+    results::{NightOutcome, NightResult, Progress},
     work::{CalendarWork, Effect, still_ahead},
 };
 pub use calendar::{
@@ -43,6 +43,7 @@ pub use calendar::{
         spans,
     },
     night_map::NightMap,
+    stretch::{Comparison, Shift, Stretch, Values},
     wish::{
         Wish,
         asked::{Asked, Moved, Skipped, Why},
@@ -52,10 +53,7 @@ pub use calendar::{
     },
 };
 #[cfg(test)]
-pub use calendar::{
-    night::samples,
-    run::{results::NightOutcome, samples as run_samples},
-};
+pub use calendar::{night::samples, run::samples as run_samples};
 pub use dates::{Day, When, readings};
 pub use event::{Event, EventFilter, EventType, StoredEvent};
 pub use harmless::{harmless, harmless_lines};

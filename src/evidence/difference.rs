@@ -1,8 +1,10 @@
 //! Where two screenshots differ.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, io::Cursor};
 
-use image::RgbImage;
+use image::{ImageFormat, ImageReader, RgbImage};
+
+use super::EvidenceError;
 
 /// Pixels are compared in squares of this size, and squares this many apart are one region.
 const SQUARE: u32 = 12;
@@ -27,6 +29,13 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// For a picture of which it is known where to look.
+    pub fn at(png: &[u8], region: Region) -> Result<Self, EvidenceError> {
+        let (width, height) =
+            ImageReader::with_format(Cursor::new(png), ImageFormat::Png).into_dimensions()?;
+        Ok(Self { width, height, regions: vec![region] })
+    }
+
     pub fn between(before: &RgbImage, after: &RgbImage) -> Self {
         let (width, height) = after.dimensions();
         if before.dimensions() != (width, height) {

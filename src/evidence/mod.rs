@@ -12,7 +12,7 @@ use std::{
 use image::{ImageFormat, ImageReader};
 use sha2::{Digest, Sha256};
 
-pub use difference::Difference;
+pub use difference::{Difference, Region};
 
 const THUMBNAIL_WIDTH: u32 = 480;
 

@@ -58,7 +58,7 @@ pub use self::{
 };
 pub use crate::{
     browser::VIEWPORT,
-    evidence::Difference,
+    evidence::{Difference, Region},
     pages::{fallback::SnapshotQuery, mend::Candidate},
     store::BrowserCall,
 };

@@ -5,6 +5,7 @@ mod access;
 mod accounts;
 mod approvals;
 mod calendar;
+mod cards;
 mod duplicates;
 mod evidence;
 mod follow_ups;

@@ -162,8 +162,8 @@ test('a reply is edited and approved at phone width, and its evidence marks what
   const marks = await page.request.get(await page.locator('img.marks').getAttribute('src'));
   assert.match(await marks.text(), /<rect /);
   await page.locator('.pair a').last().press('Enter');
-  await press('Zoom in');
-  assert.equal(await page.locator('dialog img').count(), 2);
+  await press('Whole page');
+  assert.equal(await page.locator('dialog img:visible').count(), 2);
   await audit(page, 'zoom');
   await page.keyboard.press('Escape');
   await page.locator('dialog').waitFor({ state: 'detached' });
@@ -294,14 +294,14 @@ test('a calendar change takes the word APPROVED, is found by one search, and is 
   await page.getByRole('searchbox').fill('Who blocked this week?');
   await page.keyboard.press('Enter');
   await page.getByText('Kind: block').waitFor();
-  assert.deepEqual(await page.locator('.whole').allTextContents(), ['Block 2 nights', 'Block 3 nights']);
+  assert.deepEqual((await page.locator('.whole').allTextContents()).map((title) => title.split(' on ')[0]), ['Block 2 nights', 'Block 3 nights']);
   await page.getByText('Filters', { exact: true }).click();
   await audit(page, 'search');
   await page.getByRole('listitem').filter({ hasText: 'Approved by owner' }).click();
   await press('Review an undo');
-  await page.getByRole('heading', { name: 'Open 2 nights' }).waitFor();
+  await page.getByRole('heading', { name: /^Undo .* open 2 nights/ }).waitFor();
   await page.getByLabel('Type APPROVED').fill('APPROVED');
-  await press('Approve the change');
+  await press('Approve the undo');
   await shows('Confirmed');
   assert.deepEqual(await nights(), start);
 });

@@ -2,6 +2,14 @@
 
 import { Refusal, ask, noticeOf, pageOf, rest } from './requests.js';
 
+/** @type {Map<string, boolean>} Whether each fold that the reader has touched is open. The others are as the page says. */
+const folds = new Map();
+
+document.addEventListener('click', ({ target }) => {
+  const fold = target instanceof Element ? target.closest('summary')?.parentElement : null;
+  if (fold instanceof HTMLDetailsElement) folds.set(fold.id, !fold.open);
+});
+
 /**
  * The parts that are replaced one by one, so that what is typed or chosen elsewhere stays. Without any, it is all of the page.
  * @param {Document} page
@@ -21,6 +29,9 @@ function replace(old, latest) {
   const grid = old.querySelector('.grid');
   const place = grid && { left: grid.scrollLeft, top: grid.scrollTop };
   const focused = old.contains(document.activeElement) && document.activeElement?.getAttribute('href');
+  for (const fold of latest.querySelectorAll('details[id]')) {
+    if (folds.has(fold.id)) fold.toggleAttribute('open', folds.get(fold.id));
+  }
   old.replaceWith(latest);
   if (place) latest.querySelector('.grid')?.scrollTo(place);
   [...latest.querySelectorAll('a')].find((link) => link.getAttribute('href') === focused)?.focus({ preventScroll: true });

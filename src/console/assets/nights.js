@@ -1,38 +1,51 @@
 // Tapping nights fills in the calendar's form, and the form marks its nights. The calendar keeps its place.
 
-/** Whether the next tap on the same listing ends a range. */
-let isExtending = false;
+/** @type {string | undefined} The listing on which the next tap ends a range. */
+let extending;
 
 /**
  * @param {string} name
- * @returns {HTMLInputElement | HTMLSelectElement | null}
+ * @returns {HTMLInputElement[]}
  */
-const field = (name) => document.querySelector(`.propose [name="${name}"]`);
+const fields = (name) => [...document.querySelectorAll(`.propose [name="${name}"]`)].filter((field) => field instanceof HTMLInputElement);
 
-const fields = () => ({ listing: field('listing'), first: field('first_night.0'), last: field('last_night.0') });
+/**
+ * @param {string} name
+ * @returns {string[]}
+ */
+const ticked = (name) => fields(name).filter((box) => box.checked).map((box) => box.value);
+
+/**
+ * @param {string[]} listings as the form names them
+ * @param {string} row
+ */
+const covers = (listings, row) => listings.includes(row) || listings.includes(`${row.split('/')[0]}/all`);
 
 function mark() {
-  const { listing, first, last } = fields();
-  if (!listing || !first || !last) return;
+  const [[first], [last], listings, weekdays] = [fields('first_night.0'), fields('last_night.0'), ticked('listing'), ticked('weekday')];
+  if (!first || !last) return;
   for (const cell of document.querySelectorAll('.grid [data-date]')) {
     const date = cell.getAttribute('data-date') ?? '';
-    const isInRow = cell.parentElement?.dataset.listing === listing.value;
-    cell.classList.toggle('chosen', isInRow && first.value !== '' && first.value <= date && date <= last.value);
+    const weekday = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'][new Date(date).getUTCDay()];
+    const isNamed = first.value !== '' && first.value <= date && date <= last.value && (weekdays.length === 0 || weekdays.includes(weekday));
+    cell.classList.toggle('chosen', isNamed && covers(listings, cell.parentElement?.dataset.listing ?? ''));
   }
   const link = document.querySelector('.propose a.history');
-  link?.setAttribute('href', `/console/calendar/history?${new URLSearchParams({ listing: listing.value, from: first.value, to: last.value })}`);
+  const listing = listings.length === 1 && !listings[0].endsWith('/all') ? listings[0] : '';
+  link?.setAttribute('href', `/console/calendar/history?${new URLSearchParams({ listing, from: first.value, to: last.value })}`);
   link?.parentElement?.toggleAttribute('hidden', !first.value || !last.value || first.value > last.value);
 }
 
 document.addEventListener('click', ({ target }) => {
   const cell = target instanceof Element ? target.closest('.grid [data-date]') : null;
   const [date, row] = [cell?.getAttribute('data-date'), cell?.parentElement?.dataset.listing];
-  const { listing, first, last } = fields();
-  if (!date || !row || !listing || !first || !last) return;
-  const endsRange = isExtending && listing.value === row;
+  const [[first], [last]] = [fields('first_night.0'), fields('last_night.0')];
+  if (!date || !row || !first || !last) return;
+  const endsRange = extending === row;
   [first.value, last.value] = [endsRange ? first.value : date, date].sort();
-  listing.value = row;
-  isExtending = !endsRange;
+  // Listings that were ticked together stay so while the nights are tapped in one of them.
+  if (!covers(ticked('listing'), row)) for (const box of fields('listing')) box.checked = box.value === row;
+  extending = endsRange ? undefined : row;
   mark();
 });
 

@@ -36,7 +36,7 @@ export async function pageOf(response) {
 /**
  * Throws a `Refusal` unless the console agrees.
  * @param {string} address
- * @param {URLSearchParams} [body] makes it a POST
+ * @param {URLSearchParams | FormData} [body] makes it a POST
  * @returns {Promise<Response>}
  */
 export async function ask(address, body) {

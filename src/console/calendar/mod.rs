@@ -1,9 +1,10 @@
-//! Every account's listings by days, and proposing a change.
+//! Every account's listings by days.
 
 mod grid;
 pub mod history;
+pub mod propose;
+pub mod sheet;
 
-use axum::response::Redirect;
 use chrono::{Days, NaiveDate};
 use futures_util::future::try_join_all;
 use maud::{Markup, html};
@@ -12,11 +13,11 @@ use self::grid::Row;
 use super::{
     day::standing,
     parts::{Names, change, frame, words},
-    request::{ErrorPage, Fields, Posted, Result, Tab, Viewer, nothing_set, submitted},
+    request::{Fields, Result, Tab, Viewer},
 };
 use crate::{
     domain::{Account, Flag, Nights, When},
-    operations::{ChangeOptions, Consent, Reader, desk::CalendarView},
+    operations::{Reader, desk::CalendarView},
     wire::Lack,
 };
 
@@ -56,12 +57,13 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
         .into_iter()
         .chain(rows.iter().map(|row| (row.key(), row.name.clone())));
     let choices = frame::options(query.text("listing"), choices);
+    let proposal = propose::form(&rows, query.text("listing"));
     rows.retain(|row| listing.is_none_or(|only| only == row.listing));
     let from = |day: NaiveDate| format!("?{}", query.only(&["listing"]).query(&[("from", &day.to_string())]));
     let inside = html! {
         div.stack {
             header.row {
-                div { h1 { "Calendar" } p.quiet { (words::nights(days)) } }
+                div { h1 { "Calendar" } p.facts { span { (words::nights(days)) } span { a href="/console/sheets" { "Download or upload a sheet" } } } }
                 form.row.place action="/console/calendar" {
                     select name="listing" aria-label="Show" data-live="choices" data-submits { (choices) }
                     a.button href=(from(first - Days::new(DAYS))) aria-label="Earlier" { "‹" }
@@ -75,7 +77,7 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
             div.stack data-live="grid" { @if !rows.is_empty() { (grid::grid(&rows, days)) } }
             div.columns {
                 div data-live="proposal" {
-                    @if viewer.may_propose() && !rows.is_empty() { (viewer.form("/calendar", "card stack propose", proposal(&rows))) }
+                    @if viewer.may_propose() && !rows.is_empty() { (viewer.form("/calendar", "card stack propose", proposal)) }
                 }
                 div data-live="remarks" { @if !rows.is_empty() { (remarks(&views, &rows, &query, days, names)) } }
             }
@@ -133,31 +135,5 @@ fn notes(rows: &[Row<'_>]) -> Markup {
         @for (row, nights, note) in notes {
             p { strong { (words::nights(nights)) " · " bdi { (row.name) } } br; bdi { (words::typed(note)) } }
         }
-    }
-}
-
-fn proposal(rows: &[Row<'_>]) -> Markup {
-    html! {
-        h2 { "Propose a change" }
-        p.quiet { "Tap the first and the last night above, or fill in the dates. Both nights are included." }
-        label { "Listing" select name="listing" { (frame::options("", rows.iter().map(|row| (row.key(), row.name.clone())))) } }
-        div.fields { (change::fields(0, None)) }
-        button.primary { "Review the change" }
-        p hidden { a.history href="/console/calendar/history" { "What has changed in the chosen nights" } }
-    }
-}
-
-pub async fn propose(Posted(visitor, form): Posted) -> Result<Redirect> {
-    let (gateway, caller) = (&visitor.gateway, &visitor.caller);
-    let (account, listing) = form.text("listing").split_once('/').unwrap_or_default();
-    let account = gateway.accounts.choose(caller, Some(&account.parse()?)).await?;
-    let change = form.change(0, listing)?.ok_or_else(nothing_set)?;
-    match gateway
-        .writes
-        .change_calendar(caller, &account, vec![change], ChangeOptions::default(), Consent::default())
-        .await
-    {
-        Ok(draft) => Ok(submitted(draft)),
-        Err(failure) => Err(ErrorPage::from(failure).naming(gateway.listing_names.seen_by(caller).await?)),
     }
 }

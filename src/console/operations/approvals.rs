@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::draft;
 use crate::{
     console::{
-        parts::{address, count, frame, record},
+        parts::{address, count, frame, nights::Folding, record},
         request::{ErrorPage, Fields, Posted, Result, Tab, Viewer, nothing_set, shown, submitted},
     },
     domain::{Code, Invalid},
@@ -61,7 +61,7 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
                         p { a.button href=(address(&each.id)) { "Review this large run" } }
                     } @else {
                         (stay)
-                        (record::content(each, viewer.zone(&each.account)))
+                        (record::content(each, viewer.zone(&each.account), Folding::WhenLong))
                         @if has_several && draft::is_plain(each) {
                             label.tick.together {
                                 input type="checkbox" form="several" name="draft" value={ (each.id) " " (each.content_sha256()) } autocomplete="off";

@@ -13,7 +13,7 @@ use crate::{
     operations::COMPOSER_WAS_TAKEN,
 };
 
-/// A longer run is better edited in its spreadsheet.
+/// A longer run is better asked for again.
 pub const MOST_EDITED: usize = 20;
 
 /// The stay that a reply is about, for a viewer who may read.
@@ -83,10 +83,11 @@ fn approval(draft: &Operation) -> Markup {
                 button name="approval" value="APPROVED" { "Send this as well" }
             }
         } @else {
-            label { "Type APPROVED to make this change"
+            @let what = if draft.is_undo() { "undo" } else { "change" };
+            label { "Type APPROVED to make this " (what)
                 input name="approval" required autocomplete="off" autocapitalize="characters" spellcheck="false";
             }
-            button.primary { "Approve the change" }
+            button.primary { "Approve the " (what) }
         }
     }
 }
@@ -99,7 +100,7 @@ fn editor(draft: &Operation) -> Markup {
             (review)
         },
         Work::Calendar(work) if work.changes.len() > MOST_EDITED => html! {
-            p { "A run of more than " (MOST_EDITED) " changes is not edited here. Decline it, and apply its spreadsheet again." }
+            p { "A run of more than " (MOST_EDITED) " changes is not edited here. Decline it, and propose it anew or upload its sheet again." }
         },
         Work::Calendar(work) => html! {
             @for (row, each) in work.changes.iter().enumerate() {
@@ -107,7 +108,7 @@ fn editor(draft: &Operation) -> Markup {
                     legend { bdi { (words::listing(&each.listing_id, &draft.listing_names)) } }
                     input type="hidden" name={ "listing." (row) } value=(each.listing_id);
                     input type="hidden" name={ "currency." (row) } value=[each.currency.as_ref()];
-                    (change::fields(row, Some(each)))
+                    (change::fields(row, each))
                 }
             }
             @if work.changes.len() > 1 { p.quiet { "A change that sets neither is dropped." } }

@@ -1,11 +1,8 @@
 //! Reports that stand alone, and the ledger as a file.
 
-use axum::{
-    body::Body,
-    extract::Path,
-    http::header::{CONTENT_DISPOSITION, CONTENT_TYPE},
-    response::{IntoResponse, Response},
-};
+use std::collections::HashMap;
+
+use axum::{body::Body, extract::Path, response::Response};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::Utc;
 use chrono_tz::Tz;
@@ -15,11 +12,16 @@ use super::{activity, pictures};
 use crate::{
     console::{
         assets::STYLE,
-        parts::{change, explained, record, words},
-        request::{Fields, Visitor, error},
+        parts::{
+            album::{self, Mark, Scene},
+            explained,
+            nights::{self, Folding},
+            record, words,
+        },
+        request::{Fields, Visitor, download, error},
     },
     domain::{Caller, Code, Excerpt, Operation, Search, Shot, word},
-    operations::{Gateway, LedgerFormat, SearchRequest},
+    operations::{Difference, Gateway, LedgerFormat, SearchRequest},
     runtime::{Failure, Result},
 };
 
@@ -55,7 +57,7 @@ pub async fn report(gateway: &Gateway, caller: &Caller, subject: Subject) -> Res
         }
     };
     let (accounts, mut sections) = (gateway.accounts.seen_by(caller).await?, Vec::new());
-    let mut album = Album { gateway, caller, room: MOST_PICTURE_BYTES };
+    let mut album = Album { gateway, caller, room: MOST_PICTURE_BYTES, sizes: HashMap::new() };
     for operation in operations.iter().rev() {
         let account = accounts.iter().find(|account| account.name == operation.account);
         let zone = account.map_or(Tz::UTC, |account| account.timezone);
@@ -99,32 +101,28 @@ fn section(operation: &Operation, zone: Tz, gallery: Markup) -> Markup {
                 h2 { (record::title(operation)) }
                 p.facts { (record::place(operation)) span { "Account " (operation.account) } (record::people(operation)) }
             }
-            (record::verdict(operation, zone))
-            (record::content(operation, zone))
+            (record::verdict(operation, zone, Folding::Never))
+            (record::content(operation, zone, Folding::Never))
             (gallery)
-            (record::timeline(operation, zone))
+            (record::timeline(operation, zone, Folding::Never))
         }
     }
 }
 
 fn part_of_a_run(operation: &Operation, excerpt: &Excerpt, zone: Tz, gallery: &Markup) -> Markup {
-    let (work, names) = (&excerpt.work, &operation.listing_names);
-    let mut bare = operation.clone();
+    let (work, mut bare) = (&excerpt.work, operation.clone());
     bare.steps.iter_mut().for_each(|step| step.detail.clear());
     html! {
         article.card.stack {
             header {
                 p { (words::badge(operation)) }
-                h2 { (record::calendar_title(work)) }
+                h2 { (words::typed(&work.summary(&operation.listing_names, operation.is_undo()))) }
                 p.facts { span { "Account " (operation.account) } (record::people(operation)) }
             }
             p.notice { "This was part of a change to several listings. The state and the steps are those of the whole." }
-            (change::list(work, names))
-            @if !operation.state.has_ended() || operation.attempted_at().is_some() {
-                (change::calendars(&excerpt.effect, if operation.state.has_ended() { "After, as seen" } else { "After" }, names))
-            }
+            (nights::by_listing(operation, work, &excerpt.effect, Folding::Never))
             (gallery)
-            (record::timeline(&bare, zone))
+            (record::timeline(&bare, zone, Folding::Never))
         }
     }
 }
@@ -137,27 +135,47 @@ struct Album<'a> {
     gateway: &'a Gateway,
     caller: &'a Caller,
     room: usize,
+    /// Of the pictures that several presses can share, which the file holds once.
+    sizes: HashMap<String, (u32, u32)>,
 }
 
 impl Album<'_> {
-    /// Every screenshot, in order. One that is missing or altered says so in its place.
+    /// Every screenshot, press by press. One that is missing or altered says so in its place.
     async fn gallery(&mut self, operation: &Operation, zone: Tz) -> Markup {
-        let (pairs, mut figures) = (pictures::pairs(operation), Vec::new());
-        for shot in &operation.screenshots {
-            let before = pairs.iter().find(|(_, after)| *after == shot).map(|(before, _)| *before);
-            let figure = match self.picture(shot, before).await {
-                Ok((picture, is_marked)) => pictures::figure(shot, is_marked, zone, picture),
-                Err(failure) => {
-                    let why = html! { p.removed { (explained(&failure.problem.detail, None)) } };
-                    pictures::figure(shot, false, zone, why)
-                }
-            };
-            figures.push(html! { div { (figure) p.hash { "SHA-256 " (shot.sha256) } } });
+        let mut rows = Vec::new();
+        for scene in &album::scenes(operation) {
+            let mut figures = Vec::new();
+            for &shot in &scene.shots {
+                let figure = match self.picture(shot, scene).await {
+                    Ok((picture, is_marked)) => {
+                        pictures::figure(shot, scene, scene.mark(shot).filter(|_| is_marked), zone, picture)
+                    }
+                    Err(failure) => {
+                        let why = html! { p.removed { (explained(&failure.problem.detail, None)) } };
+                        pictures::figure(shot, scene, None, zone, why)
+                    }
+                };
+                figures.push(html! { div { (figure) p.hash { "SHA-256 " (shot.sha256) } } });
+            }
+            rows.push(html! { div.pair { @for figure in figures { (figure) } } });
         }
-        html! { div.pair { @for figure in figures { (figure) } } }
+        html! { @for row in rows { (row) } }
     }
 
-    async fn picture(&mut self, shot: &Shot, before: Option<&Shot>) -> Result<(Markup, bool)> {
+    async fn picture(&mut self, shot: &Shot, scene: &Scene<'_>) -> Result<(Markup, bool)> {
+        let (id, description) = (format!("picture-{}", shot.sha256), pictures::description(shot, scene));
+        let framed = |marks: &Difference, picture: Markup| {
+            html! {
+                div.shot {
+                    svg viewBox={ "0 0 " (marks.width) " " (marks.height) } role="img" aria-label=(description) { (picture) }
+                    (pictures::marks(marks))
+                }
+            }
+        };
+        if let Some((focus, &(width, height))) = shot.focus.zip(self.sizes.get(&shot.sha256)) {
+            let marks = Difference { width, height, regions: vec![pictures::around(focus)] };
+            return Ok((framed(&marks, html! { use href={ "#" (id) } {} }), true));
+        }
         if self.room == 0 {
             return Err(Failure::new(
                 Code::InvalidRequest,
@@ -166,28 +184,29 @@ impl Album<'_> {
         }
         let png = self.gateway.screenshots.load(self.caller, &shot.sha256).await?;
         self.room = self.room.saturating_sub(png.len());
-        let difference = match before {
-            Some(before) => {
+        let data = PreEscaped(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(&png)));
+        let difference = match scene.mark(shot) {
+            Some(Mark::Nights(focus)) => {
+                let marks = Difference::at(&png, pictures::around(focus))?;
+                self.sizes.insert(shot.sha256.clone(), (marks.width, marks.height));
+                return Ok((
+                    framed(
+                        &marks,
+                        html! { image id=(id) href=(data) width=(marks.width) height=(marks.height) {} },
+                    ),
+                    true,
+                ));
+            }
+            Some(Mark::ChangesSince(before)) => {
                 self.gateway.screenshots.difference(self.caller, &before.sha256, &shot.sha256).await.ok()
             }
             None => None,
         };
         let picture = html! {
-            div.shot {
-                img src={ "data:image/png;base64," (PreEscaped(BASE64_STANDARD.encode(png))) } alt={ "Screenshot: " (pictures::label(shot)) };
-                @if let Some(difference) = &difference { (pictures::marks(difference)) }
-            }
+            div.shot { img src=(data) alt=(description); @if let Some(difference) = &difference { (pictures::marks(difference)) } }
         };
         Ok((picture, difference.is_some()))
     }
-}
-
-fn download(name: &str, kind: &str, body: impl Into<Body>) -> Response {
-    let headers = [
-        (CONTENT_TYPE, format!("{kind}; charset=utf-8")),
-        (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
-    ];
-    (headers, body.into()).into_response()
 }
 
 pub async fn one(visitor: Visitor, Path(id): Path<String>, query: Fields) -> error::Result<Response> {

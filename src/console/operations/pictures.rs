@@ -6,28 +6,18 @@ use maud::{Markup, html};
 
 use crate::{
     console::{
-        parts::moment,
+        parts::{
+            album::{self, Mark, Scene},
+            count, moment,
+        },
         request::{Result, Visitor},
     },
-    domain::{Operation, Shot, ShotKind},
-    operations::Difference,
+    domain::{Focus, Invalid, Operation, PressState, Shot, ShotKind},
+    operations::{Difference, Region},
 };
 
-/// A long run's other presses are among the thumbnails.
-const MOST_PAIRS: usize = 3;
-
-/// Each press's first picture, with the one that its verdict rests on.
-pub fn pairs(operation: &Operation) -> Vec<(&Shot, &Shot)> {
-    let shots = Vec::from_iter(&operation.screenshots);
-    let presses = shots.chunk_by(|_, next| next.step != ShotKind::Before);
-    let pairs = presses.filter(|shots| shots[0].step == ShotKind::Before).filter_map(|shots| {
-        let settles = |shot: &&Shot| {
-            shot.step == ShotKind::After || shot.step == ShotKind::Recheck && operation.doubted_at.is_some()
-        };
-        Some((shots[0], shots.iter().copied().rfind(settles)?))
-    });
-    pairs.filter(|(before, after)| before.removed_at.or(after.removed_at).is_none()).collect()
-}
+/// A long run's other presses are folded, so that their pictures are fetched only when someone looks.
+const SCENES_UNFOLDED: usize = 2;
 
 pub fn label(shot: &Shot) -> &str {
     match shot.step {
@@ -40,7 +30,11 @@ pub fn label(shot: &Shot) -> &str {
     }
 }
 
-pub fn figure(shot: &Shot, is_marked: bool, zone: Tz, picture: Markup) -> Markup {
+pub fn description(shot: &Shot, scene: &Scene<'_>) -> String {
+    format!("{}: {}", label(shot), scene.subject)
+}
+
+pub fn figure(shot: &Shot, scene: &Scene<'_>, mark: Option<Mark<'_>>, zone: Tz, picture: Markup) -> Markup {
     html! {
         figure {
             @match shot.removed_at {
@@ -49,32 +43,95 @@ pub fn figure(shot: &Shot, is_marked: bool, zone: Tz, picture: Markup) -> Markup
             }
             figcaption {
                 (label(shot)) " " span.quiet { (shot.at.with_timezone(&zone).format("%H:%M:%S")) }
-                @if is_marked { " " span.mark-key { "what changed" } }
+                @match mark {
+                    Some(Mark::Nights(_)) => { " " span.mark-key { "these nights" } }
+                    Some(Mark::ChangesSince(_)) => { " " span.mark-key { "what changed" } }
+                    None => {}
+                }
+                bdi.subject { (scene.subject) }
             }
         }
     }
 }
 
+/// The presses that were not confirmed come first.
 pub fn gallery(operation: &Operation, zone: Tz) -> Markup {
-    let zoomable = |shot: &Shot, size: &str, since: Option<&Shot>| {
-        let address = format!("/console/screenshots/{}", shot.sha256);
+    let mut scenes = Vec::from_iter(album::scenes(operation).into_iter().enumerate());
+    if let [(_, only)] = &scenes[..] {
+        return pictures(only, zone);
+    }
+    let state = |scene: &Scene<'_>| scene.press.map(|press| press.state);
+    let has_ended = operation.state.has_ended();
+    scenes.sort_by_key(|(_, scene)| {
+        !has_ended || state(scene).is_none_or(|state| state == PressState::Confirmed)
+    });
+    let folded = |(place, scene): &(usize, Scene<'_>), is_open: bool| {
+        html! {
+            details.listing id={ "scene-" (place) } open[is_open] {
+                summary {
+                    strong { bdi { (scene.subject) } }
+                    span.brief { (scene.action().unwrap_or("Other pictures of this run".into())) }
+                    @match state(scene) {
+                        Some(PressState::Unconfirmed) => span.badge.bad { "Not confirmed" },
+                        Some(PressState::Failed) => span.badge.bad { "Failed" },
+                        Some(PressState::Planned) if has_ended => span.badge.warn { "Not pressed" },
+                        _ => {}
+                    }
+                }
+                (pictures(scene, zone))
+            }
+        }
+    };
+    let (first, rest) = scenes.split_at(scenes.len().min(SCENES_UNFOLDED));
+    html! {
+        div.listings { @for (place, scene) in first.iter().enumerate() { (folded(scene, place == 0)) } }
+        @if !rest.is_empty() {
+            details #scenes {
+                summary { "Show " (count(rest.iter().map(|(_, scene)| scene.shots.len()).sum(), "more screenshot")) }
+                div.listings { @for scene in rest { (folded(scene, false)) } }
+            }
+        }
+    }
+}
+
+/// Before and after are large, and the others are thumbnails. `zoom.js` finds them by their `data-zoom`.
+fn pictures(scene: &Scene<'_>, zone: Tz) -> Markup {
+    let address = |shot: &Shot| format!("/console/screenshots/{}", shot.sha256);
+    let zoomable = |shot: &Shot, moment: &str, size: &str| {
+        let marks = scene.mark(shot).map(|mark| match mark {
+            Mark::Nights(Focus { x, y, width, height }) => format!("at/{x},{y},{width},{height}"),
+            Mark::ChangesSince(before) => format!("since/{}", before.sha256),
+        });
         let picture = html! {
-            a.shot href=(address) data-zoom {
-                img src={ (address) (size) } alt={ "Screenshot: " (label(shot)) } loading="lazy";
-                @if let Some(before) = since { img.marks src={ (address) "/since/" (before.sha256) } alt=""; }
+            a.shot href=(address(shot)) data-zoom=(moment) {
+                img src={ (address(shot)) (size) } alt=(description(shot, scene)) loading="lazy";
+                @if let Some(marks) = marks { img.marks src={ (address(shot)) "/" (marks) } alt="" loading="lazy"; }
             }
         };
-        figure(shot, since.is_some(), zone, picture)
+        figure(shot, scene, scene.mark(shot), zone, picture)
     };
+    let is_paired = |shot: &Shot| scene.pair.is_some_and(|(before, after)| [before, after].contains(&shot));
     html! {
-        @for (before, after) in pairs(operation).into_iter().take(MOST_PAIRS) {
-            div.pair { (zoomable(before, "", None)) (zoomable(after, "", Some(before))) }
+        div.stack data-scene=(scene.subject) {
+            @if let Some((before, after)) = scene.pair {
+                div.pair { (zoomable(before, "Before", "")) (zoomable(after, "After", "")) }
+            }
+            div.thumbnails {
+                @for shot in scene.shots.iter().filter(|shot| !is_paired(shot)) {
+                    (zoomable(shot, if shot.step == ShotKind::BeforePress { "Press" } else { "" }, "/small"))
+                }
+            }
         }
-        div.thumbnails { @for shot in &operation.screenshots { (zoomable(shot, "/small", None)) } }
     }
 }
 
-/// To lie over the later picture, which itself stays as it was taken.
+/// With a margin, so that the mark hides nothing of the nights.
+pub fn around(Focus { x, y, width, height }: Focus) -> Region {
+    let [width, height] = [width, height].map(|length| length.saturating_add(6));
+    Region { x: x.saturating_sub(3), y: y.saturating_sub(3), width, height }
+}
+
+/// To lie over a picture, which itself stays as it was taken.
 pub fn marks(Difference { width, height, regions }: &Difference) -> Markup {
     html! {
         svg.marks xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } aria-hidden="true"
@@ -101,4 +158,16 @@ pub async fn changes(
 ) -> Result<impl IntoResponse> {
     let difference = visitor.gateway.screenshots.difference(&visitor.caller, &before, &after).await?;
     Ok(([(CONTENT_TYPE, "image/svg+xml")], marks(&difference).into_string()))
+}
+
+pub async fn focus(
+    visitor: Visitor,
+    Path((sha256, place)): Path<(String, String)>,
+) -> Result<impl IntoResponse> {
+    let [Ok(x), Ok(y), Ok(width), Ok(height)] = Vec::from_iter(place.split(',').map(str::parse))[..] else {
+        return Err(Invalid::value(&place, "is no place in a picture").into());
+    };
+    let png = visitor.gateway.screenshots.load(&visitor.caller, &sha256).await?;
+    let marked = Difference::at(&png, around(Focus { x, y, width, height }))?;
+    Ok(([(CONTENT_TYPE, "image/svg+xml")], marks(&marked).into_string()))
 }

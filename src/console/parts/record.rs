@@ -4,42 +4,29 @@ use chrono_tz::Tz;
 use maud::{Markup, html};
 
 use super::{
-    change, conversation,
+    conversation,
     frame::warnings,
+    nights::{self, Folding},
     sentences::explained,
+    stopped::Stopped,
     words::{self, count, moment, typed},
 };
-use crate::domain::{CalendarWork, Nights, Operation, Press, State, StepKind, Work};
+use crate::domain::{Operation, Press, State, Step, StepKind, Work};
+
+const STEPS_UNFOLDED: usize = 20;
+const PRESSES_UNFOLDED: usize = 3;
 
 pub fn title(operation: &Operation) -> String {
     match &operation.work {
         Work::Reply(reply) => format!("Reply to {}", words::guest(reply.guest.as_deref())),
-        Work::Calendar(work) => calendar_title(work),
+        Work::Calendar(_) => typed(&operation.summary()),
     }
 }
 
-pub fn calendar_title(work: &CalendarWork) -> String {
-    match &work.changes[..] {
-        [only] => change::action(only, &work.drafted),
-        all => format!("{} to {}", count(all.len(), "change"), count(work.drafted.iter().count(), "night")),
-    }
-}
-
-/// Its listing or listings, and its nights.
+/// A reply's listing. A calendar change's title names its own, and a guest's name tells more than an id.
 pub fn place(operation: &Operation) -> Markup {
-    let listings = Vec::from_iter(operation.listings());
-    let extent: Option<Nights> = operation.calendar().and_then(|work| work.drafted.extent());
-    let listing = match listings[..] {
-        [] => None,
-        // A guest's name tells more than an id.
-        [only] if extent.is_none() && !operation.listing_names.contains_key(only) => None,
-        [only] => Some(words::listing(only, &operation.listing_names)),
-        _ => Some(count(listings.len(), "listing")),
-    };
-    html! {
-        @if let Some(listing) = listing { span { bdi { (listing) } } }
-        @if let Some(extent) = extent { span { (words::nights(extent)) } }
-    }
+    let listing = operation.reply().and_then(|reply| operation.listing_names.get(reply.listing_id.as_ref()?));
+    html! { @if let Some(name) = listing { span { bdi { (typed(name)) } } } }
 }
 
 pub fn people(operation: &Operation) -> Markup {
@@ -50,9 +37,12 @@ pub fn people(operation: &Operation) -> Markup {
 }
 
 /// What its state means for the host.
-pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
+pub fn verdict(operation: &Operation, zone: Tz, folding: Folding) -> Markup {
     let (names, error) = (Some(&operation.listing_names), operation.error.as_ref());
     let plain = match operation.state {
+        State::Confirmed if operation.calendar().is_some_and(|work| work.changes.is_empty()) => {
+            "No night was left to change, so nothing was pressed."
+        }
         State::Confirmed if operation.attempted_at().is_none() => {
             "The nights were already as asked, so nothing was pressed."
         }
@@ -70,7 +60,9 @@ pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
         State::Drafted | State::Approved | State::Attempted => "",
     };
     html! {
-        @if let Some(escalation) = operation.escalation() {
+        @if let Some(stopped) = Stopped::of(operation) {
+            (stopped.told(operation, folding))
+        } @else if let Some(escalation) = operation.escalation() {
             div.notice.bad.stack {
                 p { strong { (explained(&escalation.what_happened, names)) } }
                 p { (escalation.do_not) }
@@ -90,6 +82,7 @@ pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
         @if let Some(resolution) = &operation.resolution {
             p.notice {
                 @if words::is_dismissed(operation) { strong { (resolution.by) " dismissed it. " } }
+                @else if !operation.went_through() && Stopped::of(operation).is_some_and(|run| run.is_certain) { strong { (resolution.by) " took it off “Needs you”. " } }
                 @else { strong { (resolution.by) " looked: " (words::outcome(resolution.outcome).to_lowercase()) ". " } }
                 span.said dir="auto" { (typed(&resolution.note)) }
             }
@@ -98,7 +91,7 @@ pub fn verdict(operation: &Operation, zone: Tz) -> Markup {
 }
 
 /// The reply in its thread, or the nights before and after.
-pub fn content(operation: &Operation, zone: Tz) -> Markup {
+pub fn content(operation: &Operation, zone: Tz, folding: Folding) -> Markup {
     let (names, ended) = (&operation.listing_names, operation.state.has_ended());
     match &operation.work {
         Work::Reply(reply) => {
@@ -118,31 +111,40 @@ pub fn content(operation: &Operation, zone: Tz) -> Markup {
         }
         Work::Calendar(work) => {
             let effect = work.effect(&operation.presses_as_known(), ended);
+            // The nights that an undo leaves alone are listed with the others that are skipped.
+            let own = effect.warnings.iter().filter(|warning| !warning.ends_with("is not undone"));
             html! {
-                (change::list(work, names))
-                @if !ended || operation.attempted_at().is_some() {
-                    (change::calendars(&effect, if ended { "After, as seen" } else { "After" }, names))
-                }
-                (warnings(operation.warnings.iter().chain(&effect.warnings), names))
-                (change::flags(&effect.flags, names))
+                @if let Some(reason) = &work.asked.reason { p { span.quiet { "Reason: " } span.said dir="auto" { (typed(reason)) } } }
+                @for warning in operation.warnings.iter().chain(own) { div.notice.warn { (nights::message(warning, names, folding)) } }
+                (nights::by_listing(operation, work, &effect, folding))
             }
         }
     }
 }
 
-pub fn timeline(operation: &Operation, zone: Tz) -> Markup {
-    html! {
-        ol.timeline {
-            @for step in &operation.steps {
-                li {
-                    p {
-                        strong { (words::capitalised(&step.step.to_string().replace('_', " "))) } " by " (step.actor)
-                        time.quiet datetime=(step.at.to_rfc3339()) { (step.at.with_timezone(&zone).format("%-d %b, %H:%M:%S")) }
+pub fn timeline(operation: &Operation, zone: Tz, folding: Folding) -> Markup {
+    let list = |steps: &[&Step]| {
+        html! {
+            ol.timeline {
+                @for step in steps {
+                    li {
+                        p {
+                            strong { (words::capitalised(&step.step.to_string().replace('_', " "))) } " by " (step.actor)
+                            time.quiet datetime=(step.at.to_rfc3339()) { (step.at.with_timezone(&zone).format("%-d %b, %H:%M:%S")) }
+                        }
+                        @if !step.detail.is_empty() { p.quiet { (explained(&step.detail, Some(&operation.listing_names))) } }
                     }
-                    @if !step.detail.is_empty() { p.quiet { (explained(&step.detail, Some(&operation.listing_names))) } }
                 }
             }
         }
+    };
+    let steps = Vec::from_iter(&operation.steps);
+    // A run's first step lists every press.
+    let is_long = steps.len() > STEPS_UNFOLDED || operation.presses.len() > PRESSES_UNFOLDED;
+    html! {
+        @if is_long && folding == Folding::WhenLong {
+            details #steps { summary { "Show " (count(steps.len(), "step")) } (list(&steps)) }
+        } @else { (list(&steps)) }
         p.quiet { "Drafted " (moment(operation.created_at, zone)) ". Times are in " (zone) ". Operation " code { (operation.id) } }
     }
 }

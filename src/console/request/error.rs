@@ -13,11 +13,15 @@ use crate::{
     runtime::Failure,
 };
 
+const MOST_ITEMS: usize = 100;
+
 pub struct ErrorPage {
     failure: Box<Failure>,
     names: Names,
     /// Shown again, so that a browser without scripts loses nothing.
     typed: Option<String>,
+    /// Each thing that is wrong, where there are many.
+    items: Vec<String>,
 }
 
 pub type Result<T> = std::result::Result<T, ErrorPage>;
@@ -28,7 +32,14 @@ impl ErrorPage {
     }
 
     pub fn keeping(self, form: &Fields) -> Self {
-        Self { typed: form.given("text").or(form.given("note")).map(str::to_owned), ..self }
+        Self {
+            typed: form.given("text").or(form.given("note")).or(form.given("reason")).map(str::to_owned),
+            ..self
+        }
+    }
+
+    pub fn listing(self, items: Vec<String>) -> Self {
+        Self { items, ..self }
     }
 
     pub fn naming(self, names: Names) -> Self {
@@ -38,7 +49,7 @@ impl ErrorPage {
 
 impl<E: Into<Failure>> From<E> for ErrorPage {
     fn from(error: E) -> Self {
-        Self { failure: Box::new(error.into()), names: Names::new(), typed: None }
+        Self { failure: Box::new(error.into()), names: Names::new(), typed: None, items: Vec::new() }
     }
 }
 
@@ -50,7 +61,7 @@ impl IntoResponse for ErrorPage {
             tracing::error!(%code, detail = self.failure.problem.detail);
         }
         let page = html! {
-            (problem(&self.failure, &self.names))
+            (listed(&self.failure, &self.items, &self.names))
             @if let Some(typed) = &self.typed {
                 label { "What you wrote" textarea readonly rows="6" { (typed) } }
             }
@@ -63,12 +74,18 @@ impl IntoResponse for ErrorPage {
 
 /// The cause, and where it can be put right.
 pub fn problem(failure: &Failure, names: &Names) -> Markup {
+    listed(failure, &[], names)
+}
+
+fn listed(failure: &Failure, items: &[String], names: &Names) -> Markup {
     let code = failure.problem.code;
     html! {
         div.problem.notice.bad.stack role="alert" {
             @if code == Code::MarkupChanged { p { (LOOKS_DIFFERENT) "." } }
             @else if failure.faults.is_empty() { p { (explained(&failure.problem.told(&CONSOLE), Some(names))) } }
             @for fault in &failure.faults { p { (explained(&fault.problem.detail, Some(names))) } }
+            @for item in items.iter().take(MOST_ITEMS) { p { (explained(item, Some(names))) } }
+            @if items.len() > MOST_ITEMS { p { "And " (items.len() - MOST_ITEMS) " more." } }
             @if let Some(advice) = advice::sentence(code) { p { (advice) } }
             (advice::button(code))
             @if advice::asks_for_a_reload(code) { p { button type="button" data-reload { "Reload the page" } } }

@@ -117,6 +117,12 @@ impl Fields {
     }
 }
 
+impl From<Vec<(String, String)>> for Fields {
+    fn from(fields: Vec<(String, String)>) -> Self {
+        Self(fields)
+    }
+}
+
 pub fn nothing_set() -> Invalid {
     Invalid("choose an availability, or give a price".into())
 }

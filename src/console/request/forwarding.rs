@@ -3,13 +3,14 @@
 use axum::{
     body::{Body, Bytes},
     extract::{FromRequestParts, Request, State},
-    http::request::Parts,
+    http::{header::CONTENT_TYPE, request::Parts},
     middleware::Next,
     response::Response,
 };
 
 use super::{
     fields::Fields,
+    upload::upload_bytes,
     visitor::{FORM_KEY, SESSION_ID, Visitor, form_bytes},
 };
 use crate::operations::{Forwarded, Gateway, Subject};
@@ -24,7 +25,10 @@ pub async fn route(
         return Ok(next.run(request).await);
     }
     let (mut parts, body) = request.into_parts();
-    let body = form_bytes(Request::from_parts(parts.clone(), body), &gateway).await?;
+    let body = match parts.uri.path().starts_with("/console/sheets/") {
+        true => upload_bytes(body).await?,
+        false => form_bytes(Request::from_parts(parts.clone(), body), &gateway).await?,
+    };
     Ok(match forward(&gateway, &mut parts, &body).await {
         Some(answer) => answer,
         None => next.run(Request::from_parts(parts, body.into())).await,
@@ -41,6 +45,7 @@ async fn forward(gateway: &Gateway, parts: &mut Parts, body: &Bytes) -> Option<R
         | ["mend", name, ..] => (Some(name), None, false),
         ["operations", id, "recheck" | "news"] => (None, Some(id), false),
         ["inbox", name, _] if is_form => (Some(name), None, true),
+        ["sheets", name] => (Some(name), None, is_form),
         ["calendar"] if is_form => (Some(form.text("listing").split_once('/')?.0), None, true),
         ["operations", id, "undo" | "retry"] | ["approvals", id, "edit"] if is_form => (None, Some(id), true),
         _ => return None,
@@ -51,6 +56,9 @@ async fn forward(gateway: &Gateway, parts: &mut Parts, body: &Bytes) -> Option<R
     let subject = id.map_or(Subject::Account(name.as_ref()), Subject::Operation);
     let home = gateway.peers.destination(&caller, subject, proposes).await?;
     let mut request = Request::builder().method(&parts.method).uri(&parts.uri);
+    if let Some(kind) = parts.headers.get(CONTENT_TYPE) {
+        request = request.header(CONTENT_TYPE, kind);
+    }
     if let Some((key, session)) = form_key.zip(session_id) {
         request = request.header(FORM_KEY, key).header(SESSION_ID, session.0);
     }

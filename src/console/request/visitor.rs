@@ -64,6 +64,17 @@ impl Visitor {
         }
     }
 
+    /// Refuses a form that no page of this session has made.
+    pub(super) fn check_key(&self, form: &Fields) -> Result<(), ErrorPage> {
+        // Hashed again, so that the time of the comparison tells nothing of the key.
+        if self.form_key.as_ref().is_some_and(|key| Sha256::digest(key) != Sha256::digest(form.text("csrf")))
+        {
+            let why = "this page is from an earlier sign-in; press again, or reload it";
+            return Err(ErrorPage::new(Code::Forbidden, why).keeping(form));
+        }
+        Ok(())
+    }
+
     pub fn may_approve(&self) -> bool {
         self.caller.has(Scope::Approve)
     }
@@ -118,18 +129,7 @@ impl FromRequest<Gateway> for Posted {
         let visitor = Visitor::from_request_parts(&mut parts, gateway).await?;
         let body = form_bytes(Request::from_parts(parts, body), gateway).await?;
         let fields = Fields::of(&body);
-        // Hashed again, so that the time of the comparison tells nothing of the key.
-        if visitor
-            .form_key
-            .as_ref()
-            .is_some_and(|key| Sha256::digest(key) != Sha256::digest(fields.text("csrf")))
-        {
-            let stale = ErrorPage::new(
-                Code::Forbidden,
-                "this page is from an earlier sign-in; press again, or reload it",
-            );
-            return Err(stale.keeping(&fields).into_response());
-        }
+        visitor.check_key(&fields).map_err(IntoResponse::into_response)?;
         Ok(Self(visitor, fields))
     }
 }

@@ -9,4 +9,5 @@ pub mod history;
 pub mod night;
 pub mod night_map;
 pub mod run;
+pub mod stretch;
 pub mod wish;

@@ -42,7 +42,7 @@ impl Operation {
         let (operation_id, place) = (self.id.clone(), self.place().to_owned());
         let (what_happened, do_not, next_action) = match self.state {
             _ if self.held_by().is_some() => (
-                format!("{}It is approved, and waits: {cause}.", self.progress()),
+                format!("It is approved, and waits: {cause}.{}", self.progress()),
                 "Do not make this write again, or by another route: it goes on by itself.",
                 NextAction::MendAccount,
             ),
@@ -52,18 +52,18 @@ impl Operation {
                 NextAction::UnsendCopies,
             ),
             State::Unconfirmed | State::Failed | State::Partial if self.is_unresolved() => (
-                format!("{}The press was made once: {cause}.", self.progress()),
+                format!("The press was made once: {cause}.{}", self.progress()),
                 "Do not make this write again, in these or other words, by any route: it may have gone through.",
                 NextAction::LookAndResolve { operation_id, place },
             ),
             State::Expired | State::Partial if self.is_unknown_since_backup() => (
-                format!("{}It may have been carried out since: {cause}.", self.progress()),
+                format!("It may have been carried out since: {cause}.{}", self.progress()),
                 "Do not make this write again without looking.",
                 NextAction::LookAndResolve { operation_id, place },
             ),
             _ if self.is_taken_over() => return None,
             State::Failed | State::Partial => (
-                format!("{}Nothing more was written: {cause}.", self.progress()),
+                format!("Nothing more was written: {cause}.{}", self.progress()),
                 "Do not repeat the request unchanged, and do not click through it by another route.",
                 NextAction::LookAndDecide { place },
             ),
@@ -91,6 +91,7 @@ impl Operation {
         Some(Escalation { what_happened, draft: self.draft_text(), do_not, next_action })
     }
 
+    /// It follows the cause, which a long run would otherwise bury.
     fn progress(&self) -> String {
         if self.presses.len() < 2 {
             return String::new();
@@ -102,7 +103,7 @@ impl Operation {
         let part =
             |title, state| match Press::listed(self.presses.iter().filter(|press| press.state == state)) {
                 list if list.is_empty() => list,
-                list => format!("{title}: {list}. "),
+                list => format!(" {title}: {list}."),
             };
         [
             part("Done", PressState::Confirmed),

@@ -173,6 +173,7 @@ impl Writes {
         }
         let account = self.accounts.of(&original).await?;
         let is_unknown = original.voided_at.is_some() && original.resolution.is_none();
+        let was_pressed = original.attempted_at().is_some();
         match original.work {
             Work::Reply(reply) => {
                 let request = ReplyRequest {
@@ -197,9 +198,14 @@ impl Writes {
             Work::Calendar(work) => {
                 let options =
                     ChangeOptions { link: Some(Link::Retry(original.id)), ..ChangeOptions::default() };
+                // A booking may be what stopped the run. The draft lists what it skips.
+                let is_the_rest =
+                    consent.approval.is_none() && original.state != State::Confirmed && was_pressed;
                 // The exact prices: a percentage is worked out once, for the first draft.
-                let request =
-                    ChangeRequest { skip_uneditable: work.asked.may_skip, ..work.changes.clone().into() };
+                let request = ChangeRequest {
+                    skip_uneditable: work.asked.may_skip || is_the_rest,
+                    ..work.changes.clone().into()
+                };
                 self.change_calendar(caller, &account, request, options, consent).await
             }
         }

@@ -32,6 +32,23 @@ async fn only_our_own_pages_on_our_own_host_can_act_for_a_session() {
     ] {
         assert_eq!(status(forged).await, 403);
     }
+    for (key, file, answer, why) in [
+        (&other.csrf, "listing".into(), 403, "earlier sign-in"),
+        (&owner.csrf, "no header".into(), 422, "No row is a header"),
+        (&owner.csrf, "x".repeat((16 << 20) + (65 << 10)), 422, "larger than 16 MiB"),
+    ] {
+        let part = |name, value| {
+            format!("--b\r\ncontent-disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
+        };
+        let upload =
+            owner.post(&world, "/sheets/home", &[]).header("content-type", "multipart/form-data; boundary=b");
+        let refusal = upload.body(part("csrf", key) + &part("file", &file) + "--b--").send().await.unwrap();
+        assert_eq!(
+            (refusal.status().as_u16(), refusal.text().await.unwrap().contains(why)),
+            (answer, true),
+            "{why}"
+        );
+    }
     assert_eq!(status(owner.get(&world, pause)).await, 404);
     assert_eq!(world.account_state("home"), "ready");
     assert_eq!(status(owner.post(&world, pause, &[]).header("origin", "https://gateway.example")).await, 303);
