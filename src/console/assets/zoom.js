@@ -105,6 +105,8 @@ async function zoom(tapped) {
   show(shown);
   dialog.showModal();
   await Promise.allSettled(pictures.flatMap((each) => [each.image.decode(), largestMark(each.marks).then((region) => (each.region = region))]));
+  // The press is made on the page that was read before it.
+  for (const each of pictures) each.region ??= pictures[0].region;
   if (shown.region) enlarge(true);
 }
 

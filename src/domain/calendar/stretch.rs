@@ -179,7 +179,7 @@ mod tests {
         for (date, price) in [(3, 90.0), (5, 120.0)] {
             site.get_mut(&"7".parse().unwrap(), day(date)).unwrap().price = Some(price.try_into().unwrap());
         }
-        let changes = vec![
+        let changes = [
             change(2, 5, json!({ "price": 120, "state": "open" })),
             change(1, 1, json!({ "price": 120 })),
             change(4, 4, json!({ "state": "blocked" })),
