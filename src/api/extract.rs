@@ -123,6 +123,28 @@ impl FromRequestParts<Gateway> for Reading {
     }
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct AccountParams {
+    /// May be left out when the token sees one account.
+    #[param(value_type = Option<String>)]
+    account: Option<AccountName>,
+}
+
+/// A request about what the gateway keeps for an account.
+pub struct OnAccount(pub Caller, pub Account);
+
+impl FromRequestParts<Gateway> for OnAccount {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self> {
+        let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
+        let Params(AccountParams { account }) = Params::from_request_parts(parts, gateway).await?;
+        let account = gateway.accounts.choose(&caller, account.as_ref()).await?;
+        Ok(Self(caller, account))
+    }
+}
+
 /// A request to the fallback tools.
 pub struct Driver {
     pub caller: Caller,

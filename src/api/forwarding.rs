@@ -53,7 +53,8 @@ async fn forward(gateway: &Gateway, parts: &mut Parts) -> Option<Forward> {
         ["tools", "airbnb", "messages", "send" | "draft"] | ["tools", "airbnb", "calendar", "changes"] => {
             (None, true)
         }
-        ["tools", ..] => (None, false),
+        ["schedules", "upcoming", "send"] => (None, true),
+        ["tools", ..] | ["schedules", "upcoming", ..] => (None, false),
         ["operations", id, "recheck"] => (Some(id), false),
         ["operations", id, "retry" | "undo"] | ["approvals", id, "edit"] => (Some(id), true),
         _ => return None,

@@ -22,7 +22,7 @@ use utoipa::{
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use self::routes::{
-    approvals, browser, calendar, events, messages, operations, reservations, service, templates,
+    approvals, browser, calendar, events, messages, operations, reservations, schedules, service, templates,
 };
 pub use self::{extract::token, listener::serve, problem::ApiError};
 use crate::{operations::Gateway, wire::ProblemDetails};
@@ -43,6 +43,14 @@ pub fn router(gateway: Gateway) -> Router {
         .routes(routes!(messages::verify))
         .routes(routes!(messages::dedupe))
         .routes(routes!(templates::list))
+        .routes(routes!(schedules::all_facts))
+        .routes(routes!(schedules::facts, schedules::set_facts))
+        .routes(routes!(schedules::list, schedules::set))
+        .routes(routes!(schedules::remove))
+        .routes(routes!(schedules::upcoming))
+        .routes(routes!(schedules::skip))
+        .routes(routes!(schedules::edit))
+        .routes(routes!(schedules::send))
         .routes(routes!(reservations::reservations))
         .routes(routes!(reservations::today))
         .routes(routes!(calendar::listings))

@@ -8,7 +8,7 @@ use super::{Cli, print::terminal, variables};
 
 const NAME: &str = "airbnb-gateway";
 
-const EXAMPLES: [(&str, &[&str]); 30] = [
+const EXAMPLES: [(&str, &[&str]); 33] = [
     (NAME, &["demo", "account add home", "serve", "console", "inbox", "help block"]),
     (
         "serve",
@@ -36,6 +36,7 @@ const EXAMPLES: [(&str, &[&str]); 30] = [
         &[
             "send 2100000007 'Check-in is from 15:00.'",
             "send 2100000007 --template check-in --approval APPROVED",
+            "send 2100000007 'The heating is on.' --at 'tomorrow 15:00'",
         ],
     ),
     (
@@ -43,6 +44,23 @@ const EXAMPLES: [(&str, &[&str]); 30] = [
         &[
             "template set check-in 'Hello {first_name}, see you on {check_in}.'",
             "template set door 'The code is 1234.' --account home",
+        ],
+    ),
+    ("facts", &["facts", "facts 'Lake Cottage' door_code=4821 'parking=Behind the house'"]),
+    (
+        "schedule",
+        &[
+            "schedule set arrival --template door --anchor check-in --days -1 --time 15:00",
+            "schedule set thanks --text 'Thank you, {first_name}!' --anchor booked --sends-itself --approval APPROVED",
+        ],
+    ),
+    (
+        "upcoming",
+        &[
+            "upcoming --days 7",
+            "upcoming skip arrival HMSAMPLE01",
+            "upcoming edit arrival HMSAMPLE01 --text 'Ring the bell, {first_name}.'",
+            "upcoming send arrival HMSAMPLE01 --approval APPROVED",
         ],
     ),
     ("reservations", &["reservations --status confirmed --from 2027-06-01", "reservations --guest sam"]),
@@ -71,7 +89,7 @@ const EXAMPLES: [(&str, &[&str]); 30] = [
 
 /// The first three have a dry run.
 const WRITES: [&str; 7] = ["block", "open", "price", "send", "approve", "undo", "retry"];
-const EXIT_CODES: &str = "Exits with 0 if it is confirmed or only previewed, 1 if it is refused, \
+const EXIT_CODES: &str = "Exits with 0 if it is confirmed, approved for a later time or only previewed, 1 if it is refused, \
     3 if it is a draft, and 4 if it is not confirmed or its outcome is unknown.";
 
 pub fn command() -> Command {
@@ -87,7 +105,8 @@ fn with_help(command: Command) -> Command {
             examples.iter().fold("Examples:".into(), |all, example| format!("{all}\n  {NAME} {example}")),
         );
     }
-    let has_no_preview = WRITES[3..].contains(&name);
+    let has_no_preview =
+        WRITES[3..].contains(&name) && command.get_arguments().any(|flag| flag.get_id() == "dry_run");
     let command = if has_no_preview { command.mut_arg("dry_run", |flag| flag.hide(true)) } else { command };
     let command = command.mut_subcommands(with_help);
     if notes.is_empty() { command } else { command.after_help(notes.join("\n\n")) }

@@ -22,7 +22,7 @@ use self::{
     local::{account, backup, console_link, copy_store, doctor, evidence, node, notify, template, token},
     options::Options,
     print::terminal,
-    remote::{agent, apply, change, client, day, messages, operations, stays},
+    remote::{agent, apply, change, client, day, messages, operations, schedules, stays},
 };
 use crate::domain::Availability;
 
@@ -68,6 +68,13 @@ enum Command {
     /// Keep reply templates
     #[command(subcommand)]
     Template(template::Command),
+    /// Show or set what templates say of each listing, such as its door code
+    Facts(schedules::FactsArgs),
+    /// Keep schedules, which send each stay a template at its time
+    #[command(subcommand)]
+    Schedule(schedules::ScheduleCommand),
+    /// Show every message to come, or skip, edit or send one now
+    Upcoming(schedules::UpcomingArgs),
     /// List reservations, or look one up
     Reservations(stays::ReservationsArgs),
     /// List the listings
@@ -161,6 +168,9 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
         Command::Undo(args) => return operations::undo(args, &options).await,
         Command::Retry(args) => return operations::retry(args, &options).await,
         Command::Recheck(args) => return operations::recheck(args, &options).await,
+        Command::Upcoming(args) => return schedules::upcoming(args, &options).await,
+        Command::Facts(args) => schedules::facts(args, &options).await,
+        Command::Schedule(command) => schedules::schedule(command, &options).await,
         Command::Decline(args) => operations::decline(args, &options).await,
         Command::Cancel(args) => operations::cancel(args, &options).await,
         Command::Resolve(args) => operations::resolve(args, &options).await,

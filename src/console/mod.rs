@@ -9,6 +9,7 @@ mod mend;
 mod operations;
 mod parts;
 mod request;
+mod schedules;
 mod sign_in;
 mod templates;
 
@@ -25,6 +26,7 @@ use self::{
     day::{inbox, stay, thread, today},
     operations::{activity, approvals, export, follow_up, news, operation, pictures},
     request::{error, forwarding, guard},
+    schedules::{facts, rules, upcoming},
 };
 use crate::operations::Gateway;
 
@@ -59,6 +61,12 @@ pub fn router(gateway: Gateway) -> Router {
         .route("/today", get(today::page))
         .route("/stays/{account}/{code}", get(stay::page))
         .route("/templates", get(templates::page).post(templates::save))
+        .route("/upcoming", get(upcoming::page))
+        .route("/upcoming/{account}/{action}", post(upcoming::act))
+        .route("/schedules", get(rules::page))
+        .route("/schedules/{account}", post(rules::save))
+        .route("/facts", get(facts::page))
+        .route("/facts/{account}/{listing}", post(facts::save))
         .route("/calendar", get(calendar::page).post(calendar::propose::propose))
         .route("/sheets", get(calendar::sheet::page))
         .route("/sheets/{account}", get(calendar::sheet::export).post(calendar::sheet::import))

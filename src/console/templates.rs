@@ -15,6 +15,7 @@ use crate::{
 
 pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
     let templates = viewer.gateway.templates.seen_by(&viewer.caller).await?;
+    let facts = viewer.gateway.templates.fact_names(&viewer.caller).await?;
     let limited_to = viewer.caller.account.as_ref();
     let accounts = Vec::from_iter(viewer.accounts().map(|account| account.name.to_string()));
     let inside = html! {
@@ -23,6 +24,7 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
             h1 { "Reply templates" }
             p.quiet {
                 "If a thread has nothing for one of a template’s fields, no draft is made. The fields are " @for field in Field::VARIANTS { code { "{" (field) "}" } " " }
+                "and the " a href="/console/facts" { "listing’s facts" } ": " @for fact in &facts { code { "{" (fact) "}" } " " }
             }
             @for NamedTemplate { name, text, account } in &templates {
                 @let owner = account.as_ref().map_or("", AccountName::as_str);

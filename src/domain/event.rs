@@ -26,6 +26,10 @@ pub enum EventType {
     SelectorsMended,
     #[strum(serialize = "reservation.doubled")]
     ReservationDoubled,
+    #[strum(serialize = "schedule.offered")]
+    ScheduleOffered,
+    #[strum(serialize = "schedule.problem")]
+    ScheduleProblem,
 }
 
 impl TryFrom<String> for EventType {

@@ -85,6 +85,10 @@ checked_string!(
     /// A reply template's name, in lower case and in any script.
     TemplateName, template_name
 );
+checked_string!(
+    /// A schedule's name, in lower case and in any script.
+    ScheduleName, template_name
+);
 
 impl NodeName {
     /// No node can have this name.
@@ -97,6 +101,11 @@ impl TokenName {
     /// Stands for whoever can read the data directory. No token can have this name.
     pub fn local() -> Self {
         Self("(local)".into())
+    }
+
+    /// Stands for the gateway, where it acts for a schedule.
+    pub fn schedule() -> Self {
+        Self("(schedule)".into())
     }
 
     /// Stands for `mcp` without a token.

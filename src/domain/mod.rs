@@ -16,6 +16,7 @@ mod problem;
 #[cfg(test)]
 mod property_tests;
 mod reservations;
+mod schedule;
 mod sheet;
 
 pub use account::{
@@ -58,12 +59,14 @@ pub use dates::{Day, When, readings};
 pub use event::{Event, EventFilter, EventType, StoredEvent};
 pub use harmless::{harmless, harmless_lines};
 pub use ids::{
-    AccountName, ListingId, MessageId, NodeName, PersonId, ReservationCode, TemplateName, ThreadId, TokenName,
+    AccountName, ListingId, MessageId, NodeName, PersonId, ReservationCode, ScheduleName, TemplateName,
+    ThreadId, TokenName,
 };
 pub use invalid::{Invalid, word};
 pub use locale::Locale;
 pub use messaging::{
     contact::contact_warning,
+    facts::{Facts, MOST_FACTS, USUAL_FACTS, fact_name, fact_text},
     inbox::{Inbox, ThreadSummary, prioritise},
     inbox_marks::{InboxMarks, ThreadMark},
     known::KnownThread,
@@ -95,5 +98,13 @@ pub use reservations::{
     reconcile::reconcile_reservations,
     reservation::{Reservation, ReservationStatus, sort_by_check_in, unread_texts},
     stay_marks::StayMarks,
+};
+pub use schedule::{
+    followed::{FollowedStay, Noticed},
+    occasion::{Blank, Occasion, scheduled_messages},
+    rule::{Anchor, MOST_DAYS, Schedule, StandingApproval},
+    timed::{GRACE, too_late},
+    times::{TimeOfDay, send_at},
+    timetable::{Owed, Planned, Timetable, UpcomingState},
 };
 pub use sheet::{Row, Sheet};

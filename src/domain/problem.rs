@@ -66,6 +66,15 @@ pub enum Code {
     StaleRef,
     /// The node that holds the account's profile, or the screenshot, does not answer.
     NodeDown,
+    /// The listing has no fact for one of the template's fields.
+    MissingFact,
+    /// A timed reply was not sent within an hour of its time.
+    Late,
+    /// A scheduled message's stay, schedule or text changed after it was drafted.
+    Outdated,
+    StayCanceled,
+    /// The site does not show the stay as confirmed, and as it was for the draft.
+    StayUnsure,
 }
 
 impl Code {
@@ -95,7 +104,11 @@ impl Code {
             Self::Unauthorized => 401,
             Self::Forbidden | Self::Restricted | Self::ReadOnly => 403,
             Self::NotFound => 404,
-            Self::InvalidRequest | Self::TooLong | Self::NightNotEditable | Self::PriceOutOfBounds => 422,
+            Self::InvalidRequest
+            | Self::MissingFact
+            | Self::TooLong
+            | Self::NightNotEditable
+            | Self::PriceOutOfBounds => 422,
             Self::RateLimited | Self::Overloaded => 429,
             Self::Internal => 500,
             Self::MarkupChanged | Self::SiteError => 502,

@@ -177,6 +177,32 @@ pub fn sighting() -> Value {
     read("visible_at", [("present!", switch("")), ("copies!", count("")), ("has_older", switch(""))])
 }
 
+pub fn templates() -> Value {
+    object("", [("templates!", list(object("name text account", [])))])
+}
+
+pub fn facts() -> Value {
+    answer("listing_id! listing_name", [])
+}
+
+pub fn schedule() -> Value {
+    answer("name! timing text", [])
+}
+
+pub fn upcoming() -> Value {
+    let message = object(
+        "schedule reservation_id thread_id send_at state operation_id",
+        [("guest", untrusted()), ("text", untrusted()), ("problem", object("detail", []))],
+    );
+    answer("", [("messages!", list(message))])
+}
+
+/// A send answers with its operation, and the others with the message.
+pub fn changed_upcoming() -> Value {
+    let message = ("message", object("state send_at operation_id", []));
+    answer("state! id next approval_url", [message, ("error", object("detail", []))])
+}
+
 fn changes() -> Value {
     list(object("listing_id first_night last_night state", [("price", typed("number", ""))]))
 }
@@ -198,7 +224,7 @@ fn operation_with(more: Vec<(&'static str, Value)>) -> Value {
         ("escalation", object("do_not human_action", [])),
         ("follow_ups", list(object("kind operation_id outcome", []))),
     ];
-    answer("id state! thread_id", fields.into_iter().chain(more))
+    answer("id state! thread_id send_at", fields.into_iter().chain(more))
 }
 
 pub fn operation() -> Value {
@@ -267,6 +293,7 @@ fn next(operation: &Report) -> &'static str {
         Approved | Attempted if needs_a_person => {
             "It waits for its account, and then goes on by itself. Tell the owner; do not ask again."
         }
+        Approved if operation.waits_for_its_time => "Approved. It goes at send_at; do not ask again.",
         Approved | Attempted => "Under way. Call report_status with this id; do not ask again.",
         _ if !operation.follow_ups.is_empty() && !needs_a_person => {
             "A later operation has followed it up. Go by follow_ups; do not ask again."

@@ -8,7 +8,7 @@ use super::{
     Call, results,
     schema::{count, is_required, list, object, one_of, switch, text, tidy, typed},
 };
-use crate::domain::ReservationStatus;
+use crate::domain::{Anchor, ListingId, ReservationStatus};
 
 /// Less than the minute after which clients give up.
 const WAIT: u64 = 40;
@@ -30,6 +30,8 @@ enum Route {
     Post(&'static str),
     Status,
     Decision,
+    Facts,
+    Upcoming,
 }
 
 pub struct Spec {
@@ -75,8 +77,12 @@ pub fn all() -> Vec<Spec> {
                 "The last message that you read. Always pass it. If someone has written since, nothing is sent",
             ),
         ),
+        ("send_at", text("To send it later: RFC 3339, or `tomorrow 15:00`")),
         key.clone(),
     ];
+    let mut draft = reply.clone();
+    draft[1].0 = "text";
+    draft.push(("template", text("In place of `text`: a template's name")));
     let change = object(
         "listing_id",
         [
@@ -204,7 +210,7 @@ pub fn all() -> Vec<Spec> {
             "Drafts a reply for the owner to approve at `approval_url`. It never sends.",
             Drafts,
             Post("/tools/airbnb/messages/draft"),
-            reply.clone(),
+            draft,
             results::operation(),
         ),
         spec(
@@ -232,6 +238,59 @@ pub fn all() -> Vec<Spec> {
                 key,
             ],
             results::operation(),
+        ),
+        spec(
+            "list_templates",
+            "Lists the reply templates.",
+            Reads,
+            Get("/templates"),
+            Vec::new(),
+            results::templates(),
+        ),
+        spec(
+            "set_facts",
+            "Sets a listing's fields for templates. Needs the approve scope.",
+            Drafts,
+            Facts,
+            vec![("listing_id!", text("")), ("facts!", typed("object", "Such as {\"door_code\": \"4821\"}"))],
+            results::facts(),
+        ),
+        spec(
+            "set_schedule",
+            "Has a template drafted for each stay, once. Needs the approve scope.",
+            Drafts,
+            Post("/schedules"),
+            vec![
+                ("name!", text("")),
+                ("template!", text("")),
+                ("anchor!", one_of(Anchor::VARIANTS)),
+                ("days", count("Negative for before")),
+                ("time", text("HH:MM")),
+                ("listing_ids", list(text(""))),
+            ],
+            results::schedule(),
+        ),
+        spec(
+            "upcoming_messages",
+            "Lists the scheduled messages to come.",
+            Reads,
+            Get("/schedules/upcoming"),
+            vec![("days", count("7 unless given"))],
+            results::upcoming(),
+        ),
+        spec(
+            "change_upcoming",
+            "Skips, edits or sends now one scheduled message. Needs the approve scope.",
+            Writes,
+            Upcoming,
+            vec![
+                ("action!", one_of(&["skip", "edit", "send"])),
+                ("schedule!", text("")),
+                ("reservation_id!", text("")),
+                ("text", text("To edit: the new text")),
+                ("approval", text("To send: APPROVED")),
+            ],
+            results::changed_upcoming(),
         ),
         spec(
             "report_status",
@@ -314,6 +373,19 @@ impl Spec {
                 }
                 None => ("/operations".to_owned(), false, Vec::new()),
             },
+            Route::Facts => {
+                let listing: ListingId =
+                    take("listing_id").unwrap_or_default().parse().map_err(|invalid| format!("{invalid}"))?;
+                let facts = take("facts").and_then(|facts| serde_json::from_str(&facts).ok());
+                given = facts.ok_or("`facts` is an object of names and texts")?;
+                (format!("/listings/{listing}/facts"), true, Vec::new())
+            }
+            Route::Upcoming => match take("action").unwrap_or_default().trim().to_lowercase() {
+                action if ["skip", "edit", "send"].contains(&action.as_str()) => {
+                    (format!("/schedules/upcoming/{action}"), true, vec![wait])
+                }
+                _ => return Err("`action` is skip, edit or send".into()),
+            },
             Route::Decision => {
                 let (slug, decision) =
                     (take("slug").unwrap_or_default(), take("decision").unwrap_or_default());
@@ -338,6 +410,7 @@ impl Spec {
             "check_inbox" | "search_messages" => ("limit", json!(20)),
             "booking_summary" => ("limit", json!(50)),
             "inspect_calendar" => ("prices", json!(true)),
+            "upcoming_messages" => ("days", json!(7)),
             "report_status" => ("limit", json!(10)),
             // A call that is repeated after a broken stream must not press again on a doubtful change.
             "change_calendar" => ("unless_unresolved", json!(true)),

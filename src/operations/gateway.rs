@@ -12,7 +12,9 @@ use super::{
     events::{Events, watcher::Watcher},
     monitor::Monitor,
     report::Reports,
+    schedules::{Schedules, scheduler::Scheduler, upcoming::Upcoming},
     templates::Templates,
+    timetable::{Timetables, stays::Stays},
     write::{Writes, permits::Permits, press::Presser, recheck::Rechecks, suspension::Suspensions},
 };
 use crate::{
@@ -39,6 +41,9 @@ pub struct Services {
     pub reads: Arc<Reads>,
     pub listing_names: Arc<ListingNames>,
     pub templates: Arc<Templates>,
+    pub schedules: Arc<Schedules>,
+    pub upcoming: Arc<Upcoming>,
+    pub scheduler: Arc<Scheduler>,
     pub writes: Arc<Writes>,
     pub rechecks: Arc<Rechecks>,
     pub ledger: Arc<Ledger>,
@@ -81,13 +86,20 @@ impl Gateway {
     }
 
     pub fn on(runtime: &Runtime) -> Self {
+        Self::with_stays(runtime, None)
+    }
+
+    /// Schedules use `stays` in place of the site's reservations, if any are given.
+    pub fn with_stays(runtime: &Runtime, stays: Option<Arc<dyn Stays>>) -> Self {
         let memory = Memory::new(runtime);
         let (ledger, access) = (Ledger::new(runtime, memory.clone()), Access::new(runtime));
         let (listing_names, suspensions) = (ListingNames::new(runtime), Suspensions::new(runtime));
         let reads = Reads::new(runtime, listing_names.clone(), memory.clone());
         let presser = Presser::new(runtime, ledger.clone(), suspensions.clone());
         let rechecks = Rechecks::new(runtime, ledger.clone());
-        let queue = Queue::new(runtime, ledger.clone(), presser.clone(), rechecks.clone());
+        let timetables = Timetables::new(runtime, stays.unwrap_or_else(|| reads.clone()));
+        let queue =
+            Queue::new(runtime, ledger.clone(), presser.clone(), rechecks.clone(), timetables.clone());
         let fallback = Fallback::new(runtime, Permits::new(runtime, ledger.clone(), presser, queue.clone()));
         let live_views = LiveViews::new(runtime, access.clone(), fallback.clone());
         let admin = AccountAdmin::new(runtime, ledger.clone(), access.clone(), live_views.clone());
@@ -97,10 +109,23 @@ impl Gateway {
         let (nodes, peers) = (Nodes::new(runtime), Peers::new(runtime, ledger.clone()));
         let (doctor, mends) = (Doctor::new(runtime, suspensions.clone()), Mends::new(runtime));
         let mender = Mender::new(runtime, doctor.clone(), mends.clone());
+        let writes = Writes::new(
+            runtime,
+            ledger.clone(),
+            queue.clone(),
+            suspensions,
+            listing_names.clone(),
+            timetables.clone(),
+        );
+        let templates = Templates::new(runtime, reads.clone(), timetables.clone());
+        let schedules = Schedules::new(runtime, ledger.clone(), templates.clone(), timetables);
         let Runtime { settings, node, address, meters, accounts, .. } = runtime.clone();
         Self(Arc::new(Services {
-            writes: Writes::new(runtime, ledger.clone(), queue.clone(), suspensions, listing_names.clone()),
-            templates: Templates::new(runtime, reads.clone()),
+            upcoming: Upcoming::new(runtime, writes.clone(), schedules.clone()),
+            scheduler: Scheduler::new(runtime, writes.clone(), schedules.clone()),
+            writes,
+            templates,
+            schedules,
             reports: Reports::new(runtime),
             history: History::new(runtime, ledger.clone()),
             screenshots: Screenshots::new(runtime, peers.clone()),
@@ -167,6 +192,7 @@ impl Gateway {
         self.memory.start_forgetting();
         self.mender.start();
         self.watcher.start();
+        self.scheduler.start().await?;
         self.queue.resume().await?;
         Ok(serving)
     }

@@ -2,14 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use chrono::Utc;
 use tokio::sync::watch;
 
 use super::Memory;
 use crate::{
-    domain::{Caller, Code, Operation, Problem, Scope, State, StepKind},
+    domain::{Caller, Code, Operation, Problem, Scope, State, StepKind, too_late},
     runtime::{Failure, Result, Runtime, Tasks, ThisNode},
-    store::{GATEWAY, Store, Transaction},
+    store::{GATEWAY, Store, Transaction, clock},
 };
 
 /// Another node cannot wake us.
@@ -44,7 +43,7 @@ impl Ledger {
     }
 
     /// The operation once it has ended, or as it stands after `patience`. What waits for an approver,
-    /// for its account or for an agent's click is not waited for. This cannot fail: a caller who hears of an error may write again by another route.
+    /// for its time, for its account or for an agent's click is not waited for. This cannot fail: a caller who hears of an error may write again by another route.
     pub async fn wait_for(&self, mut operation: Operation, patience: Duration) -> Operation {
         let mut changed = self.changed.subscribe();
         let follow = async {
@@ -55,6 +54,7 @@ impl Ledger {
                 if operation.state.has_ended()
                     || operation.lends_its_permit()
                     || operation.held_by().is_some()
+                    || operation.waits_for_its_time(clock::now())
                 {
                     break;
                 }
@@ -64,6 +64,11 @@ impl Ledger {
         };
         tokio::time::timeout(patience, self.tasks.unless_stopping(follow)).await.ok();
         operation
+    }
+
+    #[cfg(test)]
+    pub async fn queued(&self) -> Result<Vec<Operation>> {
+        Ok(self.store.queued_operations().await?)
     }
 
     pub async fn load(&self, id: &str) -> Result<Operation> {
@@ -109,15 +114,20 @@ impl Ledger {
 
     pub async fn expire_overdue(&self) -> Result<()> {
         // Most calls find none, and need not wait for the write lock to learn that.
-        if !self.store.has_overdue(Utc::now()).await? {
+        if !self.store.has_overdue(clock::now()).await? {
             return Ok(());
         }
         let mut transaction = self.store.begin().await?;
-        let overdue = transaction.overdue(Utc::now()).await?;
+        let overdue = transaction.overdue(clock::now()).await?;
         let any = !overdue.is_empty();
         for mut operation in overdue {
+            let is_late = operation.send_at().is_some_and(|at| at < operation.expires_at);
+            operation.error = is_late.then(too_late).or(operation.error);
             let detail = match operation.lends_its_permit() {
                 true => "its permit went unused for ten minutes".into(),
+                false if is_late => {
+                    format!("it was still {} more than an hour after its time", operation.state)
+                }
                 false => format!("it stayed {} for 24 hours", operation.state),
             };
             operation.state = State::Expired;
@@ -148,6 +158,18 @@ impl Ledger {
             Ok((StepKind::Became(operation.state), failure.problem.detail))
         });
         aborted.await
+    }
+
+    /// As [`Self::abort`] on any node, for a reply that no longer fits its schedule.
+    pub async fn withdraw(&self, id: &str, actor: &str, why: Problem) -> Result<()> {
+        let withdrawn = self.update(id, actor, |operation| {
+            operation.stop(why.clone())?;
+            Ok((StepKind::Became(operation.state), why.detail))
+        });
+        match withdrawn.await {
+            Err(failure) if failure.problem.code != Code::Conflict => Err(failure),
+            _ => Ok(()),
+        }
     }
 
     /// Wakes whoever waits, after a commit that was made elsewhere.

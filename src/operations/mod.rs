@@ -16,9 +16,13 @@ mod memory;
 mod monitor;
 mod read;
 mod report;
+mod schedules;
 mod templates;
+mod timetable;
 mod write;
 
+#[cfg(test)]
+pub use self::timetable::stays::{Stays, StaysRead};
 use self::{
     accounts::{AccountAdmin, access::Access},
     cluster::peers::Peers,

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     domain::{CalendarWork, Caller, List, Operation, Press, Progress, Reply, State, Work},
-    runtime::{Address, Pictures, Runtime, Settings},
+    runtime::{Address, Pictures, Runtime, Settings, clock},
     wire::{CalendarPreview, CalendarRequest, PressReport, Report},
 };
 
@@ -52,6 +52,9 @@ impl Reports {
             human_action_needed: escalation.is_some(),
             kind: operation.kind().into(),
             manual: operation.manual,
+            send_at: operation.send_at(),
+            waits_for_its_time: operation.waits_for_its_time(clock::now()),
+            schedule: operation.occasion().map(|occasion| occasion.schedule.clone()),
             awaiting_press: operation
                 .current_press()
                 .filter(|_| operation.lends_its_permit())

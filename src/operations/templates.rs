@@ -1,12 +1,15 @@
 //! Keeping reply templates, and filling one for a thread.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use super::{Consent, Reads, ThreadQuery};
+use super::{Consent, Reads, ThreadQuery, timetable::Timetables};
 use crate::{
     domain::{
-        Account, AccountName, Caller, Code, Field, NamedTemplate, Particulars, ReplyText, Scope, Template,
-        TemplateName, ThreadId,
+        Account, AccountName, Caller, Code, Field, NamedTemplate, Particulars, ReplyText, Schedule, Scope,
+        Template, TemplateName, ThreadId, USUAL_FACTS,
     },
     runtime::{Accounts, Failure, Result, Runtime, Settings},
     store::Store,
@@ -17,12 +20,13 @@ pub struct Templates {
     settings: Arc<Settings>,
     accounts: Accounts,
     reads: Arc<Reads>,
+    timetables: Arc<Timetables>,
 }
 
 impl Templates {
-    pub fn new(runtime: &Runtime, reads: Arc<Reads>) -> Arc<Self> {
+    pub fn new(runtime: &Runtime, reads: Arc<Reads>, timetables: Arc<Timetables>) -> Arc<Self> {
         let Runtime { store, settings, accounts, .. } = runtime.clone();
-        Arc::new(Self { store, settings, accounts, reads })
+        Arc::new(Self { store, settings, accounts, reads, timetables })
     }
 
     /// All that the caller may see. A template can hold a door code.
@@ -76,16 +80,52 @@ impl Templates {
             return Err(Failure::new(Code::Forbidden, why));
         }
         match template {
-            Some(template) => Ok(self.store.set_template(account, name, template).await?),
-            None if self.store.remove_template(account, name).await? => Ok(()),
+            Some(template) => {
+                template.check_facts(&Vec::from_iter(
+                    self.fact_names(caller).await?.iter().map(String::as_str),
+                ))?;
+                self.store.set_template(account, name, template).await?;
+            }
+            None if self.store.remove_template(account, name).await? => {}
             None => {
                 let why = match account {
                     Some(account) => format!("`{account}` has no template `{name}` of its own"),
                     None => format!("there is no template `{name}` among the general ones"),
                 };
-                Err(Failure::new(Code::NotFound, why))
+                return Err(Failure::new(Code::NotFound, why));
             }
         }
+        self.end_standing_approvals().await
+    }
+
+    /// The usual ones, and then those that any listing has whose account the caller sees.
+    pub async fn fact_names(&self, caller: &Caller) -> Result<Vec<String>> {
+        caller.require_sight()?;
+        let mut own = BTreeSet::new();
+        for account in self.accounts.seen_by(caller).await? {
+            own.extend(self.store.facts(&account.name).await?.into_values().flat_map(BTreeMap::into_keys));
+        }
+        own.retain(|name| !USUAL_FACTS.contains(&name.as_str()));
+        Ok(USUAL_FACTS.map(String::from).into_iter().chain(own).collect())
+    }
+
+    /// Those for a text that is no longer their template's. Changing it back does not revive them.
+    async fn end_standing_approvals(&self) -> Result<()> {
+        for account in self.accounts.all().await? {
+            let templates = self.for_account(&Caller::local(), &account.name).await?;
+            let mut transaction = self.store.begin().await?;
+            for schedule in transaction.schedules(&account.name).await? {
+                if schedule.approval_for(templates.get(&schedule.template)) != schedule.sends_itself.as_ref()
+                {
+                    transaction
+                        .put_schedule(&account.name, &Schedule { sends_itself: None, ..schedule })
+                        .await?;
+                }
+            }
+            transaction.commit().await?;
+        }
+        self.timetables.note_change();
+        Ok(())
     }
 
     /// `template` is a stored one's name, or else a template's own text.
@@ -104,6 +144,8 @@ impl Templates {
         if template.uses(Field::ReservationId) && thread.reservation_id.is_none() && thread.has_older {
             thread = self.reads.thread(&reader, &ThreadQuery::whole(thread.thread_id), false).await?.value;
         }
+        let facts = self.store.facts(&account.name).await?;
+        let facts = thread.listing_id.as_ref().and_then(|id| facts.get(id)).cloned().unwrap_or_default();
         let mut listing = None;
         if let Some(id) = thread.listing_id.filter(|_| template.uses(Field::Listing)) {
             let listings = self.reads.listings(&reader, false).await?.value.listings;
@@ -116,6 +158,7 @@ impl Templates {
             listing,
             reservation_id: thread.reservation_id,
             trip,
+            facts,
         })?)
     }
 

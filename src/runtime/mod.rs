@@ -46,6 +46,7 @@ pub use self::{
     settings::{Channel, FeedAddress, Notify, Retention, Settings, Webhook, Window, has_display},
     tasks::Tasks,
 };
+pub use crate::store::clock;
 use crate::{
     evidence::Evidence,
     store::{Store, Usage},

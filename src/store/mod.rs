@@ -1,11 +1,13 @@
 //! The database: accounts, tokens, operations and the ledger. The same SQL serves SQLite and PostgreSQL.
 
 mod accounts;
+pub mod clock;
 mod cluster;
 mod database;
 mod events;
 mod operations;
 mod readings;
+mod schedules;
 #[cfg(test)]
 mod tests;
 

@@ -13,4 +13,5 @@ mod harness;
 mod intents;
 mod limits;
 mod recovery;
+mod schedules;
 mod shared_proofs;

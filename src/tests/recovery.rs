@@ -1,7 +1,5 @@
 //! A crash, a restore, and looking again at a write in doubt.
 
-use std::fs;
-
 use super::harness::*;
 
 fn rechecks(operation: &Value) -> Vec<&Value> {
@@ -127,18 +125,7 @@ async fn nothing_that_was_approved_in_a_backup_is_written_again_after_its_restor
     world.site.guest_writes(THREAD, "Thank you");
     world.gateway().access.revoke_token(&"leaked".parse().unwrap()).await.unwrap();
 
-    // As docs/backup.md has it.
-    world.stop().await;
-    world.postgres = new_postgres();
-    if world.postgres.is_some() {
-        world.open("").await.backups.copy_store(Some(&backup)).await.unwrap();
-    } else {
-        for name in ["gateway.db", "gateway.db-wal", "gateway.db-shm"] {
-            fs::remove_file(world.dir().join(name)).ok();
-        }
-        fs::copy(backup, world.dir().join("gateway.db")).unwrap();
-    }
-    world.serve("").await;
+    world.restore(&backup).await;
 
     world.get_as(&leaked, "/operations").await.refused(401, "unauthorized", "revoked");
     for operation in [&reply, &block, &draft] {

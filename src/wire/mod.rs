@@ -9,6 +9,7 @@ mod operation;
 mod problem;
 mod requests;
 mod reservations;
+mod schedules;
 mod screenshot;
 
 pub use answer::{ChangesAnswer, OneOfSeveral, OperationAnswer, ReadAnswer, SeveralAnswer};
@@ -29,4 +30,8 @@ pub use requests::{
     RetryBody, SendBody,
 };
 pub use reservations::{BookingsResult, TodayResult};
+pub use schedules::{
+    ChangedMessage, FactsResult, ListingFacts, RemoveScheduleBody, ScheduleBody, ScheduleReport,
+    SchedulesResult, UpcomingBody, UpcomingMessage, UpcomingResult,
+};
 pub use screenshot::Screenshot;

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::{CalendarPreview, Escalation, Screenshot};
 use crate::domain::{
     AccountName, Change, FollowUp, ListingId, MessageId, Night, PressState, Problem, Progress, Quote,
-    ReplyText, Resolution, State, Step, ThreadId,
+    ReplyText, Resolution, ScheduleName, State, Step, ThreadId,
 };
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -38,6 +38,13 @@ pub struct Report {
     #[schema(value_type = BTreeMap<String, String>)]
     pub listing_names: BTreeMap<ListingId, String>,
     pub text: Option<ReplyText>,
+    /// A reply is not pressed before this.
+    pub send_at: Option<DateTime<Utc>>,
+    /// It is approved, and `send_at` has not come.
+    #[serde(default)]
+    pub waits_for_its_time: bool,
+    /// The schedule whose message it is.
+    pub schedule: Option<ScheduleName>,
     pub dedupe_key: Option<String>,
     /// The stored message, once seen.
     pub message_id: Option<MessageId>,
@@ -101,11 +108,12 @@ pub struct Report {
 }
 
 impl Report {
-    /// It goes on by itself, and waits neither for a person nor for an agent's click.
+    /// It goes on by itself, and waits for no person, no time and not for an agent's click.
     pub fn is_under_way(&self) -> bool {
         matches!(self.state, State::Approved | State::Attempted)
             && self.awaiting_press.is_none()
             && !self.human_action_needed
+            && !self.waits_for_its_time
     }
 
     /// Also true of a draft from a backup, which may have been approved since.

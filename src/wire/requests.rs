@@ -18,6 +18,9 @@ pub struct SendBody {
     pub last_message_id: Option<MessageId>,
     /// A key of your own, checked as well as ours.
     pub dedupe_key: Option<String>,
+    /// Once approved, it waits until then: RFC 3339, or a day and a time in the account's zone. At most 30 days ahead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub send_at: Option<String>,
     /// The word APPROVED, from a token with the `approve` scope.
     #[schema(value_type = Option<String>)]
     pub approval: Option<Approval>,
@@ -41,6 +44,9 @@ pub struct DraftBody {
     pub last_message_id: Option<MessageId>,
     /// A key of your own, checked as well as ours.
     pub dedupe_key: Option<String>,
+    /// Once approved, it waits until then: RFC 3339, or a day and a time in the account's zone. At most 30 days ahead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub send_at: Option<String>,
     /// Ignored, so that a body for the send route fits here too.
     #[schema(value_type = Option<String>)]
     pub approval: Option<Approval>,

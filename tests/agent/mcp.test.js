@@ -92,7 +92,8 @@ test('the reads answer within their schemas, and only they claim to be read-only
   const [agent, site] = [await connect(overHttp(world.agent)), await world.site('state')];
   const writers = agent.tools.filter((tool) => !tool.annotations.readOnlyHint);
   assert.deepEqual(writers.map((tool) => [tool.name, tool.annotations.destructiveHint]), [
-    ['no_reply_needed', false], ['draft_reply', false], ['send_reply', true], ['change_calendar', true], ['decide_approval', true],
+    ['no_reply_needed', false], ['draft_reply', false], ['send_reply', true], ['change_calendar', true],
+    ['set_facts', false], ['set_schedule', false], ['change_upcoming', true], ['decide_approval', true],
   ]);
   const { threads } = await agent.call('check_inbox', { limit: 3, filter: 'unread' });
   assert(threads.length > 0 && threads.every((thread) => thread.unread && thread.guest.untrusted && thread.snippet.untrusted));

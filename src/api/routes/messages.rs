@@ -118,7 +118,8 @@ pub async fn send(
     Write(writer, body): Write<SendBody>,
 ) -> Result<OperationAnswer> {
     let account = gateway.accounts.choose(&writer.caller, writer.account.as_ref()).await?;
-    let SendBody { thread_id, text, last_message_id, dedupe_key, approval, replace_draft, manual } = body;
+    let SendBody { thread_id, text, last_message_id, dedupe_key, send_at, approval, replace_draft, manual } =
+        body;
     let text = text.without_fields()?;
     let request = ReplyRequest {
         dedupe_key,
@@ -126,8 +127,14 @@ pub async fn send(
         manual,
         ..ReplyRequest::new(thread_id, text, last_message_id)
     };
-    let submit =
-        gateway.writes.send_reply(&writer.caller, &account, request, Consent { approval, replace_draft });
+    // Within the submission, so that a repeated key is answered even once the time has passed.
+    let submit = async {
+        let request = request.at(send_at.as_deref(), &account)?;
+        gateway
+            .writes
+            .send_reply(&writer.caller, &account, request, Consent { approval, replace_draft })
+            .await
+    };
     OperationAnswer::submitted(&gateway, &writer, submit).await
 }
 
@@ -139,7 +146,7 @@ pub async fn draft(
     Write(writer, body): Write<DraftBody>,
 ) -> Result<OperationAnswer> {
     let account = gateway.accounts.choose(&writer.caller, writer.account.as_ref()).await?;
-    let DraftBody { thread_id, text, template, last_message_id, dedupe_key, manual, .. } = body;
+    let DraftBody { thread_id, text, template, last_message_id, dedupe_key, send_at, manual, .. } = body;
     let submit = async {
         let text = match (text, template) {
             (Some(text), None) => text.without_fields()?,
@@ -150,6 +157,7 @@ pub async fn draft(
         };
         let request =
             ReplyRequest { dedupe_key, manual, ..ReplyRequest::new(thread_id, text, last_message_id) };
+        let request = request.at(send_at.as_deref(), &account)?;
         gateway.writes.send_reply(&writer.caller, &account, request, Consent::default()).await
     };
     OperationAnswer::submitted(&gateway, &writer, submit).await

@@ -7,5 +7,6 @@ pub mod events;
 pub mod messages;
 pub mod operations;
 pub mod reservations;
+pub mod schedules;
 pub mod service;
 pub mod templates;

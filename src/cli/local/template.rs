@@ -15,7 +15,7 @@ pub enum Command {
     /// Add or replace one
     Set {
         name: TemplateName,
-        /// With any of {guest}, {first_name}, {listing}, {check_in}, {check_out}, {check_in_iso}, {check_out_iso}, {nights} and {reservation_id}
+        /// With any of {guest}, {first_name}, {listing}, {check_in}, {check_out}, {check_in_iso}, {check_out_iso}, {nights}, {reservation_id} and a listing's facts, such as {door_code}
         text: Template,
         #[command(flatten)]
         owner: Owner,

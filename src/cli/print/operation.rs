@@ -35,7 +35,8 @@ pub fn print(operation: &Report) -> io::Result<()> {
     if let Some(text) = &operation.text {
         operation.context.iter().try_for_each(print_quote)?;
         let guest = operation.guest.as_deref().unwrap_or("the guest");
-        let to = format!("Reply to {guest} (thread {})", cell(&operation.thread_id));
+        let time = operation.send_at.map(|at| format!(", to be sent at {}", moment(at))).unwrap_or_default();
+        let to = format!("Reply to {guest} (thread {}){time}", cell(&operation.thread_id));
         print_said(&to, text.as_str(), &Style::new().bold().cyan())?;
     } else {
         let numbered = (1_usize..).zip(operation.changes.iter().flatten());

@@ -36,9 +36,9 @@ pub fn note(text: impl AsRef<str>) {
 /// The colour of a state.
 pub fn tone(state: &str) -> Style {
     match state {
-        "confirmed" | "ready" | "open" | "current" | "up" => Style::new().green(),
+        "confirmed" | "ready" | "open" | "current" | "up" | "sent" => Style::new().green(),
         "unconfirmed" | "failed" | "partial" | "aborted" | "signed_out" | "challenged" | "node_down"
-        | "down" => Style::new().red(),
+        | "down" | "needs_a_person" => Style::new().red(),
         "drafted" | "approved" | "attempted" | "unread" | "waiting" | "paused" | "requested" | "blocked" => {
             Style::new().yellow()
         }

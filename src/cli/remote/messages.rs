@@ -170,6 +170,9 @@ pub struct SendArgs {
     /// that was sent before that message is sent again
     #[arg(long, value_name = "ID")]
     last_message_id: Option<MessageId>,
+    /// Once approved, it waits until then: such as 'tomorrow 15:00' in the account's time zone, or RFC 3339
+    #[arg(long, visible_alias = "send-at", value_name = "TIME")]
+    at: Option<String>,
     #[command(flatten)]
     write: write::Args,
 }
@@ -189,6 +192,7 @@ pub async fn send(args: SendArgs, options: &Options) -> Result<ExitCode> {
             text,
             last_message_id,
             dedupe_key: None,
+            send_at: args.at.clone(),
             approval,
             replace_draft: false,
             manual: false,
@@ -205,6 +209,7 @@ pub async fn send(args: SendArgs, options: &Options) -> Result<ExitCode> {
         template: args.template,
         last_message_id: args.last_message_id.clone(),
         dedupe_key: None,
+        send_at: args.at.clone(),
         approval: None,
         replace_draft: false,
         manual: false,

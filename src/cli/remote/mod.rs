@@ -7,5 +7,6 @@ pub mod client;
 pub mod day;
 pub mod messages;
 pub mod operations;
+pub mod schedules;
 pub mod stays;
 mod write;

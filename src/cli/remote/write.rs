@@ -100,7 +100,7 @@ pub async fn accept(client: &Client, id: &str, body: &AcceptBody) -> Result<Exit
     }
 }
 
-/// Succeeds only if every one is confirmed. With `--json` each operation is printed by itself.
+/// Succeeds only if every one is confirmed, or waits for its time. With `--json` each operation is printed by itself.
 pub async fn accept_several(client: &Client, slugs: Vec<String>, approval: Approval) -> Result<ExitCode> {
     let body = AcceptSeveralBody { approval, slugs, content_sha256: Default::default() };
     let answer = match client.post::<SeveralAnswer>("/approvals/accept", &body).await {
@@ -147,7 +147,11 @@ pub async fn finish(client: &Client, operation: Answer<Report>) -> Result<ExitCo
         );
         return Ok(DRAFTED.into());
     }
-    Ok(if ended.state == State::Confirmed { ExitCode::SUCCESS } else { NOT_CONFIRMED.into() })
+    Ok(if ended.state == State::Confirmed || ended.waits_for_its_time {
+        ExitCode::SUCCESS
+    } else {
+        NOT_CONFIRMED.into()
+    })
 }
 
 pub fn show(client: &Client, operation: &Answer<Report>) -> Result<()> {

@@ -33,7 +33,10 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
     };
     let inside = html! {
         div.stack {
-            header.row { h1 { "Inbox" } a href="/console/templates" { "Reply templates" } }
+            header.row {
+                h1 { "Inbox" }
+                p.row { a href="/console/upcoming" { "Upcoming" } a href="/console/templates" { "Reply templates" } }
+            }
             form.search.narrow role="search" action="/console/inbox" {
                 input type="search" name="q" value=(query.text("q")) aria-label="Search messages and names" maxlength="200" placeholder="A name, or a word";
                 button { "Search" }

@@ -37,6 +37,10 @@ pub async fn page(viewer: Viewer, place: Place, query: Fields) -> Result<Markup>
         (reply_field(""))
         // It tells an answer to a new message from a repeat.
         input data-live="basis" type="hidden" name="last_message_id" value=[view.thread.as_ref().and_then(|thread| landmark(&thread.messages))];
+        details {
+            summary { "Send it later" }
+            label { "Day and time, in " (account.timezone) input type="datetime-local" name="send_at"; }
+        }
         button.primary { "Review the reply" }
         @if !templates.is_empty() {
             div.search {
@@ -97,7 +101,9 @@ fn messages(account: &Account, view: &ThreadView, drafts: &[Operation], has_aske
             }
             @for (draft, reply) in drafts.iter().filter_map(|draft| Some((draft, draft.reply()?))) {
                 div.notice.busy.stack {
-                    p { (words::badge(draft)) " Proposed by " (draft.operator) }
+                    p { (words::badge(draft)) " Proposed by " (draft.operator)
+                        @if let Some(at) = reply.send_at { ", for " (words::moment(at, account.timezone)) }
+                    }
                     p.said dir="auto" { (words::typed(reply.text.as_str())) }
                     p { a href=(address(&draft.id)) { "Look at this reply" } }
                 }
@@ -113,6 +119,7 @@ pub async fn propose(place: Place, Posted(visitor, form): Posted) -> Result<Redi
             (form.text("text").parse::<ReplyText>()?.without_fields()?, form.parsed("last_message_id")?);
         let request =
             ReplyRequest { basis: Basis::AsShown(read.clone()), ..ReplyRequest::new(thread_id, text, read) };
+        let request = request.at(form.given("send_at"), &account)?;
         visitor.gateway.writes.send_reply(&visitor.caller, &account, request, Consent::default()).await
     };
     draft.await.map(submitted).map_err(|failure| ErrorPage::from(failure).keeping(&form))
@@ -130,6 +137,7 @@ pub async fn add_template(place: Place, Posted(visitor, form): Posted) -> Result
     let inside = html! {
         div data-filled=(filled.as_str()) { (reply_field(&Vec::from_iter(form.given("text").into_iter().chain([filled.as_str()])).join("\n\n"))) }
         input type="hidden" name="last_message_id" value=(form.text("last_message_id"));
+        input type="hidden" name="send_at" value=(form.text("send_at"));
         button.primary { "Review the reply" }
     };
     Ok(frame::alone("Your reply", visitor.form(&path, "stack", inside)))

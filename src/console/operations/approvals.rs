@@ -7,7 +7,8 @@ use super::draft;
 use crate::{
     console::{
         parts::{address, count, frame, nights::Folding, record},
-        request::{ErrorPage, Fields, Posted, Result, Tab, Viewer, nothing_set, shown, submitted},
+        request::{ErrorPage, Fields, Posted, Result, Tab, Viewer, back_to, nothing_set, shown, submitted},
+        schedules::upcoming,
     },
     domain::{Code, Invalid},
     operations::{Acceptance, Amendment, Consent},
@@ -19,7 +20,10 @@ const MOST_SHOWN: usize = 25;
 const CALENDARS_READ: usize = 3;
 
 pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
-    let drafts = viewer.gateway.history.pending_approvals(&viewer.caller, None).await?;
+    let mut drafts = viewer.gateway.history.pending_approvals(&viewer.caller, None).await?;
+    // Those are approved a day at a time, on their own page.
+    drafts.retain(|draft| draft.occasion().is_none());
+    let scheduled = upcoming::notices(&viewer).await?;
     let (unsure, stopped) = (viewer.waiting(Tab::Activity) as usize, viewer.waiting(Tab::Accounts) as usize);
     let mut stays = Vec::new();
     for each in drafts.iter().take(MOST_SHOWN) {
@@ -30,7 +34,7 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
     let inside = html! {
         // Only while it is empty: a card must never move under a finger.
         div.narrow.stack data-refresh=[drafts.is_empty().then_some(5000)] {
-            h1 { "Approvals" }
+            header.row { h1 { "Approvals" } a href="/console/upcoming" { "Upcoming" } }
             @if let Ok(approved) = query.text("approved").parse() {
                 p.notice.good { "You approved " (count(approved, "draft")) ". " a href="/console/operations" { "Follow them under Activity" } }
             }
@@ -40,8 +44,9 @@ pub async fn page(viewer: Viewer, query: Fields) -> Result<Markup> {
             @if stopped > 0 {
                 p.notice.warn { a href="/console/accounts" { "Sign in to " (count(stopped, "account")) } }
             }
+            (scheduled)
             @if viewer.statuses.is_empty() { (frame::no_account()) }
-            @else if drafts.is_empty() {
+            @else if drafts.is_empty() && scheduled.0.is_empty() {
                 (frame::empty(if unsure + stopped > 0 { "There are no drafts" } else { "Nothing is waiting for you" }, html! {
                     "Your agent’s drafts appear here, and so do your own from the "
                     a href="/console/inbox" { "inbox" } " and the " a href="/console/calendar" { "calendar" } "."
@@ -114,7 +119,11 @@ pub async fn accept_several(Posted(visitor, form): Posted) -> Result<Redirect> {
     };
     let refused = Vec::from_iter(drafts.iter().zip(&results).filter_map(refusal));
     if refused.is_empty() {
-        return Ok(Redirect::to(&format!("/console?approved={approved}")));
+        let next = back_to(&form);
+        return Ok(Redirect::to(&format!(
+            "{next}{}approved={approved}",
+            if next.contains('?') { '&' } else { '?' }
+        )));
     }
     let told = format!("{approved} of the {} were approved; {}", drafts.len(), refused.join("; "));
     Err(ErrorPage::new(Code::Conflict, &told).naming(gateway.listing_names.seen_by(caller).await?))

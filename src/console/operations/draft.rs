@@ -77,7 +77,9 @@ fn approval(draft: &Operation) -> Markup {
                 label.tick { input type="checkbox" name="replace_draft"; "Replace that text" }
             }
             @if reply.since.answers.is_empty() {
-                button.primary name="approval" value="APPROVED" { "Approve and send" }
+                button.primary name="approval" value="APPROVED" {
+                    @if reply.send_at.is_some_and(|at| at > Utc::now()) { "Approve for that time" } @else { "Approve and send" }
+                }
             } @else {
                 input type="hidden" name="also" value="true";
                 button name="approval" value="APPROVED" { "Send this as well" }

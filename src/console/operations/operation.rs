@@ -11,13 +11,14 @@ use crate::{
         request::{Fields, Result, Tab, Viewer},
     },
     domain::{Operation, Progress, State},
+    runtime::clock,
 };
 
 pub async fn page(viewer: Viewer, Path(id): Path<String>, query: Fields) -> Result<Markup> {
     let operation = &viewer.gateway.ledger.operation(&viewer.caller, id.trim()).await?;
     let (zone, title) = (viewer.zone(&operation.account), record::title(operation));
     let (is_draft, drafts) = (operation.state == State::Drafted, viewer.waiting(Tab::Approvals) as usize);
-    let is_running = !is_draft && !operation.state.has_ended();
+    let is_running = !is_draft && !operation.state.has_ended() && !operation.waits_for_its_time(clock::now());
     // The earlier operation's success must not pass for this request's.
     let is_no_news = query.has("repeated") && operation.reply().is_some() && operation.went_through();
     let stay = draft::stay(&viewer, operation, true).await?;

@@ -28,6 +28,10 @@ pub fn sentence(code: Code) -> Option<&'static str> {
         Duplicate | ThreadUnresolved | Declined | NotSeen | Replaced | Canceled | Restored => {
             "Look under Activity at what has become of it."
         }
+        MissingFact => "Give the listing that fact, under Upcoming.",
+        Late | Outdated | StayCanceled | StayUnsure => {
+            "Look at it under Upcoming, and at the stay on Airbnb."
+        }
         Internal => "Look under Activity before you try again. The gateway’s log says more.",
         NodeDown => "Start the machine that holds this account, or move the account to another.",
     })
@@ -41,6 +45,7 @@ pub fn button(code: Code) -> Markup {
             Some(("/console/accounts", "Go to the accounts"))
         }
         MarkupChanged | Suspended => Some(("/console/mend", "Open Mend")),
+        MissingFact => Some(("/console/facts", "Go to the listings’ facts")),
         AnsweredSince => Some(("/console", "See the draft under that answer")),
         Duplicate | ThreadUnresolved | Declined | Internal => Some(("/console/operations", "Go to Activity")),
         _ => None,

@@ -103,6 +103,15 @@ pub fn content(operation: &Operation, zone: Tz, folding: Folding) -> Markup {
                 .find_map(|seen| seen.altered_to.as_ref());
             html! {
                 (conversation::with_reply(reply, label, zone))
+                @if let Some(at) = reply.send_at {
+                    p.notice {
+                        strong { "For " (moment(at, zone)) ". " }
+                        @match &reply.occasion {
+                            Some(its) => { "It is the message of the schedule " bdi { (its.schedule) } " for the stay from " (words::stay(its.check_in, its.check_out)) "." },
+                            None => "If someone writes in the thread before then, it is not sent, and comes back to you.",
+                        }
+                    }
+                }
                 @if let Some(stored) = altered {
                     p.notice.warn { "The site stored another text: " span.said dir="auto" { (typed(stored)) } }
                 }

@@ -92,6 +92,8 @@ pub fn badge(operation: &Operation) -> Markup {
     let name = match (operation.state, operation.error.as_ref().map(|error| error.code)) {
         (State::Aborted, Some(Code::Replaced)) => "Replaced",
         (State::Aborted, Some(Code::Canceled)) => "Canceled",
+        (State::Aborted, Some(Code::Outdated | Code::StayCanceled)) => "Withdrawn",
+        (State::Approved, _) if operation.send_at().is_some() => "Approved for its time",
         (state, _) => state_name(state),
     };
     let mark = match operation.follow_ups.iter().rev().find_map(FollowUp::mark) {

@@ -33,6 +33,11 @@ impl Fields {
         self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
+    /// The fields whose names have this start, without it.
+    pub fn starting_with<'a>(&'a self, start: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.iter().filter_map(move |(key, value)| Some((key.strip_prefix(start)?, value.as_str())))
+    }
+
     /// Why a page that draws from the store is asked for.
     pub fn urge(&self) -> Urge {
         match (self.has("following"), self.has("refresh")) {

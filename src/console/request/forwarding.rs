@@ -46,6 +46,7 @@ async fn forward(gateway: &Gateway, parts: &mut Parts, body: &Bytes) -> Option<R
         ["operations", id, "recheck" | "news"] => (None, Some(id), false),
         ["inbox", name, _] if is_form => (Some(name), None, true),
         ["sheets", name] => (Some(name), None, is_form),
+        ["upcoming", name, _] if is_form => (Some(name), None, true),
         ["calendar"] if is_form => (Some(form.text("listing").split_once('/')?.0), None, true),
         ["operations", id, "undo" | "retry"] | ["approvals", id, "edit"] if is_form => (None, Some(id), true),
         _ => return None,

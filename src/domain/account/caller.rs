@@ -47,6 +47,10 @@ impl Caller {
         Self::new(TokenName::local_agent(), vec![Scope::Read, Scope::Propose], None)
     }
 
+    pub fn schedule() -> Self {
+        Self::new(TokenName::schedule(), vec![Scope::Read, Scope::Propose], None)
+    }
+
     pub fn has(&self, scope: Scope) -> bool {
         self.scopes.contains(&scope)
     }

@@ -1,9 +1,11 @@
 //! What is remembered of a thread, from the inbox's rows and from the thread itself. This is a stored record.
 
-use chrono::{DateTime, NaiveDate, SubsecRound, Utc};
+use chrono::{DateTime, NaiveDate, SubsecRound, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Direction, Message, MessageKind, Thread, ThreadId, ThreadSummary, Trip};
+use crate::domain::{
+    Baseline, Direction, Message, MessageId, MessageKind, Operation, Thread, ThreadId, ThreadSummary, Trip,
+};
 
 const SNIPPET_CHARS: usize = 200;
 
@@ -23,6 +25,9 @@ pub struct KnownThread {
     pub failed_on: Option<NaiveDate>,
     /// No message up to this time needs a reply.
     settled_until: Option<DateTime<Utc>>,
+    /// Its last message is a scheduled one, which answers nobody.
+    #[serde(default)]
+    pub ends_in_a_scheduled: bool,
 }
 
 impl KnownThread {
@@ -36,6 +41,7 @@ impl KnownThread {
             is_whole: false,
             failed_on: None,
             settled_until: None,
+            ends_in_a_scheduled: false,
         }
     }
 
@@ -56,6 +62,9 @@ impl KnownThread {
         // A notice from the site answers no guest, though it may be the answer to a request.
         let is_behind_a_notice =
             row.last == Some(Direction::System) && old.waiting_since.is_some() && !(old.request && is_news);
+        self.ends_in_a_scheduled &= !is_news;
+        let is_behind_a_notice =
+            is_behind_a_notice || self.ends_in_a_scheduled && old.waiting_since.is_some();
         let waited_since = old.waiting_since;
         self.row = ThreadSummary {
             guest: row.guest.or(old.guest),
@@ -75,7 +84,14 @@ impl KnownThread {
     }
 
     /// `overlaps` tells whether one of its messages had been read before, so that none can be missing between.
-    pub fn see_thread(&mut self, thread: &Thread, overlaps: bool, read_at: DateTime<Utc>) {
+    /// The `scheduled` messages are ours, and answer nobody.
+    pub fn see_thread(
+        &mut self,
+        thread: &Thread,
+        scheduled: &[MessageId],
+        overlaps: bool,
+        read_at: DateTime<Utc>,
+    ) {
         let row = &mut self.row;
         row.guest = thread.guest.clone().or(row.guest.take());
         row.listing_id = thread.listing_id.clone().or(row.listing_id.take());
@@ -102,7 +118,9 @@ impl KnownThread {
         let counts = |message: &&Message| {
             message.kind != MessageKind::Card || message.details.request && Some(*message) == last_card
         };
-        let said = Vec::from_iter(thread.messages.iter().filter(counts));
+        let mut said = Vec::from_iter(thread.messages.iter().filter(counts));
+        let is_scheduled = |message: &&Message| message.id.as_ref().is_some_and(|id| scheduled.contains(id));
+        self.ends_in_a_scheduled = said.last().is_some_and(is_scheduled);
         if let Some(last) = said.last().filter(|last| last.at >= row.at) {
             if last.at > row.at {
                 (row.at, row.snippet, row.no_reply_needed) =
@@ -111,6 +129,7 @@ impl KnownThread {
             }
             (row.last, row.request) = (Some(last.direction), last.details.request);
         }
+        said.retain(|message| !is_scheduled(message));
         let is_open =
             |message: &&&Message| message.direction != Direction::Outbound && message.at > self.settled_until;
         let unanswered = Vec::from_iter(said.iter().rev().take_while(is_open));
@@ -127,7 +146,31 @@ impl KnownThread {
             (row.last, row.at, row.snippet) =
                 (Some(Direction::Outbound), Some(at.trunc_subsecs(0)), Some(snippet(text)));
             (row.request, row.no_reply_needed, row.waiting_since) = (false, false, None);
-            (self.is_current, self.changed_at) = (false, at);
+            (self.is_current, self.changed_at, self.ends_in_a_scheduled) = (false, at, false);
+        }
+    }
+
+    /// If the row's last message is this scheduled reply, a guest who waited at its press waits on.
+    pub fn see_scheduled(&mut self, operation: &Operation) {
+        let (Some(reply), Some(press)) = (operation.reply(), operation.presses.first()) else { return };
+        let Some(Baseline::Thread { unanswered, .. }) =
+            press.baseline.as_ref().filter(|_| reply.occasion.is_some())
+        else {
+            return;
+        };
+        // A row may cut its last message short, or put a name before it.
+        let start: String = snippet(reply.text.as_str()).chars().take(20).collect();
+        let is_it = self.row.last == Some(Direction::Outbound)
+            && self.row.snippet.as_ref().is_none_or(|shown| shown.contains(&start))
+            && self
+                .row
+                .at
+                .zip(press.attempted_at)
+                .is_none_or(|(shown, at)| (shown - at).abs() < TimeDelta::minutes(5));
+        if is_it && !self.row.no_reply_needed {
+            self.ends_in_a_scheduled = true;
+            self.row.waiting_since =
+                unanswered.iter().copied().filter(|at| Some(*at) > self.settled_until).min();
         }
     }
 
@@ -200,6 +243,7 @@ mod tests {
         assert_eq!((known.row.waiting_since, known.is_current), (Some(at(10)), false));
         known.see_thread(
             &thread(&[(Outbound, 1), (Inbound, 5), (Inbound, 10), (Inbound, 20), (System, 22)]),
+            &[],
             false,
             at(23),
         );
@@ -207,7 +251,7 @@ mod tests {
 
         // The host answered in Airbnb's app between two looks.
         known.see_row(&row(Inbound, 40), at(41));
-        known.see_thread(&thread(&[(Inbound, 20), (Outbound, 30), (Inbound, 40)]), true, at(42));
+        known.see_thread(&thread(&[(Inbound, 20), (Outbound, 30), (Inbound, 40)]), &[], true, at(42));
         assert_eq!(known.row.waiting_since, Some(at(40)));
     }
 
@@ -216,9 +260,9 @@ mod tests {
         let mut known = waiting_since(10);
         known.see_row(&row(System, 11), at(12));
         assert_eq!(known.row.waiting_since, Some(at(10)));
-        known.see_thread(&thread(&[(Outbound, 1)]), false, at(13));
+        known.see_thread(&thread(&[(Outbound, 1)]), &[], false, at(13));
         assert!(known.row.awaits_reply() && !known.is_current);
-        known.see_thread(&thread(&[(Inbound, 9), (Outbound, 10), (System, 11)]), false, at(14));
+        known.see_thread(&thread(&[(Inbound, 9), (Outbound, 10), (System, 11)]), &[], false, at(14));
         assert!(!known.row.awaits_reply() && known.is_current);
 
         let mut asked = KnownThread::new("1".parse().unwrap());
@@ -232,12 +276,12 @@ mod tests {
         let mut known = waiting_since(10);
         known.settle(true);
         known.see_row(&row(Inbound, 10), at(11));
-        known.see_thread(&thread(&[(Inbound, 10)]), false, at(12));
+        known.see_thread(&thread(&[(Inbound, 10)]), &[], false, at(12));
         assert!(!known.row.awaits_reply() && known.row.waiting_since.is_none());
 
         let (mut by_thread, mut in_the_same_second, mut by_request) =
             (known.clone(), known.clone(), known.clone());
-        by_thread.see_thread(&thread(&[(Inbound, 10), (Inbound, 20)]), true, at(21));
+        by_thread.see_thread(&thread(&[(Inbound, 10), (Inbound, 20)]), &[], true, at(21));
         assert_eq!(by_thread.row.waiting_since, Some(at(20)));
         in_the_same_second
             .see_row(&ThreadSummary { snippet: Some("And".into()), ..row(Inbound, 10) }, at(13));

@@ -1,6 +1,7 @@
 //! Threads, the inbox, replies and their templates.
 
 pub mod contact;
+pub mod facts;
 pub mod inbox;
 pub mod inbox_marks;
 pub mod known;

@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Code, Direction, Invalid, ListingId, Message, MessageId, MessageKind, PersonId, Problem, Quote, Since,
-    Thread, ThreadId,
+    Code, Direction, Invalid, ListingId, Message, MessageId, MessageKind, Occasion, PersonId, Problem, Quote,
+    Since, Thread, ThreadId,
 };
 
 /// Ours. The site has a limit for each thread, which its page tells.
@@ -104,6 +104,11 @@ pub struct Reply {
     /// The last message that the caller said they had read. A copy of the text before it answered something else.
     #[serde(default)]
     pub new_after: Option<MessageId>,
+    /// It is not pressed before this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub send_at: Option<DateTime<Utc>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occasion: Option<Occasion>,
     #[serde(skip)]
     pub since: Since,
 }

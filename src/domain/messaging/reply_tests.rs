@@ -39,6 +39,8 @@ fn reply() -> Reply {
         listing_id: None,
         context: Vec::new(),
         new_after: None,
+        send_at: None,
+        occasion: None,
         since: Default::default(),
     }
 }

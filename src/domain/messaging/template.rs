@@ -1,14 +1,15 @@
-//! Reply templates: text with the guest's and the stay's fields in braces.
+//! Reply templates: text with the guest's, the stay's and the listing's fields in braces.
 
 use std::{str::FromStr, sync::LazyLock};
 
 use chrono::NaiveDate;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use strum::VariantNames;
 use utoipa::ToSchema;
 
-use crate::domain::{AccountName, Invalid, ReplyText, TemplateName, Trip};
+use crate::domain::{AccountName, Code, Facts, Invalid, Problem, ReplyText, TemplateName, Trip, fact_name};
 
 static PLACE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{([^{}]*)\}\}|\{([^{}]*)\}").expect("a valid pattern"));
@@ -40,9 +41,11 @@ pub struct Particulars {
     pub listing: Option<String>,
     pub reservation_id: Option<String>,
     pub trip: Trip,
+    /// Of its listing.
+    pub facts: Facts,
 }
 
-/// A reply's text in which every pair of braces holds a known field.
+/// A reply's text in which every pair of braces holds a field, or a fact's name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
 pub struct Template(String);
@@ -56,23 +59,46 @@ impl Template {
         PLACE.captures_iter(&self.0).any(|place| field(place.extract::<1>().1[0]) == Ok(wanted))
     }
 
+    /// The names of the facts that it uses.
+    pub fn facts(&self) -> impl Iterator<Item = String> {
+        PLACE.captures_iter(&self.0).filter_map(|place| fact_name(place.extract::<1>().1[0]).ok())
+    }
+
+    /// Refuses a field that is most likely misspelt, since it is not among the `known` facts.
+    pub fn check_facts(&self, known: &[&str]) -> Result<(), Invalid> {
+        let Some(name) = self.facts().find(|name| !known.contains(&name.as_str())) else { return Ok(()) };
+        let fields = [Field::VARIANTS, known].concat().join(", ");
+        Err(Invalid::value(
+            &name,
+            &format!("is no field of a template: use {fields}, or first give a listing that fact"),
+        ))
+    }
+
+    pub fn sha256(&self) -> String {
+        hex::encode(Sha256::digest(&self.0))
+    }
+
     /// In one pass, so that braces in a guest's name stay text.
-    pub fn fill(&self, known: &Particulars) -> Result<ReplyText, Invalid> {
+    pub fn fill(&self, known: &Particulars) -> Result<ReplyText, Problem> {
+        if let Some(name) = self.facts().find(|name| !known.facts.contains_key(name)) {
+            return Err(Problem::new(Code::MissingFact, format!("the listing has no fact `{name}`")));
+        }
         let mut missing = Vec::new();
         let text = PLACE.replace_all(&self.0, |place: &regex::Captures<'_>| {
             let (whole, [name]) = place.extract();
-            let value =
-                field(name).ok().and_then(|field| known.value(field)).filter(|value| !value.is_empty());
+            let value = match fact_name(name) {
+                Ok(name) => known.facts.get(&name).cloned(),
+                Err(_) => field(name).ok().and_then(|field| known.value(field)),
+            };
+            let value = value.filter(|value| !value.is_empty());
             missing.extend(value.is_none().then(|| whole.to_owned()));
             value.unwrap_or_default()
         });
         if !missing.is_empty() {
-            return Err(Invalid(format!(
-                "this thread shows nothing for the template's {}",
-                missing.join(", ")
-            )));
+            let why = format!("this thread shows nothing for the template's {}", missing.join(", "));
+            return Err(Invalid(why).into());
         }
-        text.parse()
+        Ok(text.parse()?)
     }
 }
 
@@ -139,9 +165,9 @@ impl FromStr for Template {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let text: ReplyText = text.parse()?;
-        PLACE
-            .captures_iter(text.as_str())
-            .try_for_each(|place| field(place.extract::<1>().1[0]).map(drop))?;
+        for (_, [name]) in PLACE.captures_iter(text.as_str()).map(|place| place.extract()) {
+            fact_name(name).map(drop).or_else(|_| field(name).map(drop))?;
+        }
         if PLACE.replace_all(text.as_str(), "").contains(['{', '}']) {
             return Err(Invalid("the template has a brace without its partner".into()));
         }
@@ -164,16 +190,21 @@ mod tests {
     fn filled(template: &str) -> Result<String, String> {
         let trip =
             Trip { status: None, check_in: "2027-06-05".parse().ok(), check_out: "2027-06-08".parse().ok() };
-        let known = Particulars { guest: Some("{nights} Sample".into()), trip, ..Particulars::default() };
-        let text = template.parse::<Template>().and_then(|template| template.fill(&known));
-        text.map(|text| text.as_str().to_owned()).map_err(|invalid| invalid.0)
+        let facts = [("wifi_password".into(), "{guest}".into())].into();
+        let known =
+            Particulars { guest: Some("{nights} Sample".into()), trip, facts, ..Particulars::default() };
+        let text = template.parse::<Template>().map_err(|invalid| invalid.0)?.fill(&known);
+        text.map(|text| text.as_str().to_owned()).map_err(|problem| problem.detail)
     }
 
     #[test]
     fn fields_are_filled_however_they_are_spelt_and_a_guests_braces_stay_text() {
         assert_eq!(
-            filled("Hi {First Name}: {{ check-in }}, {nights} nights, until {check_out_iso}").unwrap(),
-            "Hi {nights}: 5 June 2027, 3 nights, until 2027-06-08"
+            filled(
+                "Hi {First Name}: {{ check-in }}, {nights} nights, until {check_out_iso} {Wi-Fi password}"
+            )
+            .unwrap(),
+            "Hi {nights}: 5 June 2027, 3 nights, until 2027-06-08 {guest}"
         );
     }
 
@@ -213,7 +244,8 @@ mod tests {
     fn a_field_that_is_missing_unknown_or_unclosed_is_an_error() {
         for (template, cause) in [
             ("{listing} {guest} {reservation_id}", "{listing}, {reservation_id}"),
-            ("{door_code}", "no field"),
+            ("{door_code}", "no fact `door_code`"),
+            ("{7*7}", "no field"),
             ("Hi {guest", "brace"),
         ] {
             assert!(filled(template).unwrap_err().contains(cause), "{template}");

@@ -144,6 +144,18 @@ impl Thread {
         self.messages.drain(..older);
     }
 
+    /// The times of the guest's messages that nobody has answered. The `scheduled` messages answer none.
+    pub fn unanswered(&self, scheduled: &[MessageId]) -> Vec<DateTime<Utc>> {
+        let said = self.messages.iter().rev().filter(|message| {
+            message.kind != MessageKind::Card && message.id.as_ref().is_none_or(|id| !scheduled.contains(id))
+        });
+        let latest = said.take_while(|message| message.direction != Direction::Outbound);
+        latest
+            .filter(|message| message.direction == Direction::Inbound)
+            .filter_map(|message| message.at)
+            .collect()
+    }
+
     /// The last thing that a person on the other side said and has not taken back.
     pub fn last_inbound(&self) -> Option<&Message> {
         self.messages.iter().rfind(|message| {

@@ -28,14 +28,21 @@ impl Since {
 
 impl Operation {
     fn arrived_after(&self, moment: DateTime<Utc>) -> bool {
-        self.went_through() && self.attempted_at().is_some_and(|at| at > moment)
+        self.occasion().is_none() && self.went_through() && self.attempted_at().is_some_and(|at| at > moment)
     }
 
     /// Brings a reply's draft up to date. `replies` are every account's to its thread, newest first.
     pub fn catch_up(&mut self, replies: &[Self]) {
         let (Work::Reply(draft), State::Drafted) = (&mut self.work, self.state) else { return };
+        // A scheduled message answers nobody, and a reply that waits for its time has not answered yet.
+        if draft.occasion.is_some() {
+            return;
+        }
         let is_since = |other: &&Self| {
-            let is_on_its_way = matches!(other.state, State::Approved | State::Attempted);
+            let is_on_its_way = match other.state {
+                State::Approved => other.send_at().is_none(),
+                state => state == State::Attempted && other.occasion().is_none(),
+            };
             is_on_its_way || other.arrived_after(self.created_at)
         };
         let mut answers = Vec::from_iter(replies.iter().rev().filter(is_since));

@@ -61,7 +61,13 @@ impl Operation {
                 "Do not make this write again without looking.",
                 NextAction::LookAndResolve { operation_id, place },
             ),
-            _ if self.is_taken_over() => return None,
+            _ if self.is_taken_over() || self.was_withdrawn() => return None,
+            // Its replacement tells of a scheduled message, and is noted a moment after any other's end.
+            _ if self.was_stopped_by(Code::Replaced)
+                && (self.occasion().is_some() || self.successor().is_none()) =>
+            {
+                return None;
+            }
             State::Failed | State::Partial => (
                 format!("Nothing more was written: {cause}.{}", self.progress()),
                 "Do not repeat the request unchanged, and do not click through it by another route.",
@@ -77,12 +83,22 @@ impl Operation {
             {
                 (
                     match self.state {
-                        State::Expired => {
+                        State::Expired if self.send_at().is_none() => {
                             "It was approved, but the approval expired before anything was written.".into()
                         }
                         _ => format!("It was approved, but nothing was written: {cause}."),
                     },
                     "Do not click through it by another route.",
+                    NextAction::RetryOrDismiss { operation_id },
+                )
+            }
+            State::Aborted | State::Expired
+                if self.occasion().is_some()
+                    && (!self.was_stopped_by(Code::Canceled) || self.is_overruled) =>
+            {
+                (
+                    format!("This scheduled message was never approved, and was not sent: {cause}."),
+                    "The guest does not get it unless you act.",
                     NextAction::RetryOrDismiss { operation_id },
                 )
             }

@@ -32,8 +32,7 @@ impl Operation {
             && matches!(other.state, State::Approved | State::Attempted)
             && !(self.manual || other.manual)
             && (&self.account, thread) == (&other.account, others)
-            // An approval lasts a fixed time.
-            && other.expires_at < self.expires_at
+            && (other.in_line_since(), other.created_at) < (self.in_line_since(), self.created_at)
     }
 
     /// Whether what it waits for is still so. Each try loads a page, so none is made until then.

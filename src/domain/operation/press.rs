@@ -51,6 +51,9 @@ pub enum Baseline {
     Thread {
         last_message: MessageId,
         sender: PersonId,
+        /// Before a scheduled message: when the guest wrote what nobody had answered.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        unanswered: Vec<DateTime<Utc>>,
     },
     /// The edit's nights and their neighbours.
     Nights(NightMap),

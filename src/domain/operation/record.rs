@@ -158,7 +158,7 @@ impl Operation {
         presses: impl Into<List<Press>>,
         now: DateTime<Utc>,
     ) -> Self {
-        Self {
+        let draft = Self {
             id,
             account: account.name.clone(),
             site: account.site.key(),
@@ -190,7 +190,8 @@ impl Operation {
             manual: false,
             of_former_account: false,
             hashed: Hashed::default(),
-        }
+        };
+        Self { expires_at: draft.end_of_offer(now), ..draft }
     }
 
     pub fn is_undo(&self) -> bool {
@@ -263,7 +264,7 @@ impl Operation {
             (reply.replace_draft, reply.since) = (replace_draft, Since::default());
         }
         (self.state, self.approved_by) = (State::Approved, Some(by.to_owned()));
-        self.expires_at = now + if self.manual { LOAN } else { VALIDITY };
+        self.expires_at = if self.manual { now + LOAN } else { self.end_of_approval(now) };
         Ok(())
     }
 
@@ -286,6 +287,7 @@ impl Operation {
 
     pub fn attempt(&mut self, index: usize, baseline: Baseline, now: DateTime<Utc>) -> Result<(), Problem> {
         self.may_press(index, now)?;
+        self.check_not_early(now)?;
         self.state = State::Attempted;
         let press = &mut self.presses[index];
         (press.state, press.attempted_at, press.baseline) =

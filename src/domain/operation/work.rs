@@ -151,7 +151,15 @@ impl Operation {
     pub fn summary(&self) -> String {
         match &self.work {
             Work::Reply(reply) => {
-                format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis)
+                let time = reply.send_at.map(|at| format!(", to be sent at {}", at.format("%F %R UTC")));
+                let what = match &reply.occasion {
+                    Some(its) => format!(
+                        "the message of schedule `{}` for the stay {}",
+                        its.schedule, its.reservation_id
+                    ),
+                    None => format!("a reply to thread {}, after message {}", reply.thread_id, reply.basis),
+                };
+                what + &time.unwrap_or_default()
             }
             Work::Calendar(work) => work.summary(&self.listing_names, self.is_undo()),
         }
@@ -190,7 +198,13 @@ impl Operation {
         let content = match &self.work {
             Work::Reply(reply) => {
                 let content = json!([reply.thread_id, reply.text, reply.basis, reply.repeat]);
-                if reply.new_after.is_some() { json!([content, reply.new_after]) } else { content }
+                let content =
+                    if reply.new_after.is_some() { json!([content, reply.new_after]) } else { content };
+                let stay = reply
+                    .occasion
+                    .as_ref()
+                    .map(|its| (&its.schedule, &its.reservation_id, its.check_in, its.check_out));
+                if reply.send_at.is_some() { json!([content, reply.send_at, stay]) } else { content }
             }
             Work::Calendar(work) => {
                 let edits = self.presses.iter().filter_map(|press| press.edit.as_ref());

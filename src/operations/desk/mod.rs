@@ -112,6 +112,18 @@ impl Desk {
         })
     }
 
+    /// Has the listings read, unless that was done lately.
+    pub async fn listings(&self, reader: &Reader, urge: Urge) -> Result<Standing> {
+        let drawn_at = Utc::now();
+        let read_at = self.memory.listings(reader.account()).await?.map(|listings| listings.read_at);
+        // They are read once a day unless they are asked for by themselves.
+        let (urge, due) = if urge == Urge::Refresh { (Urge::Visit, None) } else { (urge, read_at) };
+        Ok(Standing {
+            read_at,
+            ..self.refresher.keep_fresh(reader, (urge, drawn_at), vec![(Need::Listings, due)])
+        })
+    }
+
     fn refreshing(
         &self,
         reader: &Reader,

@@ -15,6 +15,7 @@ pub enum Cause {
     AccountStopped,
     NeedsAPerson,
     Draft,
+    Scheduled,
     Message,
 }
 
@@ -41,6 +42,9 @@ impl Cause {
             Self::AccountStopped => ("An account needs you to sign in", "accounts need you to sign in"),
             Self::NeedsAPerson => ("Something did not end well", "things did not end well"),
             Self::Draft => ("A draft waits for you", "drafts wait for you"),
+            Self::Scheduled => {
+                ("Scheduled messages wait for you", "accounts have scheduled messages for you")
+            }
             Self::Message => ("A guest has written", "guests have written"),
         };
         if count == 1 { one.into() } else { format!("{count} {several}") }
@@ -53,6 +57,7 @@ impl Cause {
             Self::AccountStopped => "/accounts",
             Self::NeedsAPerson => "/operations",
             Self::Draft => "",
+            Self::Scheduled => "/upcoming",
             Self::Message => "/inbox",
         }
     }

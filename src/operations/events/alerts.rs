@@ -11,7 +11,7 @@ use super::{
     alert::{Alert, Cause, Notice},
 };
 use crate::{
-    domain::{AccountState, Code, DoubleBooking, Event, EventFilter, EventType, State, StoredEvent},
+    domain::{AccountState, Caller, Code, DoubleBooking, Event, EventFilter, EventType, State, StoredEvent},
     runtime::{Address, Channel, Failure, Notify, Result, Runtime, Settings, client_for},
     store::{Bookmark, Store},
 };
@@ -150,12 +150,17 @@ impl Alerts {
                     .reply()
                     .map(|reply| reply.guest.as_ref().filter(|_| notify.guest_words))
                 {
+                    Some(None) if operation.occasion().is_some() => "A scheduled message".into(),
                     Some(Some(guest)) => format!("A reply to {guest}"),
                     Some(None) => "A reply".into(),
                     None => "A calendar change".into(),
                 };
                 let path = format!("/operations/{}", operation.id);
                 match kind {
+                    // One alert offers them all, once the last is drafted.
+                    EventType::ApprovalPending if operation.operator == Caller::schedule().name.as_str() => {
+                        None
+                    }
                     EventType::ApprovalPending if operation.state == State::Drafted => {
                         alert(Cause::Draft, format!("{what} on {name} waits for your approval."), path)
                     }
@@ -178,6 +183,23 @@ impl Alerts {
                     _ => return Ok(None),
                 };
                 alert(Cause::AccountStopped, sentence, format!("/live/{name}"))
+            }
+            EventType::ScheduleOffered => {
+                let mut drafts = self.store.timed_replies(name).await?;
+                drafts.retain(|draft| draft.state == State::Drafted && draft.occasion().is_some());
+                let sentence = match drafts.len() {
+                    0 => return Ok(None),
+                    1 => format!("A scheduled message on {name} waits for your approval."),
+                    count => format!("{count} scheduled messages on {name} wait for your approval."),
+                };
+                alert(Cause::Scheduled, sentence, format!("/upcoming?account={name}"))
+            }
+            EventType::ScheduleProblem => {
+                let sentence = match text("schedule") {
+                    "" => format!("The stays of {name} cannot be read, so its schedules may miss a booking."),
+                    _ => format!("A scheduled message on {name} does not go unless you act."),
+                };
+                alert(Cause::NeedsAPerson, sentence, format!("/upcoming?account={name}"))
             }
             EventType::ReservationDoubled => {
                 let Ok(DoubleBooking { listing_id, from, .. }) = serde_json::from_value(data.clone()) else {

@@ -51,7 +51,7 @@ impl Memory {
         let keep = async {
             let account = self.accounts.of(operation).await?;
             match operation.reply().zip(press.attempted_at) {
-                Some((reply, at)) if operation.went_through() => self.see_reply(&account, reply, at).await,
+                Some((_, at)) if operation.went_through() => self.see_reply(&account, operation, at).await,
                 Some(_) => Ok(()),
                 None => self.see_presses(&account, operation, proven).await,
             }

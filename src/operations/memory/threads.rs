@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Look, Memory};
 use crate::{
     domain::{
-        Account, Code, Direction, Inbox, KnownThread, Reply, Source, Thread, ThreadId, ThreadSummary,
-        search_words,
+        Account, Code, Direction, Inbox, KnownThread, Operation, Source, Thread, ThreadId, ThreadSummary,
+        scheduled_messages, search_words,
     },
     pages::Reading,
     runtime::{Failure, Read, Result},
@@ -92,16 +92,25 @@ impl Memory {
             list != List::Filtered && old.as_ref().is_none_or(|old| old.value.glanced_at <= read.read_at);
         let order = is_in_turn.then(|| order(list, read, old, &known));
         let (mut changed, mut old_names, mut names) = (Vec::new(), Vec::new(), Vec::new());
+        let has_schedules = self.store.has_scheduled_replies().await?;
         for row in read.value.value.threads.iter_mut().filter(|row| row.hosting) {
             let before =
                 known.remove(&row.thread_id).unwrap_or_else(|| KnownThread::new(row.thread_id.clone()));
             let mut now = before.clone();
             now.see_row(row, read.read_at);
+            if has_schedules && now.row.last == Some(Direction::Outbound) && now.row.at != before.row.at {
+                let replies = self.store.replies_to(&account.site.key(), &row.thread_id).await?;
+                let last = replies.iter().max_by_key(|reply| reply.attempted_at());
+                last.inspect(|last| now.see_scheduled(last));
+            }
             now.forget_words_before(oldest);
             // A reply of ours that was proven meanwhile is left for the next reading to show.
             if now.row.awaits_reply() || now.row.no_reply_needed {
                 row.no_reply_needed = now.row.no_reply_needed;
-                row.waiting_since = now.row.waiting_since.filter(|_| row.last != Some(Direction::Outbound));
+                row.waiting_since = now
+                    .row
+                    .waiting_since
+                    .filter(|_| now.ends_in_a_scheduled || row.last != Some(Direction::Outbound));
             }
             if now.row.guest != before.row.guest {
                 old_names.extend(before.row.guest.is_some().then(|| name_of(&before.row)));
@@ -138,7 +147,8 @@ impl Memory {
         );
         let overlaps =
             thread.messages.iter().any(|message| message.id.is_some() && texts.contains_key(&message.id));
-        known.see_thread(thread, overlaps, read.read_at);
+        let scheduled = scheduled_messages(&self.store.replies_to(&account.site.key(), id).await?);
+        known.see_thread(thread, &scheduled, overlaps, read.read_at);
         known.forget_words_before(oldest);
 
         // With the name among its words, "maria parking" finds Maria's question.
@@ -180,9 +190,16 @@ impl Memory {
         Ok(transaction.commit().await?)
     }
 
-    pub(super) async fn see_reply(&self, account: &Account, reply: &Reply, at: DateTime<Utc>) -> Result<()> {
+    pub(super) async fn see_reply(
+        &self,
+        account: &Account,
+        operation: &Operation,
+        at: DateTime<Utc>,
+    ) -> Result<()> {
+        let Some(reply) = operation.reply() else { return Ok(()) };
         let Some(mut known) = self.thread(account, &reply.thread_id).await? else { return Ok(()) };
         known.see_reply(reply.text.as_str(), at);
+        known.see_scheduled(operation);
         self.put_thread(account, known).await
     }
 

@@ -1,6 +1,6 @@
 //! Reservations: from their table, or from the calendar where the site has retired that.
 
-use chrono::{Days, NaiveDate, Utc};
+use chrono::{DateTime, Days, NaiveDate, Utc};
 
 use super::{
     Reader, Reads,
@@ -95,6 +95,19 @@ impl Reads {
             self.memory.see_stay(account, stay).await;
         }
         Ok(all.map(|_| asked))
+    }
+
+    /// The last reading of them all with its time, if that is later than `after`.
+    pub(in crate::operations) async fn stored_stays(
+        &self,
+        account: &Account,
+        after: Option<DateTime<Utc>>,
+    ) -> Result<Option<(DateTime<Utc>, Vec<Reservation>)>> {
+        let table = self.memory.table(account).await?.filter(|table| Some(table.read_at) > after);
+        let Some(table) = table else { return Ok(None) };
+        let mut stays = self.memory.stays(account, None, None).await?;
+        stays.retain(|stay| table.value.would_show(stay));
+        Ok(Some((table.read_at, stays)))
     }
 
     /// `None` if the answer may lie in what was not kept, or in a thread.

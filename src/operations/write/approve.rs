@@ -1,7 +1,5 @@
 //! Approving and declining drafts. Approved means durably queued.
 
-use chrono::Utc;
-
 use super::{
     Writes,
     consent::{Clearance, WAIVED},
@@ -13,7 +11,7 @@ use crate::{
     domain::{AccountName, Approval, Caller, Code, Operation, Problem, Scope, State, StepKind},
     operations::ledger::load_in,
     runtime::{Failure, Result},
-    store::Transaction,
+    store::{Transaction, clock},
 };
 
 const MOST_AT_ONCE: usize = 100;
@@ -97,7 +95,19 @@ impl Writes {
             let replies = transaction.replies_to(&operation.site, &reply.thread_id).await?;
             operation.catch_up(&replies);
         }
+        let standing =
+            operation.occasion().and_then(|occasion| occasion.standing_approval.clone()).map(|given| {
+                let day = given.at.format("%F");
+                (
+                    given.by,
+                    format!(
+                        "its schedule sends by itself, as allowed on {day} for the template {}",
+                        given.template_sha256
+                    ),
+                )
+            });
         let approval = match clearance {
+            Clearance::Standing => standing.as_ref().map(|(by, detail)| (&by[..], false, false, &detail[..])),
             Clearance::Waits => None,
             Clearance::Approved { replace_draft: false, also } => Some((name, false, also, "APPROVED")),
             Clearance::Approved { replace_draft: true, also } => {
@@ -113,14 +123,20 @@ impl Writes {
                 Err(_) if also => format!("{detail}, though the thread has been answered since"),
                 Err(problem) => return Err(problem.into()),
             };
-            operation.approve(by, replace_draft, Utc::now())?;
+            operation.approve(by, replace_draft, clock::now())?;
             kind_of(&operation).check_settings(&self.settings, &operation.account)?;
-            if let Some(reply) = operation.reply()
+            if let Some(reply) = operation.reply().filter(|reply| reply.send_at.is_none())
                 && let Some(other) = transaction.unresolved_send(&operation.site, &reply.thread_id).await?
             {
                 return Err(Problem::thread_unresolved(&other).into());
             }
-            self.check_room(&mut transaction, &operation.account, clearance).await?;
+            let most = self.settings.limits.pending_drafts;
+            if !operation.waits_for_its_time(clock::now()) {
+                self.check_room(&mut transaction, &operation.account, clearance).await?;
+            } else if transaction.timed_count(&operation.account).await? >= most.get().into() {
+                let why = format!("this account already has {most} replies waiting for their time");
+                return Err(Failure::new(Code::Overloaded, why));
+            }
             let detail = format!("{detail}; content {}", operation.content_sha256());
             transaction.record(&mut operation, name, StepKind::Became(State::Approved), &detail).await?;
         }

@@ -40,6 +40,8 @@ pub enum Clearance {
         also: bool,
     },
     Waived,
+    /// An approver lets its schedule send by itself.
+    Standing,
 }
 
 impl From<Consent> for Clearance {
@@ -53,7 +55,7 @@ impl From<Consent> for Clearance {
 pub enum Link {
     Retry(String),
     Undo(String),
-    /// That draft is withdrawn as the new one is stored.
+    /// That draft, or reply that waits for its time, is withdrawn as the new one is stored.
     Edit(String),
 }
 

@@ -1,6 +1,6 @@
 //! Following up on an operation: edit, resolve, cancel, retry and undo.
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 
 use super::{
     Writes,
@@ -8,7 +8,7 @@ use super::{
     propose::{
         Proposal,
         calendar::ChangeOptions,
-        followed,
+        check_may_be_edited, followed,
         reply::{Basis, ReplyRequest},
     },
 };
@@ -18,6 +18,7 @@ use crate::{
         Scope, State, StayFixed, StepKind, Work, check_changes, still_ahead,
     },
     runtime::{Failure, Result},
+    store::clock,
 };
 
 const LONGEST_NOTE: usize = 2000;
@@ -38,6 +39,32 @@ impl Writes {
         consent: Consent,
     ) -> Result<Submitted> {
         let draft = self.ledger.operation(caller, id).await?;
+        if let (Some(occasion), Amendment::Reply { text, .. }) = (draft.occasion(), &amendment) {
+            check_may_be_edited(caller, &draft)?;
+            return Box::pin(self.redraft_scheduled(caller, (&draft, occasion), Some(text.clone()), consent))
+                .await;
+        }
+        let send_at = draft.send_at().filter(|at| *at > clock::now());
+        self.amend(caller, draft, amendment, send_at, consent).await
+    }
+
+    /// Puts the same reply, without its time, in the place of one that waits for that.
+    pub async fn send_now(&self, caller: &Caller, id: &str, consent: Consent) -> Result<Submitted> {
+        let waiting = self.ledger.operation(caller, id).await?;
+        let reply = waiting.reply().filter(|reply| reply.occasion.is_none());
+        let text =
+            reply.ok_or_else(|| Failure::new(Code::InvalidRequest, "that is no plain reply"))?.text.clone();
+        self.amend(caller, waiting, Amendment::Reply { text, last_message_id: None }, None, consent).await
+    }
+
+    async fn amend(
+        &self,
+        caller: &Caller,
+        draft: Operation,
+        amendment: Amendment,
+        send_at: Option<DateTime<Utc>>,
+        consent: Consent,
+    ) -> Result<Submitted> {
         let unanswered = draft.check_unanswered();
         let (account, link) = (self.accounts.of(&draft).await?, Some(Link::Edit(draft.id)));
         match (draft.work, amendment) {
@@ -55,6 +82,7 @@ impl Writes {
                     last_message_id: last_message_id.or(old.new_after),
                     basis,
                     dedupe_key: old.caller_key,
+                    send_at,
                     link,
                     draft_only: true,
                     manual: false,
@@ -113,7 +141,7 @@ impl Writes {
                 }
                 let detail = format!("{outcome}: {note}");
                 operation.resolution =
-                    Some(Resolution { outcome, note, by: caller.name.to_string(), at: Utc::now() });
+                    Some(Resolution { outcome, note, by: caller.name.to_string(), at: clock::now() });
                 Ok((if corrects { StepKind::Corrected } else { StepKind::Resolved }, detail))
             })
             .await
@@ -128,7 +156,8 @@ impl Writes {
                 operation.require(&[State::Drafted, State::Approved, State::Attempted], "canceled")?;
                 operation.canceled_by = Some(caller.name.to_string());
                 operation.is_overruled = !caller.has(Scope::Approve)
-                    && operation.approved_by.as_ref().is_some_and(|approver| approver != WAIVED);
+                    && (operation.occasion().is_some()
+                        || operation.approved_by.as_ref().is_some_and(|approver| approver != WAIVED));
                 Ok(
                     match operation.stop(Problem::new(Code::Canceled, format!("canceled by {}", caller.name)))
                     {
@@ -162,6 +191,9 @@ impl Writes {
                 }
             });
         }
+        if let Some(occasion) = original.occasion() {
+            return Box::pin(self.redraft_scheduled(caller, (&original, occasion), text, consent)).await;
+        }
         // Whoever retries may have last seen it in doubt, before a recheck found it.
         let came_late = original.state == State::Confirmed && original.doubted_at.is_some();
         if came_late && original.reply().is_some() && !send_again {
@@ -186,6 +218,7 @@ impl Writes {
                         false => Basis::AsShown(Some(reply.basis)),
                     },
                     dedupe_key: reply.caller_key,
+                    send_at: reply.send_at.filter(|at| *at > clock::now()),
                     link: Some(Link::Retry(original.id)),
                     draft_only: true,
                     manual: false,
@@ -225,7 +258,7 @@ impl Writes {
         if let Some(undo) = original.undo().filter(|undo| undo.outcome == Fate::Done) {
             return Err(followed(&original, undo));
         }
-        let (effect, today) = (work.effect(&original.presses, true), account.today(Utc::now()));
+        let (effect, today) = (work.effect(&original.presses, true), account.today(clock::now()));
         let link = Link::Undo(original.id.clone());
         let proposal = Proposal {
             caller,

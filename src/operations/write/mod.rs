@@ -19,7 +19,7 @@ use std::{sync::Arc, time::Duration};
 use backon::ExponentialBuilder;
 
 use self::{queue::Queue, suspension::Suspensions};
-use super::{Ledger, ListingNames};
+use super::{Ledger, ListingNames, timetable::Timetables};
 use crate::{
     runtime::{Accounts, Address, Locks, Runtime, Sessions, Settings},
     store::Store,
@@ -36,6 +36,7 @@ pub struct Writes {
     queue: Arc<Queue>,
     suspensions: Arc<Suspensions>,
     listing_names: Arc<ListingNames>,
+    timetables: Arc<Timetables>,
     locks: Locks,
 }
 
@@ -46,6 +47,7 @@ impl Writes {
         queue: Arc<Queue>,
         suspensions: Arc<Suspensions>,
         listing_names: Arc<ListingNames>,
+        timetables: Arc<Timetables>,
     ) -> Arc<Self> {
         let Runtime { store, settings, accounts, address, sessions, .. } = runtime.clone();
         Arc::new(Self {
@@ -58,6 +60,7 @@ impl Writes {
             queue,
             suspensions,
             listing_names,
+            timetables,
             locks: Default::default(),
         })
     }

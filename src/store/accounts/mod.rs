@@ -98,6 +98,7 @@ impl Store {
             transaction.forget_watching(name).await?;
             if had_a_person {
                 transaction.forget_readings(name).await?;
+                transaction.stop_following(name).await?;
             }
         }
         transaction.commit().await
@@ -115,6 +116,7 @@ impl Store {
             .await?;
         transaction.forget_watching(name).await?;
         transaction.forget_readings(name).await?;
+        transaction.forget_schedules(name).await?;
         for forget in [
             "DELETE FROM listings WHERE account = $1",
             "DELETE FROM markup_failures WHERE account = $1",

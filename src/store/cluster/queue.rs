@@ -13,7 +13,7 @@ use serde_json::json;
 use sqlx::{AnyConnection, PgPool, query, query_scalar};
 
 use crate::{
-    domain::{AccountName, NodeName, Operation, VALIDITY},
+    domain::{AccountName, NodeName, Operation},
     store::{Backend, Bookmark, Result, Store, StoreError, Transaction, time},
 };
 
@@ -152,7 +152,7 @@ impl Transaction {
         let Some(node) = self.account(&operation.account).await?.and_then(|account| account.node) else {
             return Ok(());
         };
-        let (priority, since) = (operation.is_a_run().into(), operation.expires_at - VALIDITY);
+        let (priority, since) = (operation.is_a_run().into(), operation.in_line_since().min(Utc::now()));
         let place = Place { queue: queue(&operation.account), flag: flag(&node), priority, since };
         place.add(&mut self.0, Job::Press(operation.id.clone())).await
     }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use sqlx::{query, query_scalar};
 
 use crate::{
     domain::{NodeName, StepKind},
-    store::{GATEWAY, Result, Store},
+    store::{GATEWAY, Result, Store, clock},
 };
 
 /// What a backup holds.
@@ -23,6 +23,7 @@ impl Store {
     /// Writes one snapshot into `file`, which must be empty, without holding up a running service.
     /// It is a SQLite file, also of PostgreSQL.
     pub async fn back_up(&self, file: &Path) -> Result<Contents> {
+        let began = clock::now();
         if !self.is_shared() {
             query("VACUUM INTO $1").bind(file.to_string_lossy().as_ref()).execute(&self.0).await?;
         }
@@ -31,7 +32,7 @@ impl Store {
             if self.is_shared() {
                 self.copy_into(&copy, None).await?.0.commit().await?;
             }
-            copy.seal().await
+            copy.seal(began).await
         };
         let contents = contents.await;
         copy.close().await;
@@ -44,6 +45,7 @@ impl Store {
         let (copy, rows) = self.copy_into(target, Some(node)).await?;
         // In this order a crash can lose an approval, but not double it.
         let open = self.void_open_operations("it was open when the store was copied to PostgreSQL").await?;
+        self.begin_blank(clock::now()).await?;
         copy.commit().await.map(|()| (rows, open))
     }
 
@@ -52,14 +54,15 @@ impl Store {
         open.extend(self.queued_operations().await?);
         let mut transaction = self.begin().await?;
         for operation in &mut open {
-            operation.void(Utc::now());
+            operation.void(clock::now());
             transaction.record(operation, GATEWAY, StepKind::Voided, why).await?;
         }
         transaction.commit().await.map(|()| open.len())
     }
 
-    async fn seal(&self) -> Result<Contents> {
+    async fn seal(&self, began: DateTime<Utc>) -> Result<Contents> {
         let voided = self.void_open_operations("it was open when this backup was made").await?;
+        self.begin_blank(began).await?;
         // A browser that was signed out since must not come back with a restore.
         self.remove_passes(None).await?;
         // So that the one file is all of it.

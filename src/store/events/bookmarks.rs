@@ -27,6 +27,14 @@ pub enum Bookmark {
     Stranger(AccountName),
     #[strum(to_string = "follow-ups")]
     FollowUps,
+    /// When the reading began that the account's schedules last took in.
+    #[strum(to_string = "followed {0}")]
+    Followed(AccountName),
+    /// What a person has been told of the account's scheduled messages.
+    #[strum(to_string = "told {0}")]
+    Told(AccountName),
+    #[strum(to_string = "blanks")]
+    Blanks,
 }
 
 impl Store {
@@ -59,13 +67,7 @@ impl Store {
         events: &[Event],
     ) -> Result<()> {
         let mut transaction = self.begin().await?;
-        query(
-            "INSERT INTO bookmarks (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2",
-        )
-        .bind(bookmark.to_string())
-        .bind(json!(to).to_string())
-        .execute(&mut *transaction.0)
-        .await?;
+        transaction.move_bookmark(bookmark, to).await?;
         for event in events {
             transaction.add_event(event).await?;
         }
@@ -74,6 +76,14 @@ impl Store {
 }
 
 impl Transaction {
+    pub async fn move_bookmark(&mut self, bookmark: &Bookmark, to: &impl Serialize) -> Result<()> {
+        let put = query(
+            "INSERT INTO bookmarks (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2",
+        );
+        put.bind(bookmark.to_string()).bind(json!(to).to_string()).execute(&mut *self.0).await?;
+        Ok(())
+    }
+
     /// The next look is a first one, as it must be at another person's inbox.
     pub(in crate::store) async fn forget_watching(&mut self, account: &AccountName) -> Result<()> {
         let [inbox, stays, stranger] = [Bookmark::Inbox, Bookmark::Stays, Bookmark::Stranger]

@@ -5,7 +5,7 @@ use sqlx::{query, query_scalar};
 
 use crate::{
     domain::{Attempt, Baseline, Code, Operation, Problem, State, StepKind},
-    store::{GATEWAY, Result, Store, StoreError, Transaction},
+    store::{GATEWAY, Result, Store, StoreError, Transaction, clock},
 };
 
 /// The ledger's end at the moment when a page began to be read again.
@@ -45,7 +45,7 @@ impl Store {
             .operation(id)
             .await?
             .ok_or_else(|| StoreError::Unreadable(format!("no operation {id}")))?;
-        let (is_ours, now) = (transaction.check_holder(&operation.account, run).await?, Utc::now());
+        let (is_ours, now) = (transaction.check_holder(&operation.account, run).await?, clock::now());
         if let Err(problem) = is_ours.and_then(|()| operation.attempt(index, baseline, now)) {
             return Ok(Err(problem));
         }
@@ -58,6 +58,12 @@ impl Store {
             && let Some(other) = transaction.unresolved_send(&operation.site, &reply.thread_id).await?
         {
             return Ok(Err(Problem::thread_unresolved(&other)));
+        }
+        if let Some(occasion) = operation.occasion() {
+            let others = transaction.scheduled_for(&operation.site, &occasion.reservation_id).await?;
+            if let Err(problem) = occasion.check_is_unsent(&others) {
+                return Ok(Err(problem));
+            }
         }
         let detail = format!("press {} of {}", index + 1, operation.presses.len());
         let seq =

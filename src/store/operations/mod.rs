@@ -15,7 +15,7 @@ use sqlx::{query, query_as, query_scalar};
 
 use crate::{
     domain::{AccountName, Event, Operation, Search, State, Step, StepKind, ThreadId},
-    store::{GATEWAY, Result, Store, Transaction, time},
+    store::{GATEWAY, Result, Store, Transaction, clock, time},
 };
 
 const BY_ID: &str = "SELECT id, record, account FROM operations WHERE id = $1";
@@ -31,8 +31,10 @@ const OVERDUE: &str =
     "SELECT id, record, account FROM operations WHERE state IN ('drafted', 'approved') AND expires_at <= $1";
 const ATTEMPTED: &str =
     "SELECT id, record, account FROM operations WHERE state = 'attempted' AND account = $1";
-const COUNT_QUEUED: &str =
-    "SELECT COUNT(*) FROM operations WHERE state IN ('approved', 'attempted') AND account = $1";
+const COUNT_QUEUED: &str = "SELECT COUNT(*) FROM operations
+     WHERE state IN ('approved', 'attempted') AND account = $1 AND (send_at IS NULL OR send_at <= $2)";
+const COUNT_TIMED: &str =
+    "SELECT COUNT(*) FROM operations WHERE state = 'approved' AND account = $1 AND send_at > $2";
 const COUNT_DRAFTS: &str = "SELECT COUNT(*) FROM operations WHERE state = 'drafted' AND account = $1";
 
 impl Store {
@@ -130,12 +132,18 @@ impl Transaction {
         Ok(())
     }
 
-    /// The id of a send to this thread that is approved and waits for its turn.
+    /// The id of a send to this thread that is approved and waits for its turn, and not for its time.
     pub async fn queued_send(&mut self, site: &str, thread: &ThreadId) -> Result<Option<String>> {
         let select = query_scalar(
-            "SELECT id FROM operations WHERE thread_id = $1 AND site = $2 AND state = 'approved'",
+            "SELECT id FROM operations WHERE thread_id = $1 AND site = $2 AND state = 'approved'
+             AND scheduled_for IS NULL AND (send_at IS NULL OR send_at <= $3)",
         );
-        Ok(select.bind(thread.as_str()).bind(site).fetch_optional(&mut *self.0).await?)
+        Ok(select
+            .bind(thread.as_str())
+            .bind(site)
+            .bind(time(clock::now()))
+            .fetch_optional(&mut *self.0)
+            .await?)
     }
 
     /// Drafts and approvals whose time is up.
@@ -145,7 +153,13 @@ impl Transaction {
 
     pub async fn queue_length(&mut self, account: &AccountName) -> Result<i64> {
         let count = query_scalar(COUNT_QUEUED);
-        Ok(count.bind(account.as_str()).fetch_one(&mut *self.0).await?)
+        Ok(count.bind(account.as_str()).bind(time(clock::now())).fetch_one(&mut *self.0).await?)
+    }
+
+    /// How many approved replies wait for their time.
+    pub async fn timed_count(&mut self, account: &AccountName) -> Result<i64> {
+        let count = query_scalar(COUNT_TIMED);
+        Ok(count.bind(account.as_str()).bind(time(clock::now())).fetch_one(&mut *self.0).await?)
     }
 
     pub async fn draft_count(&mut self, account: &AccountName) -> Result<i64> {
@@ -193,7 +207,7 @@ impl Transaction {
         step: StepKind,
         detail: &str,
     ) -> Result<i64> {
-        let step = Step { at: Utc::now(), step, actor: actor.into(), detail: detail.into() };
+        let step = Step { at: clock::now(), step, actor: actor.into(), detail: detail.into() };
         operation.steps.push(step.clone());
         let stored = self.stored(&operation.id).await?;
         let (record, were_intact) =
@@ -210,8 +224,8 @@ impl Transaction {
         }
         let reply = operation.reply();
         let first_seq = query_scalar(
-            "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record, created_at, needs_a_person)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+            "INSERT INTO operations (id, seq, account, site, state, unresolved, expires_at, thread_id, dedupe_key, caller_key, record, created_at, needs_a_person, send_at, scheduled_for)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
              ON CONFLICT (id) DO UPDATE SET state = $5, unresolved = $6, expires_at = $7, dedupe_key = COALESCE($9, operations.dedupe_key),
                  caller_key = $10, record = $11, needs_a_person = $13
              RETURNING seq",
@@ -229,6 +243,8 @@ impl Transaction {
         .bind(record)
         .bind(time(operation.created_at))
         .bind(operation.escalation().is_some())
+        .bind(operation.send_at().map(time))
+        .bind(operation.occasion().map(|occasion| occasion.reservation_id.as_str()))
         .fetch_one(&mut *self.0)
         .await?;
         // The steps in between add only pictures, and retention spares those of open work anyway.

@@ -149,14 +149,14 @@ impl Cache {
 type Select<'q> = Query<'q, Any, AnyArguments>;
 
 impl Store {
-    pub(super) async fn select(&self, select: Select<'_>) -> Result<Vec<Operation>> {
+    pub(in crate::store) async fn select(&self, select: Select<'_>) -> Result<Vec<Operation>> {
         let mut connection = self.0.acquire().await?;
         self.3.select(&mut connection, select).await
     }
 }
 
 impl Transaction {
-    pub(super) async fn select(&mut self, select: Select<'_>) -> Result<Vec<Operation>> {
+    pub(in crate::store) async fn select(&mut self, select: Select<'_>) -> Result<Vec<Operation>> {
         self.2.select(&mut self.0, select).await
     }
 

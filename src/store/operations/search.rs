@@ -8,7 +8,9 @@ use sqlx::{Row, query, query_as};
 
 use crate::{
     domain::{AccountName, Dates, FollowUpKind, Operation, Search, State, UNDO_TAG},
-    store::{Result, Store, Transaction, accounts::former::is_former, database::Sql, parsed, readable, time},
+    store::{
+        Result, Store, Transaction, accounts::former::is_former, clock, database::Sql, parsed, readable, time,
+    },
 };
 
 /// Rows to a statement, and older operations to a transaction.
@@ -48,11 +50,12 @@ impl Store {
         let select = query_as::<_, (String, String, i64)>(
             "SELECT account, what, COUNT(*) FROM (
                  SELECT account, state AS what FROM operations WHERE state IN ('drafted', 'approved', 'attempted')
+                     AND (state <> 'approved' OR send_at IS NULL OR send_at <= $1)
                  UNION ALL SELECT account, 'person' FROM operations WHERE needs_a_person = TRUE) AS waiting
              GROUP BY account, what",
         );
         let mut backlogs = BTreeMap::<_, Backlog>::new();
-        for (account, what, count) in select.fetch_all(&self.0).await? {
+        for (account, what, count) in select.bind(time(clock::now())).fetch_all(&self.0).await? {
             if is_former(&account) {
                 continue;
             }

@@ -66,6 +66,8 @@ async fn approved(store: &Store, id: &str) -> Operation {
         listing_id: None,
         context: Vec::new(),
         new_after: None,
+        send_at: None,
+        occasion: None,
         since: Default::default(),
     };
     let mut operation = Operation::draft(
@@ -88,7 +90,11 @@ async fn save(store: &Store, operation: &mut Operation) {
 }
 
 async fn commit(store: &Store, id: &str, mark: Mark) -> std::result::Result<(), Code> {
-    let baseline = Baseline::Thread { last_message: "10".parse().unwrap(), sender: "1".parse().unwrap() };
+    let baseline = Baseline::Thread {
+        last_message: "10".parse().unwrap(),
+        sender: "1".parse().unwrap(),
+        unanswered: Vec::new(),
+    };
     store.commit_attempt(id, 0, baseline, mark, None).await.unwrap().map(drop).map_err(|problem| problem.code)
 }
 
@@ -172,7 +178,11 @@ async fn of_presses_committed_at_once_on_one_thread_only_one_goes_through() {
 async fn a_commit_is_no_leave_to_press_much_later() {
     let (_place, store) = store().await;
     approved(&store, "a").await;
-    let baseline = Baseline::Thread { last_message: "10".parse().unwrap(), sender: "1".parse().unwrap() };
+    let baseline = Baseline::Thread {
+        last_message: "10".parse().unwrap(),
+        sender: "1".parse().unwrap(),
+        unanswered: Vec::new(),
+    };
     let attempt = store.commit_attempt("a", 0, baseline, store.mark().await.unwrap(), None).await.unwrap();
     assert!(attempt.unwrap().spend(Utc::now() + TimeDelta::seconds(15)).is_err());
 }

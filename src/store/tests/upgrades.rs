@@ -128,6 +128,16 @@ async fn check_whole(store: &Store, format: i64) {
         ];
         assert_eq!(found, [2, 1, 2, 2, 1], "format {format}");
     }
+    if format >= 12 {
+        let account = "practice".parse().unwrap();
+        let found = [
+            store.facts(&account).await.unwrap().len(),
+            store.schedules(&account).await.unwrap().len(),
+            store.followed_stays(&account).await.unwrap().len(),
+            store.owed(&account).await.unwrap().len(),
+        ];
+        assert_eq!(found, [1; 4], "format {format}");
+    }
     let found = async |question: &str, dates| {
         let mut search = Search { dates, ..Search::default() };
         search.understand(question, "2026-12-25".parse().unwrap()).unwrap();

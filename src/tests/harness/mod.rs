@@ -4,6 +4,7 @@ mod answers;
 mod pages;
 mod service;
 mod site;
+mod stays;
 
 use reqwest::{Method, RequestBuilder, redirect::Policy};
 pub use serde_json::{Value, json};
@@ -11,8 +12,9 @@ pub use serde_json::{Value, json};
 use self::answers::PATIENCE;
 pub use self::{
     answers::{Answer, day, each, eventually, items, nights, text},
-    service::{World, new_postgres},
+    service::World,
     site::{HOST, Handling, SAVE, SEND, Site, Step},
+    stays::code,
 };
 pub use crate::domain::{Code, PriceType};
 

@@ -23,7 +23,7 @@ use crate::{
         calendar::{View, Way},
         writing::{Button, CalendarPage, Conversation, Pages, Picture},
     },
-    runtime::{self, Browser, Browsers, TabSetup},
+    runtime::{self, Browser, Browsers, TabSetup, clock},
 };
 
 type Result<T> = std::result::Result<T, PageError>;
@@ -55,7 +55,7 @@ impl Browser for Site {
             nickname: None,
             currency: "USD".parse().ok(),
         });
-        Ok(Box::new(Tab { site: self.clone(), opened: Utc::now(), kept: Mutex::default(), listings }))
+        Ok(Box::new(Tab { site: self.clone(), opened: clock::now(), kept: Mutex::default(), listings }))
     }
 
     fn is_awaited(&self) -> bool {

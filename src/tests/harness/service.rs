@@ -1,7 +1,15 @@
 //! The gateway on temporary data, on a runtime of its own so that it can be ended as by `kill -9`.
 
-use std::{fs::File, path::Path, process::Command, sync::Arc};
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    process::Command,
+    sync::Arc,
+};
 
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+use sqlx::{AnyConnection, Connection, Executor};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 
@@ -12,7 +20,10 @@ use crate::{
     mcp,
     operations::Gateway,
     runtime::{DataDir, Runtime, Settings},
-    store::Usage,
+    store::{
+        Usage,
+        clock::{self, shift::Shift},
+    },
 };
 
 pub struct World {
@@ -26,6 +37,13 @@ pub struct World {
     /// On SQLite there is none.
     pub postgres: Option<String>,
     folder: TempDir,
+}
+
+/// The next test on this thread gets the real time.
+impl Drop for World {
+    fn drop(&mut self) {
+        Shift::default().adopt();
+    }
 }
 
 struct Service {
@@ -92,15 +110,17 @@ impl World {
         let (dir, url) = (DataDir::at(Some(self.dir())).unwrap(), self.postgres.clone());
         let site = Arc::new(self.site.clone());
         async move {
-            Gateway::on(&Runtime::open(Usage::Live, dir, settings, url.as_deref(), Some(site)).await.unwrap())
+            let runtime = Runtime::open(Usage::Live, dir, settings, url.as_deref(), Some(site.clone())).await;
+            Gateway::with_stays(&runtime.unwrap(), Some(site))
         }
     }
 
     /// Stops the service in good order, if it is running, and starts it with this `config.toml`.
     pub async fn serve(&mut self, settings: &str) {
         self.stop().await;
+        let (shift, mut threads) = (Shift::here(), tokio::runtime::Builder::new_multi_thread());
         let threads =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap();
+            threads.worker_threads(2).on_thread_start(move || shift.adopt()).enable_all().build().unwrap();
         let gateway = self.open(settings);
         let started = threads.spawn(async {
             let (gateway, listener) = (gateway.await, TcpListener::bind("127.0.0.1:0").await.unwrap());
@@ -125,6 +145,36 @@ impl World {
     /// Drops every task where it stands.
     pub fn kill(&mut self) {
         self.service = None;
+    }
+
+    pub fn is_serving(&self) -> bool {
+        self.service.is_some()
+    }
+
+    /// Only forward of the real time, by which the rest of the gateway goes.
+    pub fn set_clock(&self, now: DateTime<Utc>) {
+        Shift::here().set_to(now);
+    }
+
+    pub async fn back_up(&self) -> PathBuf {
+        let backup = self.dir().join("backup.db");
+        self.gateway().backups.back_up(&backup).await.unwrap();
+        backup
+    }
+
+    /// As docs/backup.md has it.
+    pub async fn restore(&mut self, backup: &Path) {
+        self.stop().await;
+        self.postgres = new_postgres();
+        if self.postgres.is_some() {
+            self.open("").await.backups.copy_store(Some(backup)).await.unwrap();
+        } else {
+            for name in ["gateway.db", "gateway.db-wal", "gateway.db-shm"] {
+                fs::remove_file(self.dir().join(name)).ok();
+            }
+            fs::copy(backup, self.dir().join("gateway.db")).unwrap();
+        }
+        self.serve("").await;
     }
 
     /// Nothing connects to its address.
@@ -157,12 +207,27 @@ impl World {
         audit.damage.iter().map(|damage| format!("{}: {}\n", damage.operation_id, damage.what)).collect()
     }
 
+    async fn database(&self) -> AnyConnection {
+        let file = format!("sqlite:{}", self.dir().join("gateway.db").display());
+        AnyConnection::connect(self.postgres.as_ref().unwrap_or(&file)).await.unwrap()
+    }
+
     /// Changes the database behind the gateway's back.
     pub async fn tamper(&self, statement: &'static str) {
-        use sqlx::{AnyConnection, Connection, Executor};
+        assert!(self.database().await.execute(statement).await.unwrap().rows_affected() > 0, "{statement}");
+    }
 
-        let file = format!("sqlite:{}", self.dir().join("gateway.db").display());
-        let mut database = AnyConnection::connect(self.postgres.as_ref().unwrap_or(&file)).await.unwrap();
-        assert!(database.execute(statement).await.unwrap().rows_affected() > 0, "{statement}");
+    /// The data of the stored events whose type starts with this.
+    pub async fn events(&self, kind: &str) -> Vec<Value> {
+        let select =
+            sqlx::query_scalar::<_, String>("SELECT data FROM events WHERE type LIKE $1 ORDER BY id");
+        let found = select.bind(format!("{kind}%")).fetch_all(&mut self.database().await).await.unwrap();
+        found.iter().map(|data| serde_json::from_str(data).unwrap()).collect()
+    }
+
+    /// Whether any approved operation has yet to end, other than those that wait for their time.
+    pub async fn has_work_due(&self) -> bool {
+        let queued = self.gateway().ledger.queued().await.unwrap();
+        queued.iter().any(|operation| !operation.waits_for_its_time(clock::now()))
     }
 }

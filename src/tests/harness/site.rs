@@ -8,8 +8,9 @@ use tokio::sync::watch;
 use super::{COTTAGE, INQUIRY, OTHER_THREAD, STUDIO, THREAD, day};
 use crate::domain::{
     Amount, Availability, BlockReason, Code, Direction, Edit, ListingId, Message, MessageId, MessageKind,
-    Night, NightMap, NightState, PriceType, Problem, Reaction, Setting, Thread,
+    Night, NightMap, NightState, PriceType, Problem, Reaction, Reservation, Setting, Thread,
 };
+use crate::runtime::clock;
 
 pub const HOST: &str = "1";
 pub const SEND: &str = "send";
@@ -48,6 +49,7 @@ pub enum Write {
 pub struct Record {
     pub viewer: &'static str,
     pub threads: BTreeMap<String, Thread>,
+    pub stays: BTreeMap<String, Reservation>,
     /// Every other night is open, at 180.
     nights: NightMap,
 }
@@ -106,7 +108,7 @@ impl Record {
             direction,
             sender: None,
             sender_id: sender.parse().ok(),
-            at: Some(Utc::now()),
+            at: Some(clock::now()),
             text: Some(text.into()),
             details: Default::default(),
         });
@@ -134,6 +136,10 @@ impl Site {
         let mut value = None;
         self.0.send_modify(|state| value = Some(change(state)));
         value.unwrap()
+    }
+
+    pub(super) fn change<T>(&self, change: impl FnOnce(&mut Record) -> T) -> T {
+        self.with(|state| change(&mut state.record))
     }
 
     pub(super) fn new_id(&self) -> u32 {
@@ -229,13 +235,17 @@ impl Site {
         });
     }
 
+    pub fn is_hanging(&self) -> bool {
+        self.0.borrow().is_hanging
+    }
+
     pub async fn until_it_hangs(&self) {
-        super::eventually("a page hangs", async || self.0.borrow().is_hanging).await;
+        super::eventually("a page hangs", async || self.is_hanging()).await;
     }
 
     /// The tabs that are open now become a minute older, as when the machine has slept.
     pub fn age_tabs(&self) {
-        self.with(|state| state.frozen_at = Some(Utc::now()));
+        self.with(|state| state.frozen_at = Some(clock::now()));
     }
 
     pub fn guest_writes(&self, thread: &str, text: &str) -> String {

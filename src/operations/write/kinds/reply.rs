@@ -1,13 +1,12 @@
 //! A reply to a guest.
 
 use async_trait::async_trait;
-use chrono::Utc;
 
 use super::{Kind, Seen, Stage, never_made};
 use crate::{
     domain::{
         Baseline, Code, MessageId, Operation, Press, Problem, Reaction, Reply, ShotKind, Sighting, State,
-        StepKind, copies,
+        StepKind, copies, scheduled_messages,
     },
     pages::{
         Need,
@@ -15,6 +14,7 @@ use crate::{
         writing::{Button, Conversation, Pages, Picture},
     },
     runtime::{Failure, Result},
+    store::clock,
 };
 
 #[async_trait]
@@ -55,7 +55,8 @@ impl Kind for Reply {
     }
 
     async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Seen>) -> Result<()> {
-        let [press @ Press { baseline: Some(Baseline::Thread { last_message: last, sender }), .. }] = presses
+        let [press @ Press { baseline: Some(Baseline::Thread { last_message: last, sender, .. }), .. }] =
+            presses
         else {
             return Err(never_made());
         };
@@ -86,7 +87,13 @@ impl Kind for Reply {
 }
 
 fn as_drafted(reply: &Reply) -> String {
-    format!("nobody has written since message {}", reply.basis)
+    match &reply.occasion {
+        Some(its) => format!(
+            "the stay {} was just read as confirmed, from {} to {}",
+            its.reservation_id, its.check_in, its.check_out
+        ),
+        None => format!("nobody has written since message {}", reply.basis),
+    }
 }
 
 /// Also returns every account's replies to the thread.
@@ -113,14 +120,25 @@ async fn check_basis(
     let ours = Vec::from_iter(earlier.iter().filter_map(Operation::message_id).cloned());
     // The page may show a colleague's reply that came after the responses.
     let shown = reading.dom.iter().filter(|shown| shown.holds(&reply.basis));
-    for thread in shown.chain([&reading.value]) {
-        reply.check_basis(thread, &ours, Utc::now())?;
+    let mut unanswered = Vec::new();
+    if let Some(occasion) = &reply.occasion {
+        // Whatever has been written since, it is still due.
+        occasion.check_is_unsent(&earlier)?;
+        occasion.check_panel(&reading.value)?;
+        for thread in shown.chain([&reading.value]).filter(|_| !reply.repeat) {
+            occasion.check_no_copy(&reply.text, thread, &earlier)?;
+        }
+        unanswered = reading.value.unanswered(&scheduled_messages(&earlier));
+    } else {
+        for thread in shown.chain([&reading.value]) {
+            reply.check_basis(thread, &ours, clock::now())?;
+        }
     }
     if !reading.disagreements.is_empty() {
         let what = reading.disagreements.join("; ");
         return Err(Problem::markup_changed(format!("the page and its responses disagree: {what}")).into());
     }
-    Ok((Baseline::Thread { last_message, sender }, earlier))
+    Ok((Baseline::Thread { last_message, sender, unanswered }, earlier))
 }
 
 /// The id that the site gave to a reply which it then did not store. The page's cache may still show it.

@@ -2,8 +2,6 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use chrono::Utc;
-
 use super::{EqualDraft, Proposal, reply::ReplyRequest};
 use crate::{
     domain::{Code, Message, NextAction, Operation, Problem, State, StepKind, Thread, ThreadId},
@@ -15,7 +13,7 @@ use crate::{
         },
     },
     runtime::{Failure, Result},
-    store::Transaction,
+    store::{Transaction, clock},
     wire::DedupeResult,
 };
 
@@ -43,7 +41,7 @@ impl Writes {
         thread: Option<&Thread>,
     ) -> Result<ControlFlow<Submitted, Transaction>> {
         let Proposal { account, link, clearance, .. } = proposal;
-        let (site, now) = (account.site.key(), Utc::now());
+        let (site, now) = (account.site.key(), clock::now());
         let key = request.text.dedupe_key(&request.thread_id);
         let (mut transaction, mut known) = self.begin(proposal, &key).await?;
         known.retain(|earlier| !request.is_newer_than(earlier, thread));
@@ -67,11 +65,14 @@ impl Writes {
             }
             proposal.check_may_share(&earlier, "another account already has this reply, sent or waiting")?;
             let reply = earlier.reply().filter(|reply| reply.thread_id == request.thread_id);
+            let is_at_another_time = earlier.send_at() != request.send_at;
+            check_time_fits(&earlier, request)?;
             // A draft made before the message that the caller names could only be aborted.
             let wanted =
                 request.named_basis().or(request.last_message_id.as_ref().filter(|_| link.is_none()));
             let is_stale = reply.zip(wanted).is_some_and(|(reply, last)| reply.basis != *last);
-            let is_outdated = is_draft && (is_stale || earlier.manual != request.manual)
+            let is_outdated = is_draft
+                && (is_stale || is_at_another_time || earlier.manual != request.manual)
                 || draft == Some(EqualDraft::Replaced);
             match reply.map(|reply| reply.text == request.text && !is_outdated) {
                 Some(true) => {
@@ -112,7 +113,7 @@ impl Writes {
         let mut known = self.store.operations_with_key(&key.trim().to_lowercase()).await?;
         known.retain(|operation| operation.site == reader.account().site.key());
         let sent = known.iter().find(|operation| {
-            operation.attempted_at().is_some() && operation.stands_against_duplicates(Utc::now())
+            operation.attempted_at().is_some() && operation.stands_against_duplicates(clock::now())
                 || operation.is_unknown_since_backup()
         });
         let last = sent.or(known.first());
@@ -127,6 +128,32 @@ impl Writes {
                 .map(|operation| operation.id.clone()),
         })
     }
+}
+
+/// Answering with `earlier` must not pass for a promise to send at the asked time. Nor does a plain request
+/// approve or replace what a schedule has made.
+fn check_time_fits(earlier: &Operation, request: &ReplyRequest) -> Result<()> {
+    let (id, is_waiting) = (&earlier.id, matches!(earlier.state, State::Drafted | State::Approved));
+    let why = match (earlier.occasion(), earlier.send_at()) {
+        (Some(its), _) if is_waiting => {
+            format!(
+                "the schedule `{}` has this text for the thread, in operation {id}; send that one now, or skip it",
+                its.schedule
+            )
+        }
+        (_, at) if at == request.send_at || earlier.state == State::Drafted => return Ok(()),
+        (_, Some(at)) if is_waiting => {
+            format!(
+                "operation {id} sends this text at {}; cancel it to choose another time",
+                at.format("%F %R UTC")
+            )
+        }
+        _ if request.send_at.is_some() => {
+            format!("operation {id} has sent this text in the last 24 hours, or is about to")
+        }
+        _ => return Ok(()),
+    };
+    Err(Failure::new(Code::Duplicate, why))
 }
 
 /// A caller who grew tired of waiting for one reply may only have reworded it.

@@ -14,6 +14,13 @@ use crate::{
 
 const POLL: Duration = Duration::from_millis(250);
 
+impl Proposal<'_> {
+    /// For the reading of a reply that has a time, which must not keep the account's turn until then.
+    pub(super) fn without_a_press(self) -> Self {
+        Self { clearance: Clearance::Waits, ..self }
+    }
+}
+
 impl Writes {
     /// `look` also says who is signed in, if its page does.
     pub(super) async fn first_reading<'s, T>(

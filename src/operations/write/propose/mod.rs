@@ -5,8 +5,7 @@ mod duplicates;
 mod first_reading;
 mod relative;
 pub mod reply;
-
-use chrono::Utc;
+pub mod scheduled;
 
 use super::{
     Writes,
@@ -21,7 +20,7 @@ use crate::{
     },
     operations::ledger::load_in,
     runtime::{Failure, Result},
-    store::Transaction,
+    store::{Transaction, clock},
 };
 
 const BY_HAND: &str =
@@ -72,7 +71,8 @@ impl Proposal<'_> {
 
     fn draft(&self, work: Work, presses: impl Into<List<Press>>) -> Operation {
         let id = format!("op_{}", uuid::Uuid::new_v4().simple());
-        let draft = Operation::draft(id, self.account, self.caller.name.as_str(), work, presses, Utc::now());
+        let draft =
+            Operation::draft(id, self.account, self.caller.name.as_str(), work, presses, clock::now());
         let undoes = Some(matches!(self.link, Some(Link::Undo(_))));
         Operation { manual: self.manual, undoes, linked_to: self.link.map(Link::id), ..draft }
     }
@@ -105,13 +105,13 @@ impl Writes {
         let mut transaction = self.store.begin().await?;
         if let Some(Link::Edit(id)) = proposal.link {
             let mut edited = load_in(&mut transaction, id).await?;
-            edited.require(&[State::Drafted], "edited")?;
+            check_may_be_edited(proposal.caller, &edited)?;
             proposal.replace(&mut transaction, &mut edited).await?;
         }
         let mut equal = transaction.operations_with_key(key).await?;
         equal.retain(|other| other.site == proposal.account.site.key());
         if !proposal.caller.has(Scope::Approve) {
-            check_not_declined(&equal, Utc::now())?;
+            check_not_declined(&equal, clock::now())?;
         }
         Ok((transaction, equal))
     }
@@ -158,7 +158,7 @@ impl Writes {
             transaction.add_caller_key(key, &operation.id).await?;
         }
         if operation.calendar().is_some_and(|work| work.changes.is_empty()) {
-            operation.confirm(Utc::now());
+            operation.confirm(clock::now());
             let step = StepKind::Became(State::Confirmed);
             transaction
                 .record(&mut operation, actor, step, "no night is left, so nothing needs approval")
@@ -174,6 +174,14 @@ impl Writes {
         }
         let operation = self.commit_draft(transaction, operation, caller, clearance, head_start).await?;
         Ok(Submitted { operation, duplicate: false })
+    }
+}
+
+/// An approver may also edit a reply that waits for its time.
+pub(super) fn check_may_be_edited(caller: &Caller, operation: &Operation) -> Result<(), Problem> {
+    match operation.waits_for_its_time(clock::now()) {
+        true => caller.require(Scope::Approve),
+        false => operation.require(&[State::Drafted], "edited"),
     }
 }
 

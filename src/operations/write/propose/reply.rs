@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 
 use super::{Proposal, review_first};
 use crate::{
     domain::{
         Account, Caller, Code, MessageId, MessageKind, Operation, Press, Quote, Reply, ReplyText, Thread,
-        ThreadId, Work, WritePage, check_nobody_wrote, contact_warning,
+        ThreadId, Work, WritePage, check_nobody_wrote, contact_warning, send_at,
     },
     operations::write::{
         Writes,
@@ -17,6 +17,7 @@ use crate::{
     },
     pages::Need,
     runtime::{Failure, Result},
+    store::clock,
 };
 
 /// How many of the thread's last messages a draft keeps, for its approver.
@@ -46,6 +47,7 @@ pub struct ReplyRequest {
     pub last_message_id: Option<MessageId>,
     pub basis: Basis,
     pub dedupe_key: Option<String>,
+    pub send_at: Option<DateTime<Utc>>,
     /// An operation that an approver retries does not count as a duplicate.
     pub link: Option<Link>,
     /// Without an approval it stays a draft, even if the account waives approval.
@@ -62,10 +64,23 @@ impl ReplyRequest {
             last_message_id,
             basis: Basis::AsRead,
             dedupe_key: None,
+            send_at: None,
             link: None,
             draft_only: true,
             manual: false,
         }
+    }
+
+    /// Has it wait for the time that a caller has given, if any.
+    pub fn at(self, given: Option<&str>, account: &Account) -> Result<Self> {
+        let send_at = given.map(|given| send_at(given, account.timezone, clock::now())).transpose()?;
+        if send_at.is_some() && self.manual {
+            return Err(Failure::new(
+                Code::InvalidRequest,
+                "a `manual` reply is clicked through at once, and has no `send_at`",
+            ));
+        }
+        Ok(Self { send_at, ..self })
     }
 
     pub(super) fn named_basis(&self) -> Option<&MessageId> {
@@ -98,7 +113,7 @@ impl Writes {
         // Equal requests made at once find the first one's operation, and load no page.
         let _alone = self.locks.take(format!("draft {} {id}", account.site.key())).await;
         self.ledger.expire_overdue().await?;
-        let began = Utc::now();
+        let began = clock::now();
         // Otherwise it is rolled back: a draft is replaced only once its successor is certain.
         if let Break(existing) = self.settle_duplicates(proposal, &request, None).await? {
             return Ok(existing);
@@ -106,7 +121,8 @@ impl Writes {
         if !manual {
             self.suspensions.check(&account.name, &[WritePage::Thread]).await?;
         }
-        let read = self.first_reading(proposal, false, |pages| {
+        let reading = if request.send_at.is_some() { proposal.without_a_press() } else { proposal };
+        let read = self.first_reading(reading, false, |pages| {
             Box::pin(async move {
                 let page = pages.thread(id).await?;
                 let reading = page.read(Need::Responses, Vec::new()).await?;
@@ -133,9 +149,6 @@ impl Writes {
         thread: &Thread,
     ) -> Result<Operation> {
         let Proposal { account, clearance, .. } = proposal;
-        let said = thread.messages.iter().filter(|message| message.kind != MessageKind::Card);
-        let mut context: Vec<_> = said.rev().take(QUOTED).map(Quote::from).collect();
-        context.reverse();
         let basis = request.named_basis().or(thread.landmark()).filter(|basis| thread.holds(basis));
         let basis = basis.ok_or_else(|| {
             Failure::new(Code::InvalidRequest, "`last_message_id` is none of this thread's latest messages")
@@ -174,8 +187,10 @@ impl Writes {
             replace_draft: false,
             repeat,
             listing_id: thread.listing_id.clone(),
-            context,
+            context: quotes(thread),
             new_after: request.last_message_id.clone(),
+            send_at: request.send_at,
+            occasion: None,
             since: Default::default(),
         };
         let mut operation = proposal.draft(Work::Reply(Box::new(reply)), vec![Press::default()]);
@@ -190,4 +205,10 @@ impl Writes {
         operation.warnings.extend(contact_warning(&request.text).filter(|_| thread.reservation_id.is_none()));
         Ok(operation)
     }
+}
+
+/// The thread's last messages, oldest first.
+pub(super) fn quotes(thread: &Thread) -> Vec<Quote> {
+    let said = Vec::from_iter(thread.messages.iter().filter(|message| message.kind != MessageKind::Card));
+    said[said.len().saturating_sub(QUOTED)..].iter().copied().map(Quote::from).collect()
 }

@@ -1,14 +1,12 @@
-//! Approved work waits out a pause, a challenge or a sign-out, until it expires.
+//! Approved work waits for its time, and waits out a pause, a challenge or a sign-out, until it expires.
 
 use std::time::Duration;
-
-use chrono::Utc;
 
 use super::Queue;
 use crate::{
     domain::{Code, Operation, Problem, State, StepKind},
     runtime::{Failure, Result},
-    store::GATEWAY,
+    store::{GATEWAY, clock},
 };
 
 /// Another process or node may be the one that puts the account right, and cannot wake us.
@@ -20,7 +18,10 @@ impl Queue {
         let problem = failure.problem.clone();
         self.note_hold(&operation.id, failure).await?;
         for other in self.store.queued_operations().await? {
-            if other.is_behind(operation) && other.held_by().is_none() {
+            if other.is_behind(operation)
+                && other.held_by().is_none()
+                && !other.waits_for_its_time(clock::now())
+            {
                 self.note_hold(&other.id, problem.clone().into()).await?;
             }
         }
@@ -57,16 +58,17 @@ impl Queue {
 
     /// Replies to one thread go in the order of their approvals, so a correction follows what it corrects.
     pub(super) async fn is_held(&self, operation: &Operation) -> Result<bool> {
-        if operation.has_expired(Utc::now()) {
+        if operation.has_expired(clock::now()) {
             return Ok(false);
         }
-        Ok(operation.held_by().is_some()
-            && operation.is_still_held(&self.accounts.get(&operation.account).await?)
+        Ok(operation.waits_for_its_time(clock::now())
+            || operation.held_by().is_some()
+                && operation.is_still_held(&self.accounts.get(&operation.account).await?)
             || operation.reply().is_some() && !self.ahead_of(operation).await?.is_empty())
     }
 
     pub(super) async fn end_hold(&self, operation: Operation) -> Result<Operation> {
-        if operation.held_by().is_none() || operation.has_expired(Utc::now()) {
+        if operation.held_by().is_none() || operation.has_expired(clock::now()) {
             return Ok(operation);
         }
         let resumed = self.ledger.update(&operation.id, GATEWAY, |operation| {
@@ -75,6 +77,13 @@ impl Queue {
             Ok((StepKind::Resumed, "the account can be used again, so the page is read anew".into()))
         });
         resumed.await
+    }
+
+    /// Without asking the store, since that may take weeks.
+    pub(super) async fn outwait_time(&self, operation: &Operation) {
+        if let Some(at) = operation.send_at().filter(|_| operation.state == State::Approved) {
+            self.tasks.unless_stopping(clock::sleep_until(at)).await;
+        }
     }
 
     /// Returns when the operation may go on, has ended or has expired, or the service stops.

@@ -14,7 +14,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::{open_tab::OpenTab, press::Presser, recheck::Rechecks, until_the_store_returns};
 use crate::{
     domain::{AccountName, Operation, PressState, State},
-    operations::Ledger,
+    operations::{Ledger, timetable::Timetables},
     runtime::{Accounts, Locks, Result, Runtime, Settings, Tasks, ThisNode},
     store::{Store, Transaction},
 };
@@ -57,6 +57,7 @@ pub struct Queue {
     ledger: Arc<Ledger>,
     presser: Arc<Presser>,
     rechecks: Arc<Rechecks>,
+    timetables: Arc<Timetables>,
     presses: Locks,
     runs: Locks,
 }
@@ -67,6 +68,7 @@ impl Queue {
         ledger: Arc<Ledger>,
         presser: Arc<Presser>,
         rechecks: Arc<Rechecks>,
+        timetables: Arc<Timetables>,
     ) -> Arc<Self> {
         let Runtime { store, settings, accounts, node, tasks, .. } = runtime.clone();
         Arc::new(Self {
@@ -78,6 +80,7 @@ impl Queue {
             ledger,
             presser,
             rechecks,
+            timetables,
             presses: Default::default(),
             runs: Default::default(),
         })
@@ -155,6 +158,7 @@ impl Queue {
         }
         let (queue, operation) = (self.clone(), operation.clone());
         self.tasks.spawn(async move {
+            queue.outwait_time(&operation).await;
             // If the store fails here, it only does not say that it waits.
             queue.join_hold(&operation).await.ok();
             // One run at a time joins the account's line, and ends its turn when a reply waits.
@@ -212,14 +216,21 @@ impl Queue {
                 Ok(()) => return Ok(Next::Nothing),
                 Err(problem) => Err(problem.into()),
             },
-            Some((index, _)) => self.presser.press(&operation, index, tab, &|| turn.is_awaited()).await,
+            Some((index, _)) => match Box::pin(self.timetables.check_before_press(&operation)).await {
+                Ok(()) => self.presser.press(&operation, index, tab, &|| turn.is_awaited()).await,
+                Err(failure) => Err(failure),
+            },
             None => self.presser.confirm_unchanged(&operation, tab).await.map(|()| None),
         };
         match outcome {
             Ok(tab) => return Ok(Next::Turn(tab.map(Box::new))),
             Err(_) if self.tasks.is_stopping() => {}
             Err(failure) if failure.problem.code.holds_work() => self.hold(&operation, failure).await?,
-            Err(failure) => self.ledger.abort(&operation.id, failure).await?,
+            Err(failure) => {
+                self.ledger.abort(&operation.id, failure).await?;
+                // A scheduled message may have to be drafted anew.
+                operation.occasion().inspect(|_| self.timetables.note_change());
+            }
         }
         Ok(Next::Turn(None))
     }

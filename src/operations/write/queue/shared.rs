@@ -11,6 +11,7 @@ impl Queue {
     pub(super) fn enqueue_later(self: &Arc<Self>, operation: Operation) {
         let queue = self.clone();
         self.tasks.spawn_until_stop(async move {
+            queue.outwait_time(&operation).await;
             queue.join_hold(&operation).await.ok();
             queue.outwait_hold(&operation.id).await;
             if let Err(error) =
