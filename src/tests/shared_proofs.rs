@@ -99,13 +99,43 @@ async fn a_refusal_a_changed_night_or_a_cancel_stops_the_run_and_what_was_presse
 }
 
 #[tokio::test]
+async fn a_challenge_between_two_presses_holds_the_run_and_those_before_it_are_proven_afterwards() {
+    let world = World::new().await;
+    let run = drafted(&world, 6).await;
+    hold_at_press(&world, &run, 3).await;
+    world.site.gate(Code::Challenged);
+    world.site.hang_at(None);
+    eventually("it waits", async || world.now(&run).await["error"]["code"] == "challenged").await;
+    assert_eq!(states(&world.now(&run).await)[..4], ["confirmed", "attempted", "attempted", "planned"]);
+    world.site.gate(None);
+    world.resume().await;
+    eventually("it ends", async || world.now(&run).await["state"] == "confirmed").await;
+    assert_eq!(world.site.writes().len(), 6);
+}
+
+#[tokio::test]
+async fn a_night_that_needed_no_press_is_read_on_a_fresh_load_before_the_last_press() {
+    let world = World::new().await;
+    let mut changes = Vec::from_iter((0..5).map(|n| price(10 + n, 10 + n, 200 + n)));
+    changes.push(price(40, 40, 180));
+    let run = world.propose(&changes).await.is("drafted");
+    hold_at_press(&world, &run, 3).await;
+    world.site.edit(COTTAGE, 40, |night| night.price = 999.0.try_into().ok());
+    world.site.hang_at(None);
+    assert_eq!(
+        world.ended(&run).await.stopped("partial", "basis_changed")["progress"]["presses_confirmed"],
+        4
+    );
+}
+
+#[tokio::test]
 async fn someone_else_who_signs_in_between_two_presses_gets_no_press() {
     let world = World::new().await;
     let run = drafted(&world, 8).await;
     hold_at_press(&world, &run, 3).await;
     world.site.sign_in("77");
     world.site.hang_at(None);
-    eventually("it waits", async || world.now(&run).await["error"]["code"] == "wrong_person").await;
+    world.ended(&run).await.stopped("partial", "wrong_person");
     assert_eq!(world.site.writes().len(), 3);
 }
 

@@ -110,7 +110,12 @@ impl Memory {
         });
         // Backwards, so that a night stands as it did before the first of them.
         let before = NightMap::from_iter(seen.clone().rev().flat_map(|(before, _)| before.iter().cloned()));
-        let after = NightMap::from_iter(seen.flat_map(|(_, after)| after.iter().cloned()));
+        // A press may have seen its neighbour on an earlier load than the one that confirmed that.
+        let own = presses
+            .iter()
+            .filter_map(|press| Some(press.edit.as_ref()?.among(&press.nights_sighting()?.nights)));
+        let after =
+            NightMap::from_iter(seen.flat_map(|(_, after)| after.iter()).chain(own.flatten()).cloned());
         let began = presses.first().and_then(|press| press.attempted_at);
         for (nights, at, by) in [(before, began, None), (after, operation.verified_at, Some(operation))] {
             let read_at = at.unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Crossing the grid for a long reading. It moves on as soon as the page has asked, without waiting for the answer.
+//! Crossing the grid for a long reading. It moves on as soon as the page has asked, with one answer still to come.
 
 use std::time::Duration;
 
@@ -42,7 +42,7 @@ impl Grid<'_> {
 
     /// False if the page has stopped following.
     async fn cross(&mut self, top: i64, band: &[&ListingId], nights: Nights) -> Result<bool> {
-        let mut from = nights.first();
+        let (mut from, mut last_stop) = (nights.first(), None);
         while let Some(date) = self.first_untold(band, nights, from) {
             let Some(survey) = self.survey().await? else { return Ok(false) };
             let asked = self.times_asked();
@@ -55,7 +55,16 @@ impl Grid<'_> {
                 }
                 self.take_in_responses()?;
             }
-            // The first columns were the last stop's last, so each answer has some of its cells compared.
+            // The first columns were the last stop's last, so its answer has some of its cells compared.
+            if let Some(last) = last_stop.replace(date) {
+                self.take_in_responses()?;
+                while self.first_untold(band, nights, last) == Some(last)
+                    && self.is_asking()
+                    && watch.again().await?
+                {
+                    self.take_in_responses()?;
+                }
+            }
             let survey = moved.unwrap_or(survey);
             self.take_in_cells(Some(survey.end_of_lead())).await?;
             from = date + Days::new(survey.drawn().0.saturating_sub(LEAD + 1).max(1));

@@ -188,7 +188,7 @@ impl<'a> CalendarPage<'a> for Calendar<'a> {
     }
 
     async fn renew(&mut self, _: &Edit, _: Nights) -> Result<bool> {
-        self.1 = self.0.site.record();
+        self.1 = self.0.site.answer()?;
         Ok(true)
     }
 

@@ -164,6 +164,11 @@ impl Site {
     pub(super) async fn load(&self) -> Result<Record, Problem> {
         self.with(|state| state.loads += 1);
         self.reach(Step::Load).await;
+        self.answer()
+    }
+
+    /// For a page that asks again.
+    pub(super) fn answer(&self) -> Result<Record, Problem> {
         let state = self.0.borrow();
         state.gate.map_or_else(|| Ok(state.record.clone()), |gate| Err(Problem::new(gate, "a gate is shown")))
     }

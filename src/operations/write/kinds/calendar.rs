@@ -45,22 +45,22 @@ impl Kind for CalendarWork {
         Ok((button, Baseline::Nights(before)))
     }
 
-    /// A press's picture shows its first night that is wrong, or else its first.
-    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Seen>) -> Result<()> {
+    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Option<Seen>>) -> Result<()> {
         let edits = Vec::from_iter(presses.iter().filter_map(|press| press.edit.as_ref()));
         let mut calendar = pages.calendar(View::of_presses(&self.changes, &edits)).await?;
-        let incomplete = || Failure::new(Code::NotSeen, "the calendar did not show every night");
+        let mut unseen = None;
         for press in presses {
-            let (Some(edit), Some(Baseline::Nights(before))) = (&press.edit, &press.baseline) else {
-                return Err(never_made());
-            };
-            let fresh = calendar.proof(edit, before.extent().ok_or_else(incomplete)?).await?;
-            let sighting = press.compare(&fresh).ok_or_else(incomplete)?;
-            let date = sighting.wrong.first().copied().unwrap_or(edit.nights.first());
-            seen.push((Sighting::Nights(sighting), calendar.picture(edit, date).await?));
+            match see(&mut *calendar, press).await {
+                // A listing that has gone says nothing of the others.
+                Err(failure) if matches!(failure.problem.code, Code::NotSeen | Code::NotFound) => {
+                    seen.push(None);
+                    unseen.get_or_insert(failure);
+                }
+                outcome => seen.push(Some(outcome?)),
+            }
         }
         calendar.keep();
-        Ok(())
+        unseen.map_or(Ok(()), Err)
     }
 
     async fn see_unchanged(&self, stage: Stage<'_>) -> Result<()> {
@@ -84,6 +84,18 @@ impl Kind for CalendarWork {
             && seen.nights.iter().any(|night| night.coarse);
         (words, is_anyones_block.then_some("but this calendar does not say by whom a night is closed"))
     }
+}
+
+/// The picture shows its first night that is wrong, or else its first.
+async fn see<'a>(calendar: &mut (dyn CalendarPage<'a> + 'a), press: &Press) -> Result<Seen> {
+    let (Some(edit), Some(Baseline::Nights(before))) = (&press.edit, &press.baseline) else {
+        return Err(never_made());
+    };
+    let incomplete = || Failure::new(Code::NotSeen, "the calendar did not show every night");
+    let fresh = calendar.proof(edit, before.extent().ok_or_else(incomplete)?).await?;
+    let sighting = press.compare(&fresh).ok_or_else(incomplete)?;
+    let date = sighting.wrong.first().copied().unwrap_or(edit.nights.first());
+    Ok((Sighting::Nights(sighting), calendar.picture(edit, date).await?))
 }
 
 fn as_drafted(edit: &Edit) -> String {
@@ -114,7 +126,14 @@ async fn read_again<'a>(
         edits.iter().try_for_each(|edit| edit.check_rows(&rows))?;
         work.check_unpressed(&live)?;
     } else if index + 1 == edits.len() {
-        work.check_unpressed(&calendar.named_nights(&work.with_unpressed_nights()).await?)?;
+        let unpressed = work.with_unpressed_nights();
+        if !unpressed.is_empty() && !stage.operation.unproven().is_empty() {
+            return Err(Failure::new(
+                Code::Conflict,
+                "the nights that need no press are read on a fresh load first",
+            ));
+        }
+        work.check_unpressed(&calendar.named_nights(&unpressed).await?)?;
     }
     let nights = edit.nights.with_neighbours(today);
     if !calendar.renew(edit, nights).await? {

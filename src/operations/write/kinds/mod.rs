@@ -44,7 +44,7 @@ pub trait Kind: Send + Sync {
     async fn withdraw(&self, _: &dyn Pages) {}
 
     /// Looks for presses that were made, on one load in a new tab, and adds to `seen` what it finds of each in turn.
-    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Seen>) -> Result<()>;
+    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Option<Seen>>) -> Result<()>;
 
     /// For work that needs no press: checks that it is still as asked, and records that.
     async fn see_unchanged(&self, _: Stage<'_>) -> Result<()> {

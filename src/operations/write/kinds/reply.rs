@@ -54,7 +54,7 @@ impl Kind for Reply {
         pages.withdraw(&self.text).await.ok();
     }
 
-    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Seen>) -> Result<()> {
+    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Option<Seen>>) -> Result<()> {
         let [press @ Press { baseline: Some(Baseline::Thread { last_message: last, sender, .. }), .. }] =
             presses
         else {
@@ -77,7 +77,7 @@ impl Kind for Reply {
                 "the page shows the reply from its own cache, and none of the site's answers has it",
             ));
         }
-        seen.push((Sighting::Reply(sighting), Picture::now(pages.screenshot().await?)));
+        seen.push(Some((Sighting::Reply(sighting), Picture::now(pages.screenshot().await?))));
         Ok(())
     }
 

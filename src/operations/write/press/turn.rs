@@ -40,6 +40,10 @@ impl Presser {
                 Ok((pressed, open)) => {
                     (operation, tab) = (self.record_press(&operation, next, pressed).await?, open)
                 }
+                // No page would load. The presses that were made are proven once a person has been.
+                Err(failure) if matches!(failure.problem.code, Code::Challenged | Code::SignedOut) => {
+                    return Err(failure);
+                }
                 // If the obstacle is real, the next turn meets it again, with nothing left to prove.
                 Err(failure) => {
                     notes.push(format!("press {} was not made on the same page: {failure}", next + 1));
@@ -100,11 +104,11 @@ impl Presser {
         if self.store.has_urgent_job(&operation.account).await? {
             return Err(Failure::new(Code::Conflict, "other work waits for the account"));
         }
-        if self.accounts.get(&operation.account).await?.health != AccountState::Ready {
-            return Err(Failure::new(
-                Code::Conflict,
-                "another page has found that the account cannot be used",
-            ));
+        // Another tab may have met a gate.
+        let account = self.accounts.get(&operation.account).await?;
+        self.sessions.check_may_load(&account)?;
+        if account.health != AccountState::Ready {
+            return Err(Failure::new(Code::Conflict, "the account's sign-in must be checked first"));
         }
         self.prepare_and_press(session, tab, (Way::Usual, session.reading_lifetime()), operation, index).await
     }

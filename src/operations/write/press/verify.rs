@@ -164,7 +164,7 @@ pub async fn look(
         }
     }
     .await;
-    (wanted.iter().copied().zip(seen).collect(), tab)
+    (wanted.iter().copied().zip(seen).filter_map(|(index, seen)| Some((index, seen?))).collect(), tab)
 }
 
 /// One for each press. A picture that several share is written once.

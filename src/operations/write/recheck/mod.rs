@@ -2,7 +2,7 @@
 
 mod schedule;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use chrono::Utc;
 
@@ -79,39 +79,44 @@ impl Rechecks {
             let session = self.sessions.open_for_write(&operation.account).await?;
             session.pace().await?;
             let (seen, tab) = look(&session, &self.store, operation, &wanted).await;
-            tab?.pages.leave();
+            match tab {
+                Ok(tab) => tab.pages.leave(),
+                Err(failure) if seen.is_empty() => return Err(failure),
+                Err(_) => {}
+            }
             let mut counted = seen.clone();
             counted.retain(|_, (sighting, _)| is_asked || sighting.confirms());
             Ok::<_, Failure>((seen, keep_pictures(&session, &counted, ShotKind::Recheck).await?))
         }
         .await;
         // Asked after the look, so that it knows of every press that the look can have seen.
-        let mut rivals = Vec::new();
+        let mut rivals = BTreeMap::new();
         for index in &wanted {
-            rivals.push(self.store.pressed_over(operation, *index).await?);
+            rivals.insert(*index, self.store.pressed_over(operation, *index).await?);
         }
         self.ledger
             .update(&operation.id, actor, |operation| {
                 let (now, is_unresolved) = (Utc::now(), operation.is_unresolved());
                 operation.looked_again_at = if is_asked { operation.looked_again_at } else { Some(now) };
-                operation.held_at_recheck = Some(
-                    seen.as_ref()
-                        .is_ok_and(|(seen, _)| seen.values().all(|(sighting, _)| sighting.confirms())),
-                );
+                operation.held_at_recheck = Some(seen.as_ref().is_ok_and(|(seen, _)| {
+                    seen.values().filter(|(sighting, _)| sighting.confirms()).count() == wanted.len()
+                }));
                 let (seen, shots) = match seen {
                     Ok(seen) => seen,
                     Err(failure) => return Ok((StepKind::Rechecked, failed(operation, failure))),
                 };
                 let mut details = Vec::new();
-                for ((index, (sighting, _)), rival) in seen.into_iter().zip(rivals) {
+                for (index, (sighting, _)) in seen {
                     let (detail, doubt) = kind_of(operation).describe(&operation.presses[index], &sighting);
                     details.push(detail);
-                    if let Some(rival) = rival {
+                    if let Some(Some(rival)) = rivals.get(&index) {
                         details.push(format!(
                             "operation {rival} has pressed there since, so this proves nothing"
                         ));
                     } else if let Some(doubt) = doubt {
                         details.push(format!("{doubt}, so this proves nothing"));
+                    } else if operation.presses[index].never_left() {
+                        // Whatever shows there is someone else's.
                     } else if is_unresolved && (is_asked || sighting.confirms()) {
                         operation.judge(index, Some(sighting), now);
                     }
