@@ -51,7 +51,8 @@ export async function playwright(site, dir) {
     let answers = 0;
     // Ten listings go to a request.
     const saved = page.waitForResponse((response) => named('UpdateCalendarsForHost')(response) && ++answers * 10 >= listings.length);
-    await Promise.all([saved, page.locator('form button[type=submit]').click()]);
+    // The last press's toast lies over the button.
+    await Promise.all([saved, page.locator('form button[type=submit]').press('Enter')]);
   }
 
   /** @param {Press} press */

@@ -19,6 +19,7 @@ const AFTERTHOUGHT: Duration = Duration::from_secs(2);
 #[must_use]
 pub struct Ready {
     button: Handle,
+    by_keyboard: bool,
     write: Write,
     /// Lines that read like the site's warning and were there already: a guest can write those.
     warnings_before: Vec<String>,
@@ -30,13 +31,27 @@ impl Ready {
     pub(super) async fn at(visit: &Visit, button: Element, write: Write) -> Result<Self> {
         gates::require_no_dialog(visit).await?;
         let mut watch = visit.watch();
-        while watch.again().await?
-            && matches!(visit.tab.aim(&button.handle).await, Err(BrowserError::NotPressable(_)))
-        {}
-        visit.tab.aim(&button.handle).await?;
+        while let Err(obstacle) = visit.tab.aim(&button.handle).await {
+            if !matches!(obstacle, BrowserError::NotPressable(_)) || !watch.again().await? {
+                return Err(obstacle.into());
+            }
+        }
+        let warnings_before = warnings(visit, &write).await;
+        Ok(Self { button: button.handle, by_keyboard: false, warnings_before, write, second_step: None })
+    }
+
+    /// For a page that has saved before. The site's notice of that lies over its corner for some seconds, so
+    /// the keyboard presses a button that the mouse cannot reach.
+    pub(super) async fn under_notices(visit: &Visit, button: Element, write: Write) -> Result<Self> {
+        let is_covered = matches!(visit.tab.aim(&button.handle).await, Err(BrowserError::NotPressable(_)));
+        if !is_covered || visit.tab.focus_button(&button.handle).await.is_err() {
+            return Self::at(visit, button, write).await;
+        }
+        gates::require_no_dialog(visit).await?;
         Ok(Self {
             button: button.handle,
-            warnings_before: warnings(visit, &write).await,
+            by_keyboard: true,
+            warnings_before: Vec::new(),
             write,
             second_step: None,
         })
@@ -56,7 +71,10 @@ impl Ready {
         let inspect = Box::new(self.write.inspector(visit.pack.clone()));
         let defer = Box::new(self.write.lookalike(visit.pack.clone()));
         visit.tab.permit(Permit { inspect, defer, lifetime: PERMIT_LIFETIME });
-        let click = visit.tab.click(&self.button).await;
+        let click = match self.by_keyboard {
+            true => visit.tab.enter_on(&self.button).await,
+            false => visit.tab.click(&self.button).await,
+        };
         let obstacle = if click.is_ok() { self.await_requests(visit).await } else { None };
         visit.tab.revoke();
 

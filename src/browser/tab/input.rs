@@ -14,6 +14,7 @@ use super::{
 use crate::browser::{BrowserError, Result};
 
 const AIM: Script = Script(include_str!("../scripts/aim.js"));
+const FOCUS_BUTTON: Script = Script(include_str!("../scripts/focus-button.js"));
 const SELECT_CONTENTS: Script = Script(include_str!("../scripts/select-contents.js"));
 const SHIFT: i64 = 8;
 /// Each with its virtual key code, and the text that it types.
@@ -66,9 +67,19 @@ impl Tab {
             self.connection.call(button(DispatchMouseEventType::MousePressed)),
             self.connection.call(button(DispatchMouseEventType::MouseReleased)),
         );
-        // `Stale` would say that no click was made, and by now one may have been.
-        let unsure = |error| if error == BrowserError::Stale { BrowserError::Gone } else { error };
         moved.and(pressed).and(released).map(drop).map_err(unsure)
+    }
+
+    /// Checks that Enter would press the button, whatever lies over it.
+    pub async fn focus_button(&self, button: &Handle) -> Result<()> {
+        let has_focus: bool = self.run_on(button, FOCUS_BUTTON, Value::Null).await?;
+        has_focus.then_some(()).ok_or_else(|| BrowserError::NotPressable("not taking the focus".into()))
+    }
+
+    /// As `click`, by the keyboard.
+    pub async fn enter_on(&self, button: &Handle) -> Result<()> {
+        self.focus_button(button).await?;
+        self.press_key("Enter").await.map_err(unsure)
     }
 
     /// Presses a key such as `Enter` or `ArrowDown`, or types one character.
@@ -127,4 +138,9 @@ impl Tab {
         }
         Ok(())
     }
+}
+
+/// `Stale` would say that nothing was pressed, and by now something may have been.
+fn unsure(error: BrowserError) -> BrowserError {
+    if error == BrowserError::Stale { BrowserError::Gone } else { error }
 }

@@ -66,7 +66,10 @@ impl<'a> Panel<'a> {
                         visit.remember(Control::choosing(state), &control);
                     }
                     visit.remember(Control::Save, &save);
-                    return Ready::at(visit, save, write).await;
+                    return match self.grid.known.entered.is_empty() {
+                        true => Ready::at(visit, save, write).await,
+                        false => Ready::under_notices(visit, save, write).await,
+                    };
                 }
             };
         }

@@ -28,7 +28,8 @@ impl Grid<'_> {
         while let Some((top, _)) = rest.first()
             && let Some(survey) = self.survey().await?
         {
-            let in_view = rest.partition_point(|(place, _)| *place < top + (survey.drawn().1 - 1).max(1));
+            let survey = self.jump(&survey, *top, nights.first()).await?.unwrap_or(survey);
+            let in_view = rest.partition_point(|(place, _)| *place < top + survey.drawn().1.max(1));
             let band = Vec::from_iter(rest[..in_view].iter().map(|(_, listing)| *listing));
             if !self.cross(*top, &band, nights).await? {
                 break;
