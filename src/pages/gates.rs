@@ -1,5 +1,7 @@
 //! What can stand in front of a page: sign-in, challenges, rate limits, banners and dialogs.
 
+use std::time::Instant;
+
 use super::{PageError, Unreadable, Visit, error::Result, visit::not_yet};
 use crate::{browser::Element, domain::Code, selectors::Entry};
 
@@ -8,8 +10,10 @@ pub const TOO_MANY_REQUESTS: u16 = 429;
 
 /// Fails if the site wants a person. Otherwise clears the notices that we know.
 pub async fn check(visit: &Visit) -> Result<()> {
-    let pack = &visit.pack;
-    if !is_clear(visit).await? {
+    let (pack, answers) = (&visit.pack, visit.tab.answers());
+    let is_clear = is_clear(visit).await?;
+    *visit.gates_checked() = Some((Instant::now(), answers));
+    if !is_clear {
         dismiss(visit, pack.entry("overlay.cookie_banner"), pack.entry("overlay.only_necessary")).await?;
         if let Some(button) = showing(visit, &[pack.entry("overlay.translation_close")]).await?.first() {
             not_yet(visit.tab.click(&button.handle).await)?;
@@ -68,6 +72,8 @@ pub async fn shows_no_gate(visit: &Visit) -> Result<bool> {
 
 /// Waits for the known notices to go, and fails on any other dialog.
 pub async fn require_no_dialog(visit: &Visit) -> Result<()> {
+    // Something is about to be pressed, so no earlier look will do.
+    *visit.gates_checked() = None;
     let mut watch = visit.watch();
     while watch.again().await? {
         if !has_dialog(visit).await? {

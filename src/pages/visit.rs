@@ -5,7 +5,7 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use chrono::{DateTime, Utc};
@@ -59,6 +59,8 @@ pub struct Visit {
     /// By the wall clock, which unlike the other goes on while the machine sleeps.
     read_since: Mutex<DateTime<Utc>>,
     kept_calendar: Mutex<Option<Shown>>,
+    /// When the gates were last checked on this load, and how many answers the tab had had by then.
+    gates_checked: Mutex<Option<(Instant, usize)>>,
 }
 
 impl Visit {
@@ -95,6 +97,7 @@ impl Visit {
             has_loaded: AtomicBool::new(false),
             asked: Mutex::default(),
             kept_calendar: Mutex::default(),
+            gates_checked: Mutex::default(),
             read_since: Mutex::new(Utc::now()),
         })
     }
@@ -136,6 +139,7 @@ impl Visit {
                 self.keep_pace().await;
             }
             self.rules.note_page(&path);
+            *self.gates_checked() = None;
             self.tab.navigate(&self.site.url(&path)).await?;
         }
         address.note_match(0);
@@ -148,6 +152,10 @@ impl Visit {
 
     pub(super) fn kept_calendar(&self) -> std::sync::MutexGuard<'_, Option<Shown>> {
         self.kept_calendar.lock().expect("no code panics while keeping a calendar")
+    }
+
+    pub(super) fn gates_checked(&self) -> std::sync::MutexGuard<'_, Option<(Instant, usize)>> {
+        self.gates_checked.lock().expect("no code panics while noting a time")
     }
 
     /// Waits for the turn of one more load.

@@ -20,13 +20,11 @@ pub(super) struct Watch<'a> {
     wait: Wait,
     looks: usize,
     idle_since: Option<Instant>,
-    /// When the gates were last checked, and how many answers the tab had had by then.
-    checked: Option<(Instant, usize)>,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(visit: &'a Visit) -> Self {
-        Self { visit, wait: Wait::at_most(visit.patience), looks: 0, checked: None, idle_since: None }
+        Self { visit, wait: Wait::at_most(visit.patience), looks: 0, idle_since: None }
     }
 
     /// False once the time is up and the page has settled. A page that has not is an error: it is slow.
@@ -39,9 +37,9 @@ impl<'a> Watch<'a> {
         let answers = tab.answers();
         gates::check_statuses(self.visit)?;
         let is_answered = |then| then != answers && !tab.is_reading();
-        if self.checked.is_none_or(|(at, then)| is_answered(then) || at.elapsed() >= GATES_EVERY) {
+        let checked = *self.visit.gates_checked();
+        if checked.is_none_or(|(at, then)| is_answered(then) || at.elapsed() >= GATES_EVERY) {
             gates::check(self.visit).await?;
-            self.checked = Some((Instant::now(), answers));
         }
         // A poll that brings us nothing is waited for, but gives the page no more time to recover.
         if tab.faults() == 0 || tab.is_reading() {

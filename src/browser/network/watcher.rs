@@ -39,7 +39,7 @@ pub struct Watcher {
     on_pass: OnPass,
     guard: Mutex<Guard>,
     traffic: Mutex<Traffic>,
-    /// Told when a request that we follow has ended, or a write has been decided.
+    /// Told when a watched read has begun, a request that we follow has ended, or a write has been decided.
     pub news: Notify,
 }
 
@@ -74,7 +74,11 @@ impl Watcher {
                     (Request::Harmless, _) => return,
                     (request, _) => Load::Data(request),
                 };
+                let is_watched = matches!(load, Load::Data(Request::Watched(_)));
                 self.traffic().started(id, load);
+                if is_watched {
+                    self.news.notify_one();
+                }
             }
             "Network.responseReceived" => {
                 let status = event["response"]["status"].as_u64().and_then(|n| n.try_into().ok());

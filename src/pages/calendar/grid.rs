@@ -81,18 +81,15 @@ impl<'a> Grid<'a> {
                 visit.tab.resize(VIEWPORT).await?;
                 return Ok(None);
             }
-            // Before the first answer, so that the wanted nights are asked for while that is on its way.
-            if let Some(date) = wanted
-                && grid.leap(date).await?
-            {
-                wanted = None;
-            }
             if !watch.again().await? {
                 break;
             }
+            // First of all, since the page asks for the wanted nights only once it has rested there.
+            grid.leap(&mut wanted).await?;
             grid.look().await?;
             let (told, drawn) = (grid.known.listing_count.is_some(), !grid.is_blind());
             if told && drawn || lull.outlasts_grace(visit, told || drawn) {
+                grid.leap(&mut wanted).await?;
                 return Ok(Some(grid));
             }
         }

@@ -160,12 +160,15 @@ impl Grid<'_> {
         Err(journey.lost(visit, listing, date))
     }
 
-    /// Scrolls straight to a date. False if the grid is not drawn yet.
-    pub(super) async fn leap(&self, date: NaiveDate) -> Result<bool> {
-        let Some(survey) = self.survey().await?.filter(|survey| survey.landmark.is_some()) else {
-            return Ok(false);
-        };
-        self.move_by(&survey, survey.across_to(date), 0.0).await.map(|_| true)
+    /// Scrolls straight to the `wanted` date and takes it, unless the grid is not drawn yet.
+    pub(super) async fn leap(&self, wanted: &mut Option<NaiveDate>) -> Result<()> {
+        if let Some(date) = *wanted
+            && let Some(survey) = self.survey().await?.filter(|survey| survey.landmark.is_some())
+        {
+            *wanted = None;
+            self.move_by(&survey, survey.across_to(date), 0.0).await?;
+        }
+        Ok(())
     }
 
     /// One step towards a night. Returns its cell and its label once they are as far in view as they can be.

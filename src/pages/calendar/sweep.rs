@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use chrono::{Days, NaiveDate};
 
-use super::{Grid, scroll::LEAD};
+use super::{
+    Grid,
+    scroll::{LEAD, Survey},
+};
 use crate::{
     domain::{ListingId, Nights},
     pages::{error::Result, sources::Lull},
@@ -31,7 +34,7 @@ impl Grid<'_> {
             let survey = self.jump(&survey, *top, nights.first()).await?.unwrap_or(survey);
             let in_view = rest.partition_point(|(place, _)| *place < top + survey.drawn().1.max(1));
             let band = Vec::from_iter(rest[..in_view].iter().map(|(_, listing)| *listing));
-            if !self.cross(*top, &band, nights).await? {
+            if !self.cross(survey, *top, &band, nights).await? {
                 break;
             }
             rest = &rest[in_view..];
@@ -42,32 +45,36 @@ impl Grid<'_> {
     }
 
     /// False if the page has stopped following.
-    async fn cross(&mut self, top: i64, band: &[&ListingId], nights: Nights) -> Result<bool> {
+    async fn cross(
+        &mut self,
+        mut survey: Survey,
+        top: i64,
+        band: &[&ListingId],
+        nights: Nights,
+    ) -> Result<bool> {
         let (mut from, mut last_stop) = (nights.first(), None);
         while let Some(date) = self.first_untold(band, nights, from) {
-            let Some(survey) = self.survey().await? else { return Ok(false) };
             let asked = self.times_asked();
             let moved = self.jump(&survey, top, date).await?;
-            let (mut watch, mut lull) = (self.visit.watch(), Lull::default());
             // Where it stood already, it may have asked already.
-            while self.times_asked() == asked && !(moved.is_none() && self.is_asking()) {
+            let has_asked = moved.is_none() && self.is_asking();
+            survey = moved.unwrap_or(survey);
+            let (mut watch, mut lull) = (self.visit.watch(), Lull::default());
+            if let Some(last) = last_stop.replace(date) {
+                while watch.again().await? {
+                    self.take_in_responses()?;
+                    if !self.is_asking() || self.first_untold(band, nights, last) != Some(last) {
+                        break;
+                    }
+                }
+                // The first columns were the last stop's last, so its answer has some of its cells compared.
+                self.take_in_cells(Some(survey.end_of_lead())).await?;
+            }
+            while !has_asked && self.times_asked() == asked {
                 if !watch.again().await? || lull.outlasts(ASKS_WITHIN, self.visit, true) {
                     return Ok(false);
                 }
-                self.take_in_responses()?;
             }
-            // The first columns were the last stop's last, so its answer has some of its cells compared.
-            if let Some(last) = last_stop.replace(date) {
-                self.take_in_responses()?;
-                while self.first_untold(band, nights, last) == Some(last)
-                    && self.is_asking()
-                    && watch.again().await?
-                {
-                    self.take_in_responses()?;
-                }
-            }
-            let survey = moved.unwrap_or(survey);
-            self.take_in_cells(Some(survey.end_of_lead())).await?;
             from = date + Days::new(survey.drawn().0.saturating_sub(LEAD + 1).max(1));
         }
         Ok(true)

@@ -76,28 +76,40 @@ async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
   }
   /**
    * The longest stretch on which nothing lies over the grid. While it moves, what is behind it takes the pointer.
+   * A hit test is slow among so many cells, so only the ends are found closely.
    * @type {(from: number, to: number, point: (at: number) => [number, number]) => [number, number]}
    */
   const clear = (from, to, point) => {
-    const step = 24;
+    const [step, stride] = [24, 120];
+    /** @param {number} at */
+    const isClear = (at) => {
+      const hit = at >= from && at < to && document.elementFromPoint(...point(Math.min(at + step / 2, to - 1)));
+      return hit && (grid.content.contains(hit) || hit.contains(grid.content));
+    };
     let [best, begun] = [[0, 0], from];
-    for (let at = from; at < to; at += step) {
-      const hit = document.elementFromPoint(...point(Math.min(at + step / 2, to - 1)));
-      if (!hit || !(grid.content.contains(hit) || hit.contains(grid.content))) begun = at + step;
-      else if (at + step - begun > best[1] - best[0]) best = [begun, Math.min(at + step, to)];
+    for (let at = from; at < to; at += stride) {
+      if (!isClear(at)) begun = at + stride;
+      else if (at + step - begun > best[1] - best[0]) best = [begun, at + step];
     }
-    return best[1] > best[0] ? [best[0], best[1]] : [from, to];
+    if (best[1] === best[0]) return [from, to];
+    while (isClear(best[0] - step)) best[0] -= step;
+    while (isClear(best[1])) best[1] += step;
+    return [best[0], Math.min(best[1], to)];
   };
-  const [left, right] = clear(clip.left, clip.right, (x) => [x, (clip.top + clip.bottom) / 2]);
-  const [top, bottom] = clear(clip.top, clip.bottom, (y) => [left + (right - left) / 4, y]);
+  const world = /** @type {{firstStood?: number, cleared?: {of: string, at: number, frame: object}}} */ (globalThis);
+  // What lies over the grid seldom changes, and never by a move. A tap makes its own hit test.
+  if (world.cleared?.of !== JSON.stringify(clip) || (!move && performance.now() - world.cleared.at > 300)) {
+    const [left, right] = clear(clip.left, clip.right, (x) => [x, (clip.top + clip.bottom) / 2]);
+    const [top, bottom] = clear(clip.top, clip.bottom, (y) => [left + (right - left) / 4, y]);
+    world.cleared = { of: JSON.stringify(clip), at: performance.now(), frame: { left, top, right, bottom } };
+  }
 
   const { x, y, width, height } = grid.drawn[0].getBoundingClientRect();
   const last = grid.drawn[grid.drawn.length - 1].getBoundingClientRect();
-  const world = /** @type {{firstStood?: number}} */ (globalThis);
   world.firstStood ??= start?.across === grid.across && move ? (grid.across?.scrollLeft ?? 0) - move[0] : (grid.across?.scrollLeft ?? 0);
   const downwards = grid.down ? grid.down.scrollTop : 0;
   return {
-    clear: { left, top, right, bottom },
+    clear: world.cleared.frame,
     cell: [width, height],
     drawn: [last.right - x, last.bottom - y],
     first_cell: landmark(grid.drawn[0]),
