@@ -80,7 +80,8 @@ async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
    * @type {(from: number, to: number, point: (at: number) => [number, number]) => [number, number]}
    */
   const clear = (from, to, point) => {
-    const [step, stride] = [24, 120];
+    const step = 24;
+    const stride = step * Math.max(1, Math.min(5, Math.floor((to - from) / step / 6)));
     /** @param {number} at */
     const isClear = (at) => {
       const hit = at >= from && at < to && document.elementFromPoint(...point(Math.min(at + step / 2, to - 1)));
