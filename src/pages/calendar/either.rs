@@ -34,8 +34,8 @@ pub struct Calendar<'a> {
 }
 
 enum Kind<'a> {
-    Grid(Grid<'a>),
-    Listing(ListingCalendar<'a>),
+    Grid(Box<Grid<'a>>),
+    Listing(Box<ListingCalendar<'a>>),
 }
 
 /// Which calendar a change is entered on.
@@ -51,8 +51,8 @@ pub enum Way {
 pub(in crate::pages) struct Shown(Known);
 
 enum Known {
-    Grid(grid::Known),
-    Listing(listing::Known),
+    Grid(Box<grid::Known>),
+    Listing(Box<listing::Known>),
 }
 
 impl<'a> Calendar<'a> {
@@ -63,11 +63,11 @@ impl<'a> Calendar<'a> {
     pub async fn open_at(visit: &'a Visit, view: View) -> Result<Self> {
         visit.start_afresh();
         let kind = match Grid::open(visit, view).await? {
-            Some(grid) => Kind::Grid(grid),
+            Some(grid) => Kind::Grid(grid.into()),
             None => {
                 // The page that it was sent to has told nothing of any night.
                 visit.start_afresh();
-                Kind::Listing(ListingCalendar::new(visit))
+                Kind::Listing(ListingCalendar::new(visit).into())
             }
         };
         Ok(Self { visit, kind })
@@ -76,15 +76,15 @@ impl<'a> Calendar<'a> {
     /// Leaves what it has shown with its tab, for [`Self::resume`].
     pub fn keep(self) {
         *self.visit.kept_calendar() = Some(Shown(match self.kind {
-            Kind::Grid(grid) => Known::Grid(grid.known),
-            Kind::Listing(calendar) => Known::Listing(calendar.known),
+            Kind::Grid(grid) => Known::Grid(grid.known.into()),
+            Kind::Listing(calendar) => Known::Listing(calendar.known.into()),
         }));
     }
 
     pub fn resume(visit: &'a Visit) -> Option<Self> {
         let kind = match visit.kept_calendar().take()?.0 {
-            Known::Grid(known) => Kind::Grid(Grid { visit, known }),
-            Known::Listing(known) => Kind::Listing(ListingCalendar { visit, known }),
+            Known::Grid(known) => Kind::Grid(Grid { visit, known: *known }.into()),
+            Known::Listing(known) => Kind::Listing(ListingCalendar { visit, known: *known }.into()),
         };
         Some(Self { visit, kind })
     }
@@ -306,7 +306,7 @@ impl<'a> Calendar<'a> {
             let panel = grid.select(edit).await?;
             let (ready, mut grid) = (panel.enter(write).await?, panel.into_grid());
             grid.known.entered.push(edit.clone());
-            Self { visit, kind: Kind::Grid(grid) }.keep();
+            Self { visit, kind: Kind::Grid(grid.into()) }.keep();
             return Ok(ready);
         }
         edit.check_rows(&Rows::new())?;

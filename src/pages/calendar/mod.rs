@@ -7,16 +7,9 @@ mod either;
 mod grid;
 mod listing;
 pub(super) mod mend;
-mod panel;
-mod picture;
 mod price_form;
 pub mod read;
-mod renewal;
-mod rows;
-mod scroll;
-mod select;
 mod selection;
-mod sweep;
 mod view;
 
 pub(super) use availability::SecondStep;

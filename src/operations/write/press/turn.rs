@@ -51,8 +51,7 @@ impl Presser {
                 }
             }
         }
-        // Among jobs the next turn is another one, which the tab would not reach.
-        self.verify_in(Ok(session), &operation, notes, !self.store.is_shared()).await
+        self.verify_in(Ok(session), &operation, notes, true).await
     }
 
     /// `None` if the press had to be split first.

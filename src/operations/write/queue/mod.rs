@@ -223,6 +223,8 @@ impl Queue {
             None => self.presser.confirm_unchanged(&operation, tab).await.map(|()| None),
         };
         match outcome {
+            // Among jobs the next turn is another one, which the tab would not reach.
+            Ok(Some(tab)) if self.is_shared() => tab.pages.leave(),
             Ok(tab) => return Ok(Next::Turn(tab.map(Box::new))),
             Err(_) if self.tasks.is_stopping() => {}
             Err(failure) if failure.problem.code.holds_work() => self.hold(&operation, failure).await?,

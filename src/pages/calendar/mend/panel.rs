@@ -9,7 +9,10 @@ use crate::{
     domain::{Availability, Edit},
     pages::{
         Visit,
-        calendar::{Grid, controls, grid::Known, panel},
+        calendar::{
+            Grid, controls,
+            grid::{Known, panel},
+        },
         error::Result,
         mend::{Control, Entrant, Finder, Mending, Touch, contest, mend_button, try_out},
         sources::Lull,

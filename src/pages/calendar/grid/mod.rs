@@ -1,16 +1,23 @@
 //! The grid of listings by days. Scrolling provokes its responses and draws its cells.
 
+pub(super) mod panel;
+mod picture;
+mod renewal;
+mod rows;
+mod scroll;
+mod select;
+mod sweep;
+
 use std::{collections::BTreeMap, time::Duration};
 
 use chrono::NaiveDate;
 use serde_json::json;
 
+use self::{picture::Pictured, renewal::Ages, scroll::Journey};
 use super::{
-    View,
-    picture::Pictured,
+    View, controls,
     read::{self, DrawnCell, Seen},
-    renewal::Ages,
-    scroll::Journey,
+    view,
 };
 use crate::{
     browser::{Script, VIEWPORT},
@@ -24,7 +31,7 @@ use crate::{
     },
 };
 
-const READ_CELLS: Script = Script(include_str!("../scripts/read-cells.js"));
+const READ_CELLS: Script = Script(include_str!("../../scripts/read-cells.js"));
 const PAYOUT_LAG: Duration = Duration::from_millis(1200);
 
 pub struct Grid<'a> {
@@ -50,16 +57,16 @@ pub(super) struct Known {
     /// How many rows down each listing has been drawn.
     pub(super) places: BTreeMap<ListingId, i64>,
     /// What each listing's labels begin with. Empty while no cell can be read.
-    pub(super) titles: BTreeMap<ListingId, String>,
+    titles: BTreeMap<ListingId, String>,
     responses_read: usize,
     /// A cell has stayed unreadable after its response, so none is waited for again.
     cells_lag: bool,
     /// The view is larger than usual, so its cells are read only once all have been answered.
-    pub(super) is_large: bool,
-    pub(super) ages: Ages,
+    is_large: bool,
+    ages: Ages,
     /// What has been entered on this load. Their cells follow the site's answers to the saves, which we do not read.
     pub(super) entered: Vec<Edit>,
-    pub(super) pictured: Option<Pictured>,
+    pictured: Option<Pictured>,
 }
 
 impl<'a> Grid<'a> {
@@ -99,7 +106,7 @@ impl<'a> Grid<'a> {
     }
 
     /// A large view is drawn anew for each answer, and looking at it meanwhile only holds that up.
-    pub(super) fn is_filling(&self) -> bool {
+    fn is_filling(&self) -> bool {
         self.known.is_large && self.is_asking()
     }
 
@@ -190,14 +197,14 @@ impl<'a> Grid<'a> {
         self.take_in_responses().map(|()| is_reading)
     }
 
-    pub(super) async fn take_in_cells(&mut self, left_of: Option<f64>) -> Result<()> {
+    async fn take_in_cells(&mut self, left_of: Option<f64>) -> Result<()> {
         let cells = read::grid_cells(&self.visit.pack, &self.cells_left_of(left_of).await?);
         cells.cells.into_iter().for_each(|(cell, _)| self.known.seen.add_cell(cell));
         self.known.titles.extend(cells.titles);
         Ok(())
     }
 
-    pub(super) fn take_in_responses(&mut self) -> Result<()> {
+    fn take_in_responses(&mut self) -> Result<()> {
         let visit = self.visit;
         let bodies = visit.responses(visit.pack.entry("operation.calendar"));
         for body in &bodies[self.known.responses_read..] {

@@ -31,7 +31,7 @@ impl Grid<'_> {
     }
 
     /// Scrolls down until `wanted` is among the rows, or without one until all are.
-    pub(super) async fn load_rows(&mut self, wanted: Option<&ListingId>) -> Result<()> {
+    pub(in crate::pages::calendar) async fn load_rows(&mut self, wanted: Option<&ListingId>) -> Result<()> {
         let visit = self.visit;
         let (mut watch, mut lull, mut most) = (visit.watch(), Lull::default(), 0);
         while wanted.is_none_or(|listing| self.place(listing).is_none()) {

@@ -19,8 +19,8 @@ use crate::{
     selectors::Entry,
 };
 
-const SURVEY: Script = Script(include_str!("../scripts/survey-grid.js"));
-const CHOOSE_OPTION: Script = Script(include_str!("../scripts/choose-option.js"));
+const SURVEY: Script = Script(include_str!("../../scripts/survey-grid.js"));
+const CHOOSE_OPTION: Script = Script(include_str!("../../scripts/choose-option.js"));
 
 /// An animation that has not advanced for this long has ended or stalled.
 const STILL: Duration = Duration::from_millis(400);
@@ -135,7 +135,11 @@ impl Grid<'_> {
     }
 
     /// For `doctor`, since nothing else may come to need the list.
-    pub(super) async fn go_by_month_list(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
+    pub(in crate::pages::calendar) async fn go_by_month_list(
+        &mut self,
+        listing: &ListingId,
+        date: NaiveDate,
+    ) -> Result<()> {
         self.travel(Journey { is_stuck: true, ..Journey::default() }, listing, date).await.map(drop)
     }
 

@@ -27,7 +27,7 @@ struct Form {
 }
 
 impl<'a> Panel<'a> {
-    pub(super) fn into_grid(self) -> Grid<'a> {
+    pub(in crate::pages::calendar) fn into_grid(self) -> Grid<'a> {
         self.grid
     }
 
@@ -77,7 +77,7 @@ impl<'a> Panel<'a> {
     }
 
     /// Finds the radios and Save, and reads the panel back, without touching any. Tells whether it has a price too.
-    pub(super) async fn find_controls(self) -> Result<bool> {
+    pub(in crate::pages::calendar) async fn find_controls(self) -> Result<bool> {
         let visit = self.grid.visit;
         let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
         while watch.again().await? && !lull.has_settled(visit) {
@@ -180,13 +180,16 @@ async fn price_field(visit: &Visit) -> Result<Option<Element>> {
 }
 
 /// A control's ancestors, nearest first. The largest that leaves out the cells is the last, and is the panel.
-pub(super) async fn around(visit: &Visit, control: &Element) -> Result<Vec<Element>> {
+pub(in crate::pages::calendar) async fn around(visit: &Visit, control: &Element) -> Result<Vec<Element>> {
     let cells = visit.pack.entry("grid.any_cell").filled(&[]);
     between_documents(visit.tab.ancestors(&control.handle, &cells).await)
 }
 
 /// The Save nearest the control: rule-set cards can have their own.
-pub(super) async fn save_button(visit: &Visit, ancestors: &[Element]) -> Result<Option<Element>> {
+pub(in crate::pages::calendar) async fn save_button(
+    visit: &Visit,
+    ancestors: &[Element],
+) -> Result<Option<Element>> {
     let save = visit.pack.entry("panel.save");
     for scope in ancestors {
         let mut buttons = visit.within(&scope.handle, visit.pack.entry("panel.button")).await?;

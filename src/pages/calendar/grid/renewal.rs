@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use super::{Grid, grid::Cells, read::CalendarResponse, sweep::ASKS_WITHIN};
+use super::{Cells, Grid, read::CalendarResponse, sweep::ASKS_WITHIN};
 use crate::{
     browser::Timing,
     domain::{Edit, ListingId, Nights},

@@ -18,7 +18,11 @@ pub(super) const ASKS_WITHIN: Duration = Duration::from_millis(1500);
 
 impl Grid<'_> {
     /// Makes the page ask for these nights, as far as it readily does. Whatever is left must be fetched.
-    pub(super) async fn sweep(&mut self, listings: &[ListingId], nights: Nights) -> Result<()> {
+    pub(in crate::pages::calendar) async fn sweep(
+        &mut self,
+        listings: &[ListingId],
+        nights: Nights,
+    ) -> Result<()> {
         for listing in listings {
             self.load_rows(Some(listing)).await?;
         }

@@ -13,8 +13,8 @@ use crate::{
     pages::{PageError, error::Result, gates, sources::Lull, visit::between_documents},
 };
 
-const TAP_CELL: Script = Script(include_str!("../scripts/tap-cell.js"));
-const FOCUS_AROUND: Script = Script(include_str!("../scripts/focus-around.js"));
+const TAP_CELL: Script = Script(include_str!("../../scripts/tap-cell.js"));
+const FOCUS_AROUND: Script = Script(include_str!("../../scripts/focus-around.js"));
 
 /// How long a cell may stay covered, or fail to answer a tap.
 const MOMENT: Duration = Duration::from_millis(700);
