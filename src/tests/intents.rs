@@ -249,3 +249,42 @@ async fn an_agent_raises_prices_in_one_call_and_gets_the_sentence() {
         "Fair"
     );
 }
+
+#[tokio::test]
+async fn a_percentage_replaces_an_equal_exact_draft_and_so_is_not_compounded() {
+    let world = World::new().await;
+    let start = world.site.record();
+    let exact = world.propose(&[price(40, 40, 207)]).await.is("drafted");
+    world.accept(&world.propose(&[percent(40, 40, 15)]).await.is("drafted")).await.is("confirmed");
+    world.ended(&exact).await.stopped("aborted", "replaced");
+    world.change(&[percent(40, 41, 15)]).await.is("confirmed");
+    assert_eq!(world.site.changed_nights(&start), [changed(40, "open 207"), changed(41, "open 207")]);
+}
+
+#[tokio::test]
+async fn the_sentence_of_an_edit_claims_only_what_still_holds() {
+    let (world, first) = (World::new().await, friday());
+    [50, 53].into_iter().for_each(|night| book(&world, night));
+    let edited = async |wish: Value, change: Value| {
+        let draft = world.propose(&[wish]).await.is("drafted");
+        let edit = world.decide(&draft, "edit", json!({ "changes": [change] })).await.is("drafted");
+        text(&edit["summary"]).to_owned()
+    };
+    let gaps = |by| with(percent(50, 60, by), json!({ "only": "gaps" }));
+    let fewer = edited(gaps(10), price(51, 51, 198)).await;
+    assert!(fewer.starts_with("Raise nights in gaps of up to 2 nights by 10%"), "{fewer}");
+    let others = edited(gaps(20), price(56, 59, 216)).await;
+    assert!(others.starts_with("Raise nights by 20% on Sample Cottage between "), "{others}");
+    let one = edited(weekends(), price(first, first, 207)).await;
+    let told = format!("Raise Friday nights by 15% on Sample Cottage on {}:", day(first).format("%-d %B %Y"));
+    assert!(one.starts_with(&told), "{one}");
+}
+
+#[tokio::test]
+async fn a_booked_night_without_a_currency_is_skipped_like_any_other() {
+    let world = World::new().await;
+    world.site.edit(COTTAGE, 41, |night| (night.state, night.currency) = (NightState::Booked, None));
+    let body = |currency| json!({ "changes": [with(price(40, 41, 200), json!({ "currency": currency }))], "skip_uneditable": true });
+    assert_eq!(each(&world.post(CHANGES, body("USD")).await.is("drafted")["skipped"], "why"), ["booked"]);
+    world.post(CHANGES, body("EUR")).await.refused(422, "invalid_request", "wrong currency");
+}

@@ -11,7 +11,7 @@ use crate::{
         parts::{change, frame},
         request::{ErrorPage, Fields, Posted, Result, nothing_set, submitted},
     },
-    domain::{AccountName, ChangeRequest, Day, Invalid, Listings, Wish, whole_price},
+    domain::{AccountName, ChangeRequest, Day, Invalid, Listings, Percent, Wish, whole_price},
     operations::{ChangeOptions, Consent},
 };
 
@@ -67,7 +67,7 @@ pub fn form(rows: &[Row<'_>], only: &str) -> Markup {
             label { "Amount" input name="price.0" inputmode="decimal" autocomplete="off" placeholder="Leave as it is"; }
             div.wide { (change::state_field(0, None)) }
         }
-        (request_fields(true))
+        (request_fields(false))
         button.primary { "Review the change" }
         p hidden { a.history href="/console/calendar/history" { "What has changed in the chosen nights" } }
     }
@@ -119,11 +119,7 @@ fn wish(form: &Fields, listings: Listings) -> std::result::Result<Wish, Invalid>
     let (price, price_percent) = match (form.given("pricing"), form.given("price.0")) {
         (None, amount) => (amount.map(|amount| whole_price(amount.into())).transpose()?, None),
         (Some(_), None) => return Err(Invalid("give the percentage as the amount".into())),
-        (Some("raise"), Some(amount)) if !amount.starts_with(['-', '−']) => (None, Some(amount.parse()?)),
-        (Some("lower"), Some(amount)) if !amount.starts_with('+') => {
-            (None, Some(format!("-{}", amount.trim_start_matches(['-', '−'])).parse()?))
-        }
-        _ => return Err(Invalid("the sign says otherwise than “Raise” or “Lower”; leave it out".into())),
+        (Some(way), Some(amount)) => (None, Some(percent(way, amount)?)),
     };
     let state = form.given("state.0").map(|state| state.to_owned().try_into()).transpose()?;
     if state.is_none() && !form.has("price.0") {
@@ -136,7 +132,8 @@ fn wish(form: &Fields, listings: Listings) -> std::result::Result<Wish, Invalid>
             .map_err(|_| Invalid::value(nights, "is no length of a gap: give a small number of nights"))
     });
     let (listing_id, listing_ids) = match listings {
-        Listings::These(mut ids) if ids.len() == 1 => (ids.pop_first(), None),
+        // A price alone passes over booked nights, on one listing as on several.
+        Listings::These(mut ids) if ids.len() == 1 && state.is_some() => (ids.pop_first(), None),
         several => (None, Some(several)),
     };
     Ok(Wish {
@@ -152,4 +149,29 @@ fn wish(form: &Fields, listings: Listings) -> std::result::Result<Wish, Invalid>
         price_percent,
         currency: None,
     })
+}
+
+fn percent(way: &str, amount: &str) -> std::result::Result<Percent, Invalid> {
+    let typed: Percent = amount.parse()?;
+    match (way, typed.raises()) {
+        ("raise", true) | ("lower", false) => Ok(typed),
+        ("lower", true) if !amount.contains('+') => format!("-{amount}").parse(),
+        _ => Err(Invalid("the sign says otherwise than “Raise” or “Lower”; leave it out".into())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_percentage_goes_the_chosen_way_or_is_refused() {
+        for amount in ["-10", "−10", "–10", "% -10"] {
+            assert!(percent("raise", amount).is_err(), "{amount}");
+            assert_eq!(percent("lower", amount), "-10".parse());
+        }
+        assert_eq!(percent("lower", "10 %"), "-10".parse());
+        assert_eq!(percent("raise", "+10"), "10".parse());
+        assert!(percent("lower", "+10").is_err() && percent("lower", "100").is_err());
+    }
 }

@@ -39,7 +39,9 @@ pub fn people(operation: &Operation) -> Markup {
 /// What its state means for the host.
 pub fn verdict(operation: &Operation, zone: Tz, folding: Folding) -> Markup {
     let (names, error) = (Some(&operation.listing_names), operation.error.as_ref());
+    let skipped_all = words::skipped_all(operation);
     let plain = match operation.state {
+        _ if skipped_all => "Nothing was changed: every night was skipped.",
         State::Confirmed if operation.calendar().is_some_and(|work| work.changes.is_empty()) => {
             "No night was left to change, so nothing was pressed."
         }
@@ -69,7 +71,7 @@ pub fn verdict(operation: &Operation, zone: Tz, folding: Folding) -> Markup {
                 p { (escalation.next_action.told(&words::CONSOLE)) }
             }
         } @else if !plain.is_empty() {
-            p.notice.good[operation.state == State::Confirmed] {
+            p.notice.warn[skipped_all].good[operation.state == State::Confirmed && !skipped_all] {
                 (plain) @if let Some(error) = error { " " (explained(&error.detail, names)) }
             }
         }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::domain::{NightOutcome, Operation, PressState, State};
 
-/// How many of its nights came to each end.
+/// How many of its nights came to each end. Those that needed no press are not counted.
 pub struct Stopped {
     done: usize,
     /// Pressed, and not seen as approved.
@@ -30,7 +30,8 @@ impl Stopped {
         for night in work.results(&operation.presses, operation.state) {
             let fields = [night.state_result, night.price_result];
             *match night.result {
-                _ if night.result.is_done() => &mut stopped.done,
+                NightOutcome::AlreadyRight => continue,
+                NightOutcome::Confirmed => &mut stopped.done,
                 NightOutcome::Unconfirmed if !fields.contains(&Some(NightOutcome::NotPressed)) => {
                     &mut stopped.doubtful
                 }

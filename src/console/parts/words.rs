@@ -94,6 +94,7 @@ pub fn badge(operation: &Operation) -> Markup {
         (State::Aborted, Some(Code::Canceled)) => "Canceled",
         (State::Aborted, Some(Code::Outdated | Code::StayCanceled)) => "Withdrawn",
         (State::Approved, _) if operation.send_at().is_some() => "Approved for its time",
+        _ if skipped_all(operation) => "Nothing changed",
         (state, _) => state_name(state),
     };
     let mark = match operation.follow_ups.iter().rev().find_map(FollowUp::mark) {
@@ -103,6 +104,7 @@ pub fn badge(operation: &Operation) -> Markup {
     };
     let tone = match operation.state {
         _ if operation.escalation().is_some() => "bad",
+        _ if skipped_all(operation) => "warn",
         State::Confirmed if mark != Some("undone") => "good",
         State::Drafted | State::Approved | State::Attempted => "busy",
         _ => "",
@@ -113,6 +115,11 @@ pub fn badge(operation: &Operation) -> Markup {
             @if let Some(mark) = mark { ", " (mark) }
         }
     }
+}
+
+/// A calendar change that ended at once, because none of its nights could be changed.
+pub fn skipped_all(operation: &Operation) -> bool {
+    operation.calendar().is_some_and(|work| work.changes.is_empty() && !work.asked.skipped.is_empty())
 }
 
 /// A person has let go of work that was never pressed.

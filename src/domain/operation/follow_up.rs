@@ -124,11 +124,13 @@ impl Operation {
     pub fn check_retry_finds(&self, retry: &CalendarWork) -> Result<(), Problem> {
         let Some(work) = self.calendar().filter(|_| !self.went_through()) else { return Ok(()) };
         let left = work.effect(&self.presses, true).after;
+        let finished_and_changed = work.changed_in(&retry.drafted, &self.presses, self.state);
         let changed = retry.named().find(|(now, setting)| {
             let is_as_in = |nights: &NightMap| {
                 nights.get(&now.listing_id, now.date).is_some_and(|then| !setting.differs(then, now))
             };
-            !(setting.holds_for(now) || is_as_in(&work.drafted) || is_as_in(&left))
+            finished_and_changed.get(&now.listing_id, now.date).is_some()
+                || !(setting.holds_for(now) || is_as_in(&work.drafted) || is_as_in(&left))
         });
         changed.map_or(Ok(()), |(night, _)| {
             let why = format!("{} on listing {} has been changed since", night.date, night.listing_id);

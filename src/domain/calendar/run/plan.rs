@@ -36,15 +36,6 @@ fn check_night(change: &Change, night: &Night) -> Result<(), Problem> {
     let (date, listing) = (night.date, &night.listing_id);
     let not_editable =
         |why: &str| Err(Problem::new(Code::NightNotEditable, format!("{date} on listing {listing} {why}")));
-    if let Some(currency) =
-        change.currency.as_ref().filter(|currency| night.currency.as_ref() != Some(currency))
-    {
-        let actual = night.currency.as_ref().map_or("an unknown currency".into(), ToString::to_string);
-        return Err(Problem::new(
-            Code::InvalidRequest,
-            format!("wrong currency: listing {listing} is priced in {actual}, not {currency}"),
-        ));
-    }
     match (night.state, night.reason, change.state) {
         (NightState::Booked, ..) => not_editable("is booked"),
         (_, Some(reason), Some(Availability::Open)) if !night.host_blocked() => not_editable(&format!(
@@ -58,7 +49,18 @@ fn check_night(change: &Change, night: &Night) -> Result<(), Problem> {
             not_editable("shows no price, so a new one could not be proven")
         }
         _ => Ok(()),
+    }?;
+    // Last, since a night that cannot be changed may show no currency, and can be skipped.
+    if let Some(currency) =
+        change.currency.as_ref().filter(|currency| night.currency.as_ref() != Some(currency))
+    {
+        let actual = night.currency.as_ref().map_or("an unknown currency".into(), ToString::to_string);
+        return Err(Problem::new(
+            Code::InvalidRequest,
+            format!("wrong currency: listing {listing} is priced in {actual}, not {currency}"),
+        ));
     }
+    Ok(())
 }
 
 /// Joins consecutive nights that get the same setting.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{Datelike, NaiveDate};
 
-use crate::domain::{Availability, CalendarWork, ListingId, Night, Only, Setting, Why, Wish};
+use crate::domain::{Availability, CalendarWork, ListingId, Night, NightState, Only, Setting, Why, Wish};
 
 /// Beyond this many wishes the sentence tells only what they come to.
 const MOST_WISHES_TOLD: usize = 3;
@@ -34,7 +34,7 @@ impl CalendarWork {
                 .push(*set);
         }
         let mut clauses = Vec::from_iter(groups.into_iter().map(|((verb, wish), sets)| match wish {
-            Some(wish) => as_wished(verb, &wishes[wish], &sets, names),
+            Some(wish) => as_wished(verb, &wishes[wish], self.has_all_of(&wishes[wish]), &sets, names),
             None => as_planned(verb, &sets, names),
         }));
         let right = places(&right).difference(&places(&pressed)).count();
@@ -66,13 +66,22 @@ impl CalendarWork {
                 .any(|flag| (flag.date, &flag.listing_id) == (night.date, &night.listing_id))
         };
         wish.covers(&night.listing_id, night.date)
+            && (wish.only.is_none() || night.state == NightState::Open)
             && match (setting, wish.price_percent.zip(night.price)) {
                 (Setting::State(state), _) => wish.state == Some(state),
                 (Setting::Price(price), Some((percent, old))) => {
-                    percent.of(old) == price.as_f64() || is_held()
+                    let (old, new, wanted) = (old.as_f64(), price.as_f64(), percent.of(old));
+                    new == wanted || (old.min(wanted)..=old.max(wanted)).contains(&new) && is_held()
                 }
                 (Setting::Price(price), None) => wish.price == Some(price),
             }
+    }
+
+    /// Whether no date of the wish has been edited out. One that picks its nights never had them all.
+    fn has_all_of(&self, wish: &Wish) -> bool {
+        let skipped = self.asked.skipped.iter().map(|night| night.date);
+        let dates = BTreeSet::from_iter(self.drafted.iter().map(|night| night.date).chain(skipped));
+        wish.only.is_some() || wish.dates().all(|date| dates.contains(&date))
     }
 
     fn caveats(&self, pressed: &[Set]) -> Vec<String> {
@@ -106,9 +115,13 @@ fn places<'a>(sets: &[Set<'a>]) -> BTreeSet<(&'a ListingId, NaiveDate)> {
 }
 
 /// "raise Friday and Saturday nights by 15% on 12 listings from 1 June to 31 July 2027: 208 nights, by 14 to 61 EUR each"
-fn as_wished(verb: Verb, wish: &Wish, sets: &[Set], names: &Names) -> String {
-    let days =
-        wish.weekdays.as_ref().map(|days| joined(days.names().map(str::to_owned).collect(), "and") + " ");
+fn as_wished(verb: Verb, wish: &Wish, is_whole: bool, sets: &[Set], names: &Names) -> String {
+    let dates = BTreeSet::from_iter(sets.iter().map(|(night, _)| night.date));
+    let occurs = |day: &&str| is_whole || dates.iter().any(|date| date.format("%A").to_string() == *day);
+    let days = wish
+        .weekdays
+        .as_ref()
+        .map(|days| joined(days.names().filter(occurs).map(str::to_owned).collect(), "and") + " ");
     let (open, days) = (if wish.only == Some(Only::Open) { "open " } else { "" }, days.unwrap_or_default());
     let gaps = wish
         .gap()
@@ -121,7 +134,10 @@ fn as_wished(verb: Verb, wish: &Wish, sets: &[Set], names: &Names) -> String {
         }
         None => (doing(verb, &which, sets), moves(sets)),
     };
-    let when = period(wish.first_night.0, wish.last_night.0, true);
+    let when = match dates.first().zip(dates.last()) {
+        Some((first, last)) if !is_whole => period(*first, *last, false),
+        _ => period(wish.first_night.0, wish.last_night.0, true),
+    };
     format!("{what} on {} {when}: {}{moves}", listings(sets, names), nights(sets.len()))
 }
 

@@ -1,6 +1,9 @@
 //! What an operation remembers of its request, beside the exact changes that were approved.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    mem::discriminant,
+};
 
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
@@ -46,7 +49,7 @@ pub enum Why {
     TooSmall,
     /// Another request has moved it by the same percentage within 24 hours.
     AlreadyMoved,
-    /// Of an undo: it has changed or passed since it was written.
+    /// Of an undo or a retry: it has changed or passed since the earlier run.
     Changed,
 }
 
@@ -72,7 +75,16 @@ impl Asked {
     }
 
     pub fn is_relative(&self) -> bool {
-        self.wishes.iter().any(|wish| wish.price_percent.is_some())
+        self.percentages().next().is_some()
+    }
+
+    /// Whether it remembers each percentage that `other` asks for.
+    pub fn has_the_percentages_of(&self, other: &Self) -> bool {
+        other.percentages().all(|theirs| self.percentages().any(|own| own == theirs))
+    }
+
+    fn percentages(&self) -> impl Iterator<Item = Percent> {
+        self.wishes.iter().filter_map(|wish| wish.price_percent)
     }
 }
 
@@ -108,7 +120,17 @@ impl CalendarWork {
             then.get(&night) == now.get(&night)
         };
         self.asked.held = earlier.asked.held.iter().filter(is_still_held).cloned().collect();
+        let fields = |work: &Self| {
+            let named = work.named();
+            HashSet::<_>::from_iter(
+                named.map(|(night, set)| (night.listing_id.clone(), night.date, discriminant(&set))),
+            )
+        };
         self.asked.wishes = earlier.asked.wishes.clone();
+        // Nobody has checked that an added night is open, or in a gap.
+        if !fields(self).is_subset(&fields(earlier)) {
+            self.asked.wishes.iter_mut().for_each(|wish| (wish.only, wish.max_gap) = (None, None));
+        }
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Standing<'a> {
     pub today: NaiveDate,
     pub bounds: &'a dyn Fn(&ListingId) -> PriceBounds,
     pub moved: &'a Moved,
+    /// Of a retry: the nights that the stopped run had finished, and something else has changed since.
+    pub changed: &'a NightMap,
 }
 
 /// What a wish makes of one night.
@@ -118,6 +120,9 @@ impl Standing<'_> {
                 _ if wish.sets_a_price() && night.price.is_none() => Why::NoPrice,
                 _ => Why::Closed,
             }));
+        }
+        if self.changed.get(listing, date).is_some() {
+            return Ok(Verdict::Skipped(Why::Changed));
         }
         let Some((percent, old)) = wish.price_percent.zip(night.price) else {
             return Ok(Verdict::Changed(change, None));

@@ -78,7 +78,7 @@ impl Writes {
         let proposal = Proposal { caller, account, link: None, clearance: Clearance::Waits, manual: false };
         let live = self.read_named_nights(proposal, &request).await?;
         let mut caveats = live.caveats.clone();
-        let PlannedRun { work, presses, .. } = self.plan_request(account, &request, live).await?;
+        let PlannedRun { work, presses, .. } = self.plan_request(proposal, &request, live).await?;
         let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
         let named = work.listings();
         listing_names.retain(|id, _| named.contains(id));
@@ -129,7 +129,7 @@ impl Writes {
             (request.is_relative() && request.wants_all_listings())
                 .then(|| request.key(&account.name, &live.all)),
         );
-        let planned = self.plan_request(account, &request, live).await?;
+        let planned = self.plan_request(proposal, &request, live).await?;
         if !manual && request.wants_all_listings() {
             self.check_pages(account, &planned.work.changes).await?;
         }
@@ -143,10 +143,12 @@ impl Writes {
 
     async fn plan_request(
         &self,
-        account: &Account,
+        proposal: Proposal<'_>,
         request: &ChangeRequest,
         live: LiveNights,
     ) -> Result<PlannedRun> {
+        let (account, changed) =
+            (proposal.account, self.changed_since_the_stop(proposal, &live.nights).await?);
         let moved = if request.is_relative() { self.lately_moved(account).await? } else { Moved::default() };
         let resolved = request.resolve(&Standing {
             all: &live.all,
@@ -154,12 +156,23 @@ impl Writes {
             today: live.today,
             bounds: &|listing| self.settings.price_bounds(&account.name, listing),
             moved: &moved,
+            changed: &changed,
         });
         let (changes, asked) =
             resolved.or_else(|faults| Failure::unless_none(faults).map(|()| Default::default()))?;
         let mut planned = live.plan(changes)?;
         planned.work.asked = asked;
         Ok(planned)
+    }
+
+    /// The nights that a retry must not take back. One that carries its approval is refused over them instead,
+    /// and a confirmed run is retried for the sake of just such nights.
+    async fn changed_since_the_stop(&self, proposal: Proposal<'_>, live: &NightMap) -> Result<NightMap> {
+        let Some(Link::Retry(id)) = proposal.link else { return Ok(NightMap::default()) };
+        let run = self.ledger.operation(proposal.caller, id).await?;
+        let is_refused_instead = proposal.clearance != Clearance::Waits && !run.went_through();
+        let work = run.calendar().filter(|_| run.state != State::Confirmed && !is_refused_instead);
+        Ok(work.map(|work| work.changed_in(live, &run.presses, run.state)).unwrap_or_default())
     }
 
     /// `keys` are those of a relative request.
@@ -223,7 +236,11 @@ impl Writes {
             let is_current = planned.is_some_and(|planned| planned.has_the_basis_of(work));
             // That approval is for what the draft showed, so it must meet the changed nights and abort.
             let approves_it = planned.is_some() && proposal.clearance != Clearance::Waits;
-            let is_this_request = earlier.manual == proposal.manual && draft != Some(EqualDraft::Replaced);
+            // A draft that does not know of the percentage could not keep the next one from compounding.
+            let is_asked_alike =
+                planned.is_none_or(|planned| work.asked.has_the_percentages_of(&planned.asked));
+            let is_this_request =
+                is_asked_alike && earlier.manual == proposal.manual && draft != Some(EqualDraft::Replaced);
             if (is_current || approves_it) && is_this_request || draft.is_none() {
                 // The key leaves out the currency.
                 Failure::unless_none(unplannable(changes, &work.drafted))?;
