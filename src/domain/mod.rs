@@ -101,7 +101,7 @@ pub use reservations::{
 };
 pub use schedule::{
     followed::{FollowedStay, Noticed},
-    occasion::{Blank, Occasion, scheduled_messages},
+    occasion::{Blank, Identity, Occasion, scheduled_messages},
     rule::{Anchor, MOST_DAYS, Schedule, StandingApproval},
     timed::{GRACE, too_late},
     times::{TimeOfDay, send_at},

@@ -58,6 +58,7 @@ impl SearchRequest {
             action: given(params.action).map(|text| word("action", &text)).transpose()?,
             words: Vec::new(),
             id_start: None,
+            hides_scheduled: false,
             period: period(
                 params.from.map(|day| day.given(today)),
                 params.to.and_then(|day| day.given(today).pred_opt()),

@@ -8,6 +8,7 @@ use crate::{
         day,
         parts::{change, words},
         request::{Result, Viewer},
+        schedules,
     },
     domain::{Operation, Scope, State, Work},
     operations::COMPOSER_WAS_TAKEN,
@@ -57,7 +58,10 @@ pub fn decision(viewer: &Viewer, draft: &Operation) -> Markup {
                 p.notice { "You are signed in as " code { (viewer.caller.name) } ", which may not approve." }
             }
             div.others {
-                @if viewer.may_propose() {
+                // There its fields are still fields.
+                @if draft.occasion().is_some() {
+                    @if viewer.may_approve() { a.button href=(schedules::address("upcoming", &draft.account)) { "Edit under Upcoming" } }
+                } @else if viewer.may_propose() {
                     details.edit {
                         summary.button { span.shut { "Edit" } span.opened { "Stop editing" } }
                         (viewer.form(&path("edit"), "stack", editor(draft)))

@@ -78,9 +78,11 @@ impl Caller {
         self.account.as_ref().is_none_or(|own| own == account)
     }
 
-    /// A token for one account sees nothing of a removed one that had the same name.
+    /// A token for one account sees nothing of a removed one that had the same name. A scheduled
+    /// reply holds its listing's facts.
     pub fn sees_operation(&self, operation: &Operation) -> bool {
         self.account.as_ref().is_none_or(|own| *own == operation.account && !operation.of_former_account)
+            && (operation.occasion().is_none() || self.require_sight().is_ok())
     }
 }
 

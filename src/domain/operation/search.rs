@@ -73,6 +73,8 @@ pub struct Search {
     pub needs_a_person: Option<bool>,
     /// Only those older than the operation with this id.
     pub before: Option<String>,
+    /// Leaves out the replies that schedules have made.
+    pub hides_scheduled: bool,
 }
 
 /// The days from `first` to `last`, both included. An end that is left out is open.

@@ -28,10 +28,14 @@ pub struct FollowedStay {
 }
 
 impl FollowedStay {
-    pub fn new(stay: &Reservation, noticed: Noticed, zone: Tz) -> Self {
-        // One that was booked well before the last reading was only missing from it.
-        let is_news = |after: &DateTime<Utc>| {
-            stay.booked_on.is_none_or(|day| day + Days::new(1) >= after.with_timezone(&zone).date_naive())
+    /// `was_watched` says whether the reading before knew its listing.
+    pub fn new(stay: &Reservation, noticed: Noticed, was_watched: bool, zone: Tz) -> Self {
+        let day_of = |at: &DateTime<Utc>| at.with_timezone(&zone).date_naive();
+        let is_news = |after: &DateTime<Utc>| match stay.booked_on {
+            // One that was booked well before the last reading was only missing from it.
+            Some(day) => day + Days::new(1) >= day_of(after),
+            // The calendar does not say when, and a listing that is added brings its old stays with it.
+            None => was_watched && stay.check_in >= day_of(&noticed.at),
         };
         let mut followed = Self {
             stay: stay.clone(),
@@ -66,6 +70,7 @@ impl FollowedStay {
             let today = noticed.at.with_timezone(&zone).date_naive();
             // The site gives the day of the request, which may have been accepted later.
             let day = match noticed.after {
+                _ if stay.booked_on.is_none() && stay.check_in < today => None,
                 Some(after) if noticed.at - after <= GRACE => Some(today),
                 Some(_) => Some(stay.booked_on.map_or(today, |day| day.min(today))),
                 None => stay.booked_on,

@@ -35,13 +35,29 @@ pub struct Blank {
     pub until: Option<DateTime<Utc>>,
 }
 
+/// Which of a stay's messages one is.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Identity {
+    pub schedule: ScheduleName,
+    pub template: TemplateName,
+    pub anchor: Anchor,
+}
+
+impl Identity {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.schedule == other.schedule || (&self.template, self.anchor) == (&other.template, other.anchor)
+    }
+}
+
 impl Occasion {
     /// Whether a guest who has one must not get the other, whichever account has the schedule and whatever
     /// it is called now.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.reservation_id == other.reservation_id
-            && (self.schedule == other.schedule
-                || (&self.template, self.anchor) == (&other.template, other.anchor))
+        self.reservation_id == other.reservation_id && self.identity().is_same_as(&other.identity())
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity { schedule: self.schedule.clone(), template: self.template.clone(), anchor: self.anchor }
     }
 
     /// `others` are the operations for its stay.
@@ -69,6 +85,9 @@ impl Occasion {
         let what = match thread.reservation_id.as_ref() {
             Some(code) if *code != self.reservation_id => return Ok(()),
             _ if !shown.goes_ahead() => "as not confirmed",
+            _ if self.listing_id.as_ref().zip(thread.listing_id.as_ref()).is_some_and(|(a, b)| a != b) => {
+                "at another listing"
+            }
             _ if differs(thread.trip.check_in, self.check_in)
                 || differs(thread.trip.check_out, self.check_out) =>
             {

@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::{Invalid, ListingId, ScheduleName, Template, TemplateName, TimeOfDay};
+use crate::domain::{Identity, Invalid, ListingId, ScheduleName, Template, TemplateName, TimeOfDay};
 
 /// The most days between a message and its anchor.
 pub const MOST_DAYS: i16 = 60;
@@ -71,6 +71,10 @@ impl Schedule {
             return Ok(());
         };
         Err(Invalid(why))
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity { schedule: self.name.clone(), template: self.template.clone(), anchor: self.anchor }
     }
 
     pub fn due(&self, anchor_day: NaiveDate, zone: Tz) -> DateTime<Utc> {

@@ -1,18 +1,23 @@
 //! What each schedule owes to each stay, and how that stands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, Days, NaiveDate, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Account, Anchor, Code, Facts, FollowedStay, GRACE, ListingId, Noticed, Occasion, Operation, Particulars,
-    Problem, ReplyText, Schedule, ScheduleName, State, Template, TemplateName, TimeOfDay, Trip, too_late,
+    Account, Anchor, Code, Facts, FollowedStay, GRACE, Identity, ListingId, Noticed, Occasion, Operation,
+    Particulars, Problem, ReplyText, Schedule, ScheduleName, State, Template, TemplateName, TimeOfDay, Trip,
+    too_late,
 };
 
 /// For so long after its time and its stay, a message is still looked at.
 const AFTERMATH: TimeDelta = TimeDelta::days(2);
+const STALE_EDIT: &str = "its text was edited before the stay's dates, its listing or that listing's facts changed; \
+    check the text, and save it again";
 
 /// A message that a schedule owes: it ends sent, skipped, dropped or raised. This is a stored record.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +29,19 @@ pub struct Owed {
     pub raised: Option<Problem>,
     /// It has ended, and is no longer looked at.
     pub is_over: bool,
+    /// The [`Planned::circumstances`] in which `text` was written. It may spell out a door code or a date.
+    #[serde(default)]
+    pub written_for: Option<String>,
+    /// What it was when it was last skipped or edited, which holds for every message that is the same.
+    #[serde(default)]
+    pub identity: Option<Identity>,
+}
+
+impl Owed {
+    /// `schedule` is the name that it is stored under.
+    pub fn is_for(&self, schedule: &ScheduleName, other: &Identity) -> bool {
+        *schedule == other.schedule || self.identity.as_ref().is_some_and(|its| its.is_same_as(other))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
@@ -49,8 +67,10 @@ pub struct Timetable {
     pub templates: BTreeMap<TemplateName, Template>,
     pub facts: BTreeMap<ListingId, Facts>,
     pub stays: Vec<FollowedStay>,
-    /// By the stay's code. A skip on another account of the site is in here too.
+    /// By the stay's code. A skip of the same message by another schedule or account of the site is in here too.
     pub owed: BTreeMap<(String, ScheduleName), Owed>,
+    /// The messages to which another account of the site has given a text.
+    pub edited_elsewhere: BTreeSet<(String, ScheduleName)>,
 }
 
 /// One schedule's message to one stay.
@@ -71,6 +91,10 @@ pub struct Planned {
     pub problem: Option<Problem>,
     /// The one that sent it, or else the latest, on any account.
     pub operation: Option<Operation>,
+    /// A hash of its stay's listing, that listing's facts, and its stay's dates.
+    pub circumstances: String,
+    /// It is left to the account on which a person gave it a text.
+    pub is_edited_elsewhere: bool,
     /// The listing decides whether it is owed, and is not known.
     lacks_its_listing: bool,
 }
@@ -89,8 +113,8 @@ impl Timetable {
     fn message(&self, schedule: &Schedule, followed: &FollowedStay) -> Option<Planned> {
         let (stay, zone) = (&followed.stay, self.account.timezone);
         let (day, noticed) = followed.anchor(schedule.anchor)?;
-        let (due, owed) =
-            (schedule.due(day, zone), self.owed.get(&(stay.reservation_id.clone(), schedule.name.clone())));
+        let key = (stay.reservation_id.clone(), schedule.name.clone());
+        let (due, owed) = (schedule.due(day, zone), self.owed.get(&key));
         let is_owed = match owed {
             Some(owed) => !owed.is_over,
             None => {
@@ -113,6 +137,11 @@ impl Timetable {
             (self.templates.get(&schedule.template), owed.and_then(|owed| owed.text.as_ref()));
         let source = edited.cloned().or(template.map(|template| template.as_str().to_owned()));
         let standing_approval = schedule.approval_for(template).filter(|_| edited.is_none()).cloned();
+        let facts = stay.listing_id.as_ref().and_then(|id| self.facts.get(id));
+        let circumstances = json!([stay.listing_id, facts, stay.check_in, stay.check_out]);
+        let circumstances = hex::encode(Sha256::digest(circumstances.to_string()));
+        let is_stale =
+            edited.is_some() && owed.is_some_and(|owed| owed.written_for.as_ref() != Some(&circumstances));
         Some(Planned {
             occasion: Occasion {
                 schedule: schedule.name.clone(),
@@ -130,6 +159,7 @@ impl Timetable {
             send_at,
             offer_at: offer_time.on(self.account.today(send_at) - Days::new(1), zone),
             text: match &source {
+                Some(_) if is_stale => Err(Problem::new(Code::ContentDiffers, STALE_EDIT)),
                 Some(source) => self.fill(source, followed),
                 None => {
                     Err(Problem::new(Code::NotFound, format!("there is no template `{}`", schedule.template)))
@@ -140,6 +170,8 @@ impl Timetable {
             state: UpcomingState::Planned,
             problem: None,
             operation: None,
+            circumstances,
+            is_edited_elsewhere: edited.is_none() && self.edited_elsewhere.contains(&key),
             lacks_its_listing: schedule.listing_ids.is_some() && stay.listing_id.is_none(),
         })
     }
@@ -249,6 +281,16 @@ impl Planned {
         }
     }
 
+    pub fn check_not_edited_elsewhere(&self) -> Result<(), Problem> {
+        match self.is_edited_elsewhere {
+            true => Err(Problem::new(
+                Code::Conflict,
+                "this message has been edited on another account, which sends it",
+            )),
+            false => Ok(()),
+        }
+    }
+
     /// Whether it is drafted anew, without a person's word, after an operation that sent nothing.
     fn may_follow(&self, ended: &Operation, now: DateTime<Utc>) -> bool {
         let was_decided =
@@ -279,6 +321,7 @@ impl Planned {
     /// Whether the gateway should draft it now.
     pub fn is_due_a_draft(&self, now: DateTime<Utc>) -> bool {
         self.lacks_an_operation(now)
+            && !self.is_edited_elsewhere
             && (self.offer_at..=self.send_at + GRACE).contains(&now)
             && self.check_can_go().is_ok()
             && self.problem.as_ref().is_none_or(|problem| problem.code != Code::Duplicate)
@@ -312,6 +355,7 @@ impl Planned {
         let why = match (&then.standing_approval, &self.occasion.standing_approval) {
             _ if self.followed.stay.is_called_off() => return self.followed.check_goes_ahead(),
             _ if self.is_skipped() => "it was skipped",
+            _ if self.is_edited_elsewhere => "it was edited on another account",
             (Some(_), None) => "its schedule no longer sends it by itself",
             (None, Some(_)) if is_plain_draft => "its schedule now sends it by itself",
             _ => return self.check_is_as_in(open),

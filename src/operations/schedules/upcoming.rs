@@ -7,8 +7,8 @@ use chrono::TimeDelta;
 use super::Schedules;
 use crate::{
     domain::{
-        Account, Approval, Caller, Code, GRACE, Invalid, Operation, Outcome, Owed, Planned, ReplyText, Scope,
-        State, UpcomingState,
+        Account, Approval, Caller, Code, GRACE, Invalid, Operation, Outcome, Planned, Problem, ReplyText,
+        Scope, State, StepKind, UpcomingState,
     },
     operations::{
         Amendment, Consent, Submitted,
@@ -34,6 +34,13 @@ enum Chosen {
     Scheduled(Box<Planned>),
     /// A reply with a `send_at`.
     Reply(Box<Operation>),
+}
+
+#[derive(Clone, Copy)]
+enum Word<'a> {
+    Skip(&'a Caller),
+    Keep,
+    Edit(&'a ReplyText),
 }
 
 impl Upcoming {
@@ -81,7 +88,10 @@ impl Upcoming {
         replies.retain(|reply| reply.occasion().is_none());
         self.schedules.ledger.catch_up(&mut replies).await?;
         let mut messages = Vec::from_iter(
-            planned.iter().map(|message| scheduled(account, message)).chain(replies.iter().filter_map(reply)),
+            planned
+                .iter()
+                .map(|message| scheduled(caller, account, message))
+                .chain(replies.iter().filter_map(reply)),
         );
         messages.sort_by_key(|message| message.send_at);
         let made_at =
@@ -127,24 +137,46 @@ impl Upcoming {
     }
 
     /// Stores what a person has said of a message, and returns it as it then stands.
-    async fn change(
-        &self,
-        account: &Account,
-        message: &Planned,
-        change: impl FnOnce(&mut Owed),
-    ) -> Result<Planned> {
+    async fn change(&self, account: &Account, message: &Planned, word: Word<'_>) -> Result<Planned> {
         let (key @ (code, schedule), mut transaction) = (message.key(), self.store.begin().await?);
+        let mut operations = transaction.scheduled_for(&account.site.key(), code).await?;
         // Its press may have been committed since it was chosen.
-        message.occasion.check_is_unsent(&transaction.scheduled_for(&account.site.key(), code).await?)?;
-        transaction.owe(&account.name, key, change).await?;
+        message.occasion.check_is_unsent(&operations)?;
+        match word {
+            Word::Skip(by) => {
+                let skip = (Some(by.name.to_string()), Some(message.occasion.identity()));
+                transaction.owe(&account.name, key, |owed| (owed.skipped_by, owed.identity) = skip).await?;
+            }
+            Word::Keep => transaction.revive(&account.name, message, None).await?,
+            Word::Edit(text) => {
+                transaction.revive(&account.name, message, Some(text)).await?;
+                operations.retain(|other| {
+                    other.account != account.name
+                        && !other.state.has_ended()
+                        && other.occasion().is_some_and(|its| message.occasion.is_same_as(its))
+                });
+                for unedited in &mut operations {
+                    let why = "it was edited on another account";
+                    unedited.stop(Problem::new(Code::Outdated, why))?;
+                    let step = StepKind::Became(unedited.state);
+                    transaction.record(unedited, Caller::schedule().name.as_str(), step, why).await?;
+                }
+            }
+        }
         transaction.commit().await?;
+        self.schedules.ledger.note_change();
         self.timetables.message(account, schedule, code).await
     }
 
-    async fn as_it_stands(&self, account: &Account, message: &Planned) -> Result<UpcomingMessage> {
+    async fn as_it_stands(
+        &self,
+        caller: &Caller,
+        account: &Account,
+        message: &Planned,
+    ) -> Result<UpcomingMessage> {
         self.schedules.withdraw_outdated(account).await?;
         let (code, schedule) = message.key();
-        Ok(scheduled(account, &self.timetables.message(account, schedule, code).await?))
+        Ok(scheduled(caller, account, &self.timetables.message(account, schedule, code).await?))
     }
 
     pub async fn skip(
@@ -161,7 +193,7 @@ impl Upcoming {
                 return reply(&self.writes.cancel(caller, &operation.id).await?).ok_or_else(no_reply);
             }
             Chosen::Scheduled(message) if body.undo => {
-                return self.revive(caller, account, &message, None).await;
+                return self.revive(caller, account, &message, Word::Keep).await;
             }
             Chosen::Scheduled(message) => message,
         };
@@ -170,8 +202,7 @@ impl Upcoming {
                 format!("operation {} may have sent it; look at the thread, and resolve that", doubtful.id);
             return Err(Failure::new(Code::Conflict, why));
         }
-        let message =
-            self.change(account, &message, |owed| owed.skipped_by = Some(caller.name.to_string())).await?;
+        let message = self.change(account, &message, Word::Skip(caller)).await?;
         let is_ours = |last: &&Operation| last.account == account.name && !last.of_former_account;
         if let Some(last) = message.operation.as_ref().filter(is_ours)
             && last.state.has_ended()
@@ -179,7 +210,7 @@ impl Upcoming {
         {
             self.writes.resolve(caller, &last.id, Outcome::DidNotHappen, "skipped".into()).await?;
         }
-        let skipped = self.as_it_stands(account, &message).await?;
+        let skipped = self.as_it_stands(caller, account, &message).await?;
         // Until its operation was withdrawn, it could still be pressed.
         let others = self.store.scheduled_for(&account.site.key(), &[message.key().0]).await?;
         message.occasion.check_is_unsent(&others)?;
@@ -202,7 +233,8 @@ impl Upcoming {
             }
             Chosen::Scheduled(message) => {
                 self.timetables.timetable(account).await?.fill(text.as_str(), &message.followed)?;
-                self.revive(caller, account, &message, Some(text)).await
+                message.check_not_edited_elsewhere()?;
+                self.revive(caller, account, &message, Word::Edit(&text)).await
             }
         }
     }
@@ -213,26 +245,24 @@ impl Upcoming {
         caller: &Caller,
         account: &Account,
         message: &Planned,
-        text: Option<ReplyText>,
+        word: Word<'_>,
     ) -> Result<UpcomingMessage> {
-        let text = text.map(|text| text.as_str().to_owned());
-        let message = self
-            .change(account, message, |owed| (owed.skipped_by, owed.text) = (None, text.or(owed.text.take())))
-            .await?;
+        let message = self.change(account, message, word).await?;
         message.check_not_skipped()?;
         let is_current = message
             .operation
             .as_ref()
             .is_some_and(|last| !last.state.has_ended() && message.check_current(last).is_ok());
         let is_for_later = message.state == UpcomingState::Planned && clock::now() < message.offer_at;
-        if !is_current && !is_for_later && message.check_can_go().is_ok() {
+        if !is_current && !is_for_later && !message.is_edited_elsewhere && message.check_can_go().is_ok() {
             match self.writes.draft_scheduled(caller, account, &message, Some(Wish::default())).await {
-                // The scheduler was quicker.
+                // A scheduler was quicker. If it was another account's, whose text is unedited, its operation
+                // is withdrawn before the press.
                 Err(failure) if failure.problem.code == Code::Conflict => {}
                 drafted => drop(drafted?),
             }
         }
-        self.as_it_stands(account, &message).await
+        self.as_it_stands(caller, account, &message).await
     }
 
     /// Without an approval it becomes a draft that goes as soon as it is approved.
@@ -260,7 +290,7 @@ impl Upcoming {
                 check_shown(message.check_can_go()?)?;
                 let message = match message.check_not_skipped() {
                     Ok(()) => *message,
-                    Err(_) => self.change(account, &message, |owed| owed.skipped_by = None).await?,
+                    Err(_) => self.change(account, &message, Word::Keep).await?,
                 };
                 message.check_not_skipped()?;
                 check_shown(message.check_can_go()?)?;
@@ -275,8 +305,8 @@ fn no_reply() -> Failure {
     Failure::new(Code::NotFound, "that is no reply")
 }
 
-/// It tells nothing of another account's operation but its state.
-fn scheduled(account: &Account, message: &Planned) -> UpcomingMessage {
+/// Of another account's operation it tells the state, and the text if that is sent or the caller may see it.
+fn scheduled(caller: &Caller, account: &Account, message: &Planned) -> UpcomingMessage {
     let (stay, occasion) = (&message.followed.stay, &message.occasion);
     let operation = message.operation.as_ref().filter(|its| {
         let is_past = its.was_withdrawn() || message.state == UpcomingState::Planned;
@@ -285,12 +315,19 @@ fn scheduled(account: &Account, message: &Planned) -> UpcomingMessage {
     let stands_for_it =
         matches!(message.state, UpcomingState::Drafted | UpcomingState::Approved | UpcomingState::Sent);
     let reply = operation.and_then(Operation::reply);
+    let text = match message.operation.as_ref().filter(|_| stands_for_it) {
+        Some(its) if its.went_through() || caller.sees_operation(its) => {
+            its.reply().map(|reply| reply.text.clone())
+        }
+        Some(_) => None,
+        None => message.text.clone().ok().filter(|_| !message.is_edited_elsewhere),
+    };
     UpcomingMessage {
         schedule: Some(occasion.schedule.clone()),
         reservation_id: Some(stay.reservation_id.clone()),
         thread_id: reply.map(|reply| reply.thread_id.clone()).or(stay.thread_id.clone()),
         send_at: reply.filter(|_| stands_for_it).and_then(|reply| reply.send_at).unwrap_or(message.send_at),
-        text: reply.filter(|_| stands_for_it).map(|reply| reply.text.clone()).or(message.text.clone().ok()),
+        text,
         state: message.state,
         operation_id: operation.map(|operation| operation.id.clone()),
         content_sha256: operation.filter(|its| its.state == State::Drafted).map(Operation::content_sha256),
@@ -300,7 +337,7 @@ fn scheduled(account: &Account, message: &Planned) -> UpcomingMessage {
             .map(|its| its.warnings.clone())
             .unwrap_or_default(),
         offered_at: Some(message.offer_at).filter(|_| message.state == UpcomingState::Planned),
-        sends_itself: occasion.standing_approval.is_some(),
+        sends_itself: occasion.standing_approval.is_some() && !message.is_edited_elsewhere,
         template: message.source.clone(),
         guest: stay.guest.clone(),
         listing_id: stay.listing_id.clone(),

@@ -2,7 +2,10 @@
 
 pub mod stays;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use backon::{ExponentialBuilder, Retryable};
 use chrono::{DateTime, Days, TimeDelta, Utc};
@@ -83,6 +86,16 @@ impl Timetables {
                 stay.listing_id = Some(only.listing_id.clone());
             }
         }
+        // By id, or by title where there is none.
+        let listing_of = |stay: &Reservation| {
+            stay.listing_id.as_ref().map(ToString::to_string).or(stay.listing_name.clone())
+        };
+        let ids = listings.iter().map(|listing| listing.listing_id.to_string());
+        let (watched, bookmark) = (
+            BTreeSet::from_iter(ids.chain(shown.values().filter_map(listing_of))),
+            Bookmark::Watched(name.clone()),
+        );
+        let watched_before: BTreeSet<String> = self.store.bookmark(&bookmark).await?.unwrap_or_default();
         let mut transaction = self.store.begin().await?;
         if transaction.schedules(name).await?.is_empty() {
             return Ok(());
@@ -101,8 +114,12 @@ impl Timetables {
             }
         }
         for stay in shown.values().filter(|stay| stay.check_out >= oldest) {
-            transaction.put_followed(name, &FollowedStay::new(stay, noticed, account.timezone)).await?;
+            let was_watched = listing_of(stay).is_some_and(|listing| watched_before.contains(&listing));
+            transaction
+                .put_followed(name, &FollowedStay::new(stay, noticed, was_watched, account.timezone))
+                .await?;
         }
+        transaction.move_bookmark(&bookmark, &watched).await?;
         transaction.move_bookmark(&Bookmark::Followed(name.clone()), &at).await?;
         Ok(transaction.commit().await?)
     }
@@ -142,24 +159,39 @@ impl Timetables {
     pub async fn timetable(&self, account: &Account) -> Result<Timetable> {
         let (name, mut templates) = (&account.name, self.store.templates(None).await?);
         templates.retain(|template| template.account.as_ref().is_none_or(|own| own == name));
-        let mut owed = self.store.owed(name).await?;
+        let (schedules, own) = (self.store.schedules(name).await?, self.store.owed(name).await?);
+        let (mut owed, mut edited_elsewhere) = (own.clone(), BTreeSet::new());
+        let mut said = vec![(false, own)];
         for other in self.accounts.all().await? {
             if other.name != *name && other.site.key() == account.site.key() {
-                for (key, theirs) in self.store.owed(&other.name).await? {
+                said.push((true, self.store.owed(&other.name).await?));
+            }
+        }
+        for (is_elsewhere, messages) in said {
+            for ((code, stored_as), theirs) in messages {
+                let is_edit = is_elsewhere && theirs.text.is_some();
+                if theirs.skipped_by.is_none() && !is_edit {
+                    continue;
+                }
+                for schedule in schedules.iter().filter(|own| theirs.is_for(&stored_as, &own.identity())) {
+                    let key = (code.clone(), schedule.name.clone());
                     if theirs.skipped_by.is_some() {
-                        owed.entry(key).or_default().skipped_by = theirs.skipped_by;
+                        owed.entry(key).or_default().skipped_by.clone_from(&theirs.skipped_by);
+                    } else {
+                        edited_elsewhere.insert(key);
                     }
                 }
             }
         }
         Ok(Timetable {
             account: account.clone(),
-            schedules: self.store.schedules(name).await?,
+            schedules,
             // Its own come after the general ones, and so take their place.
             templates: templates.into_iter().map(|template| (template.name, template.text)).collect(),
             facts: self.store.facts(name).await?,
             stays: self.store.followed_stays(name).await?,
             owed,
+            edited_elsewhere,
         })
     }
 

@@ -50,10 +50,15 @@ impl Store {
         select.fetch_optional(&self.0).await?.map(|row| Ok(token(&row)?.caller)).transpose()
     }
 
-    /// False if there is no such token.
+    /// False if there is no such token. The schedules that it let send by themselves ask again.
     pub async fn revoke_token(&self, name: &TokenName) -> Result<bool> {
         let update = query("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE name = $1");
-        Ok(update.bind(name.as_str()).bind(time(Utc::now())).execute(&self.0).await?.rows_affected() == 1)
+        let revoked = update.bind(name.as_str()).bind(time(Utc::now())).execute(&self.0).await?;
+        let is_found = revoked.rows_affected() == 1;
+        if is_found {
+            self.end_standing_approvals(|by| by == name.as_str()).await?;
+        }
+        Ok(is_found)
     }
 }
 

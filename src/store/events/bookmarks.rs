@@ -30,6 +30,9 @@ pub enum Bookmark {
     /// When the reading began that the account's schedules last took in.
     #[strum(to_string = "followed {0}")]
     Followed(AccountName),
+    /// The listings that were known at that reading.
+    #[strum(to_string = "watched {0}")]
+    Watched(AccountName),
     /// What a person has been told of the account's scheduled messages.
     #[strum(to_string = "told {0}")]
     Told(AccountName),

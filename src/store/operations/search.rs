@@ -150,6 +150,9 @@ fn push_matches(sql: &mut Sql, search: &Search, zone: Tz) -> &'static str {
     if let Some(needs) = search.needs_a_person {
         sql.push(if needs { " AND o.needs_a_person = TRUE" } else { " AND NOT o.needs_a_person" });
     }
+    if search.hides_scheduled {
+        sql.push(" AND o.scheduled_for IS NULL");
+    }
     if let Some(id) = &search.before {
         sql.push(format!(" AND {seq} < (SELECT seq FROM operations WHERE id = "))
             .push_bind(id.clone())

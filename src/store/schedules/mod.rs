@@ -10,7 +10,7 @@ use serde_json::json;
 use sqlx::{query, query_as, query_scalar};
 
 use crate::{
-    domain::{AccountName, Blank, FollowedStay, Operation, Owed, Schedule, ScheduleName},
+    domain::{AccountName, Blank, FollowedStay, Operation, Owed, Planned, ReplyText, Schedule, ScheduleName},
     store::{Bookmark, Result, Store, Transaction, database::Sql, parsed},
 };
 
@@ -92,10 +92,20 @@ impl Store {
     pub(in crate::store) async fn begin_blank(&self, from: DateTime<Utc>) -> Result<()> {
         let blanks = [self.blanks().await?, vec![Blank { from, until: None }]].concat();
         self.move_bookmark(&Bookmark::Blanks, &blanks, &[]).await?;
+        self.end_standing_approvals(|_| true).await
+    }
+
+    /// Those that were given by a token whose name `is_ended`.
+    pub(in crate::store) async fn end_standing_approvals(
+        &self,
+        is_ended: impl Fn(&str) -> bool,
+    ) -> Result<()> {
         let (accounts, mut transaction) = (self.accounts().await?, self.begin().await?);
         for account in accounts {
-            for schedule in transaction.schedules(&account.name).await? {
-                transaction.put_schedule(&account.name, &Schedule { sends_itself: None, ..schedule }).await?;
+            for mut schedule in transaction.schedules(&account.name).await? {
+                if schedule.sends_itself.take_if(|given| is_ended(&given.by)).is_some() {
+                    transaction.put_schedule(&account.name, &schedule).await?;
+                }
             }
         }
         transaction.commit().await
@@ -117,7 +127,7 @@ impl Transaction {
         Ok(())
     }
 
-    /// False if there is none. Its skips stay, for a schedule that is made again under its name.
+    /// False if there is none. Its skips stay, for a schedule that is made again.
     pub async fn remove_schedule(&mut self, account: &AccountName, name: &ScheduleName) -> Result<bool> {
         let mut removed = 0;
         for delete in [
@@ -179,6 +189,37 @@ impl Transaction {
         Ok(())
     }
 
+    /// Takes back the account's skips of the message, under whichever schedule, and gives it any new `text`.
+    pub async fn revive(
+        &mut self,
+        account: &AccountName,
+        message: &Planned,
+        text: Option<&ReplyText>,
+    ) -> Result<()> {
+        let (key @ (code, schedule), identity) = (message.key(), message.occasion.identity());
+        let others = query_as(
+            "SELECT schedule, body FROM owed_messages WHERE account = $1 AND code = $2 AND schedule <> $3",
+        );
+        let others: Vec<(String, String)> =
+            others.bind(account.as_str()).bind(code).bind(schedule.as_str()).fetch_all(&mut *self.0).await?;
+        for (name, body) in others {
+            let other: Owed = serde_json::from_str(&body)?;
+            if other.skipped_by.is_some() && other.is_for(&parsed(&name)?, &identity) {
+                let delete =
+                    query("DELETE FROM owed_messages WHERE account = $1 AND code = $2 AND schedule = $3");
+                delete.bind(account.as_str()).bind(code).bind(name).execute(&mut *self.0).await?;
+            }
+        }
+        let change = |owed: &mut Owed| {
+            (owed.skipped_by, owed.identity) = (None, Some(identity));
+            if let Some(text) = text {
+                (owed.text, owed.written_for) =
+                    (Some(text.as_str().to_owned()), Some(message.circumstances.clone()));
+            }
+        };
+        self.owe(account, key, change).await
+    }
+
     /// Every account's scheduled replies for the stay, newest first.
     pub async fn scheduled_for(&mut self, site: &str, code: &str) -> Result<Vec<Operation>> {
         self.select(for_stays(site, &[code]).build()).await
@@ -190,8 +231,12 @@ impl Transaction {
             .bind(account.as_str())
             .execute(&mut *self.0)
             .await?;
-        let forget = query("DELETE FROM bookmarks WHERE name = $1");
-        forget.bind(Bookmark::Followed(account.clone()).to_string()).execute(&mut *self.0).await?;
+        for bookmark in [Bookmark::Followed(account.clone()), Bookmark::Watched(account.clone())] {
+            query("DELETE FROM bookmarks WHERE name = $1")
+                .bind(bookmark.to_string())
+                .execute(&mut *self.0)
+                .await?;
+        }
         Ok(())
     }
 

@@ -119,3 +119,83 @@ async fn a_message_in_doubt_is_not_made_again_and_none_goes_to_another_guests_th
     );
     assert_eq!(world.site.writes(), [SEND]);
 }
+
+/// The same message as [`arrival`], by its template and anchor.
+async fn schedule_as_welcome(world: &World, account: &str) {
+    let welcome = json!({ "name": "welcome", "template": "arrival", "anchor": "check_in", "days": -1, "time": "15:00" });
+    world.schedule(account, by_itself(welcome)).await;
+}
+
+async fn with_a_cohost_and_stays(threads: &[&str]) -> World {
+    let world = World::in_march().await;
+    world.add_cohost().await;
+    let (caller, name) = (crate::domain::Caller::local(), "arrival".parse().unwrap());
+    world.gateway().templates.set(&caller, None, &name, Some(&ARRIVAL.parse().unwrap())).await.unwrap();
+    for thread in threads {
+        world.site.book(thread, COTTAGE, date(3), date(4));
+    }
+    world
+}
+
+#[tokio::test]
+async fn a_skip_holds_for_the_same_message_under_another_name_until_it_is_taken_back() {
+    let world = with_a_cohost_and_stays(&["1", "2"]).await;
+    world.schedule("home", by_itself(arrival())).await;
+    schedule_as_welcome(&world, "cohost").await;
+    for thread in ["1", "2"] {
+        world.post("/schedules/upcoming/skip?account=home", of(thread)).await.is("ok");
+    }
+    world.post("/schedules/remove?account=home", json!({ "name": "arrival" })).await.is("ok");
+    schedule_as_welcome(&world, "home").await;
+    let undo = with(with(of("2"), "schedule", "welcome"), "undo", true);
+    world.post("/schedules/upcoming/skip?account=home", undo).await.is("ok");
+    world.go_to(1, 9).await;
+    world.go_to(2, 15).await;
+    assert_eq!((world.sent("1").len(), world.sent("2").len()), (0, 1));
+}
+
+#[tokio::test]
+async fn an_edit_wins_over_another_accounts_unedited_message() {
+    let world = with_a_cohost_and_stays(&["1", "2", "3"]).await;
+    let edit = |thread| with(of(thread), "text", "Ring the bell");
+    world.schedule("home", with(with(arrival(), "days", 0), "time", "10:00")).await;
+    schedule_as_welcome(&world, "cohost").await;
+    // The co-host's account drafts a day sooner: after the first edit, and before the second.
+    world.post("/schedules/upcoming/edit?account=home", edit("1")).await.is("ok");
+    world.go_to(1, 9).await;
+    assert_eq!([world.standing("1").await, world.standing("2").await], ["planned", "approved"]);
+    world.post("/schedules/upcoming/edit?account=home", edit("2")).await.is("ok");
+    let theirs = with(edit("2"), "schedule", "welcome");
+    world.post("/schedules/upcoming/edit?account=cohost", theirs).await.refused(
+        409,
+        "conflict",
+        "another account",
+    );
+    world.go_to(2, 15).await;
+    assert_eq!(world.approve_all("home").await, 2);
+    world.go_to(3, 10).await;
+    assert_eq!([world.sent("1"), world.sent("2")], [["Ring the bell"]; 2]);
+    for account in ["home", "cohost"] {
+        let listed = world.upcoming(account).await;
+        assert_eq!(listed.len(), 3);
+        for message in listed {
+            assert_eq!(world.sent(text(&message["thread_id"])), [text(&message["text"])]);
+        }
+    }
+    assert_eq!(world.damage().await, "");
+}
+
+/// Under `make test-cluster` they race on PostgreSQL.
+#[tokio::test]
+async fn two_accounts_whose_rounds_run_at_once_send_one_between_them() {
+    let threads = ["1", "2", "3", "4"];
+    let world = with_a_cohost_and_stays(&threads).await;
+    world.schedule("home", by_itself(arrival())).await;
+    schedule_as_welcome(&world, "cohost").await;
+    world.set_clock(local(date(2), 15));
+    let (gateway, accounts) = (world.gateway(), world.gateway().accounts.all().await.unwrap());
+    tokio::try_join!(gateway.scheduler.round(&accounts[0]), gateway.scheduler.round(&accounts[1])).unwrap();
+    world.settle().await;
+    assert_eq!(threads.map(|thread| world.sent(thread).len()), [1; 4]);
+    assert_eq!(items(&world.get("/operations").await.is("ok")["operations"]).len(), 4);
+}

@@ -1,7 +1,7 @@
 //! What a schedule makes, when, and on whose word.
 
 use super::*;
-use crate::domain::{Direction, KnownThread, Trip};
+use crate::domain::{Caller, Code, Direction, KnownThread, Scope, Trip};
 
 #[tokio::test]
 async fn drafts_are_offered_together_a_day_ahead_and_go_at_their_time_whatever_the_guest_writes() {
@@ -154,7 +154,7 @@ async fn a_schedule_sends_by_itself_only_the_text_that_was_approved() {
     assert!(text(&at_once["steps"][1]["detail"]).contains(text(&made["template_sha256"])));
     assert_eq!(world.standing("2").await, "approved");
 
-    let (caller, name) = (&crate::domain::Caller::local(), &"arrival".parse().unwrap());
+    let (caller, name) = (&Caller::local(), &"arrival".parse().unwrap());
     for template in ["Something else", ARRIVAL] {
         let (account, template) = ("home".parse().unwrap(), template.parse().unwrap());
         world.gateway().templates.set(caller, Some(&account), name, Some(&template)).await.unwrap();
@@ -193,8 +193,111 @@ async fn an_agent_cannot_drop_a_message_unseen_and_facts_belong_to_their_account
     for path in [&path[..], "/schedules", "/schedules/upcoming"] {
         world.get_as(&blind, path).await.refused(403, "forbidden", "read");
     }
+    let draft = json!({ "id": world.message("1").await["operation_id"] });
+    world.get_as(&blind, &format!("/operations/{}", id(&draft))).await.refused(404, "not_found", "no such");
+    world.post_as(&blind, &format!("/operations/{}/cancel", id(&draft)), json!({})).await.refused(
+        404,
+        "not_found",
+        "no such",
+    );
+    for path in ["/operations", "/operations?q=Guest1", "/approvals/pending"] {
+        let read =
+            async |token: &str| body(world.request(reqwest::Method::GET, path).bearer_auth(token)).await;
+        assert!(read(&world.agent).await.contains("Guest1"), "{path}");
+        let shown = read(&blind).await;
+        assert!(!shown.contains("Ring") && !shown.contains("the code is"), "{path}: {shown}");
+    }
+    let (caller, account) =
+        (Caller::new("blind".parse().unwrap(), vec![Scope::Propose], None), "home".parse().unwrap());
+    let account = world.gateway().accounts.get(&account).await.unwrap();
+    for template in ["arrival", "{door_code}"] {
+        let filled = world.gateway().templates.fill(&caller, &account, &"1".parse().unwrap(), template).await;
+        assert_eq!(filled.unwrap_err().problem.code, Code::Forbidden);
+    }
+    for (caller, sees) in [(&Caller::local(), true), (&caller, false)] {
+        let rows = world
+            .gateway()
+            .history
+            .export(caller, Default::default(), "jsonl".parse().unwrap())
+            .await
+            .unwrap();
+        let rows: Vec<u8> = futures_util::TryStreamExt::try_concat(rows).await.unwrap();
+        assert_eq!(String::from_utf8(rows).unwrap().contains("2468"), sees);
+    }
+    let picture = world.gateway().screenshots.load(&caller, &"0".repeat(64)).await;
+    assert_eq!(picture.unwrap_err().problem.code, Code::Forbidden);
     world.gateway().admin.remove(&"home".parse().unwrap()).await.unwrap();
     world.add_account("home").await;
     assert_eq!(world.get(&format!("{path}?account=home")).await.is("ok")["facts"], json!({}));
     assert_eq!(world.get("/schedules?account=home").await.is("ok")["schedules"], json!([]));
+}
+
+#[tokio::test]
+async fn an_edit_is_raised_once_the_facts_or_the_stay_that_it_was_written_for_change() {
+    let world = World::in_march().await;
+    for (thread, listing) in [("1", COTTAGE), ("2", STUDIO), ("3", STUDIO)] {
+        world.site.book(thread, listing, date(2), date(4));
+    }
+    world.schedule("home", arrival()).await;
+    world.go_to(0, 9).await;
+    for thread in ["1", "2", "3"] {
+        let draft = json!({ "id": world.message(thread).await["operation_id"] });
+        world.decide(&draft, "edit", json!({ "text": "Use 4821, for two nights" })).await.is("drafted");
+    }
+    assert_eq!(world.approve_all("home").await, 3);
+    world.post(&format!("/listings/{COTTAGE}/facts"), json!({ "door_code": "1111" })).await.is("ok");
+    world.site.alter("2", |stay| stay.check_out = date(5));
+    world.go_to(1, 14).await;
+    world.go_to(1, 15).await;
+    assert_eq!([world.standing("1").await, world.standing("2").await], ["needs_a_person content_differs"; 2]);
+    assert_eq!(world.events("schedule.problem").await.len(), 2);
+    assert_eq!(["1", "2", "3"].map(|thread| world.sent(thread).len()), [0, 0, 1]);
+
+    world.post("/schedules/upcoming/edit", with(of("1"), "text", "Use {door_code}")).await.is("ok");
+    assert_eq!(world.approve_all("home").await, 1);
+    world.settle().await;
+    assert_eq!(world.sent("1"), ["Use 1111"]);
+}
+
+#[tokio::test]
+async fn a_stay_without_a_booking_day_is_new_only_if_it_lies_ahead_at_a_listing_that_was_read_before() {
+    let world = World::in_march().await;
+    world.site.book("1", COTTAGE, date(20), date(22));
+    world.site.alter("1", |stay| stay.booked_on = None);
+    world
+        .schedule("home", by_itself(json!({ "name": "thanks", "text": "Thank you", "anchor": "booked" })))
+        .await;
+    world.go_to(3, 9).await;
+    for (thread, listing, day) in [("2", COTTAGE, 0), ("3", "900000777", 5), ("4", COTTAGE, 5)] {
+        world.site.book(thread, listing, date(day), date(day + 2));
+        world.site.alter(thread, |stay| stay.booked_on = None);
+    }
+    world.go_to(3, 10).await;
+    assert_eq!(["1", "2", "3", "4"].map(|thread| world.sent(thread).len()), [0, 0, 0, 1]);
+}
+
+#[tokio::test]
+async fn nothing_goes_to_a_thread_that_shows_the_stay_at_another_listing() {
+    let world = World::in_march().await;
+    world.site.book("1", COTTAGE, date(2), date(4));
+    world.site.alter("1", |stay| stay.listing_id = STUDIO.parse().ok());
+    world.schedule("home", by_itself(arrival())).await;
+    world.go_to(0, 9).await;
+    world.go_to(1, 15).await;
+    assert_eq!((world.standing("1").await, world.sent("1").len()), ("needs_a_person stay_unsure".into(), 0));
+}
+
+#[tokio::test]
+async fn a_schedule_asks_again_once_its_approvers_token_is_revoked() {
+    let world = World::in_march().await;
+    world.site.book("1", COTTAGE, date(2), date(4));
+    let helper = world.token("helper", "read,approve", None).await;
+    world.post_as(&helper, "/schedules", by_itself(arrival())).await.is("ok");
+    world.gateway().access.revoke_token(&"agent".parse().unwrap()).await.unwrap();
+    world.go_to(0, 9).await;
+    assert_eq!(world.standing("1").await, "approved");
+    world.gateway().access.revoke_token(&"helper".parse().unwrap()).await.unwrap();
+    assert_eq!(world.get("/schedules").await.is("ok")["schedules"][0]["sends_itself"], Value::Null);
+    world.go_to(1, 15).await;
+    assert_eq!((world.standing("1").await, world.sent("1").len()), ("drafted".into(), 0));
 }

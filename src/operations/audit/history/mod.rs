@@ -55,6 +55,7 @@ impl History {
         account: Option<&AccountName>,
     ) -> Result<Vec<Operation>> {
         let mut drafts = self.store.drafts(self.accounts_to_list(caller, account).await?.0.as_ref()).await?;
+        drafts.retain(|draft| caller.sees_operation(draft));
         drafts.reverse();
         self.ledger.catch_up(&mut drafts).await?;
         Ok(drafts)
@@ -100,8 +101,12 @@ impl History {
     async fn unknown_words(&self, search: &Search) -> Result<Vec<String>> {
         let mut unknown = Vec::new();
         for word in search.words.iter().filter(|word| format!("word:{word}") != UNDO_TAG) {
-            let alone =
-                Search { account: search.account.clone(), words: vec![word.clone()], ..Search::default() };
+            let alone = Search {
+                account: search.account.clone(),
+                words: vec![word.clone()],
+                hides_scheduled: search.hides_scheduled,
+                ..Search::default()
+            };
             unknown.extend(self.store.search(&alone, Tz::UTC, 1).await?.is_empty().then(|| word.clone()));
         }
         Ok(unknown)
@@ -116,6 +121,7 @@ impl History {
         }
         search.understand(&question, Utc::now().with_timezone(&zone).date_naive())?;
         search.account = account;
+        search.hides_scheduled = caller.require_sight().is_err();
         for word in self.unknown_words(&search).await? {
             search.reread(&word, &self.store.listings(search.account.as_ref()).await?);
         }

@@ -5,8 +5,8 @@ use chrono::{DateTime, Utc};
 use super::{Proposal, reply::quotes};
 use crate::{
     domain::{
-        Account, Caller, Code, MessageId, Occasion, Operation, Owed, Planned, Press, Problem, Reply,
-        ReplyText, State, Thread, Work, WritePage,
+        Account, Caller, Code, MessageId, Occasion, Operation, Planned, Press, Problem, Reply, ReplyText,
+        State, Thread, Work, WritePage,
     },
     operations::write::{
         Writes,
@@ -40,6 +40,7 @@ impl Writes {
     ) -> Result<Submitted> {
         let Wish { consent, at_once, repeat } = wish.unwrap_or_default();
         consent.check(caller, account, &self.settings)?;
+        message.check_not_edited_elsewhere()?;
         self.suspensions.check(&account.name, &[WritePage::Thread]).await?;
         let (text, mut occasion) = (message.check_can_go()?.clone(), message.occasion.clone());
         occasion.standing_approval.take_if(|_| wish.is_some());
@@ -158,24 +159,19 @@ impl Writes {
             return Err(Failure::new(Code::Conflict, "a later operation stands for this scheduled message"));
         }
         if let Some(text) = &text {
+            // It was made from the earlier text, and may hold that one's door code or dates.
+            message.check_is_as_in(earlier).map_err(|changed| {
+                Failure::new(Code::Conflict, format!("{}; edit this message under Upcoming", changed.detail))
+            })?;
             self.timetables.timetable(account).await?.fill(text.as_str(), &message.followed)?;
         }
         // An approval that is shown on no card covers only what the first approver saw.
         if consent.approval.is_some() {
-            let mut unseen = message.clone();
-            unseen.text = earlier
-                .reply()
-                .map(|reply| reply.text.clone())
-                .filter(|_| text.is_some())
-                .map_or(unseen.text, Ok);
-            unseen.check_is_as_in(earlier).map_err(super::review_first)?;
+            message.check_is_as_in(earlier).map_err(super::review_first)?;
         }
+        message.check_not_edited_elsewhere()?;
         let mut transaction = self.store.begin().await?;
-        let given = text.map(|text| text.as_str().to_owned());
-        let change = |owed: &mut Owed| {
-            (owed.skipped_by, owed.text) = (None, given.or(owed.text.take()));
-        };
-        transaction.owe(&account.name, (code, schedule), change).await?;
+        transaction.revive(&account.name, &message, text.as_ref()).await?;
         transaction.commit().await?;
         message = self.timetables.message(account, schedule, code).await?;
         message.check_not_skipped()?;
