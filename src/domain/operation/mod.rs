@@ -7,8 +7,6 @@ pub mod excerpt;
 pub mod follow_up;
 mod hold;
 pub mod press;
-pub mod proof;
-mod recheck;
 pub mod record;
 pub mod search;
 pub mod shared;

@@ -74,7 +74,7 @@ async fn an_operation_stops_at_the_first_press_that_is_not_confirmed() {
     let changes = [
         nights(COTTAGE, 100, 100, "state", "blocked"),
         too_low_for_the_site,
-        nights(STUDIO, 110, 110, "state", "blocked"),
+        nights(STUDIO, 110, 110, "price", 222),
     ];
     let partial = world.change(&changes).await.is("partial");
     assert_eq!(world.site.changed_nights(&start).await, [format!("{COTTAGE} {} blocked 180", day(100))]);

@@ -68,9 +68,10 @@ async fn a_grid_that_never_asks_again_is_loaded_anew_and_without_the_cookie_the_
     for untold in [true, false] {
         world.site.faults(json!({ "person_untold": untold })).await;
         world.site.control("viewer", json!({ "name": "Sample Stranger" })).await;
-        let held = world.change(&[nights(COTTAGE, 130, 130, "state", "blocked")]).await.body;
-        assert_eq!(held["error"]["code"], "wrong_person");
-        world.follow_up(&held, "cancel", json!({})).await.is("aborted");
+        world
+            .change(&[nights(COTTAGE, 130, 130, "state", "blocked")])
+            .await
+            .stopped("aborted", "wrong_person");
     }
     assert_eq!(world.site.writes().await.len(), 6);
 }

@@ -1,5 +1,8 @@
 //! One press of Send or Save, and the rule that judges it.
 
+mod proof;
+mod recheck;
+
 use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use crate::domain::{Code, Operation, Press, PressState, Problem, Reaction, Sighting, State};
 
 /// The most presses that share a proof.
-pub const SHARED_PROOF: usize = 20;
+const SHARED_PROOF: usize = 20;
 
 impl Operation {
     /// The presses that were made, and have no verdict yet.
@@ -48,7 +48,7 @@ impl Operation {
     }
 
     /// A proof holds a press to the nights on either side of it, which another that shares it may change.
-    pub(super) fn introduce(&mut self, index: usize) {
+    pub(in crate::domain::operation) fn introduce(&mut self, index: usize) {
         let Some(edit) = self.presses[index].edit.clone() else { return };
         for earlier in self.unproven().into_iter().filter(|earlier| *earlier != index) {
             if let Some(other) = self.presses[earlier].edit.clone().filter(|other| other.is_within(1, &edit))
