@@ -57,6 +57,7 @@ pub fn calendar_cells(bytes: &[u8]) {
         drawn.push(DrawnCell {
             test_id,
             row: (0.0, 0.0),
+            column: (0.0, 0.0),
             label: label.to_owned(),
             rest,
             covered: index % 2 == 1,
