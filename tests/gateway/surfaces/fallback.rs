@@ -171,7 +171,7 @@ async fn scripts_run_in_the_page_and_are_recorded_and_cannot_write() {
     let cookie = hands.eval("document.cookie = 'sample=0123456789abcdef'; 0").await.is("ok");
     assert_eq!(
         (&cookie["result"], &hands.eval("document.cookie").await.is("ok")["result"]),
-        (&json!(0), &json!("sample=[cookie]"))
+        (&json!(0), &json!("sample=[cookie]; _user_attributes=[cookie]"))
     );
 
     let forged = format!(
