@@ -31,13 +31,16 @@ async fn forty_five_presses_take_five_loads_and_each_has_its_three_pictures() {
     let expected = Vec::from_iter((0..45).map(|n| changed(10 + n, &format!("open {}", 200 + n))));
     assert_eq!((world.site.changed_nights(&start), world.site.writes().len()), (expected, 45));
     // The draft's, the first press's proof, and those of 20, 20 and 4. The first run also asks the inbox.
-    assert_eq!(world.site.loads(), 5 + 1);
+    // Among jobs, each of the four turns has a reading of its own.
+    let own_readings = usize::from(world.postgres.is_some());
+    let loads = 5 + 1 + 4 * own_readings;
+    assert_eq!(world.site.loads(), loads);
     for press in 0..45 {
         let own = items(&run["screenshots"]).iter().filter(|shot| shot["press"] == press);
         assert_eq!(Vec::from_iter(own.map(|shot| &shot["step"])), ["before", "before_press", "after"]);
     }
     world.change(&[block(3, 3)]).await.is("confirmed");
-    assert_eq!((world.site.loads(), world.damage().await), (6 + 2, String::new()));
+    assert_eq!((world.site.loads(), world.damage().await), (loads + 2 + own_readings, String::new()));
 }
 
 #[tokio::test]
