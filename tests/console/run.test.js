@@ -83,7 +83,9 @@ test('a stopped run says why and what was done, and one button does the rest', a
   await audit(page, 'run-stopped');
 
   await press('Do the rest');
-  await page.getByText('already as asked').first().waitFor();
+  const refusal = page.locator('form .problem');
+  await page.getByText('already as asked').or(refusal).first().waitFor();
+  assert.deepEqual(await refusal.allTextContents(), []);
   await approve();
   await shows('Confirmed');
   const raised = (id) => start[id].map((price, night) => (night === 2 || (night === 3 && id !== COTTAGE) ? Math.round(price * 1.2) : price));
