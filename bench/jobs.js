@@ -76,15 +76,16 @@ export const JOBS = {
   /** Closes the same three nights everywhere, opens the same two, and gives each listing a price of its own. */
   async run(round) {
     const { site, truth } = round;
-    const later = 5 * round.round;
+    // The Playwright script shows all of a run in one window, so it may not grow wider.
+    const later = 5 * (round.round % 3);
     /** @type {Change[]} */
     const changes = truth.listings.flatMap((_, row) => [
       { ...nights(truth, row, 120 + later, 3), state: 'blocked' },
       { ...nights(truth, row, 123 + later, 2), state: 'open' },
       { ...nights(truth, row, 110, 3), price: 600 + SIZE.listings * round.round + row },
     ]);
-    for (const opening of changes.filter(({ state }) => state === 'open')) {
-      await site.control('calendar-edit', { ...opening, state: 'blocked' });
+    for (const wanted of changes.filter(({ state }) => state)) {
+      await site.control('calendar-edit', { ...wanted, state: wanted.state === 'open' ? 'blocked' : 'open' });
     }
     await change({ ...round, truth: await site.truth() }, changes);
   },

@@ -30,7 +30,7 @@ export function batches(changes) {
 }
 
 /**
- * The smallest window that shows all of a run.
+ * A window that shows all of the job `run`.
  * @param {Change[]} changes
  * @param {{ width: number, height: number }} usual
  */
