@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-agent test-alerts test-cluster test-install test-wide test-long test-schema chaos bench bench-scale fuzz test-visible lint screenshots chrome
+.PHONY: demo test test-console test-agent test-alerts test-manual test-cluster test-install test-wide test-long test-schema chaos bench bench-scale fuzz test-visible lint manual screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -29,6 +29,12 @@ test-alerts: chrome node_modules
 	@scripts/need aiosmtpd=python3-aiosmtpd
 	cargo build --locked
 	scripts/with-ntfy node --test --test-reporter=spec tests/alerts/*.test.js
+
+# The manual's links, command lines, settings and error codes, and whether its generated pages are up to date.
+test-manual: node_modules
+	@scripts/need cc=build-essential git=git
+	cargo build --locked
+	node --test --test-reporter=spec tests/manual/*.test.js
 
 # The tests of the store and of the rules, and the gateway's that lean on the store, once more on PostgreSQL.
 # Then three nodes on it.
@@ -93,6 +99,12 @@ lint: node_modules
 	npm run lint
 	shellcheck .ci/run scripts/* deploy/with-display
 	scripts/deny
+
+# Remakes docs/generated/ from the binary's help and docs/openapi.json.
+manual: node_modules
+	@scripts/need cc=build-essential
+	cargo build --locked
+	node tests/manual/generate.js
 
 # Remakes the README's pictures from the console's tests and the demo's own evidence.
 screenshots: chrome node_modules
