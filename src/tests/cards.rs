@@ -83,7 +83,13 @@ async fn the_rest_of_a_run_leaves_alone_what_was_finished_and_has_been_changed_s
 
     world.site.set_price(10, 150, PriceType::Custom);
     world.follow_up(&run, "retry", approved()).await.refused(409, "basis_changed", &day(10).to_string());
+    let canceled = world.follow_up(&run, "retry", json!({})).await.is("drafted");
+    assert!(world.follow_up(&canceled, "cancel", json!({})).await.status < 500);
     world.site.set_price(11, 160, PriceType::Custom);
+    let again = world.follow_up(&canceled, "retry", json!({})).await.is("drafted");
+    assert_eq!(each(&again["skipped"], "date"), [day(11).to_string()]);
+    assert!(world.follow_up(&again, "cancel", json!({})).await.status < 500);
+
     let rest = world.follow_up(&run, "retry", json!({})).await.is("drafted");
     assert_eq!(each(&rest["skipped"], "why"), ["changed", "changed"]);
     world.accept(&rest).await.is("confirmed");

@@ -262,6 +262,23 @@ async fn a_percentage_replaces_an_equal_exact_draft_and_so_is_not_compounded() {
 }
 
 #[tokio::test]
+async fn an_approved_run_that_answers_a_percentage_remembers_it() {
+    let world = World::new().await;
+    let start = world.site.record();
+    let exact = world.propose(&[price(40, 40, 207)]).await.is("drafted");
+    world.site.hang_at(Step::Entry);
+    world.enqueue(&exact).await;
+    world.site.until_it_hangs().await;
+    let asked = json!({ "changes": [percent(40, 40, 15)] });
+    let answer = world.post(&format!("{CHANGES}?wait=0"), asked).await.is("approved");
+    assert_eq!(id(&answer), id(&exact));
+    world.site.hang_at(None);
+    world.ended(&exact).await.is("confirmed");
+    world.change(&[percent(40, 41, 15)]).await.is("confirmed");
+    assert_eq!(world.site.changed_nights(&start), [changed(40, "open 207"), changed(41, "open 207")]);
+}
+
+#[tokio::test]
 async fn the_sentence_of_an_edit_claims_only_what_still_holds() {
     let (world, first) = (World::new().await, friday());
     [50, 53].into_iter().for_each(|night| book(&world, night));

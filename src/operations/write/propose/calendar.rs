@@ -169,8 +169,12 @@ impl Writes {
     /// and a confirmed run is retried for the sake of just such nights.
     async fn changed_since_the_stop(&self, proposal: Proposal<'_>, live: &NightMap) -> Result<NightMap> {
         let Some(Link::Retry(id)) = proposal.link else { return Ok(NightMap::default()) };
-        let run = self.ledger.operation(proposal.caller, id).await?;
+        let mut run = self.ledger.operation(proposal.caller, id).await?;
         let is_refused_instead = proposal.clearance != Clearance::Waits && !run.went_through();
+        // A try that never pressed has finished nothing. The run that it took up has.
+        while let Some(earlier) = run.linked_to.as_ref().filter(|_| run.attempted_at().is_none()) {
+            run = self.ledger.load(earlier).await?;
+        }
         let work = run.calendar().filter(|_| run.state != State::Confirmed && !is_refused_instead);
         Ok(work.map(|work| work.changed_in(live, &run.presses, run.state)).unwrap_or_default())
     }
@@ -244,6 +248,9 @@ impl Writes {
             if (is_current || approves_it) && is_this_request || draft.is_none() {
                 // The key leaves out the currency.
                 Failure::unless_none(unplannable(changes, &work.drafted))?;
+                if let Some(planned) = planned.filter(|_| !is_asked_alike) {
+                    proposal.leave_percentages(&mut transaction, &mut earlier, &planned.asked).await?;
+                }
                 for key in keys {
                     transaction.add_caller_key(key, &earlier.id).await?;
                 }

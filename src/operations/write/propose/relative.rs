@@ -7,7 +7,7 @@ use chrono::{DateTime, Days, Utc};
 
 use super::{EqualDraft, Proposal};
 use crate::{
-    domain::{Account, Moved, Operation, Scope, check_not_declined},
+    domain::{Account, Asked, Moved, Operation, Scope, StepKind, Work, check_not_declined},
     operations::write::{
         Writes,
         consent::{Clearance, Submitted},
@@ -53,6 +53,21 @@ impl Proposal<'_> {
             check_not_declined(&asked, now)?;
         }
         Ok(None)
+    }
+
+    /// `approved` sets exactly the prices that were `asked` for as a percentage, and so has to remember that.
+    pub(super) async fn leave_percentages(
+        &self,
+        transaction: &mut Transaction,
+        approved: &mut Operation,
+        asked: &Asked,
+    ) -> Result<()> {
+        if let Work::Calendar(work) = &mut approved.work {
+            work.asked.wishes.extend(asked.wishes.iter().cloned());
+        }
+        let detail = "a request for a percentage came to the same prices, and this run answers it";
+        transaction.record(approved, self.caller.name.as_str(), StepKind::FollowedUp, detail).await?;
+        Ok(transaction.add_caller_key(&day_key(Utc::now()), &approved.id).await?)
     }
 }
 
