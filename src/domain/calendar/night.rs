@@ -55,6 +55,12 @@ impl Nights {
         Self { first: night, last: night }
     }
 
+    /// From the earliest of `dates` to the latest. `None` if there are none.
+    pub fn spanning(dates: impl IntoIterator<Item = NaiveDate>) -> Option<Self> {
+        let each = dates.into_iter().map(Self::one);
+        each.reduce(|a, b| Self { first: a.first.min(b.first), last: a.last.max(b.last) })
+    }
+
     pub fn first(self) -> NaiveDate {
         self.first
     }

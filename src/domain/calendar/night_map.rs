@@ -34,8 +34,7 @@ impl NightMap {
 
     /// From the earliest night to the latest.
     pub fn extent(&self) -> Option<Nights> {
-        let dates = || self.iter().map(|night| night.date);
-        Nights::new(dates().min()?, dates().max()?).ok()
+        Nights::spanning(self.iter().map(|night| night.date))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Night> {

@@ -145,25 +145,12 @@ impl<'a> Calendar<'a> {
 
     /// Every one of these nights, from either source, or an error.
     pub async fn read(&mut self, listings: &[ListingId], nights: Nights) -> Result<NightsReading> {
-        let cells = self.sweep_if_long(listings, nights).await?;
-        self.read_with(listings, nights, cells).await
-    }
-
-    async fn sweep_if_long(&mut self, listings: &[ListingId], nights: Nights) -> Result<Cells> {
-        match &mut self.kind {
+        let cells = match &mut self.kind {
             Kind::Grid(grid) if nights.count() > LONG => {
-                grid.sweep(listings, nights).await.map(|()| Cells::Sampled)
+                grid.sweep(listings, nights).await.map(|()| Cells::Sampled)?
             }
-            _ => Ok(Cells::All),
-        }
-    }
-
-    async fn read_with(
-        &mut self,
-        listings: &[ListingId],
-        nights: Nights,
-        cells: Cells,
-    ) -> Result<NightsReading> {
+            _ => Cells::All,
+        };
         for listing in listings {
             self.cover(listing, nights, cells).await?;
         }

@@ -32,20 +32,16 @@ impl View {
 
     pub fn of_changes(changes: &[Change]) -> Self {
         let listings = BTreeSet::from_iter(changes.iter().map(|change| &change.listing_id));
-        let first = changes.iter().map(|change| change.first_night.0).min();
-        let last = changes.iter().map(|change| change.last_night.0).max();
-        match first.zip(last).and_then(|(first, last)| Nights::new(first, last).ok()) {
-            Some(nights) => Self::of_nights(listings.len(), nights),
-            None => Self::AS_IT_OPENS,
-        }
+        Nights::spanning(changes.iter().flat_map(|change| [change.first_night.0, change.last_night.0]))
+            .map_or(Self::AS_IT_OPENS, |nights| Self::of_nights(listings.len(), nights))
     }
 
     /// Some presses of a run of `changes`. With all its rows in view, theirs need not be searched for.
     pub fn of_presses(changes: &[Change], edits: &[&Edit]) -> Self {
-        let first = edits.iter().map(|edit| edit.nights.first()).min();
-        let last = edits.iter().map(|edit| edit.nights.last()).max();
-        let days = first.zip(last).map_or(0, |(first, last)| (last - first).num_days() as usize + 1);
-        Self { date: first, size: (size(1, days).0, Self::of_changes(changes).size.1) }
+        let nights =
+            Nights::spanning(edits.iter().flat_map(|edit| [edit.nights.first(), edit.nights.last()]));
+        let own = nights.map_or(Self::AS_IT_OPENS, |nights| Self::of_nights(1, nights));
+        Self { size: (own.size.0, Self::of_changes(changes).size.1), ..own }
     }
 }
 

@@ -77,7 +77,7 @@ impl Presser {
             notes.push(match (&operation.error, &unproven[..]) {
                 (Some(error), _) => error.to_string(),
                 (None, [first, .., last]) => {
-                    format!("presses {} to {} seen on one fresh load", first + 1, last + 1)
+                    format!("presses {} to {} each seen on a fresh load", first + 1, last + 1)
                 }
                 (None, _) => "seen on a fresh load".into(),
             });

@@ -26,8 +26,7 @@ pub(super) struct Ages {
 
 impl Ages {
     pub fn note(&mut self, response: &CalendarResponse, timing: Option<Timing>) {
-        let dates = || response.nights.iter().map(|night| night.date);
-        let nights = dates().min().zip(dates().max()).and_then(|(first, last)| Nights::new(first, last).ok());
+        let nights = Nights::spanning(response.nights.iter().map(|night| night.date));
         let listings = BTreeSet::from_iter(response.nights.iter().map(|night| &night.listing_id));
         let answer = |(nights, timing)| (listings.into_iter().cloned().collect(), nights, timing);
         self.answers.extend(nights.zip(timing).map(answer));
