@@ -7,12 +7,7 @@ use tokio::net::TcpListener;
 use url::Url;
 
 use super::options::{Options, interrupted};
-use crate::{
-    api, console,
-    domain::{AccountState, NodeName},
-    mcp,
-    operations::Gateway,
-};
+use crate::{api, console, domain::NodeName, mcp, operations::Gateway};
 
 /// How long reads that are under way may go on once we are asked to stop.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -69,15 +64,11 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
     }
     let steps = [
         (accounts.is_empty(), "account add NAME", "adds your Airbnb account"),
-        (
-            accounts.iter().all(|account| account.person.is_none() || account.health != AccountState::Ready),
-            "console",
-            "prints a link to the console, where you sign in to Airbnb and approve",
-        ),
+        (true, "console", "prints a link to the console, where you sign in to Airbnb and approve"),
         (
             gateway.access.tokens().await?.is_empty(),
             "token create agent",
-            "makes a token with which an agent reads and proposes",
+            "if you have an AI agent: makes a token with which it reads and proposes",
         ),
     ];
     for (_, command, effect) in steps.into_iter().filter(|(is_due, ..)| *is_due) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::{cli::Options, operations::Gateway};
 
@@ -15,7 +15,9 @@ pub struct Args {
 pub async fn run(args: Args, options: &Options) -> Result<()> {
     // When the data's disk is full, the one that takes the backup is the one with room.
     let file = std::path::absolute(&args.file)?;
-    options.inspect(file.parent().unwrap_or(&file), async |gateway| back_up(&args.file, gateway).await).await
+    let folder = file.parent().unwrap_or(&file);
+    ensure!(folder.is_dir(), "there is no folder {}; make it first", folder.display());
+    options.inspect(folder, async |gateway| back_up(&args.file, gateway).await).await
 }
 
 async fn back_up(file: &Path, gateway: &Gateway) -> Result<()> {

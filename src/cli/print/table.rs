@@ -29,6 +29,9 @@ pub fn print<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item =
             return;
         }
     }
+    if rows.len() == 1 {
+        terminal::note("(none)");
+    }
 }
 
 /// On one line, and no longer than a column should be.

@@ -49,7 +49,7 @@ pub async fn today(args: TodayArgs, options: &Options) -> Result<()> {
         kinds.into_iter().flat_map(|(what, stays)| stays.iter().map(move |stay| row(what, stay))),
     );
     let row = |thread: &ThreadSummary| {
-        let snippet = table::excerpt(thread.snippet.as_deref().unwrap_or_default());
+        let snippet = table::excerpt(thread.snippet.as_deref().unwrap_or("(no text)"));
         [moment(thread.waiting_since), cell(&thread.guest), thread.thread_id.to_string(), snippet]
     };
     terminal::print("")?;

@@ -57,7 +57,7 @@ pub async fn inbox(args: InboxArgs, options: &Options) -> Result<()> {
             true => "waiting",
             false => "-",
         };
-        let snippet = table::excerpt(thread.snippet.as_deref().unwrap_or_default());
+        let snippet = table::excerpt(thread.snippet.as_deref().unwrap_or("(no text)"));
         [thread.thread_id.to_string(), cell(&thread.guest), state.into(), moment(thread.at), snippet]
     };
     table::print(["THREAD", "GUEST", "STATE", "LAST", "MESSAGE"], inbox.threads.iter().map(row));

@@ -56,8 +56,15 @@ impl DataDir {
         match File::open(&file).and_then(files::read_text) {
             Ok(text) => toml::from_str(&text).map_err(|error| {
                 // The error itself would quote the line, which may hold a secret.
-                let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
-                unusable(&file, format!("line {line}: {}", error.message()))
+                let above = &text[..error.span().map_or(0, |span| span.start)];
+                let is_misplaced = error.message().starts_with("unknown field")
+                    && above.lines().any(|line| line.trim_start().starts_with('['));
+                let hint =
+                    if is_misplaced { "; a general setting goes above the first [section]" } else { "" };
+                unusable(
+                    &file,
+                    format!("line {}: {}{hint}", above.matches('\n').count() + 1, error.message()),
+                )
             }),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
             Err(error) => Err(unusable(&file, error)),

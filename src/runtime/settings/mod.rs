@@ -150,7 +150,8 @@ impl Settings {
 
     pub fn check_not_stopped(&self, account: &Account) -> Result<(), Problem> {
         if self.read_only {
-            return Err(Problem::new(Code::ReadOnly, "the gateway is running read-only"));
+            let why = "the gateway is running read-only; to write, start `serve` without `--read-only` or `read_only`";
+            return Err(Problem::new(Code::ReadOnly, why));
         }
         if account.paused {
             let name = &account.name;
