@@ -37,11 +37,11 @@ test-manual: node_modules
 	node --test --test-reporter=spec tests/manual/*.test.js
 
 # The tests of the store and of the rules, and the gateway's that lean on the store, once more on PostgreSQL.
-# Then three nodes on it.
+# Then three nodes on it, and one behind PgBouncer.
 # ON_POSTGRES= runs all of the gateway's.
 ON_POSTGRES ?= commands:: console:: events:: manual:: service::backups service::evidence service::process reads::stored
 test-cluster: chrome
-	@scripts/need ps=procps
+	@PATH="$$PATH:/usr/sbin" scripts/need ps=procps pgbouncer=pgbouncer
 	scripts/postgres run cargo test --locked --bin airbnb-gateway store::
 	scripts/postgres run cargo test --locked --bin airbnb-gateway -- $(THREADS) tests:: --skip ::tests:: --skip _tests::
 	scripts/postgres run cargo test --locked --test gateway -- $(THREADS) $(ON_POSTGRES)

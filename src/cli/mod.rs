@@ -19,7 +19,9 @@ use anyhow::Result;
 use clap::{FromArgMatches, Parser, Subcommand, error::ErrorKind};
 
 use self::{
-    local::{account, backup, console_link, copy_store, doctor, evidence, node, notify, template, token},
+    local::{
+        account, backup, console_link, copy_store, doctor, evidence, node, notify, template, token, webhook,
+    },
     options::Options,
     print::terminal,
     remote::{agent, apply, change, client, day, messages, operations, schedules, stays},
@@ -113,6 +115,9 @@ enum Command {
     Mcp(client::Service),
     /// Send a trial alert to each [[notify]] in config.toml
     Notify,
+    /// List the webhooks in config.toml, and turn on one that has been disabled
+    #[command(subcommand)]
+    Webhook(webhook::Command),
     /// Print the rules for an AI agent, as a SKILL.md
     Skill,
     /// Verify, export and prune the ledger and the screenshots
@@ -182,6 +187,7 @@ async fn run(options: Options, command: Command) -> Result<ExitCode> {
         Command::Search(args) => messages::search(args, &options).await,
         Command::Done(args) => messages::done(args, &options).await,
         Command::Notify => options.with_gateway((), notify::run).await,
+        Command::Webhook(command) => options.with_gateway(command, webhook::run).await,
         Command::Thread(args) => messages::thread(args, &options).await,
         Command::Reservations(args) => stays::reservations(args, &options).await,
         Command::Listings(args) => stays::listings(args, &options).await,

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Account, AccountName, Invalid, Message, Operation, Thread, ThreadId, word};
+use super::{Account, AccountName, Invalid, Message, NodeName, Operation, Thread, ThreadId, word};
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display, strum::EnumString, strum::VariantNames,
@@ -30,6 +30,12 @@ pub enum EventType {
     ScheduleOffered,
     #[strum(serialize = "schedule.problem")]
     ScheduleProblem,
+    #[strum(serialize = "node.down")]
+    NodeDown,
+    #[strum(serialize = "node.up")]
+    NodeUp,
+    #[strum(serialize = "webhook.disabled")]
+    WebhookDisabled,
 }
 
 impl TryFrom<String> for EventType {
@@ -43,7 +49,8 @@ impl TryFrom<String> for EventType {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
     pub kind: EventType,
-    pub account: AccountName,
+    /// `None` for an event of the service itself, which may list the accounts that it affects as `accounts`.
+    pub account: Option<AccountName>,
     pub data: Value,
 }
 
@@ -65,9 +72,22 @@ pub struct EventFilter {
 }
 
 impl EventFilter {
-    pub fn admits(&self, StoredEvent { event, of_former_account, .. }: &StoredEvent) -> bool {
-        (self.types.is_empty() || self.types.contains(&event.kind))
-            && self.account.as_ref().is_none_or(|account| *account == event.account && !of_former_account)
+    /// The event as this subscriber gets it, if at all. One that is limited to an account learns of no other.
+    pub fn pass(&self, mut stored: StoredEvent) -> Option<StoredEvent> {
+        let Event { kind, account, data } = &mut stored.event;
+        if !self.types.is_empty() && !self.types.contains(&*kind) {
+            return None;
+        }
+        let Some(own) = &self.account else { return Some(stored) };
+        let is_own = match account {
+            Some(account) => *account == *own && !stored.of_former_account,
+            None => {
+                let affected = data.get_mut("accounts")?.as_array_mut()?;
+                affected.retain(|name| name.as_str() == Some(own.as_str()));
+                !affected.is_empty()
+            }
+        };
+        is_own.then_some(stored)
     }
 }
 
@@ -82,7 +102,22 @@ impl StoredEvent {
 
 impl Event {
     pub fn new(kind: EventType, account: &AccountName, data: impl Serialize) -> Self {
-        Self { kind, account: account.clone(), data: json!(data) }
+        Self { kind, account: Some(account.clone()), data: json!(data) }
+    }
+
+    pub fn node_down(node: &NodeName, accounts: &[AccountName], was_stopped: bool) -> Self {
+        let reason = if was_stopped { "stopped" } else { "silent" };
+        let data = json!({ "node": node, "accounts": accounts, "reason": reason });
+        Self { kind: EventType::NodeDown, account: None, data }
+    }
+
+    pub fn node_up(node: &NodeName, accounts: &[AccountName]) -> Self {
+        Self { kind: EventType::NodeUp, account: None, data: json!({ "node": node, "accounts": accounts }) }
+    }
+
+    /// It goes by its place in the settings, since its address can hold a secret.
+    pub fn webhook_disabled(number: u32, account: Option<AccountName>) -> Self {
+        Self { kind: EventType::WebhookDisabled, account, data: json!({ "webhook": number }) }
     }
 
     pub fn message_received(

@@ -64,10 +64,10 @@ pub struct Services {
     pub desk: Arc<Desk>,
     pub memory: Arc<Memory>,
     pub alerts: Arc<Alerts>,
+    pub webhooks: Arc<Webhooks>,
     pub worker: Arc<Worker>,
     queue: Arc<Queue>,
     watcher: Arc<Watcher>,
-    webhooks: Arc<Webhooks>,
     runtime: Runtime,
 }
 
@@ -132,7 +132,7 @@ impl Gateway {
             pruner: Pruner::new(runtime),
             backups: Backups::new(runtime),
             sittings: Sittings::new(runtime, doctor.clone(), mender.clone(), mends.clone()),
-            monitor: Monitor::new(runtime, admin.clone()),
+            monitor: Monitor::new(runtime, admin.clone(), webhooks.clone()),
             desk: Desk::new(runtime, reads.clone(), memory.clone(), peers.clone()),
             worker: Worker::new(
                 runtime,
@@ -186,6 +186,7 @@ impl Gateway {
         self.access.share_revocations().await?;
         self.webhooks.start().await?;
         self.alerts.start().await?;
+        self.worker.start_lookout();
         self.ledger.expire_overdue().await?;
         self.pruner.start();
         self.events.start_forgetting();

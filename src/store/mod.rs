@@ -25,7 +25,7 @@ pub use cluster::{
     queue::{Job, Shift},
 };
 pub use database::backup::Contents;
-pub use events::bookmarks::Bookmark;
+pub use events::{bookmarks::Bookmark, holds::Hold};
 pub use operations::{
     attempts::Mark,
     ledger::{Audit, Damage, Entry},
@@ -46,9 +46,15 @@ pub enum StoreError {
     #[error("the database failed: {0}")]
     Database(sqlx::Error),
     #[error(
-        "the database did not answer in 30 seconds; check --database-url, and that its server is running"
+        "the database did not answer in 30 seconds; check --database-url, and that its server is running \
+         and has connections to spare"
     )]
     Unreachable,
+    #[error(
+        "the pooler at --database-url shares PostgreSQL's sessions among its clients, which could lose the record \
+         of a press; give this database `pool_mode = session` in PgBouncer, or connect to PostgreSQL directly"
+    )]
+    SharedSessions,
     #[error("the queue failed: {0}")]
     Queue(String),
     #[error("PostgreSQL cannot hold text with a NUL character")]

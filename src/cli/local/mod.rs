@@ -10,3 +10,4 @@ pub mod node;
 pub mod notify;
 pub mod template;
 pub mod token;
+pub mod webhook;

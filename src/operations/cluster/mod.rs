@@ -1,5 +1,6 @@
 //! Several nodes on one PostgreSQL. An account lives on the node that holds its profile.
 
+mod lookout;
 mod moving;
 pub mod peers;
 pub mod worker;

@@ -4,7 +4,7 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use url::Url;
 
-use super::Nodes;
+use super::{Nodes, lookout::Lookout};
 use crate::{
     domain::{AccountName, AccountState, Code},
     operations::{Alerts, Fallback, Queue, Webhooks},
@@ -86,6 +86,12 @@ impl Worker {
         };
         let silent = || Failure::new(Code::Internal, "the queue did not start; the log says why");
         tokio::time::timeout(FIRST_HEARTBEAT, seen).await.map_err(|_| silent())?
+    }
+
+    pub fn start_lookout(&self) {
+        if let Some(name) = self.node.name() {
+            self.tasks.spawn_until_stop(Lookout::new(self.store.clone(), name.clone()).watch());
+        }
     }
 
     async fn own_url(&self, mut address: SocketAddr) -> Result<Url> {

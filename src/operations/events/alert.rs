@@ -12,11 +12,14 @@ const LONGEST_LINE: usize = 160;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     DoubleBooking,
+    NodeDown,
     AccountStopped,
     NeedsAPerson,
+    WebhookDisabled,
     Draft,
     Scheduled,
     Message,
+    NodeUp,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -41,6 +44,9 @@ impl Cause {
             Self::DoubleBooking => ("A listing is double booked", "double bookings"),
             Self::AccountStopped => ("An account needs you to sign in", "accounts need you to sign in"),
             Self::NeedsAPerson => ("Something did not end well", "things did not end well"),
+            Self::NodeDown => ("A gateway machine is down", "gateway machines are down"),
+            Self::NodeUp => ("A gateway machine is back", "gateway machines are back"),
+            Self::WebhookDisabled => ("A webhook is turned off", "webhooks are turned off"),
             Self::Draft => ("A draft waits for you", "drafts wait for you"),
             Self::Scheduled => {
                 ("Scheduled messages wait for you", "accounts have scheduled messages for you")
@@ -54,9 +60,9 @@ impl Cause {
     fn path(self) -> &'static str {
         match self {
             Self::DoubleBooking => "/calendar",
-            Self::AccountStopped => "/accounts",
+            Self::AccountStopped | Self::NodeDown | Self::NodeUp => "/accounts",
             Self::NeedsAPerson => "/operations",
-            Self::Draft => "",
+            Self::Draft | Self::WebhookDisabled => "",
             Self::Scheduled => "/upcoming",
             Self::Message => "/inbox",
         }

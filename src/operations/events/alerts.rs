@@ -11,9 +11,12 @@ use super::{
     alert::{Alert, Cause, Notice},
 };
 use crate::{
-    domain::{AccountState, Caller, Code, DoubleBooking, Event, EventFilter, EventType, State, StoredEvent},
+    domain::{
+        AccountState, Caller, Code, DoubleBooking, Event, EventFilter, EventType, NodeName, State,
+        StoredEvent,
+    },
     runtime::{Address, Channel, Failure, Notify, Result, Runtime, Settings, client_for},
-    store::{Bookmark, Store},
+    store::{Bookmark, Hold, Store},
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -135,9 +138,14 @@ impl Alerts {
 
     /// `None` also for what has been dealt with since.
     async fn alert(&self, notify: &Notify, stored: &StoredEvent) -> Result<Option<Alert>> {
+        let filter = EventFilter { types: Vec::new(), account: notify.account.clone() };
+        let Some(stored) = filter.pass(stored.clone()) else { return Ok(None) };
         let Event { kind, account: name, data } = &stored.event;
-        let is_wanted = EventFilter { types: Vec::new(), account: notify.account.clone() }.admits(stored);
-        let account = self.store.account(name).await?.filter(|_| is_wanted && !stored.of_former_account);
+        let name = match name {
+            Some(name) if *kind != EventType::WebhookDisabled => name,
+            _ => return self.alert_of_the_service(&stored.event).await,
+        };
+        let account = self.store.account(name).await?.filter(|_| !stored.of_former_account);
         let Some(account) = account else { return Ok(None) };
         let text = |field: &str| data[field].as_str().unwrap_or_default();
         let alert = |cause, sentence, path| Some(Alert { cause, sentence, path });
@@ -227,5 +235,38 @@ impl Alerts {
             }
             _ => None,
         })
+    }
+
+    async fn alert_of_the_service(&self, Event { kind, data, .. }: &Event) -> Result<Option<Alert>> {
+        if *kind == EventType::WebhookDisabled {
+            let number: u32 = serde_json::from_value(data["webhook"].clone()).unwrap_or_default();
+            let Some(bookmark) = self.settings.webhook_bookmark(number) else { return Ok(None) };
+            let sentence = format!(
+                "Webhook {number} gets no more events, since its receiver said that it is gone. \
+                 To turn it on again, run: airbnb-gateway webhook resume {number}"
+            );
+            let alert = Alert { cause: Cause::WebhookDisabled, sentence, path: format!("#webhook-{number}") };
+            return Ok((self.store.hold(&bookmark).await? == Some(Hold::Disabled)).then_some(alert));
+        }
+        let Ok(node) = serde_json::from_value::<NodeName>(data["node"].clone()) else { return Ok(None) };
+        let accounts: Vec<String> = serde_json::from_value(data["accounts"].clone()).unwrap_or_default();
+        let accounts = match &accounts[..] {
+            [] => return Ok(None),
+            [only] => only.clone(),
+            [others @ .., last] => format!("{} and {last}", others.join(", ")),
+        };
+        let (cause, sentence) = match (kind, self.store.has_outage(&node).await?) {
+            (EventType::NodeDown, true) => {
+                let what = if data["reason"] == "stopped" { "was stopped" } else { "does not answer" };
+                let meaning = format!("Until it is back, nothing is read or sent for {accounts}.");
+                (Cause::NodeDown, format!("The machine \"{node}\" {what}. {meaning}"))
+            }
+            (EventType::NodeUp, false) => (
+                Cause::NodeUp,
+                format!("The machine \"{node}\" was down and is back. Work goes on for {accounts}."),
+            ),
+            _ => return Ok(None),
+        };
+        Ok(Some(Alert { cause, sentence, path: format!("/accounts#node-{node}") }))
     }
 }

@@ -2,6 +2,7 @@
 
 mod alert;
 pub mod alerts;
+mod delivery;
 pub mod watcher;
 pub mod webhooks;
 
@@ -77,9 +78,14 @@ impl Events {
         let events = self.clone();
         self.tasks.spawn_until_stop(async move {
             loop {
-                let next = match events.node.name() {
-                    Some(_) => events.enqueue_next(&bookmark).await,
-                    None => deliver_next().await,
+                let next = match events.store.hold(&bookmark).await {
+                    Ok(None) if events.node.name().is_some() => events.enqueue_next(&bookmark).await,
+                    Ok(None) => deliver_next().await,
+                    Ok(Some(_)) => {
+                        tokio::time::sleep(POLL).await;
+                        continue;
+                    }
+                    Err(error) => Err(error.into()),
                 };
                 if let Err(error) = next {
                     tracing::warn!(%error, "events wait for the store");
@@ -140,7 +146,7 @@ impl Follower {
             let events = source.tasks.unless_stopping(source.next_after(self.seen)).await?.ok()?;
             source.access.authenticate(&self.token).await.ok()?;
             self.seen = events.last().map_or(self.seen, |last| last.id);
-            self.ahead.extend(events.into_iter().filter(|stored| self.filter.admits(stored)));
+            self.ahead.extend(events.into_iter().filter_map(|stored| self.filter.pass(stored)));
         }
         self.ahead.pop_front()
     }

@@ -2,42 +2,39 @@
 
 use std::{sync::Arc, time::Duration};
 
-use backon::{ExponentialBuilder, Retryable};
-use chrono::{TimeDelta, Utc};
+use backon::{BackoffBuilder, ExponentialBuilder};
+use chrono::{DateTime, TimeDelta, Utc};
 use reqwest::Client;
-use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP};
 
-use super::Events;
+use super::{Events, delivery::Refusal};
 use crate::{
-    domain::{Code, EventFilter, StoredEvent},
+    domain::{Code, Event, EventFilter, StoredEvent},
     runtime::{Failure, Result, Runtime, Settings, Webhook, client_for},
-    store::{Bookmark, Store},
+    store::{Bookmark, Hold, Store},
 };
 
 const PATIENCE: Duration = Duration::from_secs(15);
 const GIVEN_UP_AFTER: TimeDelta = TimeDelta::days(3);
-const LONGEST_PAUSE: Duration = Duration::from_mins(10);
+/// Before its jitter, which makes a pause up to twice as long.
+const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 
 impl Webhook {
     fn client(&self, number: u32) -> Result<Client> {
         let client = client_for(&self.url.0).timeout(PATIENCE).build();
         client.map_err(|error| Failure::new(Code::Internal, format!("webhook {number}: {error}")))
     }
+}
 
-    async fn post(&self, client: &Client, event: &StoredEvent) -> Result<(), String> {
-        let (id, now, body) = (event.id.to_string(), Utc::now().timestamp(), event.payload());
-        let signature = self.secret.0.sign(&id, now, body.as_bytes()).map_err(|error| error.to_string())?;
-        let request = client
-            .post(self.url.0.clone())
-            .header("content-type", "application/json")
-            .header(HEADER_WEBHOOK_ID, id)
-            .header(HEADER_WEBHOOK_TIMESTAMP, now)
-            .header(HEADER_WEBHOOK_SIGNATURE, signature);
-        match request.body(body).send().await.map_err(|error| error.without_url().to_string())?.status() {
-            status if status.is_success() => Ok(()),
-            status => Err(format!("it answered HTTP {}", status.as_u16())),
-        }
-    }
+pub struct WebhookStatus {
+    /// Its place in the settings, from 1.
+    pub number: u32,
+    /// Without the rest of the address, which can hold a secret.
+    pub host: String,
+    pub is_disabled: bool,
+    /// The end of a wait that its receiver asked for.
+    pub waits_until: Option<DateTime<Utc>>,
+    /// Events that it has yet to deal with.
+    pub backlog: i64,
 }
 
 pub struct Webhooks {
@@ -55,6 +52,9 @@ impl Webhooks {
     /// A new webhook gets what happens from now on.
     pub async fn start(self: &Arc<Self>) -> Result<()> {
         for (number, (webhook, bookmark)) in (1..).zip(self.settings.bookmarked_webhooks()) {
+            if self.store.hold(&bookmark).await? == Some(Hold::Disabled) {
+                log_disabled(number);
+            }
             let (webhooks, webhook, client) = (self.clone(), webhook.clone(), webhook.client(number)?);
             let deliver = Arc::new((webhooks, webhook, client, bookmark.clone()));
             let deliver_next = move || {
@@ -67,6 +67,36 @@ impl Webhooks {
             self.events.subscribe(bookmark, deliver_next).await?;
         }
         Ok(())
+    }
+
+    pub async fn statuses(&self) -> Result<Vec<WebhookStatus>> {
+        let mut all = Vec::new();
+        for (number, (webhook, bookmark)) in (1..).zip(self.settings.bookmarked_webhooks()) {
+            let hold = self.store.hold(&bookmark).await?;
+            all.push(WebhookStatus {
+                number,
+                host: webhook.url.0.host_str().unwrap_or_default().into(),
+                is_disabled: hold == Some(Hold::Disabled),
+                waits_until: if let Some(Hold::Until(end)) = hold { Some(end) } else { None },
+                backlog: match self.store.bookmark(&bookmark).await? {
+                    Some(seen) => self.store.count_events_after(seen).await?,
+                    None => 0,
+                },
+            });
+        }
+        Ok(all)
+    }
+
+    /// Lets deliveries go on from the event at which they stopped. False if nothing kept them back.
+    pub async fn resume(&self, number: u32) -> Result<bool> {
+        let Some(bookmark) = self.settings.webhook_bookmark(number) else {
+            let why =
+                format!("config.toml has no webhook {number}; `airbnb-gateway webhook list` numbers them");
+            return Err(Failure::new(Code::NotFound, why));
+        };
+        let was_held = self.store.hold(&bookmark).await?.is_some();
+        self.store.lift_hold(&bookmark).await?;
+        Ok(was_held)
     }
 
     pub async fn deliver_queued(&self, name: &str) -> Result<()> {
@@ -87,20 +117,56 @@ impl Webhooks {
     ) -> Result<()> {
         let filter = EventFilter { types: webhook.events.clone(), account: webhook.account.clone() };
         for event in self.events.next_for(bookmark).await? {
-            if filter.admits(&event) {
-                let delivered = (|| webhook.post(client, &event))
-                    .retry(ExponentialBuilder::new().with_max_delay(LONGEST_PAUSE).without_max_times())
-                    .when(|_| Utc::now() - event.at < GIVEN_UP_AFTER)
-                    .notify(|error, _| {
-                        tracing::warn!(webhook = number, event = event.id, error, "a delivery failed")
-                    })
-                    .await;
-                if let Err(error) = delivered {
-                    tracing::error!(webhook = number, event = event.id, error, "an event is given up");
-                }
+            let id = event.id;
+            if let Some(event) = filter.pass(event)
+                && !self.deliver(number, webhook, client, bookmark, &event).await?
+            {
+                break;
             }
-            self.store.move_bookmark(bookmark, &event.id, &[]).await?;
+            self.store.move_bookmark(bookmark, &id, &[]).await?;
         }
         Ok(())
     }
+
+    /// True once the event is delivered or given up, and false if the webhook is on hold.
+    async fn deliver(
+        &self,
+        number: u32,
+        webhook: &Webhook,
+        client: &Client,
+        bookmark: &Bookmark,
+        event: &StoredEvent,
+    ) -> Result<bool> {
+        let mut pauses =
+            ExponentialBuilder::new().with_max_delay(LONGEST_PAUSE).with_jitter().without_max_times().build();
+        while self.store.hold(bookmark).await?.is_none() {
+            let (error, asked_wait) = match webhook.post(client, event).await {
+                Ok(()) => return Ok(true),
+                Err(Refusal::Failed { why, asked_wait }) => (why, asked_wait),
+                Err(Refusal::Gone) => {
+                    let told = Event::webhook_disabled(number, webhook.account.clone());
+                    self.store.put_on_hold(bookmark, Hold::Disabled, Some(&told)).await?;
+                    log_disabled(number);
+                    break;
+                }
+            };
+            if let Some(wait) = asked_wait {
+                self.store.put_on_hold(bookmark, Hold::Until(Utc::now() + wait), None).await?;
+            }
+            if Utc::now() - event.at >= GIVEN_UP_AFTER {
+                tracing::error!(webhook = number, event = event.id, error, "an event is given up");
+                return Ok(true);
+            }
+            tracing::warn!(webhook = number, event = event.id, error, "a delivery failed");
+            tokio::time::sleep(pauses.next().unwrap_or(LONGEST_PAUSE)).await;
+        }
+        Ok(false)
+    }
+}
+
+fn log_disabled(number: u32) {
+    tracing::error!(
+        webhook = number,
+        "a webhook is disabled, since it answered HTTP 410; `airbnb-gateway webhook resume {number}` turns it on"
+    );
 }

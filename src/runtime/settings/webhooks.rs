@@ -20,6 +20,8 @@ const SHORTEST_SECRET: usize = 32;
 pub struct Webhook {
     pub url: Address,
     pub secret: Secret,
+    /// Signs too, while the receiver changes over to `secret`.
+    pub previous_secret: Option<Secret>,
     #[serde(default)]
     pub events: Vec<EventType>,
     pub account: Option<AccountName>,
@@ -71,5 +73,11 @@ impl Settings {
             (&all[place], Bookmark::Webhook(hash(&format!("{twins} {url}"))))
         };
         (0..all.len()).map(with_bookmark).collect()
+    }
+
+    /// By its place in the list, from 1.
+    pub fn webhook_bookmark(&self, number: u32) -> Option<Bookmark> {
+        let mut all = (1..).zip(self.bookmarked_webhooks());
+        all.find(|(place, _)| *place == number).map(|(_, (_, bookmark))| bookmark)
     }
 }

@@ -1,21 +1,19 @@
 //! Opening a database: how each kind is made durable, and bringing it up to date.
 
-use std::{fmt::Display, path::Path};
+use std::{fmt::Display, path::Path, sync::Once};
 
 use sqlx::{
-    Database, Executor, Pool, migrate::MigrateError, pool::PoolOptions, raw_sql, sqlite::SqliteConnectOptions,
+    AnyPool, Executor, PgPool, any::AnyPoolOptions, migrate::MigrateError, postgres::PgPoolOptions, raw_sql,
+    sqlite::SqliteConnectOptions,
 };
 use url::Url;
 
+use super::postgres;
 use crate::store::{Backend, Result, Store, StoreError, Usage};
 
 /// A commit must be on the disk itself before the press that it announces. What is deleted must leave the file.
 const SQLITE: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA secure_delete = ON";
-/// Likewise. And a node that freezes while it holds the write lock loses that, before it counts as down.
-const POSTGRES: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '30s';
-    SET client_min_messages = warning;
-    SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'";
 
 impl Store {
     /// Opens the database at `url`, or else in `file`, creating and migrating it as needed.
@@ -60,7 +58,7 @@ impl Store {
 
     /// Leaves it in the format that it has.
     pub(in crate::store) async fn connect(url: Option<&str>, file: &Path) -> Result<Self> {
-        sqlx::any::install_default_drivers();
+        install_drivers();
         let url = url.map_or_else(|| file_url(file), |url| Ok(url.trim().to_owned()))?;
         Ok(match url.split_once(':') {
             Some(("sqlite", rest)) => {
@@ -68,16 +66,16 @@ impl Store {
                 let rest = rest.strip_prefix("//").unwrap_or(rest);
                 let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
                 Self(
-                    pool(&format!("sqlite:{path}?mode=rwc&{query}"), 1, SQLITE).await?,
+                    sqlite_pool(&format!("sqlite:{path}?mode=rwc&{query}")).await?,
                     Backend::Sqlite(file),
                     Usage::Live,
                     Default::default(),
                 )
             }
             Some(("postgres" | "postgresql", _)) => {
-                let queue = pool(&url, 4, POSTGRES).await?;
+                let queue = queue_pool(&url).await?;
                 Self(
-                    pool(&url, 6, POSTGRES).await?,
+                    AnyPoolOptions::new().max_connections(6).connect(&url).await.map_err(unopened)?,
                     Backend::Postgres { queue, writing: Default::default() },
                     Usage::Live,
                     Default::default(),
@@ -94,15 +92,36 @@ pub(in crate::store) fn file_url(file: &Path) -> Result<String> {
     Ok(format!("sqlite:{}", Url::from_file_path(file).map_err(|()| unusable(&"no file's name"))?.path()))
 }
 
-async fn pool<DB: Database>(url: &str, size: u32, setup: &'static str) -> Result<Pool<DB>>
-where
-    for<'c> &'c mut DB::Connection: Executor<'c>,
-{
-    let options = PoolOptions::<DB>::new().max_connections(size).after_connect(move |connection, _| {
-        Box::pin(async move { connection.execute(raw_sql(setup)).await.map(drop) })
+fn install_drivers() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        sqlx::any::install_drivers(&[postgres::DRIVER, sqlx::sqlite::any::DRIVER])
+            .expect("nothing else installs drivers");
     });
-    options.connect(url).await.map_err(|error| match error {
+}
+
+async fn sqlite_pool(url: &str) -> Result<AnyPool> {
+    let options = AnyPoolOptions::new().max_connections(1).after_connect(|connection, _| {
+        Box::pin(async move { connection.execute(raw_sql(SQLITE)).await.map(drop) })
+    });
+    options.connect(url).await.map_err(unopened)
+}
+
+async fn queue_pool(url: &str) -> Result<PgPool> {
+    let options = PgPoolOptions::new()
+        .max_connections(4)
+        .after_connect(|connection, _| Box::pin(async move { postgres::set_up(connection).await.map(drop) }));
+    let pool = options.connect_with(postgres::for_any_pooler(url.parse()?)).await.map_err(unopened)?;
+    if postgres::has_own_sessions(&pool).await.map_err(unopened)? {
+        Ok(pool)
+    } else {
+        Err(StoreError::SharedSessions)
+    }
+}
+
+fn unopened(error: sqlx::Error) -> StoreError {
+    match error {
         sqlx::Error::PoolTimedOut => StoreError::Unreachable,
         error => error.into(),
-    })
+    }
 }

@@ -3,6 +3,7 @@
 pub(super) mod backup;
 mod connect;
 mod copy;
+mod postgres;
 mod sql;
 mod unwritable;
 

@@ -2,11 +2,11 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
-use sqlx::{query, query_scalar};
+use sqlx::{Any, any::AnyArguments, query, query::QueryScalar, query_scalar};
 
 use crate::{
-    domain::{AccountName, Event},
-    store::{Result, Store, StoreError, Transaction},
+    domain::{AccountName, Event, NodeName},
+    store::{Result, Store, Transaction},
 };
 
 /// Its text is stored.
@@ -38,17 +38,18 @@ pub enum Bookmark {
     Told(AccountName),
     #[strum(to_string = "blanks")]
     Blanks,
+    /// What keeps back the subscriber with the bookmark of this name.
+    #[strum(to_string = "hold {0}")]
+    Hold(String),
+    /// Whether the last event of the node said that it is down.
+    #[strum(to_string = "outage {0}")]
+    Outage(NodeName),
 }
 
 impl Store {
     pub async fn bookmark<T: DeserializeOwned>(&self, bookmark: &Bookmark) -> Result<Option<T>> {
-        let select = query_scalar("SELECT value FROM bookmarks WHERE name = $1").bind(bookmark.to_string());
-        let value: Option<String> = select.fetch_optional(&self.0).await?;
-        value
-            .map(|value| {
-                serde_json::from_str(&value).map_err(|error| StoreError::Unreadable(error.to_string()))
-            })
-            .transpose()
+        let value = select(bookmark).fetch_optional(&self.0).await?;
+        Ok(value.as_deref().map(serde_json::from_str).transpose()?)
     }
 
     pub async fn has_a_stranger(&self, account: &AccountName) -> Result<bool> {
@@ -79,6 +80,14 @@ impl Store {
 }
 
 impl Transaction {
+    pub(in crate::store) async fn bookmark<T: DeserializeOwned>(
+        &mut self,
+        bookmark: &Bookmark,
+    ) -> Result<Option<T>> {
+        let value = select(bookmark).fetch_optional(&mut *self.0).await?;
+        Ok(value.as_deref().map(serde_json::from_str).transpose()?)
+    }
+
     pub async fn move_bookmark(&mut self, bookmark: &Bookmark, to: &impl Serialize) -> Result<()> {
         let put = query(
             "INSERT INTO bookmarks (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2",
@@ -99,4 +108,8 @@ impl Transaction {
             .await?;
         Ok(())
     }
+}
+
+fn select(bookmark: &Bookmark) -> QueryScalar<'static, Any, String, AnyArguments> {
+    query_scalar("SELECT value FROM bookmarks WHERE name = $1").bind(bookmark.to_string())
 }

@@ -1,12 +1,13 @@
 //! Events. Each is stored in the transaction of the change that it tells of.
 
 pub(super) mod bookmarks;
+pub(super) mod holds;
 
 use chrono::{DateTime, Utc};
 use sqlx::{Row, any::AnyRow, query, query_scalar};
 
 use crate::{
-    domain::{Event, StoredEvent},
+    domain::{AccountName, Event, StoredEvent},
     store::{
         Result, Store, Transaction,
         accounts::former::{account_name, is_former},
@@ -14,6 +15,8 @@ use crate::{
     },
 };
 
+/// In the `account` column of an event of the service itself.
+const NO_ACCOUNT: &str = "";
 const LAST: &str = "SELECT COALESCE(MAX(id), 0) FROM events";
 
 impl Store {
@@ -51,7 +54,7 @@ impl Transaction {
             .bind(now.timestamp_millis().max(last + 1))
             .bind(time(now))
             .bind(event.kind.to_string())
-            .bind(event.account.as_str())
+            .bind(event.account.as_ref().map_or(NO_ACCOUNT, AccountName::as_str))
             .bind(event.data.to_string())
             .execute(&mut *self.0)
             .await?;
@@ -60,9 +63,9 @@ impl Transaction {
 }
 
 fn stored(row: &AnyRow) -> Result<StoredEvent> {
-    let account = row.try_get("account")?;
-    let event =
-        Event { kind: column(row, "type")?, account: account_name(account)?, data: column(row, "data")? };
+    let account: &str = row.try_get("account")?;
+    let name = (account != NO_ACCOUNT).then(|| account_name(account)).transpose()?;
+    let event = Event { kind: column(row, "type")?, account: name, data: column(row, "data")? };
     Ok(StoredEvent {
         id: row.try_get("id")?,
         at: column(row, "at")?,

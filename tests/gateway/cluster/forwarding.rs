@@ -3,7 +3,6 @@
 use std::{
     io::{self, Write},
     net::TcpStream,
-    sync::{Arc, Mutex},
 };
 
 use futures_util::future::join_all;
@@ -126,20 +125,16 @@ async fn the_console_shows_and_steers_another_nodes_account() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_webhook_that_every_node_has_gets_each_event_once_and_in_order() {
-    let (told, listener) =
-        (Arc::new(Mutex::new(Vec::new())), tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap());
-    let (url, log) = (format!("http://{}/", listener.local_addr().unwrap()), told.clone());
-    let receive = move |body: String| async move {
-        log.lock().unwrap().push(serde_json::from_str::<Value>(&body).unwrap()["account"].clone());
-    };
-    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(receive)).into_future());
+    let (url, bodies) = receiver().await;
+    let account_of = |body: &String| serde_json::from_str::<Value>(body).unwrap()["account"].clone();
+    let told = || Vec::from_iter(bodies.lock().unwrap().iter().map(account_of).filter(Value::is_string));
     let mut cluster = Cluster::with(&format!("[[webhooks]]\nurl = '{url}'\nsecret = '{}'", "A".repeat(32)));
     for (count, account) in ACCOUNTS.iter().enumerate() {
         if count == 3 {
             cluster.nodes[0] = None;
         }
         cluster.world.run(&["account", "pause", account]);
-        eventually("it is told", async || told.lock().unwrap().contains(&json!(account))).await;
+        eventually("it is told", async || told().contains(&json!(account))).await;
     }
-    assert_eq!(*told.lock().unwrap(), ACCOUNTS);
+    assert_eq!(told(), ACCOUNTS);
 }

@@ -2,7 +2,11 @@
 
 mod copying;
 mod forwarding;
+mod lookout;
 mod outages;
+mod pooler;
+
+use std::sync::{Arc, Mutex};
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -53,6 +57,16 @@ impl Cluster {
         let approval = is_approved.then_some("APPROVED");
         json!({ "thread_id": self.world.site.thread_id(thread).await, "text": words, "approval": approval })
     }
+}
+
+/// A receiver on loopback: its address, and the bodies that it has been sent.
+async fn receiver() -> (String, Arc<Mutex<Vec<String>>>) {
+    let (bodies, listener) =
+        (Arc::new(Mutex::new(Vec::new())), tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let (url, log) = (format!("http://{}/topic", listener.local_addr().unwrap()), bodies.clone());
+    let receive = move |body: String| async move { log.lock().unwrap().push(body) };
+    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(receive)).into_future());
+    (url, bodies)
 }
 
 fn refusal(command: &mut std::process::Command) -> String {
