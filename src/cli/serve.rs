@@ -77,7 +77,7 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
     let done = async {
         tokio::select! {
             () = interrupted => Ok(()),
-            why = gateway.worker.replaced() => Err(why.into()),
+            why = gateway.worker.unfit() => Err(why.into()),
         }
     };
     until(&gateway, listener, done).await?

@@ -30,7 +30,8 @@ const receiver = createServer(async (request, response) => {
 /** Makes one event, and waits until the other webhook has it. */
 async function happen() {
   const count = got['/other'].length;
-  world.run('account', (isPaused = !isPaused) ? 'pause' : 'resume', 'home');
+  isPaused = !isPaused;
+  world.run('account', isPaused ? 'pause' : 'resume', 'home');
   await eventually('the other webhook is told', async () => got['/other'].length > count);
 }
 

@@ -12,7 +12,7 @@ use crate::{
         Chromes, DataDir, Failure, LocalService, Result, Runtime, Settings, Tasks, ThisNode, name_is_taken,
         secret,
     },
-    store::{Job, Shift, Store},
+    store::{Job, Shift, Store, StoreError},
 };
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -120,14 +120,22 @@ impl Worker {
         self.store.leave_node(&shift.run).await.ok();
     }
 
-    /// Resolves, with the reason, if another process has taken this node's name: one on a copy of the
-    /// directory, or one that came after `node forget`. This one can then record nothing, and should end.
-    pub async fn replaced(&self) -> Failure {
+    /// Resolves, with the reason, once this process can record nothing and should end. Either a pooler has
+    /// changed its mode, or another process has taken this node's name: one on a copy of the directory, or one
+    /// that came after `node forget`.
+    pub async fn unfit(&self) -> Failure {
         let Some(run) = self.node.run() else { return std::future::pending().await };
-        while self.store.speaks_for_a_node(run).await.unwrap_or(true) {
+        loop {
+            let is_replaced = !self.store.speaks_for_a_node(run).await.unwrap_or(true);
+            // This goes first, since no answer from a shared session can be trusted.
+            if self.store.shares_sessions().await.unwrap_or(false) {
+                return StoreError::SharedSessions.into();
+            }
+            if is_replaced {
+                return Failure::new(Code::Conflict, "another process has taken this node's name");
+            }
             tokio::time::sleep(PAUSE).await;
         }
-        Failure::new(Code::Conflict, "another process has taken this node's name")
     }
 
     async fn handle(self: Arc<Self>, job: Job) -> Result<(), String> {

@@ -56,6 +56,12 @@ impl Store {
         Ok(format?.is_some_and(|format| sqlx::migrate!().iter().any(|migration| migration.version > format)))
     }
 
+    /// Whether a pooler has begun to share PostgreSQL's sessions since the store was opened.
+    pub async fn shares_sessions(&self) -> Result<bool> {
+        let Backend::Postgres { queue, .. } = &self.1 else { return Ok(false) };
+        Ok(!postgres::has_own_sessions(queue).await?)
+    }
+
     /// Leaves it in the format that it has.
     pub(in crate::store) async fn connect(url: Option<&str>, file: &Path) -> Result<Self> {
         install_drivers();

@@ -1,6 +1,10 @@
 //! Behind a real PgBouncer.
 
-use std::{fs, net::TcpStream, process::Command};
+use std::{
+    fs,
+    net::TcpStream,
+    process::{Command, Stdio},
+};
 
 use tempfile::TempDir;
 use url::Url;
@@ -8,10 +12,10 @@ use url::Url;
 use super::*;
 
 struct Pooler {
-    _process: Running,
+    process: Running,
     /// Of an empty database.
     url: String,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Pooler {
@@ -31,7 +35,13 @@ impl Pooler {
         eventually("PgBouncer listens", async || TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
         url.set_port(Some(port)).unwrap();
         url.set_password(Some("secret")).unwrap();
-        Self { _process: process, url: url.into(), _folder: folder }
+        Self { process, url: url.into(), folder }
+    }
+
+    fn reload_with(&self, setting: &str) {
+        let file = self.folder.path().join("pgbouncer.ini");
+        fs::write(&file, fs::read_to_string(&file).unwrap() + setting).unwrap();
+        self.process.signal(Signal::HUP);
     }
 }
 
@@ -66,4 +76,16 @@ async fn a_pooler_that_shares_sessions_is_refused() {
         let said = refusal(binary(folder.path()).args(["serve", "--listen", "127.0.0.1:0"]));
         assert!(said.contains("pool_mode = session") && !said.contains("secret"), "{settings}: {said}");
     }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_node_ends_when_its_pooler_begins_to_share_sessions() {
+    let (pooler, folder) = (Pooler::start("").await, TempDir::new().unwrap());
+    use_postgres(folder.path(), &pooler.url);
+    let (mut node, _) = Running::server(binary(folder.path()).arg("serve").stderr(Stdio::piped()));
+    pooler.reload_with("pool_mode = transaction");
+    eventually("the node has ended", async || node.0.try_wait().unwrap().is_some()).await;
+    let said = std::io::read_to_string(node.0.stderr.take().unwrap()).unwrap();
+    assert!(said.contains("pool_mode = session"), "{said}");
 }
