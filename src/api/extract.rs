@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::{
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
-    http::{HeaderMap, StatusCode, header, request::Parts},
+    http::{HeaderMap, Method, StatusCode, header, request::Parts},
 };
 use chrono::{NaiveDate, Utc};
 use serde::{
@@ -116,11 +116,15 @@ impl FromRequestParts<Gateway> for Reading {
         let Bearer(caller) = Bearer::from_request_parts(parts, gateway).await?;
         let Params(ReadParams { account, screenshot, max_age }) =
             Params::from_request_parts(parts, gateway).await?;
-        Ok(Self {
-            reader: gateway.reads.reader(&caller, account.as_ref()).await?.content_with(max_age),
-            screenshot,
-        })
+        let reader = gateway.reads.reader(&caller, account.as_ref()).await?.content_with(max_age);
+        Ok(Self { reader: reader.stored_only(wants_only_stored(parts)), screenshot })
     }
+}
+
+/// Whether a GET must be answered from the store, or not at all.
+pub fn wants_only_stored(parts: &Parts) -> bool {
+    parts.method == Method::GET
+        && parts.headers.get(header::CACHE_CONTROL).is_some_and(|value| value == "only-if-cached")
 }
 
 #[derive(Deserialize, IntoParams)]

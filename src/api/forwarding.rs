@@ -11,7 +11,7 @@ use serde::Deserialize;
 use url::form_urlencoded::{Serializer, parse};
 
 use super::{
-    extract::{Bearer, Params, ReadParams, Writer, bytes},
+    extract::{Bearer, Params, ReadParams, Writer, bytes, wants_only_stored},
     problem::Result,
 };
 use crate::{
@@ -44,7 +44,7 @@ pub async fn route(State(gateway): State<Gateway>, request: Request, next: Next)
 
 /// `None` also for a request that is wrong, which its own handler refuses in the usual words.
 async fn forward(gateway: &Gateway, parts: &mut Parts) -> Option<Forward> {
-    gateway.node.name()?;
+    gateway.node.name().filter(|_| !wants_only_stored(parts))?;
     let path = parts.uri.path().to_owned();
     let (id, writes) = match path.split('/').skip(1).collect::<Vec<_>>()[..] {
         ["tools", "airbnb", "messages", "dedupe", _]

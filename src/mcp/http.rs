@@ -6,7 +6,7 @@ use axum::{
     Router,
     body::{Body, to_bytes},
     extract::{Request, State},
-    http::{HeaderName, HeaderValue, Method, header, request::Parts},
+    http::{HeaderName, HeaderValue, Method, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
 };
@@ -14,10 +14,11 @@ use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
 use serde_json::Value;
+use tokio::time::Instant;
 use tower::ServiceExt;
 use url::form_urlencoded;
 
-use super::{Call, Relay, Server, problem};
+use super::{Arrival, Call, Relay, Server, problem};
 use crate::{
     api::{self, ApiError},
     domain::Code,
@@ -27,17 +28,16 @@ use crate::{
 
 pub fn router(gateway: Gateway) -> Router {
     let rest = api::router(gateway.clone());
-    let relay: Relay = Arc::new(move |call, parts: Option<&Parts>| {
-        let token = parts.and_then(|parts| parts.headers.get(header::AUTHORIZATION)).cloned();
-        Box::pin(ask(rest.clone(), call, token))
-    });
-    // `admit` checks the host, by the same setting as the console.
+    let relay: Relay = Arc::new(move |call, token| Box::pin(ask(rest.clone(), call, token)));
+    let server = Server::new(relay, gateway.settings.mcp_deadline);
+    // `admit` checks the host, by the same setting as the console. An answer is plain JSON unless progress
+    // is sent before it, which makes it a stream.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .disable_allowed_hosts();
     let service = StreamableHttpService::new(
-        move || Ok(Server(relay.clone())),
+        move || Ok(server.clone()),
         Arc::new(NeverSessionManager::default()),
         config,
     );
@@ -47,7 +47,8 @@ pub fn router(gateway: Gateway) -> Router {
     api::with_problems(router, gateway)
 }
 
-async fn admit(State(gateway): State<Gateway>, request: Request, next: Next) -> Response {
+async fn admit(State(gateway): State<Gateway>, mut request: Request, next: Next) -> Response {
+    request.extensions_mut().insert(Arrival(Instant::now()));
     let (settings, headers) = (&gateway.settings, request.headers());
     let text = |name: HeaderName| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = text(header::HOST).unwrap_or_default();
@@ -75,8 +76,8 @@ async fn ask(rest: Router, call: Call, token: Option<HeaderValue>) -> Result<Val
     if let Some(token) = token {
         request = request.header(header::AUTHORIZATION, token);
     }
-    if let Some(key) = call.idempotency_key {
-        request = request.header("idempotency-key", key);
+    for (name, value) in call.headers {
+        request = request.header(name, value);
     }
     let request = request.body(call.body.map_or(Body::empty(), |body| body.to_string().into()));
     let Ok(response) =

@@ -1,8 +1,12 @@
-//! What the tools answer: the parts of the API's results that an agent acts on.
+//! What the tools answer: the parts of the API's results that an agent acts on. These shapes are not listed as
+//! output schemas, which would more than double what every conversation pays for `tools/list`.
 
 use serde_json::{Map, Value, json};
 
-use super::schema::{count, list, object, switch, text, typed, untrusted};
+use super::{
+    deadline::Stored,
+    schema::{list, object, untrusted},
+};
 use crate::{
     domain::{Code, State},
     wire::Report,
@@ -11,182 +15,119 @@ use crate::{
 /// Of each part of a write's answer that grows with the write. `report_status` has them whole.
 const LONGEST_PART: usize = 260;
 
-fn answer<'a>(texts: &'a str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    object(
-        texts,
-        fields.into_iter().chain([("human_action_needed!", switch("")), ("warnings", list(text("")))]),
-    )
+fn answer<'a>(plain: &str, nested: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    object(&format!("{plain} human_action_needed warnings"), nested)
 }
 
-fn read<'a>(texts: &'a str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    let partial = list(text("What this reading lacks. `warnings` says why; tell the owner"));
-    let blocked = list(text("A request of the page that was stopped. That is usual"));
-    answer(texts, fields.into_iter().chain([("partial", partial), ("blocked_requests", blocked)]))
+fn read<'a>(plain: &str, nested: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    answer(&format!("{plain} read_at partial blocked_requests"), nested)
 }
 
-fn row() -> Value {
-    let request = ("request", switch("A request that only the owner can answer, on Airbnb"));
-    object(
-        "thread_id! last at waiting_since reservation_id listing_id",
-        [
-            ("unread", switch("")),
-            request,
-            ("no_reply_needed", switch("")),
-            ("guest", untrusted()),
-            ("snippet", untrusted()),
-        ],
-    )
+/// A list of objects, in which the fields named in `others_words` are marked as untrusted.
+fn rows(plain: &str, others_words: &str) -> Value {
+    list(object(plain, others_words.split_whitespace().map(|name| (name, untrusted()))))
+}
+
+pub fn problem() -> Value {
+    object("code detail retry_safe human_action_needed", [])
 }
 
 pub fn search() -> Value {
-    let found = object(
-        "thread_id!",
-        [("guest", untrusted()), ("matches", list(object("at direction", [("text", untrusted())])))],
-    );
-    let searched = object("", [("threads", count("")), ("of", count(""))]);
-    answer("", [("threads!", list(found)), ("searched!", searched), ("has_more", switch(""))])
+    let found = object("thread_id", [("guest", untrusted()), ("matches", rows("at direction", "text"))]);
+    answer("has_more", [("threads!", list(found)), ("searched", object("threads of", []))])
 }
 
 pub fn settled() -> Value {
-    object("", [("thread!", object("thread_id! waiting_since", [("no_reply_needed", switch(""))]))])
-}
-
-fn party() -> [(&'static str, Value); 3] {
-    ["adults", "children", "infants"].map(|name| (name, count("")))
+    object("", [("thread", object("thread_id waiting_since no_reply_needed", []))])
 }
 
 pub fn today() -> Value {
-    let stay = object(
-        "reservation_id! check_in check_out listing_name listing_nickname thread_id",
-        [("guest", untrusted())].into_iter().chain(party()),
-    );
-    let brief = || list(object("reservation_id! listing_name listing_nickname", [("guest", untrusted())]));
-    let waiting =
-        list(object("thread_id! waiting_since", [("guest", untrusted()), ("snippet", untrusted())]));
+    let stay =
+        "reservation_id check_in check_out listing_name listing_nickname thread_id adults children infants";
+    let brief = || rows("reservation_id listing_name listing_nickname", "guest");
     read(
-        "date! read_at",
+        "date",
         [
-            ("arrivals!", list(stay)),
+            ("arrivals!", rows(stay, "guest")),
             ("departures!", brief()),
             ("turnovers!", brief()),
             ("requests", brief()),
-            ("waiting!", waiting),
+            ("waiting!", rows("thread_id waiting_since", "guest snippet")),
         ],
     )
 }
 
 pub fn history() -> Value {
-    let value = || json!({ "type": ["string", "number"] });
-    let change = object("listing_id date field seen_at by", [("before", value()), ("after", value())]);
-    object("", [("changes!", list(change)), ("has_more", switch("")), ("listing_names", typed("object", ""))])
-}
-
-pub fn inbox() -> Value {
-    read(
-        "read_at",
-        [
-            ("threads!", list(row())),
-            ("needs_attention!", list(text("A thread's id"))),
-            ("has_more", switch("")),
-            ("next_offset", count("")),
-        ],
+    object(
+        "has_more listing_names",
+        [("changes!", rows("listing_id date field seen_at by before after", ""))],
     )
 }
 
+pub fn inbox() -> Value {
+    let row = "thread_id last at waiting_since reservation_id listing_id unread request no_reply_needed";
+    read("needs_attention! has_more next_offset", [("threads!", rows(row, "guest snippet"))])
+}
+
 pub fn thread() -> Value {
-    let message = object(
-        "id kind direction at",
-        [("sender", untrusted()), ("text", untrusted()), ("translated_text", untrusted())],
-    );
-    let stay = object("status check_in check_out", []);
     read(
-        "thread_id! listing_id reservation_id intent",
+        "thread_id listing_id reservation_id intent has_older",
         [
             ("guest", untrusted()),
-            ("reservation", stay),
-            ("messages!", list(message)),
-            ("has_older", switch("")),
+            ("reservation", object("status check_in check_out", [])),
+            ("messages!", rows("id kind direction at", "sender text translated_text")),
         ],
     )
 }
 
 pub fn bookings() -> Value {
-    let texts = "reservation_id! status check_in check_out listing_id listing_name listing_nickname thread_id currency";
-    let booking =
-        object(texts, [("guest", untrusted()), ("payout", typed("number", ""))].into_iter().chain(party()));
-    read(
-        "",
-        [
-            ("bookings!", list(booking)),
-            ("total", count("")),
-            ("next_offset", count("")),
-            ("notes", list(text(""))),
-        ],
-    )
+    let booking = "reservation_id status check_in check_out listing_id listing_name listing_nickname thread_id \
+        currency payout adults children infants";
+    read("total next_offset notes", [("bookings!", rows(booking, "guest"))])
 }
 
-fn night() -> Value {
-    let min_nights = count("The shortest stay that may start on it");
-    object(
-        "listing_id date state reason price_type currency note",
-        [("price", typed("number", "")), bookable(), ("min_nights", min_nights)],
-    )
-}
-
-fn bookable() -> (&'static str, Value) {
-    ("bookable", switch("False though open: in a gap shorter than the minimum stay"))
-}
-
-fn names() -> Value {
-    typed(
-        "object",
-        "The listings' titles by their ids, with any nickname in brackets, which is not for guests",
-    )
+fn nights() -> Value {
+    rows("listing_id date state reason price_type currency note price bookable min_nights", "")
 }
 
 fn flags() -> Value {
-    list(object("type listing_id date detail", []))
+    rows("type listing_id date detail", "")
 }
 
 pub fn calendar() -> Value {
-    let spans = list(object(
-        "listing_id from to state reason reservation_id currency",
-        [
-            bookable(),
-            ("price", typed("number", "A night")),
-            ("price_type", text("demand_based_pricing is Smart Pricing")),
-        ],
-    ));
-    let feed =
-        object("listing_id state detail", [("differences", list(object("from to calendar feed", [])))]);
+    let span = "listing_id from to state reason reservation_id currency bookable price price_type";
+    let feed = object("listing_id state detail", [("differences", rows("from to calendar feed", ""))]);
     read(
-        "",
+        "listing_names price_bounds",
         [
             ("range", object("from to", [])),
-            ("listing_names", names()),
-            ("price_bounds", typed("object", "")),
-            ("spans!", spans),
+            ("spans!", rows(span, "")),
             ("flags", flags()),
-            ("nights", list(night())),
+            ("nights", nights()),
             ("feeds", list(feed)),
         ],
     )
 }
 
 pub fn sighting() -> Value {
-    read("visible_at", [("present!", switch("")), ("copies!", count("")), ("has_older", switch(""))])
+    read("visible_at present copies has_older", [])
 }
 
 pub fn templates() -> Value {
-    object("", [("templates!", list(object("name text account", [])))])
+    object("", [("templates!", rows("name text account", ""))])
 }
 
 pub fn facts() -> Value {
-    answer("listing_id! listing_name", [])
+    answer("listing_id listing_name", [])
 }
 
 pub fn schedule() -> Value {
-    answer("name! timing text", [])
+    answer("name timing text", [])
+}
+
+pub fn schedules() -> Value {
+    let plain = "name template anchor days time timing text listing_ids";
+    answer("", [("schedules!", list(object(plain, [("sends_itself", object("by at", []))])))])
 }
 
 pub fn upcoming() -> Value {
@@ -194,94 +135,79 @@ pub fn upcoming() -> Value {
         "schedule reservation_id thread_id send_at state operation_id",
         [("guest", untrusted()), ("text", untrusted()), ("problem", object("detail", []))],
     );
-    answer("", [("messages!", list(message))])
+    read("", [("messages!", list(message))])
 }
 
 /// A send answers with its operation, and the others with the message.
 pub fn changed_upcoming() -> Value {
     let message = ("message", object("state send_at operation_id", []));
-    answer("state! id next approval_url", [message, ("error", object("detail", []))])
+    answer("state id approval_url", [message, ("error", object("detail", []))])
 }
 
 fn changes() -> Value {
-    list(object("listing_id first_night last_night state", [("price", typed("number", ""))]))
+    rows("listing_id first_night last_night state price", "")
 }
 
-fn operation_with(more: Vec<(&'static str, Value)>) -> Value {
-    let fields = [
-        ("next", text("What to do now")),
-        ("summary", text("Tell the owner this")),
-        ("skipped", list(object("listing_id date why", []))),
-        ("duplicate", switch("This is an earlier request's operation")),
-        ("approval_url", text("Where the owner approves it")),
-        ("console_url", text("Its evidence")),
-        ("awaiting_press", count("Of a manual operation")),
-        ("enqueued", switch("The approval is stored")),
-        ("progress", object("", [("nights", count("")), ("nights_done", count(""))])),
+fn operation_with(plain: &str, more: Vec<(&'static str, Value)>) -> Value {
+    let nested = [
+        ("skipped", rows("listing_id date why", "")),
+        ("progress", object("nights nights_done", [])),
         ("inverse", object("", [("changes", changes())])),
         ("flags", flags()),
         ("error", object("code detail", [])),
         ("escalation", object("do_not human_action", [])),
-        ("follow_ups", list(object("kind operation_id outcome", []))),
+        ("follow_ups", rows("kind operation_id outcome", "")),
     ];
-    answer("id state! thread_id send_at", fields.into_iter().chain(more))
+    let usual =
+        "id state thread_id send_at summary duplicate approval_url console_url awaiting_press enqueued";
+    answer(&format!("{usual} {plain}"), nested.into_iter().chain(more))
 }
 
 pub fn operation() -> Value {
-    let left_out = list(text("A field that was too long for this answer; report_status has it"));
-    operation_with(vec![
-        ("left_out", left_out),
-        ("dry_run", switch("")),
-        ("before", list(night())),
-        ("after", list(night())),
-    ])
+    operation_with("dry_run", vec![("before", nights()), ("after", nights())])
 }
 
-/// With all that it would write.
+/// With [`described`], all that an operation would write.
+const DESCRIBED: &str = "account kind created_at expires_at content_sha256 answered_since listing_names";
+
 fn described() -> Vec<(&'static str, Value)> {
-    let texts =
-        ["account", "kind", "created_at", "expires_at", "content_sha256"].map(|name| (name, text("")));
-    let context = ("context", list(object("direction", [("text", untrusted())])));
-    let answered =
-        ("answered_since", list(text("An operation that has answered the thread since this draft")));
-    [
+    vec![
         ("guest", untrusted()),
-        context,
-        answered,
+        ("context", rows("direction", "text")),
         ("text", untrusted()),
         ("reason", untrusted()),
         ("changes", changes()),
-        ("listing_names", names()),
     ]
-    .into_iter()
-    .chain(texts)
-    .collect()
 }
 
 pub fn status() -> Value {
-    let brief = object(
-        "id! account kind state! thread_id created_at",
-        [("guest", untrusted()), ("human_action_needed", switch(""))],
-    );
-    operation_with([described(), vec![("operations", list(brief)), ("has_more", switch(""))]].concat())
+    let listed = rows("id account kind state thread_id created_at human_action_needed", "guest");
+    operation_with(&format!("{DESCRIBED} has_more"), [described(), vec![("operations", listed)]].concat())
 }
 
 pub fn approvals() -> Value {
-    let approval = object(
-        "slug!",
-        [
-            ("display_name", untrusted()),
-            (
-                "operation",
-                object(
-                    "approval_url",
-                    [described(), vec![("warnings", list(text(""))), ("flags", flags())]].concat(),
-                ),
-            ),
-        ],
-    );
-    let unsettled = object("id!", [("display_name", untrusted())]);
-    object("", [("approvals!", list(approval)), ("needs_a_person", list(unsettled))])
+    let nested = [described(), vec![("flags", flags())]].concat();
+    let operation = object(&format!("approval_url {DESCRIBED} warnings"), nested);
+    let approval = object("slug", [("display_name", untrusted()), ("operation", operation)]);
+    object("", [("approvals!", list(approval)), ("needs_a_person", rows("id", "display_name"))])
+}
+
+/// Keeps a reading from passing for one that this call has made. `answer` is the API's.
+pub fn mark_stored(fields: &mut Map<String, Value>, answer: &Value, why: Stored) {
+    let read_at = answer["read_at"].as_str().unwrap_or_default();
+    fields.shift_insert(0, "stored".into(), true.into());
+    fields.shift_insert(1, "read_at".into(), read_at.into());
+    let warning = match why {
+        Stored::Allowed => return,
+        Stored::Instead => format!(
+            "not live: this is the stored reading of {read_at}, and things may have changed since. The live one \
+             did not finish in time, and goes on: make the same call again to get it"
+        ),
+        Stored::Resumed => format!("this is the reading that your earlier call began, as of {read_at}"),
+    };
+    if let Some(warnings) = fields.entry("warnings").or_insert(json!([])).as_array_mut() {
+        warnings.insert(0, warning.into());
+    }
 }
 
 fn next(operation: &Report) -> &'static str {

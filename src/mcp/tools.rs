@@ -10,8 +10,6 @@ use super::{
 };
 use crate::domain::{Anchor, ListingId, ReservationStatus};
 
-/// Less than the minute after which clients give up.
-const WAIT: u64 = 40;
 const MESSAGES: &str = "/tools/airbnb/messages";
 const RESERVATIONS: &str = "/tools/airbnb/reservations";
 
@@ -20,7 +18,7 @@ pub enum Effect {
     Reads,
     /// Stores a draft or a mark, and writes nothing to the site.
     Drafts,
-    /// A reply cannot be taken back, and a change replaces what was there.
+    /// A reply cannot be taken back, and a change or a removal replaces what was there.
     Writes,
 }
 
@@ -32,6 +30,13 @@ enum Route {
     Decision,
     Facts,
     Upcoming,
+    Page,
+}
+
+pub enum Asked {
+    Call(Call),
+    /// A later page of an earlier result, by its cursor.
+    Page(String),
 }
 
 pub struct Spec {
@@ -44,12 +49,10 @@ pub struct Spec {
 }
 
 fn input(fields: Vec<(&'static str, Value)>) -> Value {
-    let account = ("account", text("Needed only if there are several"));
-    let mut schema = object("", fields.into_iter().chain([account]));
-    schema["additionalProperties"] = false.into();
-    schema
+    object("", fields.into_iter().chain([("account", text(""))]))
 }
 
+/// Every conversation pays for these words, so a test holds `tools/list` to 13 KB.
 pub fn all() -> Vec<Spec> {
     use {Effect::*, Route::*};
     let spec = |name, description, effect, route, fields, output| Spec {
@@ -62,20 +65,18 @@ pub fn all() -> Vec<Spec> {
     };
     let (thread, listing) = (("thread_id!", text("")), ("listing_id", text("")));
     let day = |name, description| (name, text(description));
-    let max_age = ("max_age", count("Seconds. A stored reading that is no older may answer at once"));
+    let max_age = ("max_age", count("Seconds. Accepts a stored reading this old"));
     let approval = (
         "approval",
-        text("APPROVED, only if the owner has just said so of exactly this. Needs the approve scope"),
+        text("APPROVED, only if the owner has just approved exactly this. Needs the approve scope"),
     );
-    let key = ("idempotency_key", text("Of your own making. The same key returns the same operation"));
+    let key = ("idempotency_key", text("The same key returns the same operation"));
     let reply = vec![
         thread.clone(),
         ("text!", text("")),
         (
             "last_message_id",
-            text(
-                "The last message that you read. Always pass it. If someone has written since, nothing is sent",
-            ),
+            text("Always pass the last that you read. If someone has written since, nothing is sent"),
         ),
         ("send_at", text("To send it later: RFC 3339, or `tomorrow 15:00`")),
         key.clone(),
@@ -104,7 +105,7 @@ pub fn all() -> Vec<Spec> {
     vec![
         spec(
             "check_inbox",
-            "Lists guests' threads, unread and waiting ones first.",
+            "Lists guests' threads, unread and waiting ones first. Only the owner can answer a `request`.",
             Reads,
             Get(MESSAGES),
             vec![
@@ -177,7 +178,8 @@ pub fn all() -> Vec<Spec> {
         ),
         spec(
             "inspect_calendar",
-            "Shows open, blocked and booked spans with their prices, and the listings' ids and names. Every `to` is exclusive.",
+            "Shows open, blocked and booked spans with their prices, and the listings' ids and names. Every `to` is exclusive. \
+             An open night with `bookable: false` is in too short a gap. demand_based_pricing is Smart Pricing.",
             Reads,
             Get("/tools/airbnb/calendar"),
             vec![
@@ -271,6 +273,22 @@ pub fn all() -> Vec<Spec> {
             results::schedule(),
         ),
         spec(
+            "list_schedules",
+            "Lists the schedules.",
+            Reads,
+            Get("/schedules"),
+            Vec::new(),
+            results::schedules(),
+        ),
+        spec(
+            "remove_schedule",
+            "Removes a schedule, and withdraws its unsent messages. Needs the approve scope.",
+            Writes,
+            Post("/schedules/remove"),
+            vec![("name!", text(""))],
+            results::schedules(),
+        ),
+        spec(
             "upcoming_messages",
             "Lists the scheduled messages to come.",
             Reads,
@@ -328,24 +346,35 @@ pub fn all() -> Vec<Spec> {
             ],
             results::operation(),
         ),
+        spec(
+            "read_more",
+            "Gets the next page of a result that has `cut`.",
+            Reads,
+            Page,
+            vec![("cursor!", text(""))],
+            Value::Null,
+        ),
     ]
 }
 
 impl Spec {
     pub fn tool(&self) -> Tool {
-        let schema = |schema: &Value| std::sync::Arc::new(schema.as_object().cloned().unwrap_or_default());
-        let hints = ToolAnnotations::new()
-            .read_only(self.effect == Effect::Reads)
-            .destructive(self.effect == Effect::Writes)
-            .idempotent(true)
-            .open_world(true);
-        Tool::new(self.name, self.description, schema(&self.input))
-            .with_raw_output_schema(schema(&self.output))
-            .with_annotations(hints)
+        // The hints that are left out are MCP's defaults, or mean nothing for a read.
+        let hints = match self.effect {
+            Effect::Reads => ToolAnnotations::new().read_only(true),
+            effect => ToolAnnotations::new().destructive(effect == Effect::Writes).idempotent(true),
+        };
+        let input = std::sync::Arc::new(self.input.as_object().cloned().unwrap_or_default());
+        Tool::new(self.name, self.description, input).with_annotations(hints)
+    }
+
+    /// The list in its result whose end matters most.
+    pub fn newest_last(&self) -> Option<&'static str> {
+        (self.name == "read_thread").then_some("messages")
     }
 
     /// The API checks the values. An unknown name is refused here, where the tool's own names are known.
-    pub fn call(&self, given: Map<String, Value>) -> Result<Call, String> {
+    pub fn ask(&self, given: Map<String, Value>) -> Result<Asked, String> {
         let mut given = tidy(&self.input, given.into()).as_object().cloned().unwrap_or_default();
         let known = Vec::from_iter(
             self.input["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str),
@@ -361,8 +390,10 @@ impl Spec {
         self.add_defaults(&mut given)?;
         let mut take = |name: &str| given.shift_remove(name).map(|value| plain(&value));
         let (mut key, account) = (take("idempotency_key"), take("account"));
-        let wait = ("wait".to_owned(), WAIT.to_string());
+        // The operation is wanted as soon as it exists. Its end is waited for in the time that is then left.
+        let wait = ("wait".to_owned(), "0".to_owned());
         let (route, is_post, mut query) = match self.route {
+            Route::Page => return Ok(Asked::Page(take("cursor").unwrap_or_default())),
             Route::Get(route) => (route.to_owned(), false, Vec::new()),
             Route::Post(route) => (route.to_owned(), true, vec![wait]),
             Route::Status => match take("id") {
@@ -402,7 +433,10 @@ impl Spec {
         if !is_post {
             query.extend(given.iter().map(|(name, value)| (name.clone(), plain(value))));
         }
-        Ok(Call { route, query, body: is_post.then(|| given.into()), idempotency_key: key })
+        // So that a repeat is equal, in whatever order its arguments come.
+        query.sort();
+        let headers = Vec::from_iter(key.map(|key| ("idempotency-key", key)));
+        Ok(Asked::Call(Call { route, query, body: is_post.then(|| given.into()), headers }))
     }
 
     fn add_defaults(&self, given: &mut Map<String, Value>) -> Result<(), String> {

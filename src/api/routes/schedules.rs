@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use axum::extract::State;
+use axum::{extract::State, http::request::Parts};
 use chrono::TimeDelta;
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,12 +11,12 @@ use utoipa::IntoParams;
 use crate::{
     api::{
         answer::WriteAnswers,
-        extract::{AccountParams, Body, OnAccount, Params, Segment, Write, WriteParams},
+        extract::{AccountParams, Body, OnAccount, Params, Segment, Write, WriteParams, wants_only_stored},
         problem::{Problems, Result},
     },
-    domain::{Invalid, ListingId},
+    domain::{Code, Invalid, ListingId},
     operations::Gateway,
-    runtime::clock,
+    runtime::{Failure, clock},
     wire::{
         ChangedMessage, FactsResult, ListingFacts, OperationAnswer, ReadAnswer, RemoveScheduleBody,
         ScheduleBody, ScheduleReport, SchedulesResult, UpcomingBody, UpcomingResult,
@@ -125,9 +125,16 @@ pub async fn upcoming(
     State(gateway): State<Gateway>,
     OnAccount(caller, account): OnAccount,
     Params(UpcomingParams { max_age, days }): Params<UpcomingParams>,
+    request: Parts,
 ) -> Result<ReadAnswer<UpcomingResult>> {
     let max_age = TimeDelta::seconds(max_age.unwrap_or(0).into());
-    let mut read = gateway.upcoming.read(&caller, &account, max_age).await?;
+    let mut read = if wants_only_stored(&request) {
+        let stored = gateway.upcoming.stored(&caller, &account).await?;
+        stored.value.stays_read_at.ok_or_else(|| Failure::new(Code::NotFound, "no stays are stored"))?;
+        stored
+    } else {
+        gateway.upcoming.read(&caller, &account, max_age).await?
+    };
     if let Some(end) = days.map(|days| clock::now() + TimeDelta::days(days.into())) {
         read.value.messages.retain(|message| message.send_at <= end);
     }

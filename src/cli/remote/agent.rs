@@ -7,13 +7,15 @@ use anyhow::Result;
 use super::client::{Client, ClientError, Service};
 use crate::{
     cli::{Options, print::terminal},
-    mcp::{self, problem},
+    mcp::{self, Relay, problem},
 };
 
 /// The service is looked up for each call, so that it may start later, or restart.
 pub async fn mcp(service: Service, options: &Options) -> Result<()> {
     let dir = options.data_dir()?;
-    mcp::serve_stdio(Arc::new(move |call, _| {
+    // A client of a service elsewhere needs no settings, and a broken file is the service's to report.
+    let deadline = dir.settings().unwrap_or_default().mcp_deadline;
+    let relay: Relay = Arc::new(move |call, _| {
         let client = Client::to(service.clone(), &dir, |local| local.agent_token);
         Box::pin(async move {
             let client = client.map_err(|error| problem("unreachable", error.to_string()))?;
@@ -28,8 +30,8 @@ pub async fn mcp(service: Service, options: &Options) -> Result<()> {
                 ),
             })
         })
-    }))
-    .await
+    });
+    mcp::serve_stdio(relay, deadline).await
 }
 
 pub fn skill() -> Result<()> {

@@ -215,8 +215,8 @@ impl Client {
             Some(body) => self.request(Method::POST, &call.route).json(body),
             None => self.request(Method::GET, &call.route),
         };
-        if let Some(key) = call.idempotency_key {
-            request = request.header("idempotency-key", key);
+        for (name, value) in call.headers {
+            request = request.header(name, value);
         }
         Ok(self.answer::<AnyResult>(request.query(&call.query)).await?.json)
     }

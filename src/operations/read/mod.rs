@@ -17,8 +17,8 @@ use chrono::{TimeDelta, Utc};
 use self::listing_names::ListingNames;
 use super::Memory;
 use crate::{
-    domain::{Account, AccountName, Caller, Scope},
-    runtime::{Accounts, LivePack, Pacer, Read, Result, Runtime, Sessions, Settings, Sharing},
+    domain::{Account, AccountName, Caller, Code, Scope},
+    runtime::{Accounts, Failure, LivePack, Pacer, Read, Result, Runtime, Sessions, Settings, Sharing},
     store::Store,
 };
 
@@ -28,16 +28,22 @@ pub struct Reader {
     caller: Caller,
     account: Account,
     max_age: Option<TimeDelta>,
+    stored_only: bool,
 }
 
 impl Reader {
     fn new(caller: &Caller, account: Account) -> Self {
-        Self { caller: caller.clone(), account, max_age: None }
+        Self { caller: caller.clone(), account, max_age: None, stored_only: false }
     }
 
     /// Lets a stored reading answer that is no older than this.
     pub fn content_with(self, seconds: Option<u32>) -> Self {
         Self { max_age: seconds.map(|seconds| TimeDelta::seconds(seconds.into())), ..self }
+    }
+
+    /// Has a read fail where it would load a page. Without a `max_age`, a stored reading of any age answers.
+    pub fn stored_only(self, stored_only: bool) -> Self {
+        Self { stored_only, max_age: self.max_age.or(stored_only.then_some(TimeDelta::MAX)), ..self }
     }
 
     /// The stored reading, if it will do. None has a picture.
@@ -46,8 +52,14 @@ impl Reader {
         screenshot: bool,
         stored: impl Future<Output = Result<Option<Read<T>>>>,
     ) -> Result<Option<Read<T>>> {
-        let Some(max_age) = self.max_age.filter(|_| !screenshot) else { return Ok(None) };
-        Ok(Box::pin(stored).await?.filter(|read| Utc::now() - read.read_at <= max_age))
+        let read = match self.max_age.filter(|_| !screenshot) {
+            Some(max_age) => Box::pin(stored).await?.filter(|read| Utc::now() - read.read_at <= max_age),
+            None => None,
+        };
+        if read.is_none() && self.stored_only {
+            return Err(Failure::new(Code::NotFound, "no stored reading answers this"));
+        }
+        Ok(read)
     }
 
     pub fn caller(&self) -> &Caller {

@@ -62,6 +62,9 @@ pub struct Settings {
     pub merge_presses: bool,
     /// Whether the service mends by itself what it only reads, when a read meets markup that it does not know.
     pub mend_reads: bool,
+    /// How long a call of an MCP tool may take in all.
+    #[serde(deserialize_with = "mcp_deadline")]
+    pub mcp_deadline: Duration,
     pub limits: Limits,
     pub pacing: Pacing,
     pub retention: Retention,
@@ -89,6 +92,7 @@ impl Default for Settings {
             rechecks: [1, 5, 20, 60].map(|minutes| Duration::from_mins(minutes).into()).into(),
             merge_presses: true,
             mend_reads: true,
+            mcp_deadline: Duration::from_secs(45),
             limits: Limits::default(),
             pacing: Pacing::default(),
             retention: Retention::default(),
@@ -97,6 +101,12 @@ impl Default for Settings {
             notify: Vec::new(),
         }
     }
+}
+
+fn mcp_deadline<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+    let deadline: Duration = humantime_serde::deserialize(from)?;
+    let why = "`mcp_deadline` is from 1 to 49 seconds, since MCP clients give up after a minute";
+    (1..50).contains(&deadline.as_secs()).then_some(deadline).ok_or_else(|| serde::de::Error::custom(why))
 }
 
 #[derive(Debug, Clone, Deserialize)]
