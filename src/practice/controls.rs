@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::model::{Content, Draft, Edit, Folder, Role, Side, World, nights_from};
+use super::model::{Content, Draft, Edit, Folder, Role, Side, StayStatus, World, nights_from};
 use super::{Site, sample};
 
 type Refusal = (StatusCode, Json<Value>);
@@ -143,6 +143,19 @@ pub async fn alteration(State(site): State<Site>, body: Bytes) -> Outcome {
     if let Some(thread) = world.threads.iter_mut().find(|thread| thread.stay_code.as_ref() == Some(&code)) {
         thread.dates = Some((check_in, check_out));
     }
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+struct Cancellation {
+    code: String,
+}
+
+pub async fn cancellation(State(site): State<Site>, body: Bytes) -> Outcome {
+    let Cancellation { code } = parse(&body)?;
+    let mut world = site.world();
+    let stay = world.stays.iter_mut().find(|stay| stay.code == code).ok_or_else(|| unknown("stay", &code))?;
+    stay.status = StayStatus::Canceled;
     Ok(Json(json!({})))
 }
 

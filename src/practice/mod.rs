@@ -77,6 +77,7 @@ fn router(site: Site) -> Router {
         .route("/__practice/composer-draft", post(controls::composer_draft))
         .route("/__practice/booking", post(controls::booking))
         .route("/__practice/alteration", post(controls::alteration))
+        .route("/__practice/cancellation", post(controls::cancellation))
         .route("/__practice/calendar-edit", post(controls::calendar_edit))
         .route("/__practice/gap", post(controls::gap))
         .route("/__practice/viewer", post(controls::viewer))

@@ -22,6 +22,7 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use chrono::Utc;
 use futures_util::{StreamExt, stream};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -102,7 +103,7 @@ pub async fn post(
         return read(world, name, &variables, &headers);
     }
     let (response, stored) = write(world, name, &variables, &headers);
-    world.writes.push(Write { operation, variables, stored });
+    world.writes.push(Write { operation, variables, stored, at: Utc::now() });
     response
 }
 
@@ -176,6 +177,7 @@ pub async fn stray(State(site): State<Site>, method: Method, uri: Uri, body: Byt
         operation: format!("{method} {}", uri.path()),
         variables,
         stored: false,
+        at: Utc::now(),
     });
     StatusCode::METHOD_NOT_ALLOWED
 }

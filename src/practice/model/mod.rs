@@ -7,7 +7,7 @@ mod thread;
 use std::collections::BTreeMap;
 use std::iter::successors;
 
-use chrono::{NaiveDate, TimeDelta, Utc};
+use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -57,6 +57,7 @@ pub struct Write {
     pub operation: String,
     pub variables: Value,
     pub stored: bool,
+    pub at: DateTime<Utc>,
 }
 
 /// Why an edit is not taken: what the host is told, and the field of the form that it is about.
