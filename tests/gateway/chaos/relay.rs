@@ -17,6 +17,8 @@ use super::call_name;
 use crate::harness::chrome_binary;
 
 pub const WRAPPER: &str = "relayed-chrome";
+/// A pipe on which each wrapper that starts gives the folder of its own pipes.
+const STARTS: &str = "relayed-starts";
 const PIPES: [&str; 4] = ["calls", "to-chrome", "from-chrome", "answers"];
 
 /// Well within what the gateway tries again, so that it is each call that is tested and not their sum.
@@ -33,58 +35,77 @@ pub struct Relay {
     pub failed: BTreeSet<(Mode, String)>,
     /// The failures of the write under way. Clear it for the next.
     pub latest: Vec<(Mode, String)>,
-    /// The ledger's last row and step when the newest tab was opened, and whether a call failed since.
+    /// The ledger's last row and step when the newest tab was opened or sent to a page, and whether a call failed since.
     tab: (i64, String, bool),
-    lost: BTreeSet<u64>,
+    /// By Chrome and call.
+    lost: BTreeSet<(usize, u64)>,
     addresses: HashMap<String, String>,
 }
 
 impl Relay {
-    /// Writes the wrapper into `folder`, and relays for one Chrome.
+    /// Writes the wrapper into `folder`, and relays for each Chrome that it starts.
     pub fn start(
         folder: &Path,
         wanted: fn(Mode, &str) -> bool,
-        last_step: impl Fn() -> (i64, String) + Send + 'static,
+        last_step: impl Fn() -> (i64, String) + Send + Sync + 'static,
     ) -> Arc<Mutex<Self>> {
         let script = format!(
-            "#!/bin/sh\ncd \"$(dirname \"$0\")\"\ncat <&3 >calls 4>&- 5>&- &\ncat <answers >&4 3<&- 5>&- &\n\
-             exec '{}' \"$@\" 3<to-chrome 4>from-chrome\n",
+            "#!/bin/sh\ncd \"$(dirname \"$0\")\"\nmkdir pipes-$$ && cd pipes-$$ && mkfifo {}\necho pipes-$$ >../{STARTS}\n\
+             cat <&3 >calls 4>&- 5>&- &\ncat <answers >&4 3<&- 5>&- &\nexec '{}' \"$@\" 3<to-chrome 4>from-chrome\n",
+            PIPES.join(" "),
             chrome_binary().display()
         );
         fs::write(folder.join(WRAPPER), script).unwrap();
         fs::set_permissions(folder.join(WRAPPER), Permissions::from_mode(0o700)).unwrap();
-        assert!(Command::new("mkfifo").args(PIPES).current_dir(folder).status().unwrap().success());
+        assert!(Command::new("mkfifo").arg(folder.join(STARTS)).status().unwrap().success());
 
         let (failed, latest, tab, lost, addresses) = Default::default();
         let relay = Arc::new(Mutex::new(Self { wanted, failed, latest, tab, lost, addresses }));
-        let (shared, [calls, to_chrome, from_chrome, answers]) =
-            (relay.clone(), PIPES.map(|name| folder.join(name)));
+        // Open for writing too, it does not end with each wrapper.
+        let starts = File::options().read(true).write(true).open(folder.join(STARTS)).unwrap();
+        let (shared, folder, last_step) = (relay.clone(), folder.to_owned(), Arc::new(last_step));
         thread::spawn(move || {
-            let (calls, mut to_chrome) = (messages(&calls), File::create(to_chrome).unwrap());
-            let (from_chrome, mut answers) = (messages(&from_chrome), File::create(answers).unwrap());
-            let relay = shared.clone();
-            thread::spawn(move || {
-                for message in from_chrome {
-                    answers.write_all(&relay.lock().unwrap().on_answer(message)).ok();
-                }
-            });
-            for message in calls {
-                let step = last_step();
-                let passed = shared.lock().unwrap().on_call(message, step);
-                to_chrome.write_all(&passed).ok();
+            for (chrome, pipes) in BufReader::new(starts).lines().map_while(Result::ok).enumerate() {
+                let (relay, pipes, last_step) = (shared.clone(), folder.join(pipes), last_step.clone());
+                thread::spawn(move || Self::serve(&relay, chrome, &pipes, &*last_step));
             }
         });
         relay
     }
 
-    fn on_call(&mut self, message: Vec<u8>, (row, step): (i64, String)) -> Vec<u8> {
+    fn serve(relay: &Mutex<Self>, chrome: usize, pipes: &Path, last_step: &impl Fn() -> (i64, String)) {
+        let [calls, to_chrome, from_chrome, answers] = PIPES.map(|name| pipes.join(name));
+        let (calls, mut to_chrome) = (messages(&calls), File::create(to_chrome).unwrap());
+        let (from_chrome, mut answers) = (messages(&from_chrome), File::create(answers).unwrap());
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                for message in from_chrome {
+                    let passed = relay.lock().unwrap().on_answer(chrome, message);
+                    answers.write_all(&passed).ok();
+                }
+            });
+            for message in calls {
+                let step = last_step();
+                let passed = relay.lock().unwrap().on_call(chrome, message, step);
+                to_chrome.write_all(&passed).ok();
+            }
+            // Chrome ends when its pipe closes.
+            drop(to_chrome);
+        });
+    }
+
+    fn on_call(&mut self, chrome: usize, message: Vec<u8>, (row, step): (i64, String)) -> Vec<u8> {
         let mut call: Value = serde_json::from_slice(&message).unwrap();
-        if call["method"] == "Target.createTarget" {
+        // A window is used again, so a visit need not begin with a new one.
+        let begins_a_visit = call["method"] == "Page.navigate" && call["params"]["url"] != "about:blank";
+        if begins_a_visit || call["method"] == "Target.createTarget" {
             self.tab = (row, step.clone(), false);
         }
-        let phase = match self.tab.1.as_str() {
-            _ if row > self.tab.0 => format!("after {step}"),
-            "approved" | "read" | "prepared" => "reading again".into(),
+        let phase = match step.as_str() {
+            "drafted" | "approved" | "read" | "prepared" | "attempted" | "pressed" if row > self.tab.0 => {
+                format!("after {step}")
+            }
+            "approved" | "read" | "prepared" | "rerouted" => "reading again".into(),
             "attempted" | "pressed" => "verifying".into(),
             _ => "drafting".into(),
         };
@@ -97,7 +118,7 @@ impl Relay {
         if let Some(case) =
             cases.into_iter().find(|case| (self.wanted)(case.0, &case.1) && !self.failed.contains(case))
         {
-            self.lost.insert(call["id"].as_u64().unwrap());
+            self.lost.insert((chrome, call["id"].as_u64().unwrap()));
             if case.0 == Mode::NotMade {
                 call["method"] = "No.such".into();
             }
@@ -108,10 +129,10 @@ impl Relay {
         format!("{call}\0").into_bytes()
     }
 
-    fn on_answer(&mut self, mut message: Vec<u8>) -> Vec<u8> {
+    fn on_answer(&mut self, chrome: usize, mut message: Vec<u8>) -> Vec<u8> {
         let head = String::from_utf8_lossy(&message[..message.len().min(48)]).into_owned();
         let id = head.strip_prefix("{\"id\":").and_then(|rest| rest.split(',').next()?.parse::<u64>().ok());
-        if id.is_some_and(|id| self.lost.remove(&id)) {
+        if id.is_some_and(|id| self.lost.remove(&(chrome, id))) {
             message =
                 json!({ "id": id, "error": { "message": "failed on purpose" } }).to_string().into_bytes();
         } else if head.contains("Fetch.requestPaused\"") || head.contains("Network.requestWillBeSent\"") {
