@@ -65,7 +65,7 @@ test-schema: chrome
 	@scripts/need curl=curl python3=python3-venv
 	scripts/schema
 
-# CHAOS_WRITES (1000) writes from CHAOS_SEED (1), under faults and kill -9. CHAOS_NODES=3 makes it a cluster. See docs/chaos.md.
+# CHAOS_WRITES (2000) writes, in parts of 500 from CHAOS_SEED (1) on, under faults and kill -9. CHAOS_NODES=3 makes it a cluster. See docs/chaos.md.
 chaos: chrome
 	@scripts/need ps=procps
 	$(if $(CHAOS_NODES),scripts/postgres run) cargo test --locked --test gateway long::chaos -- --ignored --nocapture

@@ -15,7 +15,7 @@ pub async fn sweep(cases: &[(Kind, Victim, &str)]) {
     for (kind, victim, step) in cases {
         let since = series.rig.last_step().await.0;
         let kill = async {
-            series.rig.reaches("home", step, since, || false).await;
+            series.rig.reaches("home", step, since).await;
             assert!(series.rig.kill(*victim, "home").await);
         };
         let operation = tokio::join!(series.write(*kind), kill).0;
@@ -33,7 +33,7 @@ async fn approved_work_outlasts_a_chrome_that_is_killed_again_and_again() {
     let series = Series::start(World::unserved(&["--signed-in"], "")).await;
     let rig = &series.rig;
     let kill = async {
-        rig.reaches("home", "approved", 0, || false).await;
+        rig.reaches("home", "approved", 0).await;
         for _ in 0..4 {
             eventually("a Chrome is there to kill", async || {
                 let is_drawing = chromes(rig.world.dir())
@@ -55,7 +55,7 @@ async fn a_wrong_request_does_not_leave_when_the_gateway_is_killed_around_the_cl
     let rig = &series.rig;
     rig.world.site.faults(json!({ "selection_off_by_one": true })).await;
     let kill = async {
-        rig.reaches("home", "attempted", 0, || false).await;
+        rig.reaches("home", "attempted", 0).await;
         tokio::time::sleep(Duration::from_millis(80)).await;
         rig.kill(Victim::Gateway, "home").await;
     };
@@ -77,7 +77,7 @@ async fn approved_work_waits_for_a_person_who_signs_in_and_needs_no_client() {
     let (accept, approval) =
         (format!("/approvals/{}/accept?wait=600", text(&draft["id"])), json!({ "approval": "APPROVED" }));
     let given_up = async {
-        rig.reaches("home", "approved", 0, || false).await;
+        rig.reaches("home", "approved", 0).await;
         eventually("Chrome has made way", async || chromes(world.dir()).is_empty()).await;
     };
     tokio::select! {

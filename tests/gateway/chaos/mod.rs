@@ -2,21 +2,17 @@
 
 pub mod browser_calls;
 mod call_name;
-mod client;
 mod intent;
 mod judge;
 pub mod kills;
-mod mayhem;
-mod plan;
 mod relay;
 mod rig;
 mod run;
 mod series;
 pub mod store_calls;
 
-pub use plan::Size;
 pub use rig::Victim;
-pub use run::run;
+pub use run::{Size, run};
 pub use series::Kind;
 
 #[tokio::test]

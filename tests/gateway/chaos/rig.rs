@@ -2,9 +2,9 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeSet,
     fs::File,
     path::PathBuf,
+    process::Command,
     time::{Duration, Instant},
 };
 
@@ -21,7 +21,7 @@ use super::{
 use crate::harness::*;
 
 /// An operation that takes longer is stuck.
-const STUCK: Duration = Duration::from_secs(600);
+pub const STUCK: Duration = Duration::from_secs(600);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Victim {
@@ -39,15 +39,27 @@ pub struct Rig {
     pub database: AnyPool,
     pub world: World,
     http: reqwest::Client,
+    /// Written while the database restarts, or a frozen gateway may hold its lock.
     database_is_steady: RwLock<()>,
 }
 
-/// The database may be restarting.
+/// The database may be restarting, or be held by a frozen gateway.
 pub async fn patiently<T, Query: Future<Output = sqlx::Result<T>>>(query: impl FnMut() -> Query) -> T {
     query
-        .retry(ConstantBuilder::new().with_delay(Duration::from_millis(100)).with_max_times(100))
+        .retry(ConstantBuilder::new().with_delay(Duration::from_millis(100)).with_max_times(900))
         .await
         .unwrap()
+}
+
+/// Looks often enough to catch a step of a write, until it `has_come` or the write is `over`.
+pub async fn watch(mut has_come: impl AsyncFnMut() -> bool, over: impl Fn() -> bool) -> bool {
+    while !over() {
+        if has_come().await {
+            return true;
+        }
+        tokio::time::sleep(Duration::from_millis(12)).await;
+    }
+    false
 }
 
 /// The ledger's last row, and its step.
@@ -67,7 +79,7 @@ impl Rig {
         let rig = Self {
             services: Vec::from_iter((0..nodes).map(|_| RefCell::default())),
             asked: Cell::default(),
-            accounts: super::plan::accounts_for(nodes),
+            accounts: super::run::accounts_for(nodes),
             database: world.database().await,
             world,
             http: http(),
@@ -93,16 +105,18 @@ impl Rig {
         if self.is_cluster() { self.world.node_dir(node) } else { self.world.dir().into() }
     }
 
-    async fn serve(&self, node: usize) {
+    fn binary_of(&self, node: usize) -> Command {
         let mut command = binary(&self.dir_of(node));
         command.envs(self.is_cluster().then_some(("AIRBNB_GATEWAY_NODE", NODES[node])));
-        let log = File::options().create(true).append(true).open(self.log()).unwrap();
         // Chrome's crash handler then names our folder too, and can be told from others'.
+        command.env("XDG_CONFIG_HOME", self.world.dir());
         command
-            .arg("serve")
-            .env("XDG_CONFIG_HOME", self.world.dir())
-            .env("AIRBNB_GATEWAY_LOG", "warn")
-            .stderr(log);
+    }
+
+    async fn serve(&self, node: usize) {
+        let mut command = self.binary_of(node);
+        let log = File::options().create(true).append(true).open(self.log()).unwrap();
+        command.arg("serve").env("AIRBNB_GATEWAY_LOG", "warn").stderr(log);
         let wrapper = self.world.dir().join(super::relay::WRAPPER);
         command.envs(wrapper.exists().then_some(("AIRBNB_GATEWAY_CHROME", wrapper)));
         // A node does not start while its database restarts.
@@ -130,12 +144,15 @@ impl Rig {
         pids.filter(|pid| kill_process(*pid, Signal::KILL).is_ok()).count() > 0
     }
 
-    /// Stops the account's node for a while, as a stalled machine does. Tells whether it was there.
-    pub async fn freeze(&self, account: &str, lasts: Duration) -> bool {
+    /// Stops the account's node as a stalled machine does. Tells whether it could.
+    pub async fn freeze(&self, account: &str, meanwhile: impl Future<Output = ()>) -> bool {
+        let Ok(_alone) = self.database_is_steady.try_write() else { return false };
         let service = &self.services[self.node_of(account)];
         let signal = |signal| service.borrow().as_ref().map(|(service, _)| service.signal(signal)).is_some();
         let was_there = signal(Signal::STOP);
-        tokio::time::sleep(lasts).await;
+        if was_there {
+            meanwhile.await;
+        }
         signal(Signal::CONT);
         was_there
     }
@@ -145,9 +162,11 @@ impl Rig {
         tokio::task::spawn_blocking(|| postgres("restart")).await.unwrap();
     }
 
-    pub async fn resume(&self, account: &str) {
+    /// Runs a command as the account's host, who comes again if it has not helped.
+    pub async fn command(&self, account: &str, arguments: &[&str]) {
         let _steady = self.database_is_steady.read().await;
-        self.world.run(&["account", "resume", account]);
+        let mut command = tokio::process::Command::from(self.binary_of(self.node_of(account)));
+        command.args(arguments).output().await.unwrap();
     }
 
     /// Asks until an answer comes, as a client does whose connection broke, or whose node or database is away.
@@ -175,78 +194,86 @@ impl Rig {
         last_step(&self.database).await
     }
 
-    /// Waits until an operation of `account` takes `step` after row `since`, unless `over` first.
-    pub async fn reaches(&self, account: &str, step: &str, since: i64, over: impl Fn() -> bool) -> bool {
+    /// Waits until an operation of `account` takes `step` after row `since`.
+    pub async fn reaches(&self, account: &str, step: &str, since: i64) {
         const TAKEN: &str = "SELECT 1 FROM ledger JOIN operations ON id = operation_id
                              WHERE ledger.seq > $1 AND step = $2 AND account = $3";
-        let mut pace = tokio::time::interval(Duration::from_millis(15));
-        pace.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        while !over() {
-            let taken =
-                || sqlx::query(TAKEN).bind(since).bind(step).bind(account).fetch_optional(&self.database);
-            if patiently(taken).await.is_some() {
-                return true;
-            }
-            pace.tick().await;
-        }
-        false
+        let taken = || sqlx::query(TAKEN).bind(since).bind(step).bind(account).fetch_optional(&self.database);
+        watch(async || patiently(taken).await.is_some(), || false).await;
     }
 
-    /// Waits until the site gets its next write, unless `over` first.
-    pub async fn write_arrives(&self, over: impl Fn() -> bool) -> bool {
+    /// How often the operation has taken `step`.
+    pub async fn times_taken(&self, id: &str, step: &str) -> i64 {
+        const TIMES: &str = "SELECT count(*) FROM ledger WHERE operation_id = $1 AND step = $2";
+        patiently(|| sqlx::query_scalar(TIMES).bind(id).bind(step).fetch_one(&self.database)).await
+    }
+
+    pub async fn write_count(&self) -> usize {
         let url = format!("{}/__practice/write-count", self.world.site.url);
-        let count = async || self.http.get(&url).send().await.unwrap().json::<usize>().await.unwrap();
-        let (before, mut pace) = (count().await, tokio::time::interval(Duration::from_millis(10)));
-        pace.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        while !over() {
-            if count().await > before {
-                return true;
-            }
-            pace.tick().await;
-        }
-        false
+        self.http.get(url).send().await.unwrap().json().await.unwrap()
     }
 
-    /// The operations made after row `since`. The database names them, since a client may not know.
-    pub async fn operations(&self, since: i64) -> Vec<Value> {
+    async fn operation(&self, id: &str) -> Value {
+        self.ask(&self.world.owner, &format!("/operations/{id}"), None).await
+    }
+
+    /// The database names them, since a client may not know.
+    pub async fn operations(&self) -> Vec<Value> {
         let ids = || {
-            sqlx::query_scalar::<_, String>("SELECT id FROM operations WHERE seq > $1 ORDER BY seq")
-                .bind(since)
+            sqlx::query_scalar::<_, String>("SELECT id FROM operations ORDER BY seq")
                 .fetch_all(&self.database)
         };
         let mut operations = Vec::new();
         for id in patiently(ids).await {
-            operations.push(self.ask(&self.world.owner, &format!("/operations/{id}"), None).await);
+            operations.push(self.operation(&id).await);
         }
         operations
     }
 
+    /// The intent's operations that were made after row `since`, which moves on past all that were looked at.
+    pub async fn new_operations(&self, intent: &Intent, since: &mut i64) -> Vec<Value> {
+        const MADE: &str =
+            "SELECT seq, id FROM operations WHERE seq > $1 AND coalesce(thread_id, '') = $2 ORDER BY seq";
+        let (after, thread, mut own) = (*since, intent.thread().unwrap_or_default(), Vec::new());
+        let made =
+            || sqlx::query_as::<_, (i64, String)>(MADE).bind(after).bind(thread).fetch_all(&self.database);
+        for (row, id) in patiently(made).await {
+            own.extend(Some(self.operation(&id).await).filter(|operation| intent.is_behind(operation)));
+            *since = row;
+        }
+        own
+    }
+
     /// The intent's operations, once none is queued or under way.
-    pub async fn settled(&self, intent: &Intent, since: i64) -> Vec<Value> {
+    pub async fn settled(&self, intent: &Intent, mut since: i64) -> Vec<Value> {
         const OPEN: &str = "SELECT 1 FROM operations WHERE id = $1 AND state IN ('approved', 'attempted')";
         let deadline = Instant::now() + STUCK;
-        let mut own = self.operations(since).await;
-        own.retain(|operation| intent.is_behind(operation));
-        for operation in &mut own {
+        let mut own = self.new_operations(intent, &mut since).await;
+        for operation in own.iter_mut().filter(|operation| judge::is_open(operation)) {
             let id = text(&operation["id"]).to_owned();
             while patiently(|| sqlx::query(OPEN).bind(&id).fetch_optional(&self.database)).await.is_some()
                 && Instant::now() < deadline
             {
                 tokio::time::sleep(Duration::from_millis(100)).await;
             }
-            *operation = self.ask(&self.world.owner, &format!("/operations/{id}"), None).await;
+            *operation = self.operation(&id).await;
         }
         own
     }
 
     /// Stops the service in good order, and judges the whole run.
     pub async fn verdict(&self, asked: &[Asked]) -> Vec<Finding> {
-        let operations = self.operations(0).await;
+        let operations = self.operations().await;
         // While every node is there to show its screenshots.
-        let evidence = self.world.run(&["evidence", "verify"]);
+        let evidence = self.world.try_run(&["evidence", "verify"]);
         let services = Vec::from_iter(self.services.iter().map(RefCell::take));
         tokio::task::spawn_blocking(|| drop(services)).await.unwrap();
-        let mut findings = judge::judge(asked, &operations, &self.world.site.state().await);
+        let state = self.world.site.state().await;
+        let mut findings = judge::judge(asked, &operations, &state);
+        // The site's memory and a temporary PostgreSQL do not outlast the run.
+        for (name, record) in [("site.json", state), ("operations.json", operations.into())] {
+            std::fs::write(self.world.dir().join(name), record.to_string()).unwrap();
+        }
 
         let folder = self.world.dir().to_str().unwrap();
         let strays = || living_processes().into_iter().filter(|process| process.arguments.contains(folder));
@@ -255,7 +282,10 @@ impl Rig {
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
         findings.extend(strays().map(|process| (judge::STRAY, format!("{process:?}"))));
-        assert!(evidence.starts_with("Intact") && !evidence.contains("Not checked"), "{evidence}");
+        let said = String::from_utf8_lossy(&evidence.stdout);
+        if !evidence.status.success() || !said.starts_with("Intact") || said.contains("Not checked") {
+            findings.push((judge::BROKEN_EVIDENCE, format!("{evidence:?}")));
+        }
         findings
     }
 
@@ -270,14 +300,17 @@ impl Rig {
         }
         let operations = self.settled(&intent, since).await;
         self.resolve(&intent, &operations).await;
-        let told_of = BTreeSet::from_iter(id.map(str::to_owned));
-        (Asked { intent, approved: id.is_some(), told_of }, operations)
+        if id.is_none() {
+            println!("The draft was refused: {draft}");
+        }
+        (Asked::new(intent, id.is_some(), std::slice::from_ref(&draft)), operations)
     }
 
     /// Does what a host is asked to do about a doubtful write: looks at the site, and says what is there.
     pub async fn resolve(&self, intent: &Intent, operations: &[Value]) {
         for operation in operations.iter().filter(|operation| operation["unresolved"] == true) {
-            let happened = intent.held(&self.world.site.state().await).contains(&true);
+            let state = self.world.site.state_of(if intent.thread().is_some() { 0 } else { 400 }).await;
+            let happened = intent.held(&state).contains(&true);
             let body = serde_json::json!({ "outcome": if happened { "happened" } else { "did_not_happen" } });
             self.ask(
                 &self.world.owner,

@@ -36,7 +36,7 @@ impl Series {
         let id = |list: &str| text(&self.site[list][number % items(&self.site[list]).len()]["id"]);
         let first = 96 + number as u64 / 3 * 3;
         let intent = match kind {
-            Kind::Reply => Intent::Reply { thread: id("threads").into(), text: format!("Reply {number}") },
+            Kind::Reply => Intent::reply(id("threads"), format!("Reply {number}")),
             Kind::Block => Intent::Calendar(vec![Edit::new(id("listings"), first..first + 2, "blocked")]),
             Kind::Price => Intent::Calendar(vec![Edit::new(id("listings"), first..first + 2, 2345)]),
         };

@@ -120,7 +120,7 @@ async fn nothing_is_pressed_while_the_database_is_locked() {
     let series = Series::start(World::on(None, &["--signed-in"], "")).await;
     let rig = &series.rig;
     let lock = async {
-        rig.reaches("home", "approved", 0, || false).await;
+        rig.reaches("home", "approved", 0).await;
         let held = rig.database.begin_with("BEGIN IMMEDIATE").await.unwrap();
         let has_given_up =
             async || std::fs::read_to_string(rig.log()).unwrap().contains("database is locked");

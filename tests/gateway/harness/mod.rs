@@ -96,6 +96,11 @@ impl World {
         self.folder.path()
     }
 
+    /// Whether its folder outlasts it.
+    pub fn keep_folder(&mut self, keep: bool) {
+        self.folder.disable_cleanup(keep);
+    }
+
     pub fn add_account(&self, name: &str) {
         self.run(&["account", "add", name, "--site-url", &self.site.url, "--timezone", "UTC"]);
     }

@@ -8,9 +8,11 @@ use std::{
 
 use rustix::process::{Pid, Signal, kill_process};
 
-/// The binary, free of this shell's settings and of its screen.
+/// The binary, or the one that `GATEWAY_BINARY` names, free of this shell's settings and of its screen.
 pub fn binary(data_dir: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_airbnb-gateway"));
+    let named = std::env::var_os("GATEWAY_BINARY").filter(|path| !path.is_empty());
+    let named = named.map(|path| std::fs::canonicalize(path).expect("GATEWAY_BINARY names a file"));
+    let mut command = Command::new(named.unwrap_or_else(|| env!("CARGO_BIN_EXE_airbnb-gateway").into()));
     for (name, _) in std::env::vars()
         .filter(|(name, _)| name.starts_with("AIRBNB_GATEWAY_") && name != "AIRBNB_GATEWAY_CHROME")
     {

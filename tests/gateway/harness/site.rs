@@ -26,7 +26,7 @@ impl Site {
     }
 
     /// The nights are most of the state, and slow to fetch.
-    async fn state_of(&self, days: u16) -> Value {
+    pub async fn state_of(&self, days: u16) -> Value {
         let address = format!("{}/__practice/state?days={days}", self.url);
         http().get(address).send().await.unwrap().json().await.unwrap()
     }
