@@ -19,7 +19,7 @@ use super::{
     BrowserError, Loading, Result, Rules, SignInWindow, Tab,
     process::{
         chrome::{Browser, Chrome},
-        locate::locate,
+        locate::locate_to_start,
         profile::{Claim, Profile},
     },
 };
@@ -121,7 +121,8 @@ impl Pool {
 
     /// Opens `url` for a person, on a profile that was claimed.
     pub async fn sign_in_window(&self, profile: &Path, url: &str) -> Result<SignInWindow> {
-        SignInWindow::open(&locate(self.0.config.chrome.as_deref())?, Profile::at(profile), url).await
+        let profile = Profile::at(profile);
+        SignInWindow::open(&locate_to_start(self.0.config.chrome.as_deref(), &profile)?, profile, url).await
     }
 
     /// Deletes a profile that was claimed, and with it the sign-in.
@@ -189,7 +190,7 @@ impl Lease {
         if let Some((chrome, _)) = &*running {
             return Ok(chrome.browser.clone());
         }
-        let binary = locate(shared.config.chrome.as_deref())?;
+        let binary = locate_to_start(shared.config.chrome.as_deref(), &self.slot.profile)?;
         let room = {
             let _counted = shared.waiting.clone();
             take(&shared.room, 1).await?

@@ -11,19 +11,14 @@ use chromiumoxide_cdp::cdp::browser_protocol::{browser::CloseParams, target::Set
 use tokio::{net::unix::pipe, process::Child};
 use tokio_util::task::TaskTracker;
 
-use super::{
-    command,
-    lifeline::Lifeline,
-    profile::{CAN_BE_WINDOWLESS, Profile},
-    window::Windows,
-};
+use super::{command, lifeline::Lifeline, platform::Platform, profile::Profile, window::Windows};
 use crate::browser::{BrowserError, Result, network::backstop::Backstop, protocol::Connection};
 
 /// Long enough for the Chrome of a killed gateway to finish saving.
 const PROFILE_PATIENCE: Duration = Duration::from_secs(15);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
 
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 7] = [
     "--remote-debugging-pipe",
     // A window behind another must go on drawing, or clicks and screenshots hang.
     "--disable-backgrounding-occluded-windows",
@@ -39,8 +34,6 @@ const FLAGS: [&str; 8] = [
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,\
      WebUIReloadButton,PreloadTopChromeWebUI,\
      RenderDocument,PaintHolding,SpareRendererForSitePerProcess,DestroyProfileOnBrowserClose",
-    // Either keeps Chrome running between our windows. The first needs no renderer.
-    if CAN_BE_WINDOWLESS { "--no-startup-window" } else { "about:blank" },
 ];
 
 /// What a tab needs of its Chrome.
@@ -66,7 +59,8 @@ impl Chrome {
         let failed = |error: io::Error| BrowserError::Launch(error.to_string());
         let (chrome_reads, we_write) = io::pipe().map_err(failed)?;
         let (we_read, chrome_writes) = io::pipe().map_err(failed)?;
-        let arguments = [if visible { &[][..] } else { &["--headless"] }, &FLAGS].concat();
+        let mode = if visible { &[][..] } else { &["--headless"] };
+        let arguments = [mode, &FLAGS, &[Platform::HERE.start_of(visible)]].concat();
         let child = command::spawn(
             binary,
             profile,

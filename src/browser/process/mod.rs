@@ -2,8 +2,10 @@
 
 pub mod chrome;
 pub mod command;
+mod front;
 pub mod lifeline;
 pub mod locate;
+mod platform;
 pub mod profile;
 mod service_workers;
 pub mod sign_in;

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io::{self, Write},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
     time::Duration,
@@ -10,11 +10,11 @@ use std::{
 
 use serde_json::{Value, json};
 
+use super::platform::Platform;
 use crate::browser::{BrowserError, Result, Wait};
 
-/// Chrome drops its session cookies with its last window, unless a preference says that the session
-/// goes on. Only on Linux does it accept that preference from us.
-pub const CAN_BE_WINDOWLESS: bool = cfg!(target_os = "linux");
+/// Holds the path of the browser that we chose for the profile.
+const BROWSER_NOTE: &str = "gateway.browser";
 
 #[derive(Debug, Clone)]
 pub struct Profile(PathBuf);
@@ -50,13 +50,40 @@ impl Profile {
         File::open(self.0.join("sign-in.lock")).is_ok_and(|file| file.try_lock_shared().is_err())
     }
 
-    async fn lock(&self, name: &str, patience: Duration) -> Result<Option<File>> {
-        let file = fs::DirBuilder::new()
+    pub fn browser(&self) -> Option<PathBuf> {
+        fs::read_to_string(self.0.join(BROWSER_NOTE)).ok().filter(|path| !path.is_empty()).map(PathBuf::from)
+    }
+
+    pub fn note_browser(&self, chrome: &Path) -> Result<()> {
+        if self.browser().as_deref() == Some(chrome) {
+            return Ok(());
+        }
+        let path = chrome.to_string_lossy();
+        self.create(BROWSER_NOTE)?.write_all(path.as_bytes()).map_err(|error| self.unusable(error))
+    }
+
+    /// The major version of the Chrome that last opened it, as that Chrome wrote it down.
+    pub fn last_version(&self) -> Option<u32> {
+        fs::read_to_string(self.0.join("Last Version")).ok()?.split('.').next()?.parse().ok()
+    }
+
+    /// What Chrome keeps about itself. It saves a change within ten seconds, in one step.
+    pub fn local_state(&self) -> Value {
+        let stored = fs::read(self.0.join("Local State")).ok();
+        stored.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+
+    fn create(&self, name: &str) -> Result<File> {
+        fs::DirBuilder::new()
             .recursive(true)
             .mode(0o700)
             .create(self.0.join("Default"))
             .and_then(|()| File::create(self.0.join(name)))
-            .map_err(|error| self.unusable(error))?;
+            .map_err(|error| self.unusable(error))
+    }
+
+    async fn lock(&self, name: &str, patience: Duration) -> Result<Option<File>> {
+        let file = self.create(name)?;
         let mut wait = Wait::at_most(patience);
         while wait.again().await {
             if file.try_lock().is_ok() {
@@ -86,7 +113,7 @@ impl Profile {
         // Chrome must not offer to keep the password that a person types.
         preferences["credentials_enable_service"] = false.into();
         preferences["credentials_enable_autosignin"] = false.into();
-        if CAN_BE_WINDOWLESS {
+        if Platform::HERE.can_be_windowless() {
             preferences["session"] = json!({ "restore_on_startup": 1 });
         }
         fs::write(file, preferences.to_string())

@@ -1,4 +1,5 @@
 //! Chrome's windows. Opening one costs more than loading a page in it, so an emptied one is used again.
+//! In a visible Chrome, each is a tab behind its `Front`.
 
 use std::{
     collections::VecDeque,
@@ -23,7 +24,10 @@ use chromiumoxide_cdp::cdp::{
 use serde_json::Value;
 use tokio::task::JoinHandle;
 
-use super::service_workers::ServiceWorkers;
+use super::{
+    front::{self, Front},
+    service_workers::ServiceWorkers,
+};
 use crate::browser::{BrowserError, Result, Wait, network::watcher::Watcher, protocol::Connection};
 
 /// Wide enough for a site's side panels, whatever the screen.
@@ -49,11 +53,18 @@ pub struct Window {
 
 impl Window {
     async fn open(chrome: &Connection, is_visible: bool) -> Result<Self> {
-        // A tab behind another in the same window gets no animation frames. Even a headless window
-        // draws its toolbar for every load, unless it is full-screen.
-        let window_state = (!is_visible).then_some(WindowState::Fullscreen);
-        let window =
-            CreateTargetParams { new_window: Some(true), window_state, ..CreateTargetParams::new(BLANK) };
+        let blank = CreateTargetParams::new(BLANK);
+        let window = if is_visible {
+            CreateTargetParams { background: Some(true), ..blank }
+        } else {
+            // A window of its own gets frames without being filmed. Even a headless one draws its
+            // toolbar for every load, unless it is full-screen.
+            CreateTargetParams {
+                new_window: Some(true),
+                window_state: Some(WindowState::Fullscreen),
+                ..blank
+            }
+        };
         let target = chrome.call(window).await?.target_id;
         let attached =
             chrome.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await;
@@ -70,6 +81,9 @@ impl Window {
             page.call(SetFocusEmulationEnabledParams::new(true)),
             resize(page, VIEWPORT),
         )?;
+        if is_visible {
+            front::keep_drawing(page).await?;
+        }
         Ok(window)
     }
 
@@ -145,29 +159,37 @@ type Spare = (Instant, JoinHandle<Option<Window>>);
 pub struct Windows {
     spares: Mutex<VecDeque<Spare>>,
     given_out: AtomicUsize,
-    are_visible: bool,
+    /// `None` in a headless Chrome.
+    front: Option<Front>,
 }
 
 impl Windows {
     pub fn new(are_visible: bool) -> Self {
-        Self { are_visible, ..Self::default() }
+        Self { front: are_visible.then(Front::default), ..Self::default() }
     }
 
     pub async fn take(&self, chrome: &Connection) -> Result<Window> {
         self.given_out.fetch_add(1, Relaxed);
+        if let Some(front) = &self.front
+            && front.open(chrome).await?
+        {
+            // They are no longer behind the notice.
+            self.spares().clear();
+        }
+        let is_visible = self.front.is_some();
         let mut may_add_one = true;
         loop {
             let Some((_, emptying)) = self.spares().pop_front() else { break };
             if !emptying.is_finished() && self.spares().is_empty() && std::mem::take(&mut may_add_one) {
                 // Work that follows this closely on other work need not wait next time.
-                let (chrome, is_visible) = (chrome.clone(), self.are_visible);
+                let chrome = chrome.clone();
                 self.keep(tokio::spawn(async move { Window::open(&chrome, is_visible).await.ok() }));
             }
             if let Some(window) = emptying.await.ok().flatten().filter(|window| window.page.is_open()) {
                 return Ok(window);
             }
         }
-        Window::open(chrome, self.are_visible).await
+        Window::open(chrome, is_visible).await
     }
 
     pub fn keep(&self, emptying: JoinHandle<Option<Window>>) {

@@ -1,4 +1,4 @@
-//! A guarded tab in a window of its own.
+//! A guarded tab.
 
 mod changes;
 pub mod element;

@@ -105,7 +105,11 @@ impl DataDir {
     }
 
     pub fn profile(&self, account: &AccountName) -> PathBuf {
-        self.0.join("profiles").join(account.as_str())
+        self.profiles().join(account.as_str())
+    }
+
+    pub fn profiles(&self) -> PathBuf {
+        self.0.join("profiles")
     }
 
     /// A second service would take the first one's presses for those of a crash.

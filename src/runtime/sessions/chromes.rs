@@ -53,9 +53,9 @@ impl Chromes {
         Self { pool: Pool::new(settings.pool()), dir, chrome: settings.chrome.clone() }
     }
 
-    /// Fails, with the command that installs it, if there is no Chrome.
+    /// Fails, with the command that installs it, if there is no Chrome that could open a new profile.
     pub fn locate(&self) -> Result<PathBuf> {
-        Ok(browser::locate(self.chrome.as_deref())?)
+        Ok(browser::locate(self.chrome.as_deref(), &self.dir.profiles())?)
     }
 
     pub async fn lease(&self, account: &AccountName) -> Result<Arc<Lease>> {
