@@ -24,6 +24,7 @@ impl Store {
     pub async fn open_as(usage: Usage, url: Option<&str>, file: &Path) -> Result<Self> {
         let mut store = Self::connect(url, file).await?;
         store.2 = usage;
+        let _turn = store.turn_to_migrate().await;
         sqlx::migrate!().run(&store.0).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => StoreError::Newer,
             error => StoreError::Migration(error),
@@ -35,6 +36,14 @@ impl Store {
             store.link_older_operations().await?;
         }
         Ok(store)
+    }
+
+    /// Two processes that start together would both migrate, and sqlx makes them take turns only on PostgreSQL.
+    /// The lock is on the folder, since closing a handle to the file would drop SQLite's own locks.
+    async fn turn_to_migrate(&self) -> Option<std::fs::File> {
+        let Backend::Sqlite(file) = &self.1 else { return None };
+        let folder = std::fs::File::open(file.canonicalize().ok()?.parent()?).ok()?;
+        tokio::task::spawn_blocking(move || folder.lock().ok().map(|()| folder)).await.ok()?
     }
 
     /// Whether opening it would take it from the release that wrote it.

@@ -88,6 +88,15 @@ fn a_second_service_on_one_data_directory_or_one_database_is_refused() {
     );
 }
 
+#[test]
+fn commands_that_start_together_on_a_new_data_directory_all_succeed() {
+    let dir = tempfile::tempdir().unwrap();
+    let start = |_| binary(dir.path()).args(["account", "list"]).stdout(std::process::Stdio::null()).spawn();
+    for command in Vec::from_iter((0..6).map(start)) {
+        assert!(command.unwrap().wait().unwrap().success());
+    }
+}
+
 #[tokio::test]
 async fn the_sign_in_window_does_not_outlive_a_killed_login() {
     let world = World::unserved(&[], "");
@@ -113,6 +122,24 @@ fn a_missing_chrome_gets_the_command_that_installs_it() {
         let output = world.try_run(&[command, "--chrome", "/nowhere/chrome"]);
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(!output.status.success() && said.contains("Install it with `"), "{said}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_snap_that_cannot_open_the_data_directory_gets_the_steps_that_help() {
+    let world = World::unserved(&[], "");
+    let stub = world.dir().join("chromium-browser");
+    std::fs::write(&stub, "#!/bin/sh\nexec /snap/bin/chromium \"$@\"\n").unwrap();
+    std::fs::set_permissions(&stub, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    for words in [&["serve"][..], &["doctor"], &["account", "login", "home"]] {
+        let mut command = binary(world.dir());
+        command.args(words).args(["--chrome", "chromium-browser"]);
+        command.env("PATH", world.dir()).env("HOME", "/home/ana").env("DISPLAY", "none");
+        let output = command.output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        let steps = ["is a snap", "google.com/chrome", "--data-dir /home/ana/airbnb-gateway-data"];
+        assert!(!output.status.success() && steps.iter().all(|step| said.contains(step)), "{said}");
     }
 }
 
