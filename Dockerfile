@@ -17,7 +17,9 @@ COPY --from=build /usr/local/bin/airbnb-gateway /usr/local/bin/
 COPY deploy/with-display /usr/local/bin/
 
 USER gateway
-ENV AIRBNB_GATEWAY_DATA_DIR=/data AIRBNB_GATEWAY_LISTEN=0.0.0.0:3201 DISPLAY=:99
+ENV AIRBNB_GATEWAY_DATA_DIR=/data AIRBNB_GATEWAY_LISTEN=0.0.0.0:3201
+# Nobody sees this screen, so `account login` points to the live view instead of opening a window on it.
+ENV DISPLAY=:99 AIRBNB_GATEWAY_VIRTUAL_DISPLAY=:99
 VOLUME /data
 EXPOSE 3201
 HEALTHCHECK CMD ["curl", "--fail", "--silent", "http://127.0.0.1:3201/health"]

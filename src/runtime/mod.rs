@@ -43,7 +43,7 @@ pub use self::{
         session::{Loads, READ_PATIENCE, Session},
         sharing::Sharing,
     },
-    settings::{Channel, FeedAddress, Notify, Retention, Settings, Webhook, Window, has_display},
+    settings::{Channel, FeedAddress, Notify, Retention, Settings, Webhook, Window, has_watched_display},
     tasks::Tasks,
 };
 pub use crate::store::clock;

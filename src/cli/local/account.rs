@@ -68,7 +68,8 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
             if let Some(node) = &account.node {
                 println!("It lives on node `{node}`.");
             }
-            println!("Next: airbnb-gateway account login {}", account.name);
+            let login = format!("airbnb-gateway account login {}", account.name);
+            println!("Next: {}", gateway.admin.steps_without_a_screen(&account.name).unwrap_or(login));
         }
         Command::List => {
             let statuses = gateway.admin.statuses(&Caller::local()).await?;
@@ -122,7 +123,10 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
 /// Resolves on Enter or an interrupt. Without any input, closing the window is the only way on.
 async fn wait_for_the_person() {
     let interrupted = interrupted();
-    println!("A Chrome window is opening. Sign in there, then close it or press Enter here.");
+    println!(
+        "A Chrome window is opening. Sign in there, then close it or press Enter here. Either keeps the sign-in.\n\
+         This waits until Chrome has ended. If it still waits after the window has closed, press Enter or Ctrl-C."
+    );
     tokio::select! {
         Ok(_) = next_line() => {}
         Ok(()) = async { interrupted?.await; anyhow::Ok(()) } => {}

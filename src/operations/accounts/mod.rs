@@ -15,7 +15,8 @@ use crate::{
     domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Scope, Site, TokenName},
     pages::sign_in_url,
     runtime::{
-        Accounts, Chromes, DataDir, Failure, LivePack, Result, Runtime, Sessions, ThisNode, has_display,
+        Accounts, Chromes, DataDir, Failure, LivePack, Result, Runtime, Sessions, ThisNode,
+        has_watched_display,
     },
     store::Store,
 };
@@ -152,6 +153,20 @@ impl AccountAdmin {
         self.access.share_revocations().await
     }
 
+    /// How to sign in, on a machine where nobody would see the window of `sign_in`.
+    pub fn steps_without_a_screen(&self, name: &AccountName) -> Option<String> {
+        (!has_watched_display()).then(|| {
+            format!(
+                "Sign in through the console's live view:\n  \
+                 1. While `serve` runs, run `airbnb-gateway console` in the way that you ran this command.\n     \
+                 With Docker, that is `docker compose exec gateway airbnb-gateway console`.\n  \
+                 2. Open the link that it prints. From another computer, first forward the link's port,\n     \
+                 as in `ssh -L 3201:127.0.0.1:3201 SERVER`.\n  \
+                 3. Under Accounts, find `{name}`, and press \"Sign in to the site\" and then \"Open the live view\"."
+            )
+        })
+    }
+
     /// Opens an ordinary window on the profile, and checks who is signed in once it has closed.
     /// `prompt` is awaited while the window is open, and closes it by resolving.
     pub async fn sign_in(
@@ -162,8 +177,8 @@ impl AccountAdmin {
     ) -> Result<PersonId> {
         let account = self.accounts.get(name).await?;
         self.node.check_is_here(&account)?;
-        if !has_display() {
-            let why = "signing in needs a screen, and DISPLAY is not set; run this on the desktop, or sign in under Accounts in the console (`airbnb-gateway console`)";
+        if let Some(steps) = self.steps_without_a_screen(name) {
+            let why = format!("there is no screen here on which you could see a sign-in window.\n{steps}");
             return Err(Failure::new(Code::BrowserUnavailable, why));
         }
         self.chromes.claim(name).await?;

@@ -208,7 +208,13 @@ impl Settings {
     }
 }
 
-pub fn has_display() -> bool {
+/// Whether a person could see a window. A container's virtual screen is named in the variable.
+pub fn has_watched_display() -> bool {
+    let unwatched = std::env::var_os("AIRBNB_GATEWAY_VIRTUAL_DISPLAY");
+    has_display() && (unwatched.is_none() || unwatched != std::env::var_os("DISPLAY"))
+}
+
+fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
