@@ -1,6 +1,6 @@
 # Each target first installs what it lacks, and says so.
 
-.PHONY: demo test test-console test-agent test-alerts test-manual test-cluster test-install test-wide test-long test-schema chaos bench bench-scale fuzz test-visible lint manual screenshots chrome
+.PHONY: demo test test-console test-agent test-alerts test-manual test-cluster test-install test-wide test-long test-schema chaos bench bench-scale fuzz test-visible test-deploy lint manual screenshots chrome
 
 # Reads a thread, sends a reply, blocks a night and sets a price on the practice site.
 # At a terminal it then goes on serving.
@@ -87,10 +87,16 @@ fuzz:
 	@scripts/need c++=build-essential
 	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-# Signs in by hand and writes in visible windows, on a virtual screen. Linux only.
+# Signs in by hand, and writes in a visible Chrome while another window keeps the keyboard, on a virtual screen. Linux only.
 test-visible: chrome
-	@scripts/need ps=procps Xvfb=xvfb xdotool=xdotool
+	@scripts/need ps=procps Xvfb=xvfb xdotool=xdotool openbox=openbox xterm=xterm
 	cargo test --locked --test gateway visible -- --ignored
+
+# Follows the Docker and systemd recipes of docs/deployment.md in a temporary folder, with neither running. Linux only.
+test-deploy: chrome node_modules
+	@scripts/need ps=procps Xvfb=xvfb tini=tini curl=curl setpriv=util-linux systemd-analyze=systemd
+	cargo build --locked
+	node --test --test-concurrency=1 --test-reporter=spec tests/deploy/*.test.js
 
 lint: node_modules
 	@scripts/need shellcheck=shellcheck
