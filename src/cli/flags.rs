@@ -93,7 +93,7 @@ const EXIT_CODES: &str = "Exits with 0 if it is confirmed, approved for a later 
     3 if it is a draft, and 4 if it is not confirmed or its outcome is unknown.";
 
 pub fn command() -> Command {
-    variables::given_to(with_help(Cli::command()))
+    variables::given_to(with_help(Cli::command()).mut_subcommands(with_help))
 }
 
 fn with_help(command: Command) -> Command {
@@ -108,7 +108,6 @@ fn with_help(command: Command) -> Command {
     let has_no_preview =
         WRITES[3..].contains(&name) && command.get_arguments().any(|flag| flag.get_id() == "dry_run");
     let command = if has_no_preview { command.mut_arg("dry_run", |flag| flag.hide(true)) } else { command };
-    let command = command.mut_subcommands(with_help);
     if notes.is_empty() { command } else { command.after_help(notes.join("\n\n")) }
 }
 

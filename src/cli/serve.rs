@@ -14,7 +14,7 @@ const DRAIN: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: 127.0.0.1:3201]
+    /// Where the API and the console answer [default: 127.0.0.1:3201]
     #[arg(long, value_name = "ADDR")]
     listen: Option<SocketAddr>,
     /// Refuse every write

@@ -10,11 +10,15 @@ use clap::{Arg, ArgAction, ArgMatches, Command, builder::BoolishValueParser, par
 const CONSENTS: [&str; 2] = ["approval", "new-person"];
 /// In a command that has one of those, only these flags have a variable. A new flag has none until it is listed.
 const HARMLESS: [&str; 5] = ["url", "token", "account", "json", "dry-run"];
+/// It keeps mends unasked. Its command writes nothing, so the flags beside it have their variables.
+const ACCEPT: &str = "accept";
 
 pub fn given_to(command: Command) -> Command {
     let consents = command.get_arguments().filter_map(Arg::get_long).any(|long| CONSENTS.contains(&long));
     let with_variable = |flag: Arg| {
-        let Some(long) = flag.get_long().filter(|long| !consents || HARMLESS.contains(long)) else {
+        let Some(long) =
+            flag.get_long().filter(|long| !consents && *long != ACCEPT || HARMLESS.contains(long))
+        else {
             return flag;
         };
         let variable = name(long);
@@ -74,7 +78,9 @@ mod tests {
         let command = flags::command();
         let flags = with_variables(&command);
         assert!(flags.contains(&"data-dir") && flags.contains(&"dry-run"));
-        for consent in ["approval", "send-again", "replace-draft", "also", "new-person", "last-message-id"] {
+        for consent in
+            ["approval", "accept", "send-again", "replace-draft", "also", "new-person", "last-message-id"]
+        {
             assert!(!flags.contains(&consent), "{consent}");
         }
     }

@@ -33,7 +33,7 @@ pub struct InboxArgs {
     /// Its id or its name
     #[arg(long)]
     listing: Option<String>,
-    /// [default: 50]
+    /// How many threads [default: 50]
     #[arg(long, value_name = "N")]
     limit: Option<String>,
     #[command(flatten)]

@@ -41,7 +41,7 @@ pub struct SearchArgs {
     /// Only those that a person must look at
     #[arg(long)]
     needs_a_person: bool,
-    /// [default: 50]
+    /// How many operations [default: 50]
     #[arg(long, value_name = "N")]
     limit: Option<String>,
     #[command(flatten)]
@@ -208,6 +208,7 @@ pub struct ResolveArgs {
     operation: IdArgs,
     /// happened or did-not-happen. Either dismisses work that was aborted, and one corrects the other
     outcome: String,
+    /// What you saw on Airbnb. The ledger keeps it
     #[arg(long, default_value = "", hide_default_value = true)]
     note: String,
 }

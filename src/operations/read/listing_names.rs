@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
-    domain::{AccountName, Caller, Listing, ListingId},
+    domain::{AccountName, Caller, Invalid, Listing, ListingId},
     operations::import::change_sheet::listing::Names,
     runtime::{Result, Runtime},
     store::Store,
@@ -27,7 +27,12 @@ impl ListingNames {
     pub async fn find(&self, account: Option<&AccountName>, given: &str) -> Result<ListingId> {
         match given.parse() {
             Ok(id) => Ok(id),
-            Err(_) => Ok(Names::of(&self.store.listings(account).await?).find(given.trim())?),
+            Err(_) => {
+                let found = Names::of(&self.store.listings(account).await?).find(given.trim());
+                Ok(found.map_err(|Invalid(why)| {
+                    Invalid(format!("{why} (a name is known once it has been read)"))
+                })?)
+            }
         }
     }
 
