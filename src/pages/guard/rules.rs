@@ -84,15 +84,6 @@ impl SiteRules {
             && !self.pack.entry("address.own_host").is_match(url.host_str().unwrap_or_default())
     }
 
-    fn is_known_write(&self, name: &str) -> bool {
-        let pack = &self.pack;
-        [pack.entry("operation.send"), pack.entry("operation.save_grid"), pack.entry("operation.save_price")]
-            .into_iter()
-            .chain([pack.entry("operation.mark_read"), pack.entry("operation.held_back")])
-            .any(|entry| entry.names(name))
-            || pack.entry("operation.write_name").is_match(name)
-    }
-
     /// Whether a POST reads. The site may go by any of the three places that name an operation.
     fn is_posted_read(&self, name: &str, url: &Url, request: &Asked) -> bool {
         let is_listed = self.pack.entry("operation.posted_read").names(name);
@@ -134,7 +125,7 @@ impl SiteRules {
             pack.entry("gate.sign_in_address").is_match(page.path())
                 || pack.entry("gate.challenge_address").is_match(page.path())
         });
-        pack.entry("operation.signing_in").is_match(name) || is_at_a_gate && !self.is_known_write(name)
+        pack.entry("operation.signing_in").is_match(name) || is_at_a_gate && !is_known_write(&self.pack, name)
     }
 
     fn read(&self, name: &str, url: &Url, request: &Asked) -> Request {
@@ -173,7 +164,7 @@ impl Rules for SiteRules {
         let (name, is_post) = (self.name_of(&url), request.method == "POST");
         let is_fetch = ["GET", "HEAD"].contains(&request.method);
         let is_a_page_write = is_post && !request.is_document;
-        let sorted = if is_fetch && !self.is_known_write(name)
+        let sorted = if is_fetch && !is_known_write(&self.pack, name)
             || is_post && self.is_posted_read(name, &url, request)
         {
             self.read(name, &url, request)
@@ -211,6 +202,14 @@ impl Rules for SiteRules {
     }
 }
 
+fn is_known_write(pack: &Pack, name: &str) -> bool {
+    [pack.entry("operation.send"), pack.entry("operation.save_grid"), pack.entry("operation.save_price")]
+        .iter()
+        .any(|entry| entry.names(name))
+        || is_side_write(pack, name)
+        || pack.entry("operation.write_name").is_match(name)
+}
+
 /// A write that pages make unasked, and that is never the approved one.
 pub(super) fn is_side_write(pack: &Pack, name: &str) -> bool {
     pack.entry("operation.mark_read").names(name) || pack.entry("operation.held_back").names(name)
@@ -224,12 +223,15 @@ impl Visit {
 
     /// For the error of a page that did not work, if that may be because of the guard.
     pub fn blame_on_the_guard(&self) -> Option<String> {
-        let names =
-            self.blocked().into_iter().filter(|blocked| !blocked.is_expected).map(|blocked| blocked.name);
-        let names = Some(Vec::from_iter(names).join(", ")).filter(|names| !names.is_empty())?;
-        Some(format!(
-            "the guard blocked {names}; if the page needs one of these and it only reads, list it under \
-            `operation.posted_read` in an override"
-        ))
+        let blocked = self.blocked().into_iter().filter(|blocked| !blocked.is_expected);
+        let names = Vec::from_iter(blocked.map(|blocked| blocked.name));
+        // Listing a write as a read would let it leave without an approval.
+        let advice = match names.iter().any(|name| is_known_write(&self.pack, name)) {
+            true => "",
+            false => {
+                "; if the page needs one of these and it only reads, list it under `operation.posted_read` in an override"
+            }
+        };
+        (!names.is_empty()).then(|| format!("the guard blocked {}{advice}", names.join(", ")))
     }
 }

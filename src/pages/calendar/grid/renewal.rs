@@ -47,6 +47,10 @@ impl Ages {
 impl Grid<'_> {
     /// Has the page ask for the edit's nights again, unless it was only just told of them. False if it will not.
     pub async fn renew(&mut self, edit: &Edit, nights: Nights) -> Result<bool> {
+        if self.known.ages.of(edit).is_none() && !edit.also.is_empty() {
+            // One answer then tells of all its rows.
+            self.fit(edit.listings().count()).await?;
+        }
         for listing in edit.listings() {
             self.cover(listing, nights, Cells::Sampled).await?;
         }

@@ -114,9 +114,7 @@ impl Journey {
 impl Grid<'_> {
     /// Shows these nights of listings that follow each other, or as many as fit. If they are in view, nothing moves.
     pub async fn show(&mut self, listings: &[&ListingId], nights: Nights) -> Result<()> {
-        let size = view::size(listings.len(), 1);
-        self.visit.tab.resize(size).await?;
-        self.known.is_large = size != VIEWPORT;
+        self.fit(listings.len()).await?;
         let (Some(top), Some(bottom)) = (listings.first(), listings.last()) else { return Ok(()) };
         let first = if self.is_blind() { None } else { Some(self.bring(top, nights.first()).await?.0) };
         let (Some(survey), last) = tokio::try_join!(self.survey(), self.cell(bottom, nights.last()))? else {
@@ -127,6 +125,13 @@ impl Grid<'_> {
             self.move_by(&survey, survey.across_to(nights.first()), down).await?;
         }
         Ok(())
+    }
+
+    /// Makes the view as small as so many rows allow.
+    pub(super) async fn fit(&mut self, rows: usize) -> Result<()> {
+        let size = view::size(rows, 1);
+        self.known.is_large = size != VIEWPORT;
+        Ok(self.visit.tab.resize(size).await?)
     }
 
     /// Brings a night's cell into view, loaded. Returns it with its label.
