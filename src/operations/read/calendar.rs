@@ -101,7 +101,7 @@ impl Reads {
             let flags = judge(&seen, caveats);
             (seen.reading, flags)
         });
-        let feeds = self.check_feeds(&account.name, &read.value.0.nights, today).await;
+        let feeds = self.check_feeds(reader, &read.value.0.nights, today).await;
         feeds.iter().for_each(|feed| feed.tell(&mut read.caveats));
         let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
         listing_names.retain(|id, _| read.value.0.nights.iter().any(|night| night.listing_id == *id));

@@ -5,9 +5,9 @@ use std::time::Duration;
 use chrono::NaiveDate;
 use reqwest::redirect::Policy;
 
-use super::Reads;
+use super::{Reader, Reads};
 use crate::{
-    domain::{AccountName, FeedDifference, FeedEvent, Night, NightState, feed_differences, is_in_a_feed},
+    domain::{FeedDifference, FeedEvent, Night, NightState, feed_differences, is_in_a_feed},
     pages::read,
     runtime::{FeedAddress, client_for},
     wire::{Caveats, FeedCheck, FeedState, Lack},
@@ -56,15 +56,19 @@ impl Reads {
     /// A check for each listing among `nights` that has a feed in the settings.
     pub(super) async fn check_feeds(
         &self,
-        account: &AccountName,
+        reader: &Reader,
         nights: &[Night],
         today: NaiveDate,
     ) -> Vec<FeedCheck> {
         let mut checks = Vec::new();
         for nights in nights.chunk_by(|a, b| a.listing_id == b.listing_id) {
-            let settings = self.settings.listing(account, &nights[0].listing_id);
+            let settings = self.settings.listing(&reader.account.name, &nights[0].listing_id);
             let Some(address) = settings.and_then(|listing| listing.ical.as_ref()) else { continue };
-            let text = download(address).await;
+            let text = if reader.stored_only {
+                Err("it is not fetched when only a stored reading is asked for".into())
+            } else {
+                download(address).await
+            };
             let events =
                 text.and_then(|text| read::ical(&self.pack.get(), &text).map_err(|error| error.to_string()));
             checks.push(FeedCheck::of(nights, events, today));
