@@ -1,9 +1,14 @@
 //! Answering a call by its deadline, since clients give up after a minute.
 //!
-//! A request is never cut off. It runs in a task of its own, and the same call, made again, takes up the wait for it.
-//! A repeat that finds no such task is a new request, and the API's rules keep that from writing twice.
+//! A request is never cut off. It runs in a task of its own, and while it runs the same call, made again, takes up
+//! the wait for it. An answer that nobody waited for is never given later, since it may no longer be true. A repeat is
+//! then a new request, and the API's rules keep that from writing twice.
 
-use std::{future::pending, time::Duration};
+use std::{
+    future::pending,
+    sync::{Mutex, MutexGuard},
+    time::Duration,
+};
 
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
@@ -13,19 +18,18 @@ use tokio::{
     time::{Instant, sleep, timeout_at},
 };
 
-use super::{Call, Relay, Token, kept::Kept, problem};
+use super::{Call, Relay, Token, problem};
 use crate::wire::Report;
 
-/// Short, because whoever asks later wants a newer reading.
-const READ_KEPT: Duration = Duration::from_mins(2);
-const WRITE_KEPT: Duration = Duration::from_mins(10);
 /// Left for an operation's report to be made and to arrive.
 const REPORTING: Duration = Duration::from_secs(2);
 
 const READ_GOES_ON: &str = "The reading did not finish in time, and no stored one answers this. It goes on: \
-    make the same call again to get it.";
+    make the same call again at once to get it.";
+const TOO_EARLY: &str =
+    "The page was loaded before this call, so it proves nothing now. Make the same call again.";
 const WRITE_GOES_ON: &str = "This request has no result yet. It has not failed: it goes on, and may still be \
-    carried out. Make exactly the same call again, which is safe and waits for this same request. \
+    carried out. Make exactly the same call again, which is safe and writes nothing twice. \
     Do not reword it, and do not try another way.";
 
 /// Why an answer is not from a page load that this call began.
@@ -52,12 +56,12 @@ struct Unfinished {
 
 pub struct Calls {
     relay: Relay,
-    unfinished: Kept<Unfinished>,
+    unfinished: Mutex<Vec<Unfinished>>,
 }
 
 impl Calls {
     pub fn new(relay: Relay) -> Self {
-        Self { relay, unfinished: Kept::default() }
+        Self { relay, unfinished: Mutex::default() }
     }
 
     pub async fn answer(
@@ -67,13 +71,10 @@ impl Calls {
         writes: bool,
         by: Instant,
     ) -> Result<Answer, Value> {
-        let (asked_at, earlier) =
-            (Utc::now(), self.unfinished.take(|other| other.call == call && other.token == *token));
+        let asked_at = Utc::now();
+        let earlier =
+            self.running().extract_if(.., |other| other.call == call && other.token == *token).next();
         let is_resumed = earlier.is_some();
-        if writes && !is_resumed {
-            // Whoever has written must not be answered by what was asked before.
-            self.unfinished.clear();
-        }
         let start = || tokio::spawn((self.relay)(call.clone(), token.clone()));
         let mut task = earlier.map_or_else(start, |earlier| earlier.task);
         let mut stored = None;
@@ -89,25 +90,36 @@ impl Calls {
             never = look_in_store => never,
         };
         let Ok(ended) = ended else {
-            let (time, what_now) =
-                if writes { (WRITE_KEPT, WRITE_GOES_ON) } else { (READ_KEPT, READ_GOES_ON) };
-            self.unfinished.keep(Unfinished { call, token: token.clone(), task }, time);
+            let what_now = if writes { WRITE_GOES_ON } else { READ_GOES_ON };
+            self.running().push(Unfinished { call, token: token.clone(), task });
             let stored = stored.map(|json| Answer { json, stored: Some(Stored::Instead) });
             return stored.ok_or_else(|| problem("still_working", what_now));
         };
         let json = ended.map_err(|error| problem("internal", error.to_string()))??;
         if let Ok(operation) = Report::deserialize(&json) {
-            let is_current = !is_resumed && !operation.is_under_way();
-            let json = if is_current { json } else { self.follow(&operation.id, json, token, by).await };
+            let json = if operation.is_under_way() {
+                self.follow(&operation.id, json, token, by).await
+            } else {
+                json
+            };
             return Ok(Answer { json, stored: None });
         }
         let is_older = DateTime::<Utc>::deserialize(&json["read_at"]).is_ok_and(|at| at < asked_at);
         let stored = match call.query.iter().any(|(name, _)| name == "max_age") {
-            _ if is_resumed && !writes => Some(Stored::Resumed),
+            _ if is_resumed && call.body.is_none() => Some(Stored::Resumed),
+            // This is `verify_sent`. A text that was sent meanwhile would seem absent, and be sent again.
+            _ if is_resumed && !writes && is_older => return Err(problem("still_working", TOO_EARLY)),
             true if is_older => Some(Stored::Allowed),
             _ => None,
         };
         Ok(Answer { json, stored })
+    }
+
+    /// The requests that ran out of time and have not ended since.
+    fn running(&self) -> MutexGuard<'_, Vec<Unfinished>> {
+        let mut unfinished = self.unfinished.lock().expect("no code panics while it holds the requests");
+        unfinished.retain(|request| !request.task.is_finished());
+        unfinished
     }
 
     /// The stored reading of any age that answers the same question. It loads no page.

@@ -39,16 +39,6 @@ impl<T: Send + 'static> Kept<T> {
         self.entries().iter().find_map(|(_, value)| found(value))
     }
 
-    pub fn take(&self, is_wanted: impl Fn(&T) -> bool) -> Option<T> {
-        let mut entries = self.entries();
-        let place = entries.iter().position(|(_, value)| is_wanted(value))?;
-        entries.remove(place).map(|(_, value)| value)
-    }
-
-    pub fn clear(&self) {
-        self.entries().clear();
-    }
-
     fn entries(&self) -> MutexGuard<'_, Entries<T>> {
         self.0.lock().expect("no code panics while it holds the entries")
     }

@@ -55,7 +55,8 @@ impl Pages {
             turn(page);
             let mut cut = json!({ "page": number, "pages": count, "incomplete": incomplete });
             let mut note =
-                "This result is too large for one answer, and this is only one page of it.".to_owned();
+                "This result is too large for one answer, and this is only one page of it. A field that is not \
+                in `incomplete` is whole, and may be repeated on other pages: count it once.".to_owned();
             if newest_last.is_some() {
                 note += " The first page has the newest messages.";
             }

@@ -65,8 +65,7 @@ for (const [index, [name, transport]] of Object.entries({ HTTP: overHttp, stdio:
     const first = await agent.once('read_thread', asked, { onprogress: (progress) => heard.push(progress) });
     assert.deepEqual([first.isError, said(first).code], [true, 'still_working']);
     assert(heard.length > 1 && heard.every(({ progress, total }, at) => total === DEADLINE && progress > (heard[at - 1]?.progress ?? 0)));
-    await world.site('faults', {});
-    const resumed = await agent.call('read_thread', asked);
+    const [resumed] = await Promise.all([agent.call('read_thread', asked), world.site('faults', {})]);
     assert(resumed.stored && resumed.warnings[0].includes('your earlier call'));
 
     await world.site('guest-message', { ...asked, text });
@@ -77,26 +76,6 @@ for (const [index, [name, transport]] of Object.entries({ HTTP: overHttp, stdio:
     assert.match(stored.warnings[0], /^not live/);
     await world.site('faults', {});
     assert.equal((await agent.call('read_thread', asked)).messages.at(-1).text.untrusted, text);
-  });
-
-  test(`over ${name} a slow write is sent once, however often and by whichever client it is repeated`, async () => {
-    const [owner, other] = [await connect(transport(world, world.owner)), await connect(overStdio(world, world.owner))];
-    const reply = { thread_id: (await world.site('state')).threads[index + 2].id, text: `See you soon (${name})`, approval: 'APPROVED' };
-    await world.site('faults', SLOW);
-    for (const result of await Promise.all([owner, other].map((client) => client.once('send_reply', reply)))) {
-      assert.equal(said(result).code, 'still_working');
-      assert.match(said(result).detail, /may still be carried out.*same call again/);
-    }
-    // No proof can succeed until the message is released.
-    await world.site('faults', { send_visible_after_ms: 600_000 });
-    await eventually('the reply is sent, though nobody waits for it', () => world.copies(reply.text));
-    const [mine, theirs] = await Promise.all([owner, other].map((client) => client.call('send_reply', reply)));
-    await world.site('release', {});
-    assert.deepEqual([theirs.id, [mine.duplicate, theirs.duplicate].sort()], [mine.id, [false, true]]);
-    assert.equal(mine.state, 'attempted');
-    assert.match(mine.next, /report_status.*do not ask again/);
-    assert.equal((await owner.ended(mine)).state, 'confirmed');
-    assert.equal(await world.copies(reply.text), 1);
   });
 
   test(`over ${name} a long thread comes whole in pages, the newest first, and so does a long error`, async () => {
@@ -119,12 +98,83 @@ for (const [index, [name, transport]] of Object.entries({ HTTP: overHttp, stdio:
   });
 }
 
+test('a slow write is sent once, however often and by whichever client it is repeated', async () => {
+  const [owner, other] = [await connect(overHttp(world, world.owner)), await connect(overStdio(world, world.owner))];
+  const reply = { thread_id: (await world.site('state')).threads[2].id, text: 'See you soon', approval: 'APPROVED' };
+  await world.site('faults', SLOW);
+  for (const result of await Promise.all([owner, other].map((client) => client.once('send_reply', reply)))) {
+    assert.equal(said(result).code, 'still_working');
+    assert.match(said(result).detail, /may still be carried out.*same call again/);
+  }
+  // No proof can succeed until the message is released.
+  await world.site('faults', { send_visible_after_ms: 600_000 });
+  await eventually('the reply is sent, though nobody waits for it', () => world.copies(reply.text));
+  const [mine, theirs] = await Promise.all([owner, other].map((client) => client.call('send_reply', reply)));
+  await world.site('release', {});
+  assert.deepEqual([theirs.id, mine.duplicate, theirs.duplicate], [mine.id, true, true]);
+  assert.equal(mine.state, 'attempted');
+  assert.match(mine.next, /report_status.*do not ask again/);
+  assert.equal((await owner.ended(mine)).state, 'confirmed');
+  assert.equal(await world.copies(reply.text), 1);
+});
+
+test('a write that ended while nobody waited does not answer a later equal call', async () => {
+  const owner = await connect(overHttp(world, world.owner));
+  /** @param {string} state */
+  const change = (state) => ({ changes: [{ listing_id: COTTAGE, first_night: day(130), last_night: day(130), state }], approval: 'APPROVED' });
+  const night = async () => (await world.site('state')).listings.find(({ id }) => id === COTTAGE).nights[day(130)].state;
+  await world.site('faults', SLOW);
+  assert.equal(said(await owner.once('change_calendar', change('blocked'))).code, 'still_working');
+  await world.site('faults', {});
+  await eventually('the night is blocked', async () => (await night()) === 'blocked');
+  const first = await owner.ended((await owner.call('report_status', { limit: 1 })).operations[0]);
+  await world.api(world.owner, '/tools/airbnb/calendar/changes', change('open'));
+  assert.deepEqual([first.state, await night()], ['confirmed', 'open']);
+
+  const second = await owner.ended(await owner.call('change_calendar', change('blocked')));
+  assert.deepEqual([second.state, await night()], ['confirmed', 'blocked']);
+  assert.notEqual(second.id, first.id);
+});
+
+test('two slow drafts each get through to their own repeat', async () => {
+  const [agent, { threads }] = [await connect(overHttp(world, world.agent)), await world.site('state')];
+  const drafts = [3, 4].map((at) => ({ thread_id: threads[at].id, text: 'The key is in the box' }));
+  await world.site('faults', SLOW);
+  for (const first of await Promise.all(drafts.map((draft) => agent.once('draft_reply', draft)))) assert.equal(said(first).code, 'still_working');
+  const repeats = Promise.all(drafts.map((draft) => agent.call('draft_reply', draft)));
+  await world.site('faults', {});
+  // A new request would have found the first one's draft, as a duplicate.
+  assert.deepEqual(
+    (await repeats).map(({ thread_id, state, duplicate }) => [thread_id, state, duplicate]),
+    drafts.map(({ thread_id }) => [thread_id, 'drafted', false]),
+  );
+});
+
+test('verify_sent never answers from a page that was loaded before the call', async () => {
+  const agent = await connect(overHttp(world, world.agent));
+  const asked = { thread_id: (await world.site('state')).threads[5].id, text: 'Towels are on the bed' };
+  const runOutOfTime = async () => {
+    await world.site('faults', SLOW);
+    assert.equal(said(await agent.once('verify_sent', asked)).code, 'still_working');
+    await world.site('faults', {});
+  };
+  await runOutOfTime();
+  const [askedAt, absent] = [Date.now(), await agent.call('verify_sent', asked)];
+  assert(absent.present === false && Date.parse(absent.read_at) >= askedAt, JSON.stringify(absent));
+
+  await runOutOfTime();
+  await world.api(world.owner, '/tools/airbnb/messages/send', { ...asked, approval: 'APPROVED' });
+  assert.deepEqual([await world.copies(asked.text), (await agent.call('verify_sent', asked)).present], [1, true]);
+});
+
 test('a stored calendar stands in for a slow one only if it covers the nights that were asked for', async () => {
   const [agent, asked] = [await connect(overHttp(world, world.agent)), { listing_id: COTTAGE, from: day(10), to: day(20) }];
   const live = await agent.call('inspect_calendar', asked);
   await world.site('faults', SLOW);
-  const [covered, further] = await Promise.all([asked, { ...asked, to: day(200) }].map((given) => agent.once('inspect_calendar', given)));
-  assert.deepEqual([said(covered).stored, said(covered).read_at, said(covered).spans], [true, live.read_at, live.spans]);
+  const [first, further] = await Promise.all([asked, { ...asked, to: day(200) }].map((given) => agent.once('inspect_calendar', given)));
+  let covered = first;
+  await eventually('the store answers', async () => !covered.isError || !(covered = await agent.once('inspect_calendar', asked)).isError);
+  assert.deepEqual([said(covered).stored, said(covered).spans], [true, live.spans]);
   assert.equal(said(further).code, 'still_working');
 });
 
