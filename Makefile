@@ -21,6 +21,7 @@ test-console: chrome node_modules
 
 # MCP through the official TypeScript SDK, and events through a stream's client and a webhook's receiver.
 test-agent: chrome node_modules
+	@scripts/need python3=python3
 	cargo build --locked
 	node --test --test-concurrency=1 --test-reporter=spec tests/agent/*.test.js
 

@@ -1,9 +1,11 @@
 // What a webhook's receiver can ask of the gateway. Each test goes on from the one before.
 
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
 
@@ -75,12 +77,14 @@ test("Retry-After is heeded in seconds, and as a date on the receiver's own cloc
   answers.push(
     [429, { 'retry-after': '3' }],
     [503, { date: 'Sun, 06 Nov 1994 08:49:37 GMT', 'retry-after': 'Sun, 06 Nov 1994 08:49:41 GMT' }],
+    [429, { 'retry-after': '0' }],
     [503, { 'retry-after': 'soon' }],
   );
   await happen();
-  await attempts(4);
-  const [first, second, third] = got['/hook'].map(({ at }) => at);
+  await attempts(5);
+  const [first, second, third, fourth] = got['/hook'].map(({ at }) => at);
   assert(second - first >= 3000 && third - second >= 4000, `it waited ${second - first} and ${third - second} ms`);
+  assert(fourth - third >= 1000, `it waited ${fourth - third} ms when asked for no wait`);
   assert.equal(new Set(got['/hook'].map(({ headers }) => headers['webhook-id'])).size, 1);
 });
 
@@ -120,4 +124,17 @@ test('410 turns a webhook off until the host, who is told, turns it on, and no e
   const { account, data } = JSON.parse(disabled()[0].body);
   assert.deepEqual([account, data], [null, { webhook: 1 }]);
   assert(![SECRET, PREVIOUS, '/hook'].some((secret) => world.log.includes(secret)));
+});
+
+test('events that grew old while a webhook was off are still retried once it is on', async () => {
+  got['/hook'].length = 0;
+  answers.push([410], [502], [429, { 'retry-after': '1' }]);
+  await happen();
+  await eventually('it is off', async () => state().includes('disabled'));
+  const execute = 'import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=60).executescript(sys.argv[2])';
+  const age = "UPDATE events SET at = strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-4 days')";
+  execFileSync('python3', ['-c', execute, join(world.dir, 'gateway.db'), age]);
+  world.run('webhook', 'resume', '1');
+  await eventually('nothing waits', async () => / on +0$/.test(state()));
+  assert.deepEqual([got['/hook'].length, new Set(got['/hook'].map(({ headers }) => headers['webhook-id'])).size], [4, 1]);
 });

@@ -15,6 +15,7 @@ use crate::{
 
 const PATIENCE: Duration = Duration::from_secs(15);
 const GIVEN_UP_AFTER: TimeDelta = TimeDelta::days(3);
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 /// Before its jitter, which makes a pause up to twice as long.
 const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 
@@ -95,7 +96,9 @@ impl Webhooks {
             return Err(Failure::new(Code::NotFound, why));
         };
         let was_held = self.store.hold(&bookmark).await?.is_some();
-        self.store.lift_hold(&bookmark).await?;
+        if was_held {
+            self.store.lift_hold(&bookmark).await?;
+        }
         Ok(was_held)
     }
 
@@ -137,8 +140,7 @@ impl Webhooks {
         bookmark: &Bookmark,
         event: &StoredEvent,
     ) -> Result<bool> {
-        let mut pauses =
-            ExponentialBuilder::new().with_max_delay(LONGEST_PAUSE).with_jitter().without_max_times().build();
+        let mut pauses = pauses();
         while self.store.hold(bookmark).await?.is_none() {
             let (error, asked_wait) = match webhook.post(client, event).await {
                 Ok(()) => return Ok(true),
@@ -150,18 +152,28 @@ impl Webhooks {
                     break;
                 }
             };
+            let pause = pauses.next().unwrap_or(LONGEST_PAUSE);
             if let Some(wait) = asked_wait {
-                self.store.put_on_hold(bookmark, Hold::Until(Utc::now() + wait), None).await?;
+                self.store.put_on_hold(bookmark, Hold::Until(Utc::now() + wait.max(pause)), None).await?;
             }
-            if Utc::now() - event.at >= GIVEN_UP_AFTER {
+            let since = self.store.resumed_at(bookmark).await?.map_or(event.at, |at| at.max(event.at));
+            if Utc::now() - since >= GIVEN_UP_AFTER {
                 tracing::error!(webhook = number, event = event.id, error, "an event is given up");
                 return Ok(true);
             }
             tracing::warn!(webhook = number, event = event.id, error, "a delivery failed");
-            tokio::time::sleep(pauses.next().unwrap_or(LONGEST_PAUSE)).await;
+            // A hold takes the place of the sleep, which `webhook resume` could not end.
+            if asked_wait.is_none() {
+                tokio::time::sleep(pause).await;
+            }
         }
         Ok(false)
     }
+}
+
+fn pauses() -> impl Iterator<Item = Duration> {
+    let doubling = ExponentialBuilder::new().with_min_delay(SHORTEST_PAUSE).with_max_delay(LONGEST_PAUSE);
+    doubling.with_jitter().without_max_times().build()
 }
 
 fn log_disabled(number: u32) {
@@ -169,4 +181,19 @@ fn log_disabled(number: u32) {
         webhook = number,
         "a webhook is disabled, since it answered HTTP 410; `airbnb-gateway webhook resume {number}` turns it on"
     );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pauses_double_up_to_a_limit_and_differ_between_deliveries() {
+        let [one, other] = [pauses(), pauses()].map(|pauses| Vec::from_iter(pauses.take(12)));
+        assert_ne!(one, other);
+        for (pause, seconds) in one.into_iter().zip([1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300]) {
+            let least = Duration::from_secs(seconds);
+            assert!((least..=2 * least).contains(&pause), "{pause:?} for {least:?}");
+        }
+    }
 }

@@ -41,6 +41,9 @@ pub enum Bookmark {
     /// What keeps back the subscriber with the bookmark of this name.
     #[strum(to_string = "hold {0}")]
     Hold(String),
+    /// When a person last lifted the hold of the subscriber with the bookmark of this name.
+    #[strum(to_string = "resumed {0}")]
+    Resumed(String),
     /// Whether the last event of the node said that it is down.
     #[strum(to_string = "outage {0}")]
     Outage(NodeName),

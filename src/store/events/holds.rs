@@ -36,7 +36,15 @@ impl Store {
     }
 
     pub async fn lift_hold(&self, subscriber: &Bookmark) -> Result<()> {
-        self.move_bookmark(&hold_of(subscriber), &None::<Hold>, &[]).await
+        let mut transaction = self.begin().await?;
+        transaction.move_bookmark(&hold_of(subscriber), &None::<Hold>).await?;
+        transaction.move_bookmark(&Bookmark::Resumed(subscriber.to_string()), &Utc::now()).await?;
+        transaction.commit().await
+    }
+
+    /// When its hold was last lifted.
+    pub async fn resumed_at(&self, subscriber: &Bookmark) -> Result<Option<DateTime<Utc>>> {
+        self.bookmark(&Bookmark::Resumed(subscriber.to_string())).await
     }
 }
 
