@@ -21,8 +21,9 @@ const LOOKS_AT_A_STOPPED_NODE: u32 = 30;
 pub struct Lookout {
     store: Store,
     own: NodeName,
-    /// At how many looks in a row each node was down.
-    missed: HashMap<NodeName, u32>,
+    /// At how many looks in a row each node was down, and whether as a stopped one. A node that starts has an
+    /// address a moment before it is up, and its looks as a stopped node must not count as silence then.
+    missed: HashMap<(NodeName, bool), u32>,
 }
 
 impl Lookout {
@@ -50,11 +51,12 @@ impl Lookout {
         // Only a node itself says that it is back, so two that disagree of a third cannot take turns to tell.
         self.store.tell_of_node(&self.own, false).await?;
         for Node { name, url, .. } in down {
-            let looks = before.get(&name).map_or(1, |looks| looks.saturating_add(1));
+            let seen = (name.clone(), url.is_none());
+            let looks = before.get(&seen).map_or(1, |looks| looks.saturating_add(1));
             if looks >= if url.is_some() { LOOKS_AT_A_SILENT_NODE } else { LOOKS_AT_A_STOPPED_NODE } {
                 self.store.tell_of_node(&name, true).await?;
             }
-            self.missed.insert(name, looks);
+            self.missed.insert(seen, looks);
         }
         Ok(())
     }

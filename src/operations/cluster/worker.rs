@@ -101,10 +101,9 @@ impl Worker {
             return is_origin.then(|| url.clone()).ok_or_else(|| Failure::new(Code::InvalidRequest, why));
         }
         if address.ip().is_unspecified()
-            && let Some(seen) =
-                self.store.own_address().await?.filter(|seen| seen.is_ipv4() || address.is_ipv6())
+            && let Some(own) = self.store.own_address(address.ip()).await?
         {
-            address.set_ip(seen);
+            address.set_ip(own);
         }
         Ok(LocalService::url_of(address))
     }

@@ -4,11 +4,12 @@ use std::net::IpAddr;
 
 use chrono::{DateTime, Utc};
 use sqlx::{Row, query, query_scalar};
+use tokio::net::UdpSocket;
 use url::Url;
 
 use crate::{
     domain::{AccountName, Caller, Code, NodeName, Problem, TokenName},
-    store::{Result, Store, Transaction, column, optional_column, parsed, time},
+    store::{Backend, Result, Store, Transaction, column, optional_column, parsed, time},
 };
 
 pub struct Node {
@@ -34,11 +35,19 @@ impl Store {
         rows.iter().map(node).collect()
     }
 
-    /// This machine's address as the database sees it. None over a Unix socket.
-    pub async fn own_address(&self) -> Result<Option<IpAddr>> {
+    /// This machine's address on the way to the database, among those that the wildcard `listen` stands for.
+    /// PostgreSQL sees a pooler's address instead, so it is asked only if the way begins with a local hop.
+    pub async fn own_address(&self, listen: IpAddr) -> Result<Option<IpAddr>> {
+        let Backend::Postgres { queue, .. } = &self.1 else { return Ok(None) };
+        let database = queue.connect_options();
+        let routed = address_towards(listen, database.get_host(), database.get_port()).await;
+        if let Some(own) = routed.ok().filter(|own| !own.is_loopback()) {
+            return Ok(Some(own));
+        }
         let address: Option<String> =
             query_scalar("SELECT host(inet_client_addr())").fetch_one(&self.0).await?;
-        address.as_deref().map(parsed).transpose()
+        let seen: Option<IpAddr> = address.as_deref().map(parsed).transpose()?;
+        Ok(seen.filter(|seen| seen.is_ipv4() || listen.is_ipv6()))
     }
 
     /// Makes `run` the process that speaks for the node. False if the name is another directory's.
@@ -115,4 +124,11 @@ impl Transaction {
             .map(drop)
             .ok_or_else(|| Problem::new(Code::NodeDown, format!("`{account}` has left this node"))))
     }
+}
+
+/// Connecting a UDP socket chooses a route, and sends nothing.
+async fn address_towards(listen: IpAddr, host: &str, port: u16) -> std::io::Result<IpAddr> {
+    let socket = UdpSocket::bind((listen, 0)).await?;
+    socket.connect((host.trim_matches(['[', ']']), port)).await?;
+    Ok(socket.local_addr()?.ip().to_canonical())
 }
