@@ -26,7 +26,7 @@ impl Transaction {
             update.push_bind(marked.clone()).push(" WHERE account = ").push_bind(name.to_string());
             update.build().execute(&mut *self.0).await?;
         }
-        Ok(())
+        self.drop_from_service_events(name).await
     }
 }
 

@@ -4,6 +4,7 @@ pub(super) mod bookmarks;
 pub(super) mod holds;
 
 use chrono::{DateTime, Utc};
+use serde_json::Value;
 use sqlx::{Row, any::AnyRow, query, query_scalar};
 
 use crate::{
@@ -58,6 +59,19 @@ impl Transaction {
             .bind(event.data.to_string())
             .execute(&mut *self.0)
             .await?;
+        Ok(())
+    }
+
+    /// Takes the name out of the `accounts` that the events of the service itself list.
+    pub(in crate::store) async fn drop_from_service_events(&mut self, name: &AccountName) -> Result<()> {
+        let select = query("SELECT * FROM events WHERE account = $1").bind(NO_ACCOUNT);
+        for row in select.fetch_all(&mut *self.0).await? {
+            let StoredEvent { id, mut event, .. } = stored(&row)?;
+            let Some(Value::Array(listed)) = event.data.get_mut("accounts") else { continue };
+            listed.retain(|listed| listed.as_str() != Some(name.as_str()));
+            let update = query("UPDATE events SET data = $2 WHERE id = $1");
+            update.bind(id).bind(event.data.to_string()).execute(&mut *self.0).await?;
+        }
         Ok(())
     }
 }

@@ -61,4 +61,15 @@ async fn each_outage_and_its_end_are_told_once_and_nothing_else_passes_for_one()
         streamed += std::str::from_utf8(&stream.chunk().await.unwrap().unwrap()).unwrap();
     }
     assert_eq!(streamed.matches("event: node.down").count(), 2);
+
+    // A later account of the same name learns nothing of these outages.
+    cluster.world.run(&["account", "remove", "east"]);
+    cluster.world.add_account("east");
+    let limited = cluster.world.run(&["token", "create", "limited", "--scope", "read", "--account", "east"]);
+    let follow = http().get(format!("{}/events?after=0", cluster.url(1))).bearer_auth(limited.trim());
+    let (mut stream, mut streamed) = (follow.send().await.unwrap(), String::new());
+    while !streamed.contains("event: account.changed") {
+        streamed += std::str::from_utf8(&stream.chunk().await.unwrap().unwrap()).unwrap();
+    }
+    assert!(!streamed.contains("event: node."), "{streamed}");
 }
