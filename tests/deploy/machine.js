@@ -1,5 +1,6 @@
 // A temporary folder that stands for a container or a server. Paths, the port and the display are moved
-// to ones of its own. Under root, its commands run as a user who has a number and no account.
+// to ones of its own. Under root, its commands run as a user who has a number and no account,
+// unless Chrome could not run as one.
 
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
@@ -15,16 +16,41 @@ import { eventually } from '../world.js';
 const IS_ROOT = process.getuid() === 0;
 export const PORT = 3201;
 
+/**
+ * @param {number} uid
+ * @returns {string[]} the options with which `setpriv` becomes that user
+ */
+const becoming = (uid) => [`--reuid=${uid}`, `--regid=${uid}`, '--clear-groups'];
+
+/**
+ * Chrome's sandbox needs user namespaces, and only root runs Chrome without its sandbox.
+ * @param {number} uid
+ * @returns {boolean}
+ */
+function mustStayRoot(uid) {
+  // Ubuntu may give Chrome more kinds of namespace than it gives `unshare`, so a person is refused only for having none.
+  const probe = IS_ROOT ? [...becoming(uid), 'unshare', '--user', '--pid', '--net', '--fork'] : ['unshare', '--user'];
+  const { status, stderr, error } = spawnSync('setpriv', ['--no-new-privs', ...probe, 'true'], { encoding: 'utf8' });
+  assert.ifError(error);
+  if (status === 0) return false;
+  const cause = `An unprivileged user gets no user namespace here, which Chrome's sandbox needs (${stderr.trim()}).`;
+  assert(IS_ROOT, `${cause} Allow user namespaces, or run these tests as root.`);
+  console.warn(`${cause} The recipe runs as root, so its user's rights and the sandbox are not tested.`);
+  return true;
+}
+
 export class Machine {
   root = mkdtempSync(join(tmpdir(), 'gateway-deploy-'));
   /** @type {import('node:child_process').ChildProcess | undefined} */
   service;
+  staysRoot = false;
 
   /**
    * @param {number} uid
    * @param {string} siteUrl the practice site, which every `account add` is given
    */
   async prepare(uid, siteUrl) {
+    this.staysRoot = mustStayRoot(uid);
     const listener = createServer().listen(0, '127.0.0.1');
     await once(listener, 'listening');
     Object.assign(this, { uid, siteUrl, port: listener.address().port });
@@ -54,7 +80,7 @@ export class Machine {
   give(folder, mode) {
     mkdirSync(this.moved(folder), { recursive: true });
     chmodSync(this.moved(folder), mode);
-    if (IS_ROOT) chownSync(this.moved(folder), this.uid, this.uid);
+    if (IS_ROOT && !this.staysRoot) chownSync(this.moved(folder), this.uid, this.uid);
   }
 
   /**
@@ -71,7 +97,7 @@ export class Machine {
    * @returns {[string, string[], object]} what `spawn` takes
    */
   #asUser(words, variables) {
-    const user = IS_ROOT ? [`--reuid=${this.uid}`, `--regid=${this.uid}`, '--clear-groups'] : [];
+    const user = IS_ROOT && !this.staysRoot ? becoming(this.uid) : [];
     const site = / account add /.test(words.join(' ')) ? ['--site-url', this.siteUrl] : [];
     const env = {
       PATH: `${this.moved('/usr/local/bin')}:/usr/bin:/bin`,

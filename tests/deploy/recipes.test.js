@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { afterEach, beforeEach, test } from 'node:test';
 
@@ -105,7 +105,8 @@ test('the Docker recipe signs in through the live view and sends a reply', async
   });
   const chromes = execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).split('\n');
   const ours = chromes.filter((line) => line.includes(`--user-data-dir=${machine.root}`));
-  assert(ours.length > 0 && !ours.some((line) => /--headless|--no-sandbox/.test(line)), 'Chrome is visible and in its sandbox');
+  assert(ours.length > 0 && !ours.some((line) => line.includes('--headless')), 'Chrome is visible');
+  assert.equal(ours.some((line) => line.includes('--no-sandbox')), machine.staysRoot, 'only root runs Chrome without its sandbox');
 });
 
 test('the systemd recipe signs in through the live view and sends a reply', async () => {
@@ -119,10 +120,12 @@ test('the systemd recipe signs in through the live view and sends a reply', asyn
   function enable(name) {
     const file = machine.moved(`/etc/systemd/system/${name}.service`);
     unit = unitAt(file);
-    // It looks for the unit's program, and for the units that every service needs, under the same root.
-    execFileSync('cp', ['-r', '--parents', '/usr/lib/systemd/system', machine.root]);
-    const verdict = spawnSync('systemd-analyze', ['verify', `--root=${machine.root}`, file], { encoding: 'utf8' });
-    assert.deepEqual([verdict.status, verdict.stderr], [0, '']);
+    // It looks for the unit's program, and has no `--root` before systemd 250. So it gets a copy with the paths moved.
+    const copy = `${machine.root}/${name}.service`;
+    writeFileSync(copy, machine.moved(read(file)));
+    const { status, stderr } = spawnSync('systemd-analyze', ['verify', copy], { encoding: 'utf8' });
+    // It also remarks on the machine's own units.
+    assert.deepEqual([status, stderr.split('\n').filter((line) => line.includes(name))], [0, []], stderr);
     assert.deepEqual(unit('KillMode'), ['mixed']);
     const state = `/var/lib/${unit('StateDirectory')}`;
     assert.equal(homes[unit('User')], state, 'Chrome needs a home that it can write to');
