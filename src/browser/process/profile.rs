@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io::{self, Write},
-    os::unix::fs::DirBuilderExt,
+    os::unix::fs::{DirBuilderExt, MetadataExt},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -13,8 +13,10 @@ use serde_json::{Value, json};
 use super::platform::Platform;
 use crate::browser::{BrowserError, Result, Wait};
 
-/// Holds the path of the browser that we chose for the profile.
+/// Holds the path of the browser that we last started on the profile.
 const BROWSER_NOTE: &str = "gateway.browser";
+/// Says which browser was last found new enough for the profile, so that it need not be asked again.
+const CHECK_NOTE: &str = "gateway.browser-checked";
 
 #[derive(Debug, Clone)]
 pub struct Profile(PathBuf);
@@ -60,6 +62,22 @@ impl Profile {
         }
         let path = chrome.to_string_lossy();
         self.create(BROWSER_NOTE)?.write_all(path.as_bytes()).map_err(|error| self.unusable(error))
+    }
+
+    /// Whether `chrome` was found new enough, and neither it nor the profile's version has changed since.
+    pub fn has_checked(&self, chrome: &Path) -> bool {
+        self.check_of(chrome).is_some_and(|check| {
+            fs::read_to_string(self.0.join(CHECK_NOTE)).is_ok_and(|noted| noted == check)
+        })
+    }
+
+    pub fn note_checked(&self, chrome: &Path) -> Result<()> {
+        let Some(check) = self.check_of(chrome) else { return Ok(()) };
+        self.create(CHECK_NOTE)?.write_all(check.as_bytes()).map_err(|error| self.unusable(error))
+    }
+
+    fn check_of(&self, chrome: &Path) -> Option<String> {
+        Some(format!("{} {} {}", self.last_version()?, fs::metadata(chrome).ok()?.mtime(), chrome.display()))
     }
 
     /// The major version of the Chrome that last opened it, as that Chrome wrote it down.

@@ -8,10 +8,10 @@ mod tests;
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
-use super::{platform::Platform, profile::Profile};
+use super::{command::without_our_secrets, platform::Platform, profile::Profile};
 use crate::browser::{BrowserError, Result};
 
 const ON_PATH: [&str; 5] =
@@ -35,11 +35,12 @@ pub fn locate(setting: Option<&Path>, profile: &Path) -> Result<PathBuf> {
     machine.choose(setting, &Profile::at(profile))
 }
 
-/// As `locate`, for a Chrome that is about to start. A choice of ours is noted in the profile.
+/// As `locate`, for a Chrome that is about to start. It is noted in the profile.
 pub fn locate_to_start(setting: Option<&Path>, profile: &Profile) -> Result<PathBuf> {
     let chrome = locate(setting, profile.dir())?;
+    profile.note_browser(&chrome)?;
     if setting.is_none() {
-        profile.note_browser(&chrome)?;
+        profile.note_checked(&chrome)?;
     }
     Ok(chrome)
 }
@@ -70,19 +71,26 @@ impl Machine {
         if found.is_empty() {
             return Err(BrowserError::NotInstalled(snap::refusal(&first, profile.dir(), &self.home)));
         }
-        match own.filter(|own| *own != found[0]).zip(last_version) {
-            None => Ok(found.remove(0)),
-            Some((own, needed)) => {
-                found.into_iter().find(|chrome| version_of(chrome) >= Some(needed)).ok_or_else(|| {
-                    BrowserError::NotInstalled(format!(
-                        "this account's profile was last opened by {}, version {needed}, which is no longer available. \
-                         An older browser could lose its sign-in. Install version {needed} or later, or name the \
-                         older one with --chrome and be ready to sign in again",
-                        own.display()
-                    ))
-                })
+        let Some(needed) = last_version else { return Ok(found.remove(0)) };
+        let mut older = None;
+        for chrome in &found {
+            if profile.has_checked(chrome) {
+                return Ok(chrome.clone());
+            }
+            match version_of(chrome) {
+                Some(version) if version < needed => older = older.or(Some((chrome, version))),
+                None if own.as_ref() != Some(chrome) => {}
+                _ => return Ok(chrome.clone()),
             }
         }
+        // One browser is often found under several names. If none tells its version, there is nothing to go by.
+        let Some((older, version)) = older else { return Ok(found[0].clone()) };
+        Err(BrowserError::NotInstalled(format!(
+            "this account's profile was last opened by version {needed} of Chrome, and {} is version {version}. \
+             An older browser could lose its sign-in. Install version {needed} or later, or name the older one \
+             with --chrome and be ready to sign in again",
+            older.display()
+        )))
     }
 
     fn installed(&self) -> Vec<PathBuf> {
@@ -132,6 +140,7 @@ impl Machine {
 
 /// The 156 of "Chromium 156.0.8078.159".
 fn version_of(chrome: &Path) -> Option<u32> {
-    let said = Command::new(chrome).arg("--version").stdin(Stdio::null()).output().ok()?.stdout;
+    let said =
+        without_our_secrets(chrome).into_std().arg("--version").stdin(Stdio::null()).output().ok()?.stdout;
     String::from_utf8_lossy(&said).split_whitespace().find_map(|word| word.split_once('.')?.0.parse().ok())
 }

@@ -123,3 +123,42 @@ fn a_profile_stays_with_its_browser_and_passes_to_an_older_one_only_by_name() {
     let as_new = fake.browser("other/bin/chrome", "156.0.0.1");
     assert_eq!(fake.choice(None), Ok(as_new));
 }
+
+#[test]
+fn an_older_browser_is_passed_over_when_the_note_is_missing_or_stale() {
+    for is_noted in [false, true] {
+        let fake = Fake::new(Platform::Linux);
+        let older = fake.browser("usr/bin/google-chrome", "155.0.1.2");
+        if is_noted {
+            fake.profile.note_browser(&older).unwrap();
+        }
+        fake.was_opened_by("156.0.1.2");
+        assert!(fake.choice(None).unwrap_err().contains("google-chrome is version 155"));
+        let newer = fake.browser("usr/bin/chromium", "157.0.1.2");
+        assert_eq!(fake.choice(None), Ok(newer));
+    }
+}
+
+#[test]
+fn a_browser_that_tells_no_version_serves_if_it_is_the_only_one_or_the_profiles_own() {
+    let fake = Fake::new(Platform::Linux);
+    fake.was_opened_by("156.0.1.2");
+    let silent = fake.browser("usr/bin/google-chrome", "");
+    fs::write(silent.with_extension("version"), "").unwrap();
+    assert_eq!(fake.choice(None).as_ref(), Ok(&silent));
+    let as_new = fake.browser("usr/bin/chromium", "156.0.1.2");
+    assert_eq!(fake.choice(None), Ok(as_new));
+    assert_eq!(locate_to_start(Some(&silent), &fake.profile).unwrap(), silent);
+    assert_eq!(fake.choice(None), Ok(silent));
+}
+
+#[test]
+fn a_browser_is_asked_its_version_again_only_after_a_change() {
+    let fake = Fake::new(Platform::Linux);
+    let own = fake.browser("usr/bin/chromium", "1.0.0.0");
+    fake.was_opened_by("156.0.1.2");
+    fake.profile.note_checked(&own).unwrap();
+    assert_eq!(fake.choice(None), Ok(own));
+    fake.was_opened_by("157.0.1.2");
+    assert!(fake.choice(None).unwrap_err().contains("Install version 157 or later"));
+}
