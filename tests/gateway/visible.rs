@@ -234,6 +234,15 @@ async fn the_host_keeps_the_keyboard_while_chrome_starts_reads_and_writes() {
     eventually("the host has closed Chrome's window", async || screen.focused() == "host").await;
     world.send(&thread, "In a new window").await.is("confirmed");
     assert_eq!((screen.focused().as_str(), screen.windows(NOTICE_TITLE).len()), ("host", 1));
+
+    // A read leaves a spare tab, which would show in the notice's place.
+    world.get("/tools/airbnb/listings").await.is("ok");
+    let window = screen.xdotool(&["search", "--name", NOTICE_TITLE]);
+    screen.xdotool(&["windowactivate", "--sync", &window, "key", "ctrl+w"]);
+    eventually("the window has closed with the notice's tab", async || screen.focused() == "host").await;
+    world.send(&thread, "Behind a new notice").await.is("confirmed");
+    assert_eq!((screen.focused().as_str(), screen.windows(NOTICE_TITLE).len()), ("host", 1));
+    assert_eq!(world.site.copies("Behind a new notice").await, 1);
     world.stop();
 }
 

@@ -4,38 +4,77 @@
 //! that it shows opens a dialog or, on Linux, gets a click, even one of ours. A tab behind does neither,
 //! and no key that a person presses can reach it.
 
+use std::sync::Arc;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide_cdp::cdp::browser_protocol::{
+    inspector,
     page::StartScreencastParams,
-    target::{CreateTargetParams, GetTargetInfoParams, TargetId},
+    target::{CloseTargetParams, CreateTargetParams, TargetId},
 };
 use tokio::sync::Mutex;
+use tokio_util::{
+    sync::CancellationToken,
+    task::{TaskTracker, task_tracker::TaskTrackerToken},
+};
 
-use crate::browser::{BrowserError, Result, protocol::Connection};
+use super::window::open_target;
+use crate::browser::{Result, protocol::Connection};
 
 const NOTICE: &str = include_str!("front.html");
 
-/// Holds the notice's tab.
 #[derive(Default)]
-pub struct Front(Mutex<Option<TargetId>>);
+pub struct Front(Mutex<Option<Notice>>);
+
+struct Notice {
+    target: TargetId,
+    gone: CancellationToken,
+    places: TaskTracker,
+}
+
+/// A tab's place behind the notice. When the notice goes, the tab must close and give this up.
+#[derive(Clone)]
+pub struct Place {
+    pub notice_gone: CancellationToken,
+    _counted: TaskTrackerToken,
+}
 
 impl Front {
-    /// Opens the window unless the notice is still there, and says whether it had to.
-    pub async fn open(&self, chrome: &Connection) -> Result<bool> {
-        let mut notice = self.0.lock().await;
-        if notice.is_some() {
-            match chrome.call(GetTargetInfoParams { target_id: notice.clone() }).await {
-                Ok(_) => return Ok(false),
-                // A person has closed it.
-                Err(BrowserError::Protocol(_) | BrowserError::Stale) => {}
-                Err(error) => return Err(error),
-            }
+    /// Opens the window unless the notice is still there.
+    pub async fn place(&self, chrome: &Connection) -> Result<Place> {
+        let mut current = self.0.lock().await;
+        if let Some(old) = current.as_ref().filter(|notice| notice.gone.is_cancelled()) {
+            // New tabs would go to the old window for as long as it has one.
+            old.places.close();
+            old.places.wait().await;
+            // A notice that has crashed is still open.
+            chrome.call(CloseTargetParams::new(old.target.clone())).await.ok();
+            *current = None;
         }
-        let page =
+        let notice = match current.take() {
+            Some(notice) => notice,
+            None => Notice::open(chrome).await?,
+        };
+        let notice = current.insert(notice);
+        Ok(Place { notice_gone: notice.gone.clone(), _counted: notice.places.token() })
+    }
+}
+
+impl Notice {
+    async fn open(chrome: &Connection) -> Result<Self> {
+        let tab =
             CreateTargetParams::new(format!("data:text/html;base64,{}", BASE64_STANDARD.encode(NOTICE)));
-        let window = CreateTargetParams { new_window: Some(true), background: Some(true), ..page };
-        *notice = Some(chrome.call(window).await?.target_id);
-        Ok(true)
+        let window = CreateTargetParams { new_window: Some(true), background: Some(true), ..tab };
+        let (target, page) = open_target(chrome, window).await?;
+        let gone = CancellationToken::new();
+        // A listener is dropped when its tab closes or crashes.
+        let while_open = gone.clone().drop_guard();
+        page.listen(Arc::new(move |_, _| {
+            let _held = &while_open;
+        }));
+        let enabled = page.call(inspector::EnableParams::default()).await;
+        enabled.inspect_err(|_| chrome.notify(CloseTargetParams::new(target.clone())))?;
+        Ok(Self { target, gone, places: TaskTracker::new() })
     }
 }
 

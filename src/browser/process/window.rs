@@ -4,7 +4,7 @@
 use std::{
     collections::VecDeque,
     sync::{
-        Arc, Mutex, MutexGuard,
+        Arc, Mutex, MutexGuard, Weak,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -22,10 +22,10 @@ use chromiumoxide_cdp::cdp::{
     js_protocol::runtime::EvaluateParams,
 };
 use serde_json::Value;
-use tokio::task::JoinHandle;
+use tokio::{sync::watch, task::JoinHandle};
 
 use super::{
-    front::{self, Front},
+    front::{self, Front, Place},
     service_workers::ServiceWorkers,
 };
 use crate::browser::{BrowserError, Result, Wait, network::watcher::Watcher, protocol::Connection};
@@ -49,10 +49,13 @@ pub struct Window {
     pub target: TargetId,
     chrome: Connection,
     workers: Arc<ServiceWorkers>,
+    watcher: watch::Sender<Weak<Watcher>>,
 }
 
 impl Window {
-    async fn open(chrome: &Connection, is_visible: bool) -> Result<Self> {
+    /// `place` is `None` in a headless Chrome.
+    async fn open(chrome: &Connection, place: Option<Place>) -> Result<Self> {
+        let is_visible = place.is_some();
         let blank = CreateTargetParams::new(BLANK);
         let window = if is_visible {
             CreateTargetParams { background: Some(true), ..blank }
@@ -65,13 +68,13 @@ impl Window {
                 ..blank
             }
         };
-        let target = chrome.call(window).await?.target_id;
-        let attached =
-            chrome.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await;
-        let attached = attached.inspect_err(|_| chrome.notify(CloseTargetParams::new(target.clone())))?;
-        let page = chrome.session(attached.session_id.as_ref());
-        let window = Self { page, target, chrome: chrome.clone(), workers: Arc::default() };
+        let (target, page) = open_target(chrome, window).await?;
+        let watcher = watch::Sender::new(Weak::new());
+        let window = Self { page, target, chrome: chrome.clone(), workers: Arc::default(), watcher };
         window.listen(|_, _| {});
+        if let Some(place) = place {
+            window.close_with_notice(place);
+        }
         let page = &window.page;
         tokio::try_join!(
             page.call(inspector::EnableParams::default()),
@@ -87,8 +90,30 @@ impl Window {
         Ok(window)
     }
 
-    /// In place of the last listener.
-    pub fn listen(&self, listener: impl Fn(&str, &Value) + Send + Sync + 'static) {
+    /// Without the notice one of our tabs would show, and the host's keys would land in its page.
+    fn close_with_notice(&self, place: Place) {
+        let (chrome, page, target) = (self.chrome.clone(), self.page.clone(), self.target.clone());
+        let mut watcher = self.watcher.subscribe();
+        tokio::spawn(async move {
+            let window_dropped = async { while watcher.changed().await.is_ok() {} };
+            if place.notice_gone.run_until_cancelled(window_dropped).await.is_none() {
+                let watcher = watcher.borrow().upgrade();
+                if let Some(watcher) = &watcher {
+                    watcher.guard().revoke();
+                }
+                close(&chrome, &page, &target, watcher.as_deref()).await;
+            }
+            drop(place);
+        });
+    }
+
+    /// In place of the last watcher.
+    pub fn report_to(&self, watcher: Arc<Watcher>) {
+        self.watcher.send_replace(Arc::downgrade(&watcher));
+        self.listen(move |method, event| watcher.on(method, event));
+    }
+
+    fn listen(&self, listener: impl Fn(&str, &Value) + Send + Sync + 'static) {
         let (workers, page) = (self.workers.clone(), self.page.clone());
         self.page.listen(Arc::new(move |method, event| {
             workers.hear(&page, method, event);
@@ -98,19 +123,14 @@ impl Window {
 
     /// Closes it, hung or not, and waits until it has gone.
     pub async fn close(self, watcher: &Watcher) {
-        self.quieten(watcher).await.ok();
-        if self.chrome.call_within(CLOSE_PATIENCE, CloseTargetParams::new(self.target.clone())).await.is_ok()
-        {
-            let mut wait = Wait::at_most(CLOSE_PATIENCE);
-            while wait.again().await && self.page.is_open() {}
-        }
+        close(&self.chrome, &self.page, &self.target, Some(watcher)).await;
     }
 
     /// Leaves nothing of its page that a new tab would not have. One that resists is closed.
     pub async fn empty(self, watcher: &Watcher) -> Option<Self> {
         let page = &self.page;
         let emptying = async {
-            self.quieten(watcher).await?;
+            quieten(page, Some(watcher)).await?;
             page.call(EvaluateParams::new("sessionStorage.clear()")).await?;
             page.call(NavigateParams::new(BLANK)).await?;
             if page.call(GetFrameTreeParams::default()).await?.frame_tree.frame.url != BLANK {
@@ -130,21 +150,37 @@ impl Window {
         self.close(watcher).await;
         None
     }
-
-    /// Chrome releases the requests that a closing tab has paused. So this stops the page's scripts,
-    /// and lets the guard refuse the writes they had started.
-    async fn quieten(&self, watcher: &Watcher) -> Result<()> {
-        self.page.call_within(QUIET_PATIENCE, SetScriptExecutionDisabledParams::new(true)).await?;
-        let mut wait = Wait::at_most(QUIET_PATIENCE);
-        while wait.again().await && watcher.traffic().is_writing() {}
-        Ok(())
-    }
 }
 
 impl Drop for Window {
     fn drop(&mut self) {
         self.chrome.notify(CloseTargetParams::new(self.target.clone()));
     }
+}
+
+/// Opens a tab and attaches to it.
+pub async fn open_target(chrome: &Connection, tab: CreateTargetParams) -> Result<(TargetId, Connection)> {
+    let target = chrome.call(tab).await?.target_id;
+    let attached = chrome.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await;
+    let attached = attached.inspect_err(|_| chrome.notify(CloseTargetParams::new(target.clone())))?;
+    Ok((target, chrome.session(attached.session_id.as_ref())))
+}
+
+async fn close(chrome: &Connection, page: &Connection, target: &TargetId, watcher: Option<&Watcher>) {
+    quieten(page, watcher).await.ok();
+    if chrome.call_within(CLOSE_PATIENCE, CloseTargetParams::new(target.clone())).await.is_ok() {
+        let mut wait = Wait::at_most(CLOSE_PATIENCE);
+        while wait.again().await && page.is_open() {}
+    }
+}
+
+/// Chrome releases the requests that a closing tab has paused. So this stops the page's scripts,
+/// and lets the guard refuse the writes they had started.
+async fn quieten(page: &Connection, watcher: Option<&Watcher>) -> Result<()> {
+    page.call_within(QUIET_PATIENCE, SetScriptExecutionDisabledParams::new(true)).await?;
+    let mut wait = Wait::at_most(QUIET_PATIENCE);
+    while wait.again().await && watcher.is_some_and(|watcher| watcher.traffic().is_writing()) {}
+    Ok(())
 }
 
 pub async fn resize(page: &Connection, (width, height): (u32, u32)) -> Result<()> {
@@ -170,26 +206,23 @@ impl Windows {
 
     pub async fn take(&self, chrome: &Connection) -> Result<Window> {
         self.given_out.fetch_add(1, Relaxed);
-        if let Some(front) = &self.front
-            && front.open(chrome).await?
-        {
-            // They are no longer behind the notice.
-            self.spares().clear();
-        }
-        let is_visible = self.front.is_some();
+        let place = match &self.front {
+            Some(front) => Some(front.place(chrome).await?),
+            None => None,
+        };
         let mut may_add_one = true;
         loop {
             let Some((_, emptying)) = self.spares().pop_front() else { break };
             if !emptying.is_finished() && self.spares().is_empty() && std::mem::take(&mut may_add_one) {
                 // Work that follows this closely on other work need not wait next time.
-                let chrome = chrome.clone();
-                self.keep(tokio::spawn(async move { Window::open(&chrome, is_visible).await.ok() }));
+                let (chrome, place) = (chrome.clone(), place.clone());
+                self.keep(tokio::spawn(async move { Window::open(&chrome, place).await.ok() }));
             }
             if let Some(window) = emptying.await.ok().flatten().filter(|window| window.page.is_open()) {
                 return Ok(window);
             }
         }
-        Window::open(chrome, is_visible).await
+        Window::open(chrome, place).await
     }
 
     pub fn keep(&self, emptying: JoinHandle<Option<Window>>) {

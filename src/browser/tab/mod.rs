@@ -70,8 +70,7 @@ impl Tab {
         };
         let watcher =
             browser.backstop.watcher(window.page.clone(), window.target.inner().clone(), rules, loading);
-        let listener = watcher.clone();
-        window.listen(move |method, params| listener.on(method, params));
+        window.report_to(watcher.clone());
         let tab = Self {
             connection: window.page.clone(),
             target: window.target.clone(),

@@ -124,7 +124,7 @@ pub async fn run(command: Command, gateway: &Gateway) -> Result<()> {
 async fn wait_for_the_person() {
     let interrupted = interrupted();
     println!(
-        "A Chrome window is opening. Sign in there, then close it or press Enter here. Either keeps the sign-in.\n\
+        "A Chrome window is opening. Sign in there, then press Enter here or close the window.\n\
          This waits until Chrome has ended. If it still waits after the window has closed, press Enter or Ctrl-C."
     );
     tokio::select! {
