@@ -18,7 +18,7 @@ use tokio_util::{
     task::{TaskTracker, task_tracker::TaskTrackerToken},
 };
 
-use super::window::open_target;
+use super::target::open_target;
 use crate::browser::{Result, protocol::Connection};
 
 const NOTICE: &str = include_str!("front.html");

@@ -9,4 +9,5 @@ mod platform;
 pub mod profile;
 mod service_workers;
 pub mod sign_in;
+mod target;
 pub mod window;

@@ -17,7 +17,7 @@ use chromiumoxide_cdp::cdp::{
         },
         inspector, network,
         page::{self, GetFrameTreeParams, NavigateParams, ResetNavigationHistoryParams},
-        target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams, TargetId, WindowState},
+        target::{CloseTargetParams, CreateTargetParams, TargetId, WindowState},
     },
     js_protocol::runtime::EvaluateParams,
 };
@@ -27,6 +27,7 @@ use tokio::{sync::watch, task::JoinHandle};
 use super::{
     front::{self, Front, Place},
     service_workers::ServiceWorkers,
+    target::open_target,
 };
 use crate::browser::{BrowserError, Result, Wait, network::watcher::Watcher, protocol::Connection};
 
@@ -156,14 +157,6 @@ impl Drop for Window {
     fn drop(&mut self) {
         self.chrome.notify(CloseTargetParams::new(self.target.clone()));
     }
-}
-
-/// Opens a tab and attaches to it.
-pub async fn open_target(chrome: &Connection, tab: CreateTargetParams) -> Result<(TargetId, Connection)> {
-    let target = chrome.call(tab).await?.target_id;
-    let attached = chrome.call(AttachToTargetParams { target_id: target.clone(), flatten: Some(true) }).await;
-    let attached = attached.inspect_err(|_| chrome.notify(CloseTargetParams::new(target.clone())))?;
-    Ok((target, chrome.session(attached.session_id.as_ref())))
 }
 
 async fn close(chrome: &Connection, page: &Connection, target: &TargetId, watcher: Option<&Watcher>) {
