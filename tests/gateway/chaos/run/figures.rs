@@ -32,9 +32,12 @@ impl Done {
         self.end() == "confirmed"
     }
 
+    /// It was confirmed, and one press was begun right after another, with no verdict between them.
     fn shared_a_proof(&self) -> bool {
-        let mut steps = self.operations.iter().flat_map(|operation| items(&operation["steps"]));
-        steps.any(|step| step["detail"].as_str().is_some_and(|said| said.contains("seen on one fresh load")))
+        self.operations.iter().filter(|operation| operation["state"] == "confirmed").any(|operation| {
+            let steps = items(&operation["steps"]);
+            steps.windows(2).any(|pair| pair[0]["step"] == "pressed" && pair[1]["step"] == "read")
+        })
     }
 }
 
