@@ -99,6 +99,9 @@ async fn a_thread_too_long_to_be_read_after_every_page_is_whole_all_the_same() {
     let thread = world.site.thread_id(11).await;
     for number in 0..350 {
         world.site.control("guest-message", json!({ "thread_id": thread, "text": number.to_string() })).await;
+        // The page orders messages by time alone, and would draw two of one millisecond in either order.
+        let written = chrono::Utc::now().timestamp_millis();
+        while chrono::Utc::now().timestamp_millis() == written {}
     }
     let truth = world.site.state().await;
     world.assert_thread(&truth, 11, "both").await;
