@@ -11,11 +11,13 @@ pub struct Wait {
     deadline: Instant,
     /// When the last look began.
     pub(super) looked: Option<Instant>,
+    /// How many looks in a row have found the page changed again as soon as they ended.
+    pub(super) chased: usize,
 }
 
 impl Wait {
     pub fn at_most(limit: Duration) -> Self {
-        Self { deadline: Instant::now() + limit, looked: None }
+        Self { deadline: Instant::now() + limit, looked: None, chased: 0 }
     }
 
     pub fn restart(&mut self, limit: Duration) {

@@ -108,9 +108,9 @@ pub(super) fn viewer(visit: &Visit) -> Option<PersonId> {
 
 /// The page's HTML, and the clock by which its times are to be read.
 pub(super) async fn dom(visit: &Visit) -> Result<(String, Clock)> {
-    let (_, zone) = visit.tab.location().await?;
+    let (html, (_, zone)) = tokio::try_join!(visit.tab.html(), visit.tab.location())?;
     let clock = Clock { now: Utc::now(), zone: zone.parse().unwrap_or(chrono_tz::UTC), day_first: None };
-    Ok((visit.tab.html().await?, clock))
+    Ok((html, clock))
 }
 
 /// The error for a page that gave no reading: the site's own, if it answered with one.

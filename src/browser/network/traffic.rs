@@ -127,6 +127,10 @@ impl Traffic {
         self.answers
     }
 
+    pub fn has_asked(&self) -> bool {
+        !self.asked.is_empty()
+    }
+
     pub fn times_asked(&self, topic: &str) -> usize {
         self.asked.get(topic).copied().unwrap_or_default()
     }

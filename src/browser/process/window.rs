@@ -23,6 +23,7 @@ use chromiumoxide_cdp::cdp::{
 };
 use serde_json::Value;
 use tokio::{sync::watch, task::JoinHandle};
+use tokio_util::sync::CancellationToken;
 
 use super::{
     front::{self, Front, Place},
@@ -36,6 +37,8 @@ pub const VIEWPORT: (u32, u32) = (1600, 900);
 const BLANK: &str = "about:blank";
 const QUIET_PATIENCE: Duration = Duration::from_secs(2);
 const EMPTYING_PATIENCE: Duration = Duration::from_secs(3);
+/// Tearing a page down takes the processor from what follows its visit: an answer, or the load of a proof.
+const EMPTYING_DELAY: Duration = Duration::from_millis(80);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
 /// A spare window holds a renderer's memory, so it is kept only while work goes on.
 const SPARE_FOR: Duration = Duration::from_secs(60);
@@ -127,11 +130,13 @@ impl Window {
         close(&self.chrome, &self.page, &self.target, Some(watcher)).await;
     }
 
-    /// Leaves nothing of its page that a new tab would not have. One that resists is closed.
-    pub async fn empty(self, watcher: &Watcher) -> Option<Self> {
+    /// Stops its page at once, and then leaves nothing of it that a new tab would not have. One that resists
+    /// is closed.
+    pub async fn empty(self, watcher: &Watcher, wanted: CancellationToken) -> Option<Self> {
         let page = &self.page;
         let emptying = async {
             quieten(page, Some(watcher)).await?;
+            wanted.run_until_cancelled(tokio::time::sleep(EMPTYING_DELAY)).await;
             page.call(EvaluateParams::new("sessionStorage.clear()")).await?;
             page.call(NavigateParams::new(BLANK)).await?;
             if page.call(GetFrameTreeParams::default()).await?.frame_tree.frame.url != BLANK {
@@ -180,8 +185,8 @@ pub async fn resize(page: &Connection, (width, height): (u32, u32)) -> Result<()
     page.call(SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)).await.map(drop)
 }
 
-/// When it was given up, and its emptying.
-type Spare = (Instant, JoinHandle<Option<Window>>);
+/// When it was given up, its emptying, and the signal that hurries that.
+type Spare = (Instant, JoinHandle<Option<Window>>, CancellationToken);
 
 /// One Chrome's spare windows, oldest first.
 #[derive(Default)]
@@ -205,11 +210,13 @@ impl Windows {
         };
         let mut may_add_one = true;
         loop {
-            let Some((_, emptying)) = self.spares().pop_front() else { break };
+            let Some((_, emptying, wanted)) = self.spares().pop_front() else { break };
+            wanted.cancel();
             if !emptying.is_finished() && self.spares().is_empty() && std::mem::take(&mut may_add_one) {
                 // Work that follows this closely on other work need not wait next time.
                 let (chrome, place) = (chrome.clone(), place.clone());
-                self.keep(tokio::spawn(async move { Window::open(&chrome, place).await.ok() }));
+                let opening = tokio::spawn(async move { Window::open(&chrome, place).await.ok() });
+                self.keep(opening, CancellationToken::new());
             }
             if let Some(window) = emptying.await.ok().flatten().filter(|window| window.page.is_open()) {
                 return Ok(window);
@@ -218,16 +225,16 @@ impl Windows {
         Window::open(chrome, place).await
     }
 
-    pub fn keep(&self, emptying: JoinHandle<Option<Window>>) {
+    pub fn keep(&self, emptying: JoinHandle<Option<Window>>, wanted: CancellationToken) {
         let mut spares = self.spares();
-        spares.push_back((Instant::now(), emptying));
+        spares.push_back((Instant::now(), emptying, wanted));
         if spares.len() > MOST_SPARES {
             spares.pop_front();
         }
     }
 
     pub fn close_unused(&self) {
-        self.spares().retain(|(since, _)| since.elapsed() < SPARE_FOR);
+        self.spares().retain(|(since, ..)| since.elapsed() < SPARE_FOR);
     }
 
     pub fn are_worn(&self) -> bool {

@@ -24,6 +24,7 @@ use chromiumoxide_cdp::cdp::{
 };
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     BrowserError, Loading, Passage, Permit, Result, Rules, Script, Timing, Topic,
@@ -88,6 +89,10 @@ impl Tab {
                 .cover(&tab.watcher, guarded.into_iter().chain(Loading::Ordinary.patterns()).collect()),
         )?;
         Ok(tab)
+    }
+
+    pub fn viewport(&self) -> (u32, u32) {
+        *self.viewport.lock().expect("no code panics while resizing")
     }
 
     pub async fn resize(&self, size: (u32, u32)) -> Result<()> {
@@ -215,8 +220,10 @@ impl Tab {
 
     /// Gives its window to a later tab. Until that is empty the guard blocks every write.
     pub fn leave(mut self) {
-        if let Some(emptying) = self.give_up(async |window, watcher| window.empty(&watcher).await) {
-            self.browser.windows.keep(emptying);
+        let wanted = CancellationToken::new();
+        let hurry = wanted.clone();
+        if let Some(emptying) = self.give_up(async |window, watcher| window.empty(&watcher, hurry).await) {
+            self.browser.windows.keep(emptying, wanted);
         }
     }
 

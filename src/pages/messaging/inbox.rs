@@ -27,6 +27,7 @@ impl<'a> InboxPage<'a> {
     /// The hosting threads that the site itself finds for `view`.
     pub async fn filtered(visit: &'a Visit, view: &InboxView) -> Result<Self> {
         visit.go(visit.pack.entry("address.inbox_view"), &[("filters", &view.query(&visit.pack))]).await?;
+        visit.tab.let_start().await;
         Ok(Self { visit })
     }
 
@@ -92,9 +93,10 @@ impl<'a> InboxPage<'a> {
             let (is_whole, has_stopped) = match all_told.and_then(|told| told.threads.last()) {
                 Some(last) if enough || has_more == Some(false) => (drawn.contains(&last.thread_id), true),
                 _ if enough => (false, true),
+                _ if list.is_drawn() && has_more == Some(true) => (false, false),
                 // A page of rows that is slow, or was lost, must not pass for the list's end.
                 _ if visit.tab.faults() > old_faults || self.is_loading().await? => (false, false),
-                _ if list.is_drawn() => (false, has_more != Some(true)),
+                _ if list.is_drawn() => (false, true),
                 // An empty first answer may be followed by another, so the page must bear it out.
                 _ => match self.says_it_is_empty().await? {
                     true => (has_more == Some(false) && !answering, true),

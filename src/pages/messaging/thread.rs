@@ -52,6 +52,7 @@ pub struct ThreadPage<'a> {
 impl<'a> ThreadPage<'a> {
     pub async fn open(visit: &'a Visit, id: &'a ThreadId) -> Result<Self> {
         let path = visit.go(visit.pack.entry("address.thread"), &[("thread", id.as_str())]).await?;
+        visit.tab.let_start().await;
         Ok(Self { visit, id, path, lost: Vec::new() })
     }
 
@@ -196,8 +197,9 @@ impl<'a> ThreadPage<'a> {
 
     /// The messages that are drawn, or none if the tab has moved to another thread.
     pub(super) async fn list(&self) -> Result<List<'a>> {
-        let mut list = List::by_its_ends(self.visit, self.visit.pack.entry("thread.message")).await?;
-        if !self.is_here().await? {
+        let list = List::by_its_ends(self.visit, self.visit.pack.entry("thread.message"));
+        let (mut list, is_here) = tokio::try_join!(biased; list, self.is_here())?;
+        if !is_here {
             (list.rows, list.count) = (Vec::new(), 0);
         }
         Ok(list)

@@ -63,12 +63,12 @@ impl ThreadPage<'_> {
         let (visit, entry) = (self.visit, self.visit.pack.entry("thread.message"));
         let candidates =
             json!({ "row": entry.filled(&[]), "start": visit.pack.entry("thread.start").filled(&[]) });
-        let (html, tops, is_start_far): (String, Vec<f64>, bool) =
-            between_documents(visit.tab.run(HTML_AS_DRAWN, candidates).await)?;
-        if tops.is_empty() || !self.is_here().await? {
+        let (drawn, is_here, location) = tokio::join!(biased; visit.tab.run(HTML_AS_DRAWN, candidates), self.is_here(), visit.tab.location());
+        let (html, tops, is_start_far): (String, Vec<f64>, bool) = between_documents(drawn)?;
+        if tops.is_empty() || !is_here? {
             return Ok(Shown { thread: Err(missing(entry, "reading the thread")), rows: 0 });
         }
-        let (_, zone) = visit.tab.location().await?;
+        let (_, zone) = location?;
         let clock = Clock { now: Utc::now(), zone: zone.parse().unwrap_or(chrono_tz::UTC), day_first: None };
         let mut thread = read::thread_html_as_drawn(&visit.pack, &html, &tops, clock);
         if let Ok(thread) = &mut thread {
