@@ -108,7 +108,7 @@ fn anomalous_price(nights: &[Night], index: usize) -> Option<Flag> {
     let price = amount.as_f64();
     let (before, after) = (&nights[..index], &nights[index + 1..]);
 
-    let sides = [comparable(night, before), comparable(night, after)];
+    let sides = [comparable(night, before.iter().rev()), comparable(night, after.iter())];
     if sides.iter().map(Vec::len).sum::<usize>() < FEWEST_COMPARED {
         return None;
     }
@@ -129,11 +129,10 @@ fn anomalous_price(nights: &[Night], index: usize) -> Option<Flag> {
 }
 
 /// The prices, lowest first, of the nearby nights in the same part of the week.
-fn comparable(night: &Night, others: &[Night]) -> Vec<f64> {
+fn comparable<'a>(night: &Night, nearest_first: impl Iterator<Item = &'a Night>) -> Vec<f64> {
     let weekend = |night: &Night| matches!(night.date.weekday(), Weekday::Fri | Weekday::Sat);
-    let mut prices: Vec<_> = others
-        .iter()
-        .filter(|other| (other.date - night.date).num_days().abs() <= WINDOW_DAYS)
+    let mut prices: Vec<_> = nearest_first
+        .take_while(|other| (other.date - night.date).num_days().abs() <= WINDOW_DAYS)
         .filter(|other| weekend(other) == weekend(night))
         .filter_map(|other| other.price)
         .collect();
