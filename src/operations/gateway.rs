@@ -102,7 +102,8 @@ impl Gateway {
             Queue::new(runtime, ledger.clone(), presser.clone(), rechecks.clone(), timetables.clone());
         let fallback = Fallback::new(runtime, Permits::new(runtime, ledger.clone(), presser, queue.clone()));
         let live_views = LiveViews::new(runtime, access.clone(), fallback.clone());
-        let admin = AccountAdmin::new(runtime, ledger.clone(), access.clone(), live_views.clone());
+        let admin =
+            AccountAdmin::new(runtime, ledger.clone(), memory.clone(), access.clone(), live_views.clone());
         let events = Events::new(runtime, access.clone());
         let (webhooks, alerts) =
             (Webhooks::new(runtime, events.clone()), Alerts::new(runtime, events.clone()));

@@ -10,7 +10,7 @@ use chrono::Utc;
 use chrono_tz::Tz;
 
 use self::{access::Access, live_view::LiveViews};
-use super::Ledger;
+use super::{Ledger, Memory};
 use crate::{
     domain::{Account, AccountName, AccountState, Caller, Code, NodeName, PersonId, Scope, Site, TokenName},
     pages::sign_in_url,
@@ -30,6 +30,7 @@ pub struct AccountAdmin {
     chromes: Arc<Chromes>,
     sessions: Arc<Sessions>,
     ledger: Arc<Ledger>,
+    memory: Arc<Memory>,
     access: Arc<Access>,
     live_views: Arc<LiveViews>,
 }
@@ -38,11 +39,24 @@ impl AccountAdmin {
     pub fn new(
         runtime: &Runtime,
         ledger: Arc<Ledger>,
+        memory: Arc<Memory>,
         access: Arc<Access>,
         live_views: Arc<LiveViews>,
     ) -> Arc<Self> {
         let Runtime { dir, store, accounts, node, pack, chromes, sessions, .. } = runtime.clone();
-        Arc::new(Self { dir, store, accounts, node, pack, chromes, sessions, ledger, access, live_views })
+        Arc::new(Self {
+            dir,
+            store,
+            accounts,
+            node,
+            pack,
+            chromes,
+            sessions,
+            ledger,
+            memory,
+            access,
+            live_views,
+        })
     }
 
     /// A real account starts signed out. A practice site may need no sign-in, so it starts ready.
@@ -149,6 +163,7 @@ impl AccountAdmin {
             self.chromes.delete_profile(name).await?;
             self.dir.delete_mends(name)?;
         }
+        self.memory.catch_up(name).await;
         self.store.remove_account(name, home).await?;
         self.access.share_revocations().await
     }

@@ -10,7 +10,7 @@ use std::{sync::Arc, time::Duration};
 
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tokio::sync::watch;
+use tokio::sync::{OwnedMutexGuard, watch};
 
 pub use self::{nights::SeenNights, stays::Table, threads::List};
 use crate::{
@@ -59,10 +59,28 @@ impl Memory {
         self.remember(&operation.account, keep).await;
     }
 
+    async fn alone(&self, account: &AccountName) -> OwnedMutexGuard<()> {
+        self.locks.take(account.to_string()).await
+    }
+
+    /// Waits until every reading that has been answered is stored too.
+    pub async fn catch_up(&self, account: &AccountName) {
+        drop(self.alone(account).await);
+    }
+
+    async fn remember(&self, account: &AccountName, keep: impl Future<Output = Result<()>>) {
+        let keep = Box::pin(keep);
+        self.remember_while(self.alone(account).await, account, keep).await;
+    }
+
     /// The read matters more than the memory of it, so a failure is only logged. What is read while someone else
     /// is signed in is not this account's.
-    async fn remember(&self, account: &AccountName, keep: impl Future<Output = Result<()>>) {
-        let (keep, _alone) = (Box::pin(keep), self.locks.take(account.to_string()).await);
+    async fn remember_while(
+        &self,
+        _alone: OwnedMutexGuard<()>,
+        account: &AccountName,
+        keep: impl Future<Output = Result<()>>,
+    ) {
         let kept = async { if self.store.has_a_stranger(account).await? { Ok(()) } else { keep.await } };
         if let Err(failure) = kept.await {
             tracing::warn!(%account, code = %failure.problem.code, "a reading could not be stored");
@@ -94,7 +112,7 @@ impl Memory {
     pub async fn forget_the_old(&self) -> Result<()> {
         let oldest = self.settings.retention.oldest_reading();
         for account in self.accounts.all().await?.iter().filter(|account| self.node.is_here(account)) {
-            let (name, _alone) = (&account.name, self.locks.take(account.name.to_string()).await);
+            let (name, _alone) = (&account.name, self.alone(&account.name).await);
             let (threads, mut transaction) =
                 (self.store.known_threads(name).await?, self.store.begin().await?);
             for known in threads {

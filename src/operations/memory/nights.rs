@@ -1,6 +1,9 @@
 //! Listings and their nights, and what changes in those.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
@@ -19,6 +22,8 @@ use crate::{
 
 /// How many of the latest operations on the same days may have made a change.
 const MOST_SUSPECTS: u32 = 200;
+/// Storing more nights than this would hold up their answer noticeably.
+const MOST_AWAITED: usize = 1000;
 
 #[derive(Clone)]
 pub struct SeenNights {
@@ -48,8 +53,34 @@ impl Memory {
         self.look(account, "listings").await
     }
 
-    /// `is_of_all` tells whether every listing was read.
-    pub async fn see_nights(&self, account: &Account, read: &Read<SeenNights>, is_of_all: bool) {
+    /// `is_of_all` tells whether every listing was read. A long reading is stored while its answer goes out.
+    pub async fn see_nights(self: &Arc<Self>, account: &Account, read: &Read<SeenNights>, is_of_all: bool) {
+        let SeenNights { reading, stays } = &read.value;
+        let reservation = |stay: &Stay| Reservation {
+            listing_id: Some(stay.listing_id.clone()),
+            ..Reservation::new(stay.reservation_id.clone(), stay.check_in, stay.check_out)
+        };
+        let booked = BTreeMap::from_iter(
+            stays.iter().filter(|stay| !stay.requested).map(|stay| (&stay.reservation_id, stay)),
+        );
+        let booked = Vec::from_iter(booked.into_values().map(reservation));
+        self.remember(&account.name, self.tell_of_doubles(account, read, &booked)).await;
+
+        let alone = self.alone(&account.name).await;
+        let (memory, account, copy) = (self.clone(), account.clone(), read.clone());
+        let keep = async move {
+            memory
+                .remember_while(alone, &account.name, memory.keep_reading(&account, &copy, is_of_all))
+                .await;
+        };
+        // Another node could not wait for our lock.
+        match reading.nights.len() > MOST_AWAITED && !self.store.is_shared() {
+            true => self.tasks.spawn(keep),
+            false => keep.await,
+        }
+    }
+
+    async fn keep_reading(&self, account: &Account, read: &Read<SeenNights>, is_of_all: bool) -> Result<()> {
         let SeenNights { reading, stays } = &read.value;
         let known = |night: &Night| {
             let is_here = |stay: &&Stay| {
@@ -72,29 +103,19 @@ impl Memory {
                 shortfall: reading.shortfall.clone(),
             }
         };
-        let keep = async {
-            self.keep_nights(account, reading.nights.iter().collect(), read.read_at, None, |night, _| {
-                known(night)
-            })
-            .await?;
-            if is_of_all && let Some(mut transaction) = self.store.begin_remembering(&account.name).await? {
-                let rows = reading
-                    .nights
-                    .chunk_by(|a, b| a.listing_id == b.listing_id)
-                    .map(|nights| &nights[0].listing_id);
-                Look::of(read, Vec::from_iter(rows)).put(&mut transaction, account, "rows").await?;
-                transaction.commit().await?;
-            }
-            let reservation = |stay: &Stay| Reservation {
-                listing_id: Some(stay.listing_id.clone()),
-                ..Reservation::new(stay.reservation_id.clone(), stay.check_in, stay.check_out)
-            };
-            let booked = BTreeMap::from_iter(
-                stays.iter().filter(|stay| !stay.requested).map(|stay| (&stay.reservation_id, stay)),
-            );
-            self.tell_of_doubles(account, read, &Vec::from_iter(booked.into_values().map(reservation))).await
-        };
-        self.remember(&account.name, keep).await;
+        self.keep_nights(account, reading.nights.iter().collect(), read.read_at, None, |night, _| {
+            known(night)
+        })
+        .await?;
+        if is_of_all && let Some(mut transaction) = self.store.begin_remembering(&account.name).await? {
+            let rows = reading
+                .nights
+                .chunk_by(|a, b| a.listing_id == b.listing_id)
+                .map(|nights| &nights[0].listing_id);
+            Look::of(read, Vec::from_iter(rows)).put(&mut transaction, account, "rows").await?;
+            transaction.commit().await?;
+        }
+        Ok(())
     }
 
     /// A press has a reading from before it and one from after it. Neither names a stay or holds a note.
@@ -191,6 +212,7 @@ impl Memory {
         only: Option<&ListingId>,
         days: Nights,
     ) -> Result<Option<Read<StoredNights>>> {
+        self.catch_up(&account.name).await;
         let listings = match only {
             Some(listing) => vec![listing.clone()],
             None => self.rows(account).await?,
@@ -226,6 +248,7 @@ impl Memory {
 
     /// The listings in the calendar's order, as it was last read whole.
     pub async fn rows(&self, account: &Account) -> Result<Vec<ListingId>> {
+        self.catch_up(&account.name).await;
         Ok(self.look(account, "rows").await?.map(|rows| rows.value).unwrap_or_default())
     }
 
@@ -237,6 +260,7 @@ impl Memory {
         days: Option<Nights>,
         most: u32,
     ) -> Result<Vec<NightChange>> {
+        self.catch_up(&account.name).await;
         Ok(self.store.night_changes(&account.name, listing, days, most).await?)
     }
 }

@@ -211,7 +211,7 @@ impl Memory {
         is_settled: bool,
         last_at: Option<DateTime<Utc>>,
     ) -> Result<ThreadSummary> {
-        let _alone = self.locks.take(account.name.to_string()).await;
+        let _alone = self.alone(&account.name).await;
         let unknown = || Failure::new(Code::NotFound, "this thread has not been read");
         let mut known = self.thread(account, id).await?.ok_or_else(unknown)?;
         if is_settled && last_at.is_some() && known.row.at > last_at && known.row.awaits_reply() {

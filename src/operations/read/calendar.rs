@@ -71,7 +71,7 @@ impl Reads {
                 let listings = match only {
                     Some(listing) => vec![listing],
                     None => {
-                        let listings = calendar.listings().await?;
+                        let listings = calendar.listings_to_read(wanted).await?;
                         self.listing_names.remember(&session.account.name, &listings).await;
                         listings.into_iter().map(|listing| listing.listing_id).collect()
                     }
@@ -84,17 +84,19 @@ impl Reads {
             })
         });
         let key = format!("{} {:?} {wanted} {screenshot}", account.name, query.listing_id);
+        let names = || self.store.listing_names(Some(&account.name));
         let read = async {
-            let read = read.await?;
-            self.memory.see_nights(account, &read, query.listing_id.is_none()).await;
-            Ok::<_, Failure>(read)
+            // First, since the store is busy with a long reading afterwards.
+            let named = (read.await?, names().await?);
+            self.memory.see_nights(account, &named.0, query.listing_id.is_none()).await;
+            Ok::<_, Failure>(named)
         };
         let stored = async {
             let stored = self.memory.nights(account, query.listing_id.as_ref(), wanted).await?;
             Ok(stored.filter(|read| read.value.is_whole).map(|read| read.map(|stored| stored.seen)))
         };
-        let read = match reader.accept(screenshot, stored).await? {
-            Some(stored) => stored,
+        let (read, mut listing_names) = match reader.accept(screenshot, stored).await? {
+            Some(stored) => (stored, names().await?),
             None => self.sharing.share(key, read).await?,
         };
         let mut read = read.map_noting(|seen, caveats| {
@@ -103,7 +105,6 @@ impl Reads {
         });
         let feeds = self.check_feeds(reader, &read.value.0.nights, today).await;
         feeds.iter().for_each(|feed| feed.tell(&mut read.caveats));
-        let mut listing_names = self.store.listing_names(Some(&account.name)).await?;
         listing_names.retain(|id, _| read.value.0.nights.iter().any(|night| night.listing_id == *id));
         Ok(read.map(|(reading, flags)| CalendarResult {
             range,

@@ -143,6 +143,16 @@ impl<'a> Calendar<'a> {
         Ok(listings)
     }
 
+    /// As [`Self::listings`], for one who reads these `nights` of them all next.
+    pub async fn listings_to_read(&mut self, nights: Nights) -> Result<Vec<Listing>> {
+        if let Kind::Grid(grid) = &mut self.kind
+            && nights.count() > LONG
+        {
+            grid.sweep_first_rows(nights).await?;
+        }
+        self.listings().await
+    }
+
     /// Every one of these nights, from either source, or an error.
     pub async fn read(&mut self, listings: &[ListingId], nights: Nights) -> Result<NightsReading> {
         let cells = match &mut self.kind {
@@ -167,7 +177,7 @@ impl<'a> Calendar<'a> {
 
     /// Every stay that holds one of these nights, as a reservation. A canceled one holds none.
     pub async fn reservations(&mut self, nights: Nights, today: NaiveDate) -> Result<Vec<Reservation>> {
-        let listings = self.listings().await?;
+        let listings = self.listings_to_read(nights).await?;
         let ids = Vec::from_iter(listings.iter().map(|listing| listing.listing_id.clone()));
         let read = self.proof(&ids, nights, &[]).await?.nights;
         if let Kind::Grid(grid) = &mut self.kind {
@@ -218,6 +228,13 @@ impl<'a> Calendar<'a> {
         nights: Nights,
         settings: &[Setting],
     ) -> Result<NightMap> {
+        if let Kind::Grid(grid) = &mut self.kind
+            && nights.count() > LONG
+        {
+            // Before a write, the sample is all that the last view shows.
+            grid.sweep(listings, nights).await?;
+            grid.look().await?;
+        }
         let mut wait = Wait::at_most(REDRAW);
         loop {
             let reading = self.proof(listings, nights, settings).await?;
@@ -267,10 +284,13 @@ impl<'a> Calendar<'a> {
         Ok(named.into())
     }
 
-    /// Brings a night into view.
+    /// Brings a night into a view of the usual size.
     pub async fn show(&mut self, listing: &ListingId, date: NaiveDate) -> Result<()> {
         match &mut self.kind {
-            Kind::Grid(grid) => grid.show(&[listing], Nights::one(date)).await,
+            Kind::Grid(grid) => {
+                self.visit.tab.resize(VIEWPORT).await?;
+                grid.show(&[listing], Nights::one(date)).await
+            }
             Kind::Listing(calendar) => calendar.show(listing, date).await,
         }
     }

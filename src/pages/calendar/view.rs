@@ -36,10 +36,14 @@ impl View {
             .map_or(Self::AS_IT_OPENS, |nights| Self::of_nights(listings.len(), nights))
     }
 
-    /// Some presses of a run of `changes`. With all its rows in view, theirs need not be searched for.
-    pub fn of_presses(changes: &[Change], edits: &[&Edit]) -> Self {
-        let nights =
-            Nights::spanning(edits.iter().flat_map(|edit| [edit.nights.first(), edit.nights.last()]));
+    /// Some presses of a run of `changes`. With all its rows in view, theirs need not be searched for. If the
+    /// `next` press's nights fit in too, the same answer tells of them.
+    pub fn of_presses(changes: &[Change], edits: &[&Edit], next: Option<&Edit>) -> Self {
+        let span = |next: Option<&Edit>| {
+            let edits = edits.iter().copied().chain(next);
+            Nights::spanning(edits.flat_map(|edit| [edit.nights.first(), edit.nights.last()]))
+        };
+        let nights = span(next).filter(|nights| size(1, nights.count()).0 < LARGEST.0).or(span(None));
         let own = nights.map_or(Self::AS_IT_OPENS, |nights| Self::of_nights(1, nights));
         Self { size: (own.size.0, Self::of_changes(changes).size.1), ..own }
     }
@@ -53,4 +57,27 @@ pub(super) fn size(rows: usize, columns: usize) -> (u32, u32) {
         side(columns, CELL_SIZE.0, MARGINS.0, VIEWPORT.0, LARGEST.0),
         side(rows, CELL_SIZE.1, MARGINS.1, VIEWPORT.1, LARGEST.1),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::Days;
+
+    use super::*;
+    use crate::domain::{Availability, Setting};
+
+    #[test]
+    fn a_proofs_view_takes_in_the_next_press_only_if_it_still_shows_its_own_nights() {
+        let day = |later| NaiveDate::from_ymd_opt(2030, 2, 1).unwrap() + Days::new(later);
+        let setting = Setting::State(Availability::Blocked);
+        let edit = |later| Edit {
+            listing_id: "7".parse().unwrap(),
+            nights: Nights::one(day(later)),
+            setting,
+            also: Vec::new(),
+        };
+        let view = |next| View::of_presses(&[], &[&edit(40)], Some(&edit(next)));
+        assert_eq!((view(25).date, view(25).size.0), (Some(day(25)), size(1, 16).0));
+        assert_eq!((view(0).date, view(0).size), (Some(day(40)), VIEWPORT));
+    }
 }

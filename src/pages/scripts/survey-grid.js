@@ -1,10 +1,10 @@
 /* exported surveyGrid */
 /**
  * Measures the grid, after moving it if asked to. Nothing about its nesting or its sizes is assumed.
- * @param {{cells: string[], attributes: string[], columns: string[], scrollers: string[], move: [number, number] | null}} query
- *   `move` is rightwards and downwards.
+ * @param {{cells: string[], attributes: string[], columns: string[], scrollers: string[], move: [number, number] | string | null}} query
+ *   `move` is rightwards and downwards, or else the date to put at the left edge of a grid that is about to be drawn.
  */
-async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
+async function surveyGrid({ cells, attributes, columns, scrollers, move: wanted }) {
   /** @param {string[]} candidates */
   const matches = (candidates) => candidates.map((css) => [...document.querySelectorAll(css)]).find((found) => found.length > 0) ?? [];
   /** @type {(element: Element | null) => Element[]} */
@@ -32,20 +32,45 @@ async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
 
   const locate = () => {
     const known = matches(cells);
-    const drawn = (known.length > 0 ? known : unknownCells()).filter((cell) => cell.getBoundingClientRect().width > 0);
-    if (drawn.length < 2) return null;
-    const around = outwards(drawn[0].parentElement);
-    const content = around.find((box) => box.contains(drawn[drawn.length - 1])) ?? document.body;
+    const all = known.length > 0 ? known : unknownCells();
+    const [first, last] = [all, [...all].reverse()].map((order) => order.find((cell) => cell.getBoundingClientRect().width > 0));
+    if (!first || !last || first === last) return null;
+    const around = outwards(first.parentElement);
+    const content = around.find((box) => box.contains(last)) ?? document.body;
     const outer = around.slice(around.indexOf(content));
     const [across, down] = /** @type {const} */ ([0, 1]).map((axis) => outer.find((box) => scrolls(box, axis)));
-    const { y } = drawn[0].getBoundingClientRect();
-    return { drawn, content, outer, across, down, stand: `${landmark(drawn[0])} ${y} ${across?.scrollLeft} ${down?.scrollTop}` };
+    const { y } = first.getBoundingClientRect();
+    return { first, last, content, outer, across, down, stand: `${landmark(first)} ${y} ${across?.scrollLeft} ${down?.scrollTop}` };
   };
 
   /** A window that is minimised gets no frames. */
   const frame = () => new Promise((resolve) => [requestAnimationFrame(() => setTimeout(resolve)), setTimeout(resolve, 200)]);
 
+  /** Ends before the page has painted its cells, which takes it longer than drawing them. */
+  const firstCells = () =>
+    new Promise((resolve) => {
+      const end = () => resolve(observer.disconnect());
+      const look = () => matches(cells).length > 0 && end();
+      const observer = new MutationObserver(look);
+      observer.observe(document, { subtree: true, childList: true });
+      setTimeout(end, 150);
+      look();
+    });
+  /** @type {(date: string, grid: ReturnType<typeof locate>) => [number, number] | null} */
+  const wayTo = (date, grid) => {
+    const [known] = [grid?.first, matches(columns)[0]].flatMap((element) => {
+      const drawn = `${landmark(element)?.[0]}`.match(/\d{4}-\d\d-\d\d/);
+      return element && drawn ? [{ date: drawn[0], left: element.getBoundingClientRect().left }] : [];
+    });
+    if (!grid?.across || !known) return null;
+    const [days, { width }] = [(Date.parse(date) - Date.parse(known.date)) / 86_400_000, grid.first.getBoundingClientRect()];
+    const distance = known.left + days * width - Math.max(0, grid.across.getBoundingClientRect().left);
+    return Math.abs(distance) > width / 2 ? [distance, 0] : null;
+  };
+
+  if (typeof wanted === "string") await firstCells();
   const start = locate();
+  const move = typeof wanted === "string" ? wayTo(wanted, start) : wanted;
   if (start && move) {
     const { across, down } = start;
     const positions = () => [across?.scrollLeft, down?.scrollTop];
@@ -57,7 +82,7 @@ async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
     // A grid that keeps its own position undoes a scroll, or has nothing that scrolls. It still follows the wheel.
     const [deltaX, deltaY] = positions().map((now, axis) => (now === before[axis] && (now === undefined || now !== asked[axis]) ? move[axis] : 0));
     if (deltaX || deltaY) {
-      locate()?.drawn[0].dispatchEvent(new WheelEvent("wheel", { bubbles: true, cancelable: true, deltaX, deltaY }));
+      locate()?.first.dispatchEvent(new WheelEvent("wheel", { bubbles: true, cancelable: true, deltaX, deltaY }));
       await frame();
     }
   }
@@ -105,18 +130,18 @@ async function surveyGrid({ cells, attributes, columns, scrollers, move }) {
     world.cleared = { of: JSON.stringify(clip), at: performance.now(), frame: { left, top, right, bottom } };
   }
 
-  const { x, y, width, height } = grid.drawn[0].getBoundingClientRect();
-  const last = grid.drawn[grid.drawn.length - 1].getBoundingClientRect();
+  const { x, y, width, height } = grid.first.getBoundingClientRect();
+  const last = grid.last.getBoundingClientRect();
   world.firstStood ??= start?.across === grid.across && move ? (grid.across?.scrollLeft ?? 0) - move[0] : (grid.across?.scrollLeft ?? 0);
   const downwards = grid.down ? grid.down.scrollTop : 0;
   return {
     clear: world.cleared.frame,
     cell: [width, height],
     drawn: [last.right - x, last.bottom - y],
-    first_cell: landmark(grid.drawn[0]),
+    first_cell: landmark(grid.first),
     first_column: landmark(matches(columns)[0]),
     opened_at: clip.left + world.firstStood - (grid.across?.scrollLeft ?? 0),
-    first_row_at: grid.down ? grid.content.getBoundingClientRect().top - (grid.content === grid.down ? downwards : 0) : grid.drawn[0].getBoundingClientRect().top,
+    first_row_at: grid.down ? grid.content.getBoundingClientRect().top - (grid.content === grid.down ? downwards : 0) : grid.first.getBoundingClientRect().top,
     is_at_the_bottom: !grid.down || downwards + grid.down.clientHeight >= grid.down.scrollHeight - 2,
     has_moved: start?.stand !== grid.stand,
   };

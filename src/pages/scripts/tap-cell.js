@@ -17,15 +17,15 @@ function tapCell(cell) {
     .find(([x, y]) => cell.contains(document.elementFromPoint(x, y)));
   if (!point) return "covered";
   const [clientX, clientY] = point;
-  let target = cell;
+  let target = document.elementFromPoint(clientX, clientY) ?? cell;
   for (const type of ["pointerover", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
     const init = { bubbles: true, cancelable: true, view: window, clientX, clientY, buttons: type.endsWith("down") ? 1 : 0 };
     const event = type.startsWith("pointer")
       ? new PointerEvent(type, { ...init, pointerType: "mouse", isPrimary: true })
       : new MouseEvent(type, init);
     // The cell may be drawn anew between two events. Whatever else comes to lie there must get none of them.
-    const hit = document.elementFromPoint(clientX, clientY);
-    if (hit && (cell.contains(hit) || !cell.isConnected)) target = hit;
+    const hit = target.isConnected ? target : document.elementFromPoint(clientX, clientY);
+    target = hit && (cell.contains(hit) || !cell.isConnected) ? hit : cell;
     target.dispatchEvent(event);
     // As a real press does. The keyboard's cursor may follow the focus.
     if (type === "mousedown") /** @type {HTMLElement | null} */ (target.closest("[tabindex], button"))?.focus({ preventScroll: true });

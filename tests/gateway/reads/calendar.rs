@@ -95,6 +95,25 @@ async fn a_cell_that_contradicts_its_response_is_returned_beside_it_and_stops_a_
 }
 
 #[tokio::test]
+async fn a_long_reading_has_cells_of_every_view_compared_and_can_be_looked_at_straight_away() {
+    let world = World::with(&["--signed-in", "--listings", "13"], "");
+    let route = format!("{CALENDAR}?from={}&to={}&nights=true", day(100), day(190));
+    world.get(&route).await.is("ok");
+    world.site.control("calendar-edit", nights(COTTAGE, 189, 189, "price", 333)).await;
+    world.site.faults(json!({ "prices_misdrawn": true })).await;
+    let (live, loads) = (world.get(&route).await.is("ok"), world.site.loads().await);
+
+    let (history, stored) = (format!("{CALENDAR}/history"), format!("{route}&max_age=3600"));
+    let (history, stored) = tokio::join!(world.get(&history), world.get(&stored));
+    assert_eq!(each(&history.is("ok")["changes"], "after"), [333]);
+    assert_eq!((&stored.is("ok")["nights"], world.site.loads().await), (&live["nights"], loads));
+    let compared = each(&live["dom_nights"], "date");
+    for month in [100..130, 130..160, 160..190] {
+        assert!(month.clone().any(|n| compared.contains(&json!(day(n)))), "{month:?}");
+    }
+}
+
+#[tokio::test]
 async fn a_feed_is_a_third_check_that_overrules_nothing() {
     let mut world = World::unserved(&["--signed-in"], "");
     let feed = |listing: &str, path: &str| {

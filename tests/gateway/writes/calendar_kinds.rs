@@ -1,5 +1,6 @@
 //! Calendar changes on accounts that differ: no grid, another language, no responses.
 
+use chrono::{Datelike, Weekday};
 use serde_json::json;
 
 use crate::harness::*;
@@ -32,6 +33,28 @@ async fn without_the_grid_nights_are_blocked_opened_and_priced_behind_the_guard(
     let open = json!({ "changes": [nights(COTTAGE, 40, 40, "state", "open")], "dry_run": true });
     let preview = world.post(CHANGES, open).await.is("ok");
     assert!(text(&preview["warnings"][0]).contains("lifts no rule"), "{preview:#}");
+}
+
+#[tokio::test]
+#[ignore = "wide"]
+async fn without_the_grid_a_percentage_on_every_listings_saturday_is_made_once() {
+    let world = World::with(&["--signed-in", "--listings", "2"], "");
+    world.site.faults(json!({ "no_grid": true })).await;
+    let start = world.site.state().await;
+    let week = [json!({
+        "listing_ids": "all", "first_night": day(140), "last_night": day(146),
+        "weekdays": ["sat"], "only": "open", "price_percent": 100,
+    })];
+    let first = world.change(&week).await.is("confirmed");
+    assert_eq!(world.change(&week).await.is("confirmed")["id"], first["id"]);
+
+    let saturday = (140..=146).map(day).find(|date| date.weekday() == Weekday::Sat).unwrap().to_string();
+    let doubled = items(&start["listings"]).iter().map(|listing| {
+        let price = listing["nights"][&saturday]["price"].as_u64().unwrap() * 2;
+        format!("{} {saturday} open {price}", text(&listing["id"]))
+    });
+    assert_eq!(world.site.changed_nights(&start).await, Vec::from_iter(doubled));
+    assert_eq!(world.site.writes().await.len(), 2);
 }
 
 #[tokio::test]

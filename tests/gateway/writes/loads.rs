@@ -72,6 +72,22 @@ async fn equal_changes_on_neighbouring_rows_are_one_press_and_so_is_their_undo()
 
 #[tokio::test]
 #[ignore = "wide"]
+async fn a_run_down_to_the_grids_last_row_has_one_picture_for_each_proof_and_marks_every_press_in_it() {
+    let world = World::with(&["--signed-in", "--listings", "30"], "");
+    let (start, all) = (world.site.state().await, listings(&world).await);
+    let prices = [7, 8, 9, 14, 29].map(|row| nights(&all[row], 190, 190, "price", 300 + row));
+    let run = world.change(&[&block(&all, 200)[..], &prices].concat()).await.is("confirmed");
+    assert_eq!(world.site.changed_nights(&start).await.len(), 65);
+    // A new account's inbox says who is signed in. The rest are the grid's.
+    assert_eq!(world.site.loads().await, 1 + 3);
+    let after = Vec::from_iter(items(&run["screenshots"]).iter().filter(|shot| shot["step"] == "after"));
+    let heights = Vec::from_iter(after.iter().map(|shot| shot["focus"]["height"].as_u64()));
+    assert_eq!(heights, [30, 1, 1, 1, 1, 1].map(|rows| Some(rows * 48)));
+    assert!(after[1..].iter().all(|shot| shot["sha256"] == after[1]["sha256"]));
+}
+
+#[tokio::test]
+#[ignore = "wide"]
 async fn a_merged_press_stops_for_any_of_its_listings_and_claims_only_what_was_stored() {
     let mut world = World::new();
     let all = listings(&world).await;

@@ -45,9 +45,16 @@ impl Kind for CalendarWork {
         Ok((button, Baseline::Nights(before)))
     }
 
-    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Option<Seen>>) -> Result<()> {
+    async fn prove(
+        &self,
+        pages: &dyn Pages,
+        presses: &[&Press],
+        next: Option<&Press>,
+        seen: &mut Vec<Option<Seen>>,
+    ) -> Result<()> {
         let edits = Vec::from_iter(presses.iter().filter_map(|press| press.edit.as_ref()));
-        let mut calendar = pages.calendar(View::of_presses(&self.changes, &edits)).await?;
+        let next = next.and_then(|press| press.edit.as_ref());
+        let mut calendar = pages.calendar(View::of_presses(&self.changes, &edits, next)).await?;
         let mut unseen = None;
         for press in presses {
             match see(&mut *calendar, press).await {
@@ -65,7 +72,7 @@ impl Kind for CalendarWork {
 
     async fn see_unchanged(&self, stage: Stage<'_>) -> Result<()> {
         check_changes(&self.changes, stage.session.account.today(Utc::now()))?;
-        let mut calendar = open_as_the_right_person(stage, View::of_changes(&self.changes)).await?;
+        let mut calendar = open_as_the_right_person(stage, || View::of_changes(&self.changes)).await?;
         self.check_unpressed(&calendar.named_nights(&self.changes).await?)?;
         calendar.show(&self.changes[0].listing_id, self.changes[0].first_night.0).await?;
         stage.record(StepKind::Read, ShotKind::After, "the nights are already as asked".into()).await
@@ -115,8 +122,8 @@ async fn read_again<'a>(
             format!("{} has passed since the draft was made", edit.nights.first()),
         ));
     }
-    let own_view = View::of_presses(&work.changes, &[edit]);
-    let view = if index == 0 { View::of_changes(&work.changes) } else { own_view };
+    let own_view = || View::of_presses(&work.changes, &[edit], None);
+    let view = || if index == 0 { View::of_changes(&work.changes) } else { own_view() };
     let mut calendar = open_as_the_right_person(stage, view).await?;
     if index == 0 {
         // A change that is stale anywhere stops now, while nothing has been written.
@@ -142,7 +149,7 @@ async fn read_again<'a>(
         }
         if Utc::now() > stage.pages.read_since() + stage.session.reading_lifetime() / 2 {
             // Checking a whole run takes long, and this press's nights must still be fresh at its commit.
-            calendar = stage.pages.calendar(own_view).await?;
+            calendar = stage.pages.calendar(own_view()).await?;
         }
     }
     let before = calendar.basis(edit, nights).await?;
@@ -153,11 +160,11 @@ async fn read_again<'a>(
 /// Someone else's calendar may fail in any way, so who is signed in is judged first.
 async fn open_as_the_right_person<'a>(
     stage: Stage<'a>,
-    view: View,
+    view: impl Fn() -> View,
 ) -> Result<Box<dyn CalendarPage<'a> + 'a>> {
     let calendar = match stage.pages.resume_calendar() {
         Some(kept) => Ok(kept),
-        None => stage.pages.calendar(view).await.map_err(Failure::from),
+        None => stage.pages.calendar(view()).await.map_err(Failure::from),
     };
     let is_about_nobody =
         |failure: &Failure| failure.passing || failure.problem.code.account_state().is_some();
@@ -169,6 +176,6 @@ async fn open_as_the_right_person<'a>(
     match calendar? {
         calendar if read_at.elapsed() < FRESH_FOR => Ok(calendar),
         // The inbox was slow, and the nights may have changed meanwhile.
-        _ => Ok(stage.pages.calendar(view).await?),
+        _ => Ok(stage.pages.calendar(view()).await?),
     }
 }

@@ -44,7 +44,14 @@ pub trait Kind: Send + Sync {
     async fn withdraw(&self, _: &dyn Pages) {}
 
     /// Looks for presses that were made, on one load in a new tab, and adds to `seen` what it finds of each in turn.
-    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Option<Seen>>) -> Result<()>;
+    /// The `next` press may be made on the same load.
+    async fn prove(
+        &self,
+        pages: &dyn Pages,
+        presses: &[&Press],
+        next: Option<&Press>,
+        seen: &mut Vec<Option<Seen>>,
+    ) -> Result<()>;
 
     /// For work that needs no press: checks that it is still as asked, and records that.
     async fn see_unchanged(&self, _: Stage<'_>) -> Result<()> {

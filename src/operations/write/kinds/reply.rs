@@ -54,7 +54,13 @@ impl Kind for Reply {
         pages.withdraw(&self.text).await.ok();
     }
 
-    async fn prove(&self, pages: &dyn Pages, presses: &[&Press], seen: &mut Vec<Option<Seen>>) -> Result<()> {
+    async fn prove(
+        &self,
+        pages: &dyn Pages,
+        presses: &[&Press],
+        _: Option<&Press>,
+        seen: &mut Vec<Option<Seen>>,
+    ) -> Result<()> {
         let [press @ Press { baseline: Some(Baseline::Thread { last_message: last, sender, .. }), .. }] =
             presses
         else {

@@ -156,9 +156,11 @@ pub async fn look(
 ) -> (BTreeMap<usize, Seen>, Result<OpenTab>) {
     let (presses, mut seen) =
         (Vec::from_iter(wanted.iter().map(|index| &operation.presses[*index])), Vec::new());
+    let next = wanted.last().and_then(|last| operation.presses.get(last + 1));
+    let next = next.filter(|press| press.attempted_at.is_none() && !operation.state.has_ended());
     let tab = async {
         let tab = OpenTab::new(session, store, Loads::AtOnce).await?;
-        match kind_of(operation).prove(&*tab.pages, &presses, &mut seen).await {
+        match kind_of(operation).prove(&*tab.pages, &presses, next, &mut seen).await {
             Ok(()) => session.note(&*tab.pages, Ok(())).await.map(|()| tab),
             Err(failure) => session.end(tab.pages, Err(failure)).await,
         }

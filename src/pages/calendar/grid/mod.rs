@@ -54,6 +54,8 @@ pub(super) struct Known {
     /// As the responses name them, and how many there are in all.
     pub(super) listings: Vec<Listing>,
     pub(super) listing_count: Option<usize>,
+    /// All the listings from the top, if the page's first data gives them. Most are not yet named then.
+    announced: Vec<ListingId>,
     /// How many rows down each listing has been drawn.
     pub(super) places: BTreeMap<ListingId, i64>,
     /// What each listing's labels begin with. Empty while no cell can be read.
@@ -61,8 +63,6 @@ pub(super) struct Known {
     responses_read: usize,
     /// A cell has stayed unreadable after its response, so none is waited for again.
     cells_lag: bool,
-    /// The view is larger than usual, so its cells are read only once all have been answered.
-    is_large: bool,
     ages: Ages,
     /// What has been entered on this load. Their cells follow the site's answers to the saves, which we do not read.
     pub(super) entered: Vec<Edit>,
@@ -77,7 +77,7 @@ impl<'a> Grid<'a> {
             async { Ok(visit.tab.resize(view.size).await?) },
             visit.go(pack.entry("address.grid"), &[])
         )?;
-        let mut grid = Self { visit, known: Known { is_large: view.size != VIEWPORT, ..Known::default() } };
+        let mut grid = Self { visit, known: Known::default() };
         let (mut watch, mut lull, mut wanted) = (visit.watch(), Lull::default(), view.date);
         let mut elsewhere = Lull::default();
         loop {
@@ -107,7 +107,11 @@ impl<'a> Grid<'a> {
 
     /// A large view is drawn anew for each answer, and looking at it meanwhile only holds that up.
     fn is_filling(&self) -> bool {
-        self.known.is_large && self.is_asking()
+        self.is_large() && self.is_asking()
+    }
+
+    fn is_large(&self) -> bool {
+        self.visit.tab.viewport() != VIEWPORT
     }
 
     /// Passes over these nights, so that each is seen by every source that there is.
@@ -193,6 +197,11 @@ impl<'a> Grid<'a> {
         if !self.is_filling() {
             self.take_in_cells(None).await?;
         }
+        self.listen()
+    }
+
+    /// The same without the cells.
+    fn listen(&mut self) -> Result<bool> {
         let is_reading = self.visit.tab.is_reading();
         self.take_in_responses().map(|()| is_reading)
     }
@@ -209,7 +218,10 @@ impl<'a> Grid<'a> {
         let bodies = visit.responses(visit.pack.entry("operation.calendar"));
         for body in &bodies[self.known.responses_read..] {
             match read::grid_response(body) {
-                Ok(response) => {
+                Ok(mut response) => {
+                    if self.known.announced.is_empty() {
+                        self.known.announced = std::mem::take(&mut response.announced);
+                    }
                     let is_new = |new: &&Listing| {
                         !self.known.listings.iter().any(|known| known.listing_id == new.listing_id)
                     };
@@ -226,7 +238,7 @@ impl<'a> Grid<'a> {
             }
         }
         self.known.responses_read = bodies.len();
-        if self.known.is_large {
+        if self.is_large() {
             // A year of many listings would hold hundreds of megabytes.
             visit.tab.forget_responses(&bodies);
             self.known.responses_read = 0;

@@ -10,7 +10,7 @@ use crate::{
         guard::Write,
         mend::Control,
         sources::Lull,
-        visit::{between_documents, missing, not_yet, only},
+        visit::{Watch, between_documents, missing, not_yet, only},
     },
     selectors::Entry,
 };
@@ -26,6 +26,22 @@ struct Form {
     save: Element,
 }
 
+/// The drawn cells that say that they are selected.
+struct Marks {
+    count: usize,
+    /// The first cell that is wrong.
+    astray: Option<String>,
+}
+
+/// A wait for the panel.
+struct Search<'a> {
+    watch: Watch<'a>,
+    lull: Lull,
+    shortfall: PageError,
+    /// Read straight after the selection. They allow the value to be entered, and never its Save.
+    early_marks: Option<Marks>,
+}
+
 impl<'a> Panel<'a> {
     pub(in crate::pages::calendar) fn into_grid(self) -> Grid<'a> {
         self.grid
@@ -38,17 +54,10 @@ impl<'a> Panel<'a> {
     /// Enters the value and reads the panel back. The panel shows before it holds text and its
     /// controls before they respond, so each shortfall is an error only once the page has settled.
     pub async fn enter(&self, write: Write) -> Result<Ready> {
-        let visit = self.grid.visit;
-        let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
-        while watch.again().await? && !lull.has_settled(visit) {
-            let Form { control, save } = match self.form().await? {
-                Ok(form) => form,
-                Err(lacking) => {
-                    shortfall = lacking;
-                    continue;
-                }
-            };
-            shortfall = match self.edit.setting {
+        let (visit, mut search) = (self.grid.visit, self.search().await?);
+        loop {
+            let Form { control, save } = self.next_form(&mut search).await?;
+            search.shortfall = match self.edit.setting {
                 Setting::State(_) if control.disabled => {
                     controls::not_editable("the edit panel's choice is greyed out")
                 }
@@ -56,7 +65,7 @@ impl<'a> Panel<'a> {
                     not_yet(visit.tab.click(&control.handle).await)?;
                     differs("did not take the choice of availability")
                 }
-                Setting::Price(price) if !controls::shows(&control.value, price) || save.disabled => {
+                Setting::Price(price) if !self.is_held_by(&control) || save.disabled => {
                     controls::type_price(visit, &control, price).await?;
                     differs("did not take the approved price")
                 }
@@ -73,21 +82,13 @@ impl<'a> Panel<'a> {
                 }
             };
         }
-        Err(shortfall)
     }
 
     /// Finds the radios and Save, and reads the panel back, without touching any. Tells whether it has a price too.
     pub(in crate::pages::calendar) async fn find_controls(self) -> Result<bool> {
-        let visit = self.grid.visit;
-        let (mut watch, mut lull, mut shortfall) = (visit.watch(), Lull::default(), self.absence());
-        while watch.again().await? && !lull.has_settled(visit) {
-            let Form { control, save } = match self.form().await? {
-                Ok(form) => form,
-                Err(lacking) => {
-                    shortfall = lacking;
-                    continue;
-                }
-            };
+        let (visit, mut search) = (self.grid.visit, self.search().await?);
+        loop {
+            let Form { control, save } = self.next_form(&mut search).await?;
             // Only now: in a panel that fills during a look, a radio is found by its words and its hook is missed.
             controls::radio(visit, Availability::Blocked).await?;
             if let Some(open) = controls::radio(visit, Availability::Open).await? {
@@ -96,9 +97,36 @@ impl<'a> Panel<'a> {
                 visit.remember(Control::Save, &save);
                 return Ok(price_field(visit).await.is_ok_and(|field| field.is_some()));
             }
-            shortfall = missing(visit.pack.entry("panel.available"), "reading the edit panel").into();
+            search.shortfall = missing(visit.pack.entry("panel.available"), "reading the edit panel").into();
         }
-        Err(shortfall)
+    }
+
+    async fn search(&self) -> Result<Search<'a>> {
+        let early_marks = Some(self.marks().await?).filter(|marks| marks.count > 0 && marks.astray.is_none());
+        Ok(Search {
+            watch: self.grid.visit.watch(),
+            lull: Lull::default(),
+            shortfall: self.absence(),
+            early_marks,
+        })
+    }
+
+    /// Fails with the last shortfall once the page has settled.
+    async fn next_form(&self, search: &mut Search<'_>) -> Result<Form> {
+        while search.watch.again().await? && !search.lull.has_settled(self.grid.visit) {
+            match self.form(&mut search.early_marks).await? {
+                Ok(form) => return Ok(form),
+                Err(lacking) => search.shortfall = lacking,
+            }
+        }
+        Err(std::mem::replace(&mut search.shortfall, self.absence()))
+    }
+
+    fn is_held_by(&self, control: &Element) -> bool {
+        match self.edit.setting {
+            Setting::State(_) => control.checked,
+            Setting::Price(price) => controls::shows(&control.value, price),
+        }
     }
 
     fn entry(&self) -> &Entry {
@@ -114,7 +142,7 @@ impl<'a> Panel<'a> {
     }
 
     /// The inner error says what the panel still lacks.
-    async fn form(&self) -> Result<Result<Form>> {
+    async fn form(&self, early_marks: &mut Option<Marks>) -> Result<Result<Form>> {
         let (visit, pack) = (self.grid.visit, &self.grid.visit.pack);
         let control = match self.edit.setting {
             Setting::State(state) => controls::radio(visit, state).await?,
@@ -123,10 +151,13 @@ impl<'a> Panel<'a> {
         let Some(control) = control else { return Ok(Err(self.absence())) };
         let ancestors = around(visit, &control).await?;
         let Some(panel) = ancestors.last() else { return Ok(Err(self.absence())) };
-        if let Some(difference) = self.difference(panel).await? {
+        let early_marks = early_marks.take().filter(|_| !self.is_held_by(&control));
+        let (difference, save) =
+            tokio::join!(self.difference(panel, early_marks), save_button(visit, &ancestors));
+        if let Some(difference) = difference? {
             return Ok(Err(differs(&difference)));
         }
-        Ok(match save_button(visit, &ancestors).await? {
+        Ok(match save? {
             Some(save) => Ok(Form { control, save }),
             None => {
                 let lacking = missing(pack.entry("panel.save"), "looking for Save");
@@ -136,14 +167,19 @@ impl<'a> Panel<'a> {
     }
 
     /// The panel and the cells may each show the selection. One must, and neither may show another.
-    async fn difference(&self, panel: &Element) -> Result<Option<String>> {
+    async fn difference(&self, panel: &Element, marks: Option<Marks>) -> Result<Option<String>> {
         let (visit, pack) = (self.grid.visit, &self.grid.visit.pack);
-        let fields = visit.within(&panel.handle, pack.entry("panel.field")).await?;
+        let (fields, Marks { count: marked, astray }) =
+            tokio::try_join!(visit.within(&panel.handle, pack.entry("panel.field")), async {
+                match marks {
+                    Some(marks) => Ok(marks),
+                    None => self.marks().await,
+                }
+            })?;
         let texts = fields.iter().map(|field| field.value.as_str()).chain(panel.text.lines());
         let by_dates = read::names_nights(pack, texts, self.edit.nights);
         let count =
             pack.entry("panel.listing_count").captures(&panel.text).and_then(|found| found.name("count"));
-        let (marked, astray) = self.marks().await?;
         Ok(if by_dates == Some(false) || by_dates.is_none() && marked == 0 {
             Some("did not show exactly the approved nights".into())
         } else if count.is_some_and(|count| count.as_str() != self.edit.listings().count().to_string()) {
@@ -153,8 +189,7 @@ impl<'a> Panel<'a> {
         })
     }
 
-    /// How many drawn cells say that they are selected, and the first that is wrong.
-    async fn marks(&self) -> Result<(usize, Option<String>)> {
+    async fn marks(&self) -> Result<Marks> {
         let pack = &self.grid.visit.pack;
         let drawn = read::grid_cells(pack, &self.grid.drawn_cells().await?);
         let marks = Vec::from_iter(drawn.cells.iter().filter_map(|(cell, label)| {
@@ -167,7 +202,7 @@ impl<'a> Panel<'a> {
             let state = if *marked { "is selected too" } else { "is not selected" };
             format!("{} on listing {} {state}", cell.date, cell.listing_id)
         });
-        Ok((marks.iter().filter(|(_, marked)| *marked).count(), astray))
+        Ok(Marks { count: marks.iter().filter(|(_, marked)| *marked).count(), astray })
     }
 }
 

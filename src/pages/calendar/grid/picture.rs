@@ -31,16 +31,20 @@ impl Grid<'_> {
         {
             return Ok(Picture { focus: focus(cells, edit), ..picture.clone() });
         }
-        let mut cells = self.cells_in_the_clear().await?;
+        let (mut cells, mut png) = self.shoot().await?;
         if !shows_it(&cells) {
             let from = Nights::new(date, edit.nights.last()).unwrap_or(Nights::one(date));
             self.show(&Vec::from_iter(edit.listings()), from).await?;
-            cells = self.cells_in_the_clear().await?;
+            (cells, png) = self.shoot().await?;
         }
-        let picture =
-            Picture { focus: focus(&cells, edit), ..Picture::now(self.visit.tab.screenshot().await?) };
+        let picture = Picture { focus: focus(&cells, edit), ..Picture::now(png) };
         self.known.pictured = Some(Pictured(picture.clone(), cells));
         Ok(picture)
+    }
+
+    /// The cells are asked for first, so that none of them can have loaded after the picture.
+    async fn shoot(&self) -> Result<(Cells, Vec<u8>)> {
+        tokio::try_join!(biased; self.cells_in_the_clear(), async { Ok(self.visit.tab.screenshot().await?) })
     }
 
     async fn cells_in_the_clear(&self) -> Result<Cells> {

@@ -47,9 +47,12 @@ impl Ages {
 impl Grid<'_> {
     /// Has the page ask for the edit's nights again, unless it was only just told of them. False if it will not.
     pub async fn renew(&mut self, edit: &Edit, nights: Nights) -> Result<bool> {
-        if self.known.ages.of(edit).is_none() && !edit.also.is_empty() {
-            // One answer then tells of all its rows.
-            self.fit(edit.listings().count()).await?;
+        let listings = Vec::from_iter(edit.listings());
+        self.take_in_responses()?;
+        if self.known.ages.of(edit).is_none() && listings.iter().all(|listing| self.place(listing).is_some())
+        {
+            // With all its nights in view, one answer tells of them.
+            self.show(&listings, edit.nights).await?;
         }
         for listing in edit.listings() {
             self.cover(listing, nights, Cells::Sampled).await?;
@@ -64,8 +67,8 @@ impl Grid<'_> {
                 return Ok(true);
             }
             if !std::mem::replace(&mut has_moved, true) {
-                self.show(&Vec::from_iter(edit.listings()), edit.nights).await?;
-                self.nudge().await?;
+                self.show(&listings, edit.nights).await?;
+                self.nudge(edit).await?;
             } else if !watch.again().await? || lull.outlasts(ASKS_WITHIN, visit, true) {
                 return Ok(false);
             }
@@ -73,13 +76,13 @@ impl Grid<'_> {
     }
 
     /// Moves the grid by a column, back and forth in turn, unless it has only just been.
-    pub(super) async fn nudge(&mut self) -> Result<()> {
+    pub(super) async fn nudge(&mut self, edit: &Edit) -> Result<()> {
         let last = self.known.ages.nudged;
         if last.is_some_and(|(at, _)| at.elapsed() < NUDGE_EVERY) {
             return Ok(());
         }
         let is_onwards = last.is_some_and(|(_, was_onwards)| !was_onwards);
         self.known.ages.nudged = Some((Instant::now(), is_onwards));
-        self.step(is_onwards).await
+        self.step(edit, is_onwards).await
     }
 }

@@ -39,7 +39,8 @@ impl Grid<'_> {
                 let doing = format!("loading the listings past the first {most}");
                 return Err(sources::explain(visit, missing(visit.pack.entry("grid.row"), &doing)));
             }
-            let is_reading = self.look().await?;
+            let needs_titles = self.is_blind() || self.known.listing_count.is_none();
+            let is_reading = if needs_titles { self.look().await? } else { self.listen()? };
             if self.is_filling() {
                 continue;
             }

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use chrono::{NaiveDate, Utc};
+use chrono::{Days, NaiveDate, Utc};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Grid, read, view};
 use crate::{
-    browser::{Element, Script, VIEWPORT},
-    domain::{Code, ListingId, Nights},
+    browser::{Element, Script},
+    domain::{Code, Edit, ListingId, Nights},
     pages::{
         PageError, Unreadable, Visit,
         error::Result,
@@ -73,12 +73,11 @@ impl Survey {
         self.first_row_at + place as f64 * self.cell.1
     }
 
-    /// Whether a cell with this centre is in the clear.
+    /// Whether a cell with this centre is in the clear. The last row may never come out from under a scrollbar.
     pub fn shows(&self, (x, y): (f64, f64)) -> bool {
         let Frame { left, top, right, bottom } = self.clear;
-        let is_within =
-            |at: f64, size: f64, from: f64, to: f64| from + size / 3.0 <= at && at <= to - size / 3.0;
-        is_within(x, self.cell.0, left, right) && is_within(y, self.cell.1, top, bottom)
+        let (across, down) = (self.cell.0 / 3.0, self.cell.1 / 3.0);
+        (left + across..=right - across).contains(&x) && (top + down..=bottom - down / 2.0).contains(&y)
     }
 
     /// How many columns and rows are drawn, in the clear or not. At either edge one may be only begun.
@@ -86,9 +85,9 @@ impl Survey {
         ((self.drawn.0 / self.cell.0).round() as u64, (self.drawn.1 / self.cell.1).round() as i64)
     }
 
-    /// Where the columns end that lead up to a wanted night.
-    pub fn end_of_lead(&self) -> f64 {
-        self.clear.left + LEAD as f64 * self.cell.0
+    /// Where so many of the first columns end.
+    pub fn end_of(&self, columns: u64) -> f64 {
+        self.clear.left + columns as f64 * self.cell.0
     }
 }
 
@@ -112,26 +111,44 @@ impl Journey {
 }
 
 impl Grid<'_> {
-    /// Shows these nights of listings that follow each other, or as many as fit. If they are in view, nothing moves.
+    /// Shows these nights of listings that follow each other, or as many as fit. If they are in view and loaded,
+    /// nothing moves.
     pub async fn show(&mut self, listings: &[&ListingId], nights: Nights) -> Result<()> {
-        self.fit(listings.len()).await?;
         let (Some(top), Some(bottom)) = (listings.first(), listings.last()) else { return Ok(()) };
-        let first = if self.is_blind() { None } else { Some(self.bring(top, nights.first()).await?.0) };
-        let (Some(survey), last) = tokio::try_join!(self.survey(), self.cell(bottom, nights.last()))? else {
-            return Ok(());
-        };
-        if last.is_none_or(|(last, _)| !survey.shows(last.centre)) {
-            let down = survey.down_to(self.top_of(&survey, top, first.as_ref()));
-            self.move_by(&survey, survey.across_to(nights.first()), down).await?;
+        self.fit(listings.len()).await?;
+        if !self.line_up(top, bottom, nights).await? && !self.is_blind() {
+            // A grid may not follow at once, and a night that it has not been told of must load.
+            self.bring(top, nights.first()).await?;
+            self.line_up(top, bottom, nights).await?;
         }
         Ok(())
     }
 
-    /// Makes the view as small as so many rows allow.
-    pub(super) async fn fit(&mut self, rows: usize) -> Result<()> {
-        let size = view::size(rows, 1);
-        self.known.is_large = size != VIEWPORT;
-        Ok(self.visit.tab.resize(size).await?)
+    /// True if both corners are loaded and in view. Otherwise it moves the first to its place.
+    async fn line_up(&self, top: &ListingId, bottom: &ListingId, nights: Nights) -> Result<bool> {
+        let (first, last) = (self.cell(top, nights.first()), self.cell(bottom, nights.last()));
+        let (Some(survey), first, last) = tokio::try_join!(self.survey(), first, last)? else {
+            return Ok(false);
+        };
+        let is_shown = |cell: &Option<(Element, String)>| {
+            cell.as_ref().is_some_and(|(cell, label)| survey.shows(cell.centre) && self.is_loaded(label))
+        };
+        if is_shown(&first) && is_shown(&last) {
+            return Ok(true);
+        }
+        let down = survey.down_to(self.top_of(&survey, top, first.as_ref().map(|(cell, _)| cell)));
+        self.move_by(&survey, survey.across_to(nights.first()), down).await.map(|_| false)
+    }
+
+    /// Gives the view the height of so many rows. One that has it keeps its width, since a grid that is
+    /// resized draws everything anew.
+    async fn fit(&self, rows: usize) -> Result<()> {
+        let (tab, size) = (&self.visit.tab, view::size(rows, 1));
+        if tab.viewport().1 == size.1 { Ok(()) } else { Ok(tab.resize(size).await?) }
+    }
+
+    fn is_loaded(&self, label: &str) -> bool {
+        self.visit.pack.entry("grid.label_items").is_match(label)
     }
 
     /// Brings a night's cell into view, loaded. Returns it with its label.
@@ -161,7 +178,7 @@ impl Grid<'_> {
                 self.look().await?;
             }
             if let Some((cell, label)) = self.steer(&mut journey, &mut watch, listing, date).await?
-                && visit.pack.entry("grid.label_items").is_match(&label)
+                && self.is_loaded(&label)
             {
                 return Ok((cell, label));
             }
@@ -172,9 +189,11 @@ impl Grid<'_> {
     /// Scrolls straight to the `wanted` date and takes it, unless the grid is not drawn yet.
     pub(super) async fn leap(&self, wanted: &mut Option<NaiveDate>) -> Result<()> {
         if let Some(date) = *wanted
-            && let Some(survey) = self.survey().await?.filter(|survey| survey.landmark.is_some())
+            && let Some(survey) = self.survey_after(json!(date - Days::new(LEAD))).await?
+            && survey.landmark.is_some()
         {
             *wanted = None;
+            // The page's own leap knew nothing of what lies over the grid.
             self.move_by(&survey, survey.across_to(date), 0.0).await?;
         }
         Ok(())
@@ -234,10 +253,15 @@ impl Grid<'_> {
         Ok(moved.filter(|now| now.has_moved))
     }
 
-    /// Moves on by one column, or back.
-    pub(super) async fn step(&self, is_onwards: bool) -> Result<()> {
-        let Some(survey) = self.survey().await? else { return Ok(()) };
-        self.move_by(&survey, if is_onwards { survey.cell.0 } else { -survey.cell.0 }, 0.0).await.map(drop)
+    /// Moves on by one column, or back. An edit in the lower half becomes the second row, so that the next rows
+    /// load. The row above it stays in view, to show that the selection does not reach further.
+    pub(super) async fn step(&self, edit: &Edit, is_onwards: bool) -> Result<()> {
+        let cell = self.cell(&edit.listing_id, edit.nights.first());
+        let (Some(survey), cell) = tokio::try_join!(self.survey(), cell)? else { return Ok(()) };
+        let below_top = cell.map_or(0.0, |(cell, _)| survey.down_to(cell.centre.1 - cell.size.1 / 2.0));
+        let is_low = below_top > (survey.clear.bottom - survey.clear.top) / 2.0;
+        let across = if is_onwards { survey.cell.0 } else { -survey.cell.0 };
+        self.move_by(&survey, across, if is_low { below_top - survey.cell.1 } else { 0.0 }).await.map(drop)
     }
 
     /// A night's cell and its label, if they are drawn.
@@ -254,7 +278,7 @@ impl Grid<'_> {
     }
 
     pub(super) async fn survey(&self) -> Result<Option<Survey>> {
-        self.survey_after(None).await
+        self.survey_after(Value::Null).await
     }
 
     /// Where a listing's row begins: measured if its cell is drawn, and otherwise reckoned.
@@ -268,18 +292,18 @@ impl Grid<'_> {
         let step = |distance: f64, size: f64| if distance.abs() > size / 2.0 { distance } else { 0.0 };
         match (step(across, survey.cell.0), step(down, survey.cell.1)) {
             (0.0, 0.0) => Ok(None),
-            steps => self.survey_after(Some(steps)).await,
+            steps => self.survey_after(json!(steps)).await,
         }
     }
 
-    async fn survey_after(&self, steps: Option<(f64, f64)>) -> Result<Option<Survey>> {
+    async fn survey_after(&self, movement: Value) -> Result<Option<Survey>> {
         let pack = &self.visit.pack;
         let query = json!({
             "cells": pack.entry("grid.any_cell").filled(&[]),
             "attributes": pack.entry("grid.cell_attribute").filled(&[]),
             "columns": pack.entry("grid.column").filled(&[]),
             "scrollers": pack.entry("grid.scroller").filled(&[]),
-            "move": steps,
+            "move": movement,
         });
         let survey: Option<Survey> = between_documents(self.visit.tab.run(SURVEY, query).await)?;
         let dated = |pattern: &Entry, drawn: &Option<(String, f64)>| {

@@ -39,11 +39,9 @@ impl<'a> Grid<'a> {
     /// Selects from the first night of the first listing to the last of the last, which may be the same cell.
     pub async fn select(mut self, edit: &'a Edit) -> Result<Panel<'a>> {
         edit.check_rows(&self.known.places)?;
-        gates::require_no_dialog(self.visit).await?;
         let has_saved = !self.known.entered.is_empty();
-        if has_saved {
-            self.outwait_last_panel().await?;
-        }
+        let last_panel = async { if has_saved { self.outwait_last_panel().await } else { Ok(()) } };
+        tokio::try_join!(gates::require_no_dialog(self.visit), last_panel)?;
         let (first, last) = ((0, edit.nights.first()), (edit.also.len(), edit.nights.last()));
         if !self.begin_at(edit, first).await? {
             let free = self.begin_beside(edit).await?;
@@ -55,7 +53,7 @@ impl<'a> Grid<'a> {
         }
         if has_saved {
             // While the panel fills, so that the next press's nights come at no cost.
-            self.nudge().await?;
+            self.nudge(edit).await?;
         }
         Ok(Panel::of(self, edit))
     }

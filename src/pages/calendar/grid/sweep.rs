@@ -16,7 +16,21 @@ use crate::{
 /// A grid that has lain still for this long is not going to ask.
 pub(super) const ASKS_WITHIN: Duration = Duration::from_millis(1500);
 
+/// How many of the last stop's columns are compared with its answer.
+const LAST_SAMPLE: u64 = 7;
+
 impl Grid<'_> {
+    /// Sweeps the rows that the grid opens on. Waiting for their names first would cost a stop.
+    pub(in crate::pages::calendar) async fn sweep_first_rows(&mut self, nights: Nights) -> Result<()> {
+        let Some(survey) = self.survey().await?.filter(|_| !self.is_blind()) else { return Ok(()) };
+        let band = Vec::from_iter(self.known.announced.iter().take(survey.drawn().1 as usize).cloned());
+        if !band.is_empty() {
+            self.cross(survey, 0, &Vec::from_iter(&band), nights).await?;
+            self.end_sweep().await?;
+        }
+        Ok(())
+    }
+
     /// Makes the page ask for these nights, as far as it readily does. Whatever is left must be fetched.
     pub(in crate::pages::calendar) async fn sweep(
         &mut self,
@@ -26,10 +40,11 @@ impl Grid<'_> {
         for listing in listings {
             self.load_rows(Some(listing)).await?;
         }
-        if self.is_blind() || self.known.listing_count.is_none() {
+        let untold = listings.iter().filter(|id| self.first_untold(&[id], nights, nights.first()).is_some());
+        let mut rows = Vec::from_iter(untold.filter_map(|id| Some((self.place(id)?, id))));
+        if rows.is_empty() || self.is_blind() || self.known.listing_count.is_none() {
             return Ok(());
         }
-        let mut rows = Vec::from_iter(listings.iter().filter_map(|id| Some((self.place(id)?, id))));
         rows.sort();
         let mut rest = &rows[..];
         while let Some((top, _)) = rest.first()
@@ -43,9 +58,14 @@ impl Grid<'_> {
             }
             rest = &rest[in_view..];
         }
-        let mut watch = self.visit.watch();
+        self.end_sweep().await
+    }
+
+    async fn end_sweep(&mut self) -> Result<()> {
+        let (mut watch, survey) = (self.visit.watch(), self.survey().await?);
         while watch.again().await? && self.is_asking() {}
-        self.look().await.map(drop)
+        self.take_in_cells(survey.map(|survey| survey.end_of(LEAD + LAST_SAMPLE))).await?;
+        self.take_in_responses()
     }
 
     /// False if the page has stopped following.
@@ -57,6 +77,8 @@ impl Grid<'_> {
         nights: Nights,
     ) -> Result<bool> {
         let (mut from, mut last_stop) = (nights.first(), None);
+        // How many of the drawn columns the page leaves out when it asks.
+        let mut unasked = 0;
         while let Some(date) = self.first_untold(band, nights, from) {
             let asked = self.times_asked();
             let moved = self.jump(&survey, top, date).await?;
@@ -71,15 +93,18 @@ impl Grid<'_> {
                         break;
                     }
                 }
+                let gap = self.first_untold(band, nights, last).filter(|untold| *untold > last);
+                unasked += gap.map_or(0, |untold| (date - untold).num_days().max(0) as u64);
                 // The first columns were the last stop's last, so its answer has some of its cells compared.
-                self.take_in_cells(Some(survey.end_of_lead())).await?;
+                self.take_in_cells(Some(survey.end_of(LEAD))).await?;
             }
             while !has_asked && self.times_asked() == asked {
                 if !watch.again().await? || lull.outlasts(ASKS_WITHIN, self.visit, true) {
                     return Ok(false);
                 }
             }
-            from = date + Days::new(survey.drawn().0.saturating_sub(LEAD + 1).max(1));
+            let stride = survey.drawn().0.saturating_sub(LEAD);
+            from = date + Days::new(stride.saturating_sub(unasked).max(stride / 2).max(1));
         }
         Ok(true)
     }

@@ -19,6 +19,8 @@ pub struct CalendarResponse {
     pub listings: Vec<Listing>,
     /// How many listings the account has in all.
     pub listing_count: Option<usize>,
+    /// All of them from the top, if it says.
+    pub announced: Vec<ListingId>,
     pub rights: Vec<Rights>,
     pub nights: Vec<Night>,
     /// What a cell should show, where promotions change the price.
@@ -143,9 +145,11 @@ pub fn grid_response(body: &Value) -> Result<CalendarResponse, Unreadable> {
     let (mut response, mut known) = (CalendarResponse::default(), HashSet::new());
     if let Some(attributes) = root.multi_calendar_listings_attributes {
         let metadata = [&attributes.metadata, &root.metadata];
-        let named = metadata.iter().find_map(|metadata| Some(metadata["allListingIds"].as_array()?.len()));
+        let named = metadata.iter().find_map(|metadata| metadata["allListingIds"].as_array());
+        let announced = named.and_then(|ids| ids.iter().map(|id| listing_id(id).ok()).collect());
+        response.announced = announced.unwrap_or_default();
         let counted = metadata.iter().find_map(|metadata| metadata["recordCount"].as_u64());
-        response.listing_count = counted.map(|count| count as usize).max(named);
+        response.listing_count = counted.map(|count| count as usize).max(named.map(Vec::len));
         response.listings = attributes.multi_calendar_listings.into_iter().map(listing).collect();
     }
     for calendar in root.host_calendars_response.calendars {

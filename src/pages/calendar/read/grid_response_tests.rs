@@ -81,5 +81,6 @@ fn the_first_data_in_the_html_reads_like_a_response() {
         json!({ "getMultiCalendarBootstrap": { "multiCalendarListingsAndCalendarsResponse": root } });
     let read = grid_response(&json!({ "data": { "patek": bootstrap } })).unwrap();
     assert_eq!((read.nights.len(), read.listing_count), (1, Some(2)));
+    assert_eq!(Vec::from_iter(read.announced.iter().map(ListingId::as_str)), ["7", "8"]);
     assert_eq!(read.listings[0].nickname.as_deref(), Some("Top floor"));
 }
