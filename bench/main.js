@@ -27,7 +27,7 @@ const { values: flags } = parseArgs({
   options: {
     jobs: { type: 'string', default: Object.keys(JOBS).join() },
     contenders: { type: 'string', default: Object.keys(STARTS).join() },
-    latencies: { type: 'string', default: `0,${HEADLINE_LATENCY}` },
+    latencies: { type: 'string', default: `${HEADLINE_LATENCY}` },
     runs: { type: 'string', default: '21' },
     'slow-runs': { type: 'string', default: '3' },
   },
