@@ -46,6 +46,8 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
             "listening beyond this machine, without TLS: tokens and guests' messages travel in the clear"
         );
     }
+    // Read first: once work has resumed, a failure of the store must not skip the orderly stop.
+    let (accounts, tokens) = (gateway.accounts.all().await?, gateway.access.tokens().await?);
     let _serving = gateway.resume(address).await?;
     let _announced = gateway.address.announce(address)?;
     println!("The gateway is at http://{address}");
@@ -56,7 +58,6 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
         (None, Some(_)) => tracing::warn!("--node has no effect without a postgres:// --database-url"),
         (None, None) => {}
     }
-    let accounts = gateway.accounts.all().await?;
     for name in gateway.settings.accounts.keys() {
         if accounts.iter().all(|account| account.name != *name) {
             tracing::warn!("config.toml has settings for `{name}`, and there is no such account");
@@ -66,7 +67,7 @@ pub async fn run(args: Args, options: &Options) -> Result<()> {
         (accounts.is_empty(), "account add NAME", "adds your Airbnb account"),
         (true, "console", "prints a link to the console, where you sign in to Airbnb and approve"),
         (
-            gateway.access.tokens().await?.is_empty(),
+            tokens.is_empty(),
             "token create agent",
             "if you have an AI agent: makes a token with which it reads and proposes",
         ),
