@@ -66,18 +66,16 @@ impl Memory {
         let booked = Vec::from_iter(booked.into_values().map(reservation));
         self.remember(&account.name, self.tell_of_doubles(account, read, &booked)).await;
 
-        let alone = self.alone(&account.name).await;
-        let (memory, account, copy) = (self.clone(), account.clone(), read.clone());
-        let keep = async move {
-            memory
-                .remember_while(alone, &account.name, memory.keep_reading(&account, &copy, is_of_all))
-                .await;
-        };
         // Another node could not wait for our lock.
-        match reading.nights.len() > MOST_AWAITED && !self.store.is_shared() {
-            true => self.tasks.spawn(keep),
-            false => keep.await,
+        if reading.nights.len() <= MOST_AWAITED || self.store.is_shared() {
+            return self.remember(&account.name, self.keep_reading(account, read, is_of_all)).await;
         }
+        let alone = self.alone(&account.name).await;
+        let (memory, account, read) = (self.clone(), account.clone(), read.clone());
+        self.tasks.spawn(async move {
+            let keep = memory.keep_reading(&account, &read, is_of_all);
+            memory.remember_while(alone, &account.name, keep).await;
+        });
     }
 
     async fn keep_reading(&self, account: &Account, read: &Read<SeenNights>, is_of_all: bool) -> Result<()> {
